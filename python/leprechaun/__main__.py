@@ -1,0 +1,3 @@
+from leprechaun.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Gymnasium's interfaces over a native batch, for any game."""

@@ -1,0 +1,22 @@
+"""CELL: walk a hex grid, pay for each step in marbles, and trade with leprechauns."""
+
+from leprechaun import _native
+from leprechaun._native import CellBot as Bot
+from leprechaun._native import CellGame as Game
+from leprechaun._native import CellMap as Map
+from leprechaun._native import CellView as View
+from leprechaun._native import best_trade
+from leprechaun.cell._gym import parallel_vector_env
+from leprechaun.cell._play import Agent, Result, bot, play
+from leprechaun.cell._zoo import env, parallel_env
+
+COLORS = tuple(_native.CELL_COLORS)
+DIRECTIONS = tuple(_native.CELL_DIRECTIONS)
+STEPS = tuple(_native.CELL_STEPS)
+"""The `(row, col)` step of each direction."""
+STRATEGIES = tuple(_native.CELL_STRATEGIES)
+
+__all__ = [
+    "COLORS", "DIRECTIONS", "STEPS", "STRATEGIES", "Agent", "Bot", "Game", "Map", "Result", "View",
+    "best_trade", "bot", "env", "parallel_env", "parallel_vector_env", "play",
+]

@@ -1,0 +1,14 @@
+//! Many games stepped at once: threads, seeding and autoreset. It knows no rule of any game.
+
+mod buffers;
+mod episode;
+mod layout;
+mod modes;
+mod pool;
+mod runner;
+
+pub use buffers::{Buffers, Observation, Observations, Outcomes};
+pub use episode::Episode;
+pub use layout::{Feature, Layout, Plane, RESULT_FIELDS};
+pub use modes::ObsMode;
+pub use runner::{Autoreset, Batch, Runner, Seeds};

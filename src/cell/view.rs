@@ -1,0 +1,130 @@
+use super::{Cell, Game, Map, Moves, Phase, Rates, Sack, Settings, Status};
+use crate::chance::{Chance, Stream};
+
+/// What one player may know: no other sack, no other offer, and nothing of the future.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    game: &'a Game,
+    player: usize,
+}
+
+impl<'a> View<'a> {
+    pub(super) fn new(game: &'a Game, player: usize) -> Self {
+        Self { game, player }
+    }
+
+    pub fn player(self) -> usize {
+        self.player
+    }
+
+    pub fn players(self) -> usize {
+        self.game.players()
+    }
+
+    pub fn map(self) -> &'a Map {
+        self.game.map()
+    }
+
+    pub fn settings(self) -> Settings {
+        self.game.settings()
+    }
+
+    pub fn phase(self) -> Phase {
+        self.game.phase()
+    }
+
+    pub fn turn(self) -> u32 {
+        self.game.turn()
+    }
+
+    pub fn turns_left(self) -> u32 {
+        self.settings().max_turns() - self.turn()
+    }
+
+    /// Where the player stands, or last stood.
+    #[inline]
+    pub fn cell(self) -> Cell {
+        self.game.state.players[self.player].cell
+    }
+
+    #[inline]
+    pub fn sack(self) -> &'a Sack {
+        self.game.sack(self.player)
+    }
+
+    pub fn position(self, player: usize) -> Option<Cell> {
+        self.game.position(player)
+    }
+
+    pub fn status(self, player: usize) -> Status {
+        self.game.status(player)
+    }
+
+    /// Where the other players that are still in the game stand.
+    #[inline]
+    pub fn rivals(self) -> impl Iterator<Item = Cell> + Clone + 'a {
+        let players = self.game.state.players.iter().enumerate();
+        players
+            .filter(move |(seat, other)| (*seat != self.player) & other.is_playing())
+            .map(|(_, other)| other.cell)
+    }
+
+    pub fn leprechauns(self) -> &'a [Cell] {
+        self.game.leprechauns()
+    }
+
+    #[inline]
+    pub(super) fn has_leprechaun(self, cell: Cell) -> bool {
+        self.game.has_leprechaun(cell)
+    }
+
+    #[inline]
+    pub fn legal_moves(self) -> Moves {
+        self.game.legal_moves(self.player)
+    }
+
+    /// The rates of this player's own offer.
+    #[inline]
+    pub fn rates(self) -> Option<&'a Rates> {
+        self.game
+            .offers()
+            .iter()
+            .find(|offer| offer.player == self.player)
+            .map(|offer| &offer.rates)
+    }
+
+    /// A game that agrees with this view. All that the view hides is drawn from `seed`.
+    pub fn imagine(self, seed: u64) -> Game {
+        let mut game = self.game.clone();
+        game.reseed(seed);
+        let mut chance = Chance::new(seed, Stream::Seat(self.player));
+        for offer in &mut game.state.offers {
+            offer.answer = Default::default();
+            if offer.player != self.player {
+                offer.rates = Rates::draw(&mut chance);
+            }
+        }
+        // Others have probably fared much as this player has.
+        let (marbles, goal) = (self.settings().marbles(), self.settings().goal());
+        let typical = (self.sack().total() / 6 + marbles) / 2;
+        for (seat, other) in
+            game.state.players.iter_mut().enumerate().filter(|(seat, _)| *seat != self.player)
+        {
+            other.intent = None;
+            other.sack = match self.status(seat) {
+                Status::Won => Sack::filled(goal),
+                Status::Stuck => Sack::default(),
+                _ if self.turn() == 0 && self.phase() == Phase::Move => Sack::filled(marbles),
+                _ => Sack([(); 6].map(|()| {
+                    ((typical as f64 * (0.5 + chance.unit())) as i64).clamp(1, goal - 1)
+                })),
+            };
+            other.legal = if other.is_playing() {
+                self.map().legal_moves(other.cell, &other.sack)
+            } else {
+                Moves::default()
+            };
+        }
+        game
+    }
+}

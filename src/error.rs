@@ -1,0 +1,90 @@
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Bad input. The text names the cause and the place.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    NeedsReset(String),
+    #[error("{}: {source}", path.display())]
+    Io { path: PathBuf, source: std::io::Error },
+    /// The failure of an agent that the caller supplied, passed through untouched.
+    #[error(transparent)]
+    Guest(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    /// Puts a place in front of the message.
+    pub(crate) fn at(self, place: impl Display) -> Self {
+        match self {
+            Self::Invalid(message) => Self::Invalid(format!("{place}: {message}")),
+            Self::NeedsReset(message) => Self::NeedsReset(format!("{place}: {message}")),
+            other => other,
+        }
+    }
+}
+
+macro_rules! invalid {
+    ($($message:tt)*) => { $crate::Error::Invalid(format!($($message)*)) };
+}
+
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)*) => {
+        if $condition {
+        } else {
+            return Err($crate::error::invalid!($($message)*).into());
+        }
+    };
+}
+
+pub(crate) use {ensure, invalid};
+
+pub(crate) fn within<T: PartialOrd + Display>(
+    name: &str,
+    value: T,
+    limits: RangeInclusive<T>,
+) -> Result<T> {
+    let (low, high) = (limits.start(), limits.end());
+    ensure!(limits.contains(&value), "{name} must be from {low} to {high}, not {value}");
+    Ok(value)
+}
+
+/// Declares an enum whose variants users choose by name.
+macro_rules! named {
+    ($(#[$doc:meta])* $type:ident $label:literal { $($(#[$about:meta])* $variant:ident $name:literal),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        pub enum $type { $($(#[$about])* #[serde(rename = $name)] $variant),+ }
+
+        impl $type {
+            pub const ALL: [Self; [$($name),+].len()] = [$(Self::$variant),+];
+            pub const NAMES: [&'static str; Self::ALL.len()] = [$($name),+];
+
+            pub fn name(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
+        }
+
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(self.name())
+            }
+        }
+
+        impl std::str::FromStr for $type {
+            type Err = $crate::Error;
+
+            fn from_str(name: &str) -> $crate::Result<Self> {
+                let found = Self::ALL.into_iter().find(|value| value.name() == name);
+                found.ok_or_else(|| $crate::error::invalid!("{} must be one of {}, not {name:?}", $label, Self::NAMES.join(", ")))
+            }
+        }
+    };
+}
+
+pub(crate) use named;

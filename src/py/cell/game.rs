@@ -1,0 +1,220 @@
+use std::sync::Arc;
+
+use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyMapping};
+
+use super::map::{self, PyMap};
+use super::values;
+use super::view::PyView;
+use crate::cell::{Direction, Game, Phase, Placement, Settings, Setup, Trade};
+use crate::error::{ensure, invalid};
+use crate::py::convert::{self, Any, Reduced, Table};
+use crate::py::errors::wrong_type;
+
+/// One game of CELL. `players` and `leprechauns` are numbers, or lists of `(row, col)`.
+#[pyclass(name = "Game", module = "leprechaun.cell")]
+pub struct PyGame(pub Game);
+
+fn placement(value: Option<Any>, name: &str, default: i64) -> PyResult<Placement> {
+    match value {
+        Some(cells) if convert::is_list(cells) => {
+            convert::list(cells, name, values::cell).map(Placement::At)
+        }
+        count => convert::int_or(count, name, default).map(Placement::Random),
+    }
+}
+
+#[pymethods]
+impl PyGame {
+    #[new]
+    #[pyo3(signature = (map=None, players=None, marbles=None, leprechauns=None, max_turns=None, seed=None, *, sacks=None))]
+    #[pyo3(
+        text_signature = "(map='meadow', players=4, marbles=20, leprechauns=5, max_turns=100, seed=None, *, sacks=None)"
+    )]
+    fn new(
+        map: Option<Any>,
+        players: Option<Any>,
+        marbles: Option<Any>,
+        leprechauns: Option<Any>,
+        max_turns: Option<Any>,
+        seed: Option<Any>,
+        sacks: Option<Any>,
+    ) -> PyResult<Self> {
+        let usual = Settings::default();
+        let sacks = sacks.map(|sacks| convert::list(sacks, "sacks", values::sack)).transpose()?;
+        let setup = Setup {
+            players: placement(
+                players,
+                "players",
+                sacks.as_ref().map_or(4, |sacks| sacks.len() as i64),
+            )?,
+            leprechauns: placement(leprechauns, "leprechauns", usual.leprechauns() as i64)?,
+            marbles: convert::int_or(marbles, "marbles", usual.marbles())?,
+            max_turns: convert::int_or(max_turns, "max_turns", usual.max_turns().into())?,
+            sacks,
+        };
+        Ok(Self(Game::from_setup(map::resolve(map)?, &setup, convert::seed_or_fresh(seed)?)?))
+    }
+
+    #[getter]
+    fn map(&self) -> PyMap {
+        PyMap(Arc::clone(self.0.map()))
+    }
+
+    /// What each player started with, of each colour.
+    #[getter]
+    fn marbles(&self) -> i64 {
+        self.0.settings().marbles()
+    }
+
+    #[getter]
+    fn max_turns(&self) -> u32 {
+        self.0.settings().max_turns()
+    }
+
+    /// "move", "trade" or "over".
+    #[getter]
+    fn phase(&self) -> &'static str {
+        self.0.phase().name()
+    }
+
+    /// Turns completed.
+    #[getter]
+    fn turn(&self) -> u32 {
+        self.0.turn()
+    }
+
+    /// `(players, 2)`, with `(-1, -1)` for a player who is out.
+    #[getter]
+    fn positions<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        values::cells_array(py, (0..self.0.players()).map(|player| self.0.position(player)))
+    }
+
+    /// `(players, 6)`.
+    #[getter]
+    fn sacks<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        convert::table(py, (0..self.0.players()).map(|player| self.0.sack(player).0))
+    }
+
+    /// `(leprechauns, 2)`.
+    #[getter]
+    fn leprechauns<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        values::cells_array(py, self.0.leprechauns().iter().copied().map(Some))
+    }
+
+    /// For each player: "playing", "won", "stuck" or "disqualified".
+    #[getter]
+    fn status(&self) -> Vec<&'static str> {
+        (0..self.0.players()).map(|player| self.0.status(player).name()).collect()
+    }
+
+    /// For each player, the turn of its leaving, or `None`.
+    #[getter]
+    fn exit_turn(&self) -> Vec<Option<u32>> {
+        (0..self.0.players()).map(|player| self.0.exit_turn(player)).collect()
+    }
+
+    /// `{player: rates}` for the offers that wait for an answer.
+    #[getter]
+    fn offers<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let offers = PyDict::new(py);
+        for offer in self.0.offers() {
+            offers.set_item(offer.player, values::rates_array(py, &offer.rates))?;
+        }
+        Ok(offers)
+    }
+
+    /// bool `(players, 6)`.
+    fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<bool>>> {
+        let flags =
+            (0..self.0.players()).flat_map(|player| values::flags(self.0.legal_moves(player)));
+        PyArray1::from_iter(py, flags).reshape([self.0.players(), 6])
+    }
+
+    /// Each player's place. Before the end, those who still play count as survivors.
+    fn ranks(&self) -> Vec<usize> {
+        self.0.ranks()
+    }
+
+    /// Makes one move for each player, ignoring the entries of those who are out. Returns `offers`.
+    #[pyo3(name = "move")]
+    fn make_moves<'py>(&mut self, moves: Any<'_, 'py>) -> PyResult<Bound<'py, PyDict>> {
+        let (entries, players) =
+            (convert::list(moves, "moves", |entry, _| Ok(entry.clone()))?, self.0.players());
+        ensure!(
+            entries.len() == players,
+            "moves must have {players} entries, one for each player, not {}",
+            entries.len()
+        );
+        let read = |player: usize| -> PyResult<Direction> {
+            values::direction(&entries[player], &format!("the move of player {player}"))
+        };
+        self.0.make_moves(|view| Ok(read(view.player())?))?;
+        self.offers(moves.py())
+    }
+
+    /// Answers every offer: `{player: (give, request)}`.
+    fn trade(&mut self, trades: Any) -> PyResult<()> {
+        let trades = trades
+            .cast::<PyMapping>()
+            .map_err(|_| wrong_type("trades", "a dict {player: (give, request)}", trades))?;
+        let mut answers: Vec<Option<Trade>> = vec![None; self.0.players()];
+        for item in trades.items()? {
+            let player = values::player(&item.get_item(0)?, self.0.players())?;
+            ensure!(
+                self.0.phase() != Phase::Trade || self.0.view(player).rates().is_some(),
+                "player {player} has no offer"
+            );
+            answers[player] =
+                Some(values::trade(&item.get_item(1)?, &format!("the trade of player {player}"))?);
+        }
+        Ok(self.0.make_trades(|view, _| {
+            answers[view.player()]
+                .ok_or_else(|| invalid!("the offer to player {} needs an answer", view.player()))
+        })?)
+    }
+
+    /// Moves the leprechauns, between two turns.
+    fn set_leprechauns(&mut self, cells: Any) -> PyResult<()> {
+        Ok(self.0.set_leprechauns(&convert::list(cells, "leprechauns", values::cell)?)?)
+    }
+
+    /// Replaces the rates of a standing offer.
+    fn set_rates(&mut self, player: Any, rates: Any) -> PyResult<()> {
+        Ok(self.0.set_rates(values::player(player, self.0.players())?, values::rates(rates)?)?)
+    }
+
+    /// What this player may know now.
+    fn view(&self, player: Any) -> PyResult<PyView> {
+        Ok(PyView::new(self.0.view(values::player(player, self.0.players())?)))
+    }
+
+    /// An independent game with the same future or, given a seed, a different one.
+    #[pyo3(signature = (seed=None))]
+    fn copy(&self, seed: Option<Any>) -> PyResult<Self> {
+        let mut game = self.0.clone();
+        if let Some(seed) = seed {
+            game.reseed(convert::seed(seed)?);
+        }
+        Ok(Self(game))
+    }
+
+    fn __repr__(&self) -> String {
+        format!(
+            "<CELL game of {} players, turn {}, {}>",
+            self.0.players(),
+            self.0.turn(),
+            self.0.phase()
+        )
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        convert::reduced::<Self>(py, self.0.to_bytes())
+    }
+
+    #[staticmethod]
+    fn _restore(state: &[u8]) -> PyResult<Self> {
+        Ok(Self(Game::from_bytes(state)?))
+    }
+}

@@ -1,0 +1,114 @@
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::cell::Map;
+use crate::error::{ensure, within};
+use crate::py::convert::{self, Any, Reduced};
+use crate::snapshot;
+
+/// A hexagon of coloured cells. `colors` is a square of 0 to 5, with -1 off the board.
+#[pyclass(name = "Map", module = "leprechaun.cell", frozen, eq)]
+#[derive(PartialEq)]
+pub struct PyMap(pub Arc<Map>);
+
+/// A `Map`, a shipped name or a path. `None` is the default map.
+pub fn resolve(map: Option<Any>) -> PyResult<Arc<Map>> {
+    let Some(map) = map else { return Ok(Map::load("meadow")?) };
+    match map.cast::<PyMap>() {
+        Ok(map) => Ok(Arc::clone(&map.get().0)),
+        Err(_) => Ok(Map::load(convert::path(map, "map", "a Map, a name or a path")?)?),
+    }
+}
+
+#[pymethods]
+impl PyMap {
+    #[new]
+    fn new(colors: Any) -> PyResult<Self> {
+        let color =
+            |value: Any, name: &str| Ok(within(name, convert::int(value, name)?, -1..=5)? as i8);
+        let most = 2 * Map::MAX_SIDE - 1;
+        ensure!(
+            colors.len().unwrap_or(0) <= most,
+            "colors has more than {most} rows: the side of a map must be from 2 to {}",
+            Map::MAX_SIDE
+        );
+        let rows = convert::list(colors, "colors", |row, name| convert::list(row, name, color))?;
+        for (index, row) in rows.iter().enumerate() {
+            ensure!(
+                row.len() == rows.len(),
+                "colors must be square, but row {index} of {} has {} entries",
+                rows.len(),
+                row.len()
+            );
+        }
+        Ok(Self(Arc::new(Map::new(rows.concat())?)))
+    }
+
+    /// A shipped map by name, or a map file.
+    #[staticmethod]
+    #[pyo3(signature = (source=None), text_signature = "(source='meadow')")]
+    fn load(source: Option<Any>) -> PyResult<Self> {
+        resolve(source).map(Self)
+    }
+
+    /// Reads the content of a map file.
+    #[staticmethod]
+    fn parse(text: Any) -> PyResult<Self> {
+        Ok(Self(Arc::new(Map::parse(&convert::file_text(text)?)?)))
+    }
+
+    /// The names of the shipped maps.
+    #[staticmethod]
+    fn names(py: Python) -> PyResult<Bound<PyTuple>> {
+        PyTuple::new(py, Map::SHIPPED.iter().map(|(name, _)| name))
+    }
+
+    /// The content of a clean map file.
+    fn to_text(&self) -> String {
+        self.0.to_text()
+    }
+
+    /// The shipped name or the file's stem, if it has one.
+    #[getter]
+    fn name(&self) -> Option<&str> {
+        self.0.name()
+    }
+
+    #[getter]
+    fn side(&self) -> usize {
+        self.0.side()
+    }
+
+    /// int8 `(n, n)`, -1 off the board.
+    #[getter]
+    fn colors<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
+        PyArray1::from_slice(py, self.0.grid()).reshape([self.0.width(); 2])
+    }
+
+    fn __hash__(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.0.grid().hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Map {:?} of side {}>", self.0.name().unwrap_or("unnamed"), self.0.side())
+    }
+
+    fn __deepcopy__(this: Py<Self>, _memo: Any) -> Py<Self> {
+        this
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        convert::reduced::<Self>(py, snapshot::save(&self.0))
+    }
+
+    #[staticmethod]
+    fn _restore(state: &[u8]) -> PyResult<Self> {
+        Ok(Self(snapshot::load(state)?))
+    }
+}

@@ -1,0 +1,59 @@
+//! CELL's small values, to and from Python.
+
+use numpy::PyArray1;
+use pyo3::prelude::*;
+
+use crate::cell::{Cell, Direction, Moves, Rates, Sack, Trade};
+use crate::error::within;
+use crate::py::convert::{self, Any, Table};
+
+pub type Vector<'py, T> = Bound<'py, PyArray1<T>>;
+
+pub fn cell(value: Any, name: &str) -> PyResult<Cell> {
+    convert::coordinates(value, name).map(|(row, col)| Cell::new(row, col))
+}
+
+pub fn direction(value: Any, name: &str) -> PyResult<Direction> {
+    Ok(Direction::new(convert::int(value, name)?).map_err(|error| error.at(name))?)
+}
+
+pub fn player(value: Any, players: usize) -> PyResult<usize> {
+    Ok(within("player", convert::int(value, "player")?, 0..=players as i64 - 1)? as usize)
+}
+
+pub fn sack(value: Any, name: &str) -> PyResult<Sack> {
+    Ok(Sack(convert::fixed(value, name, convert::int)?)
+        .checked()
+        .map_err(|error| error.at(name))?)
+}
+
+pub fn rates(value: Any) -> PyResult<Rates> {
+    Ok(Rates::try_from(convert::fixed(value, "rates", convert::float)?)?)
+}
+
+/// Any whole numbers: whether they make a legal trade is for the rules to say.
+pub fn trade(value: Any, name: &str) -> PyResult<Trade> {
+    let [give, request] = convert::fixed(value, name, |side, name| {
+        convert::fixed(side, name, convert::int).map(Sack)
+    })?;
+    Ok(Trade { give, request })
+}
+
+pub fn trade_arrays(py: Python, trade: Trade) -> (Vector<i64>, Vector<i64>) {
+    (PyArray1::from_slice(py, &trade.give.0), PyArray1::from_slice(py, &trade.request.0))
+}
+
+pub fn rates_array<'py>(py: Python<'py>, rates: &Rates) -> Vector<'py, f64> {
+    PyArray1::from_slice(py, rates.get())
+}
+
+pub fn cells_array(py: Python, cells: impl Iterator<Item = Option<Cell>>) -> PyResult<Table> {
+    convert::table(
+        py,
+        cells.map(|cell| cell.map_or([-1, -1], |cell| [cell.row.into(), cell.col.into()])),
+    )
+}
+
+pub fn flags(moves: Moves) -> [bool; 6] {
+    Direction::ALL.map(|direction| moves.contains(direction))
+}

@@ -1,0 +1,130 @@
+use std::sync::Arc;
+
+use numpy::PyArray1;
+use pyo3::prelude::*;
+
+use super::game::PyGame;
+use super::map::PyMap;
+use super::values::{self, Vector};
+use crate::cell::{Game, View};
+use crate::error::ensure;
+use crate::py::convert::{self, Any, Reduced, Table};
+use crate::snapshot;
+
+/// What one player may know at one moment. It does not change as the game goes on.
+#[pyclass(name = "View", module = "leprechaun.cell", frozen)]
+pub struct PyView {
+    /// An imagined game, so that not even a pickle of the view holds a secret.
+    game: Game,
+    player: usize,
+}
+
+impl PyView {
+    pub fn new(view: View) -> Self {
+        Self { game: view.imagine(0), player: view.player() }
+    }
+
+    pub fn view(&self) -> View<'_> {
+        self.game.view(self.player)
+    }
+}
+
+#[pymethods]
+impl PyView {
+    /// The seat of the player who looks.
+    #[getter]
+    fn player(&self) -> usize {
+        self.player
+    }
+
+    #[getter]
+    fn map(&self) -> PyMap {
+        PyMap(Arc::clone(self.game.map()))
+    }
+
+    /// What each player started with, of each colour. Four times as many win.
+    #[getter]
+    fn marbles(&self) -> i64 {
+        self.view().settings().marbles()
+    }
+
+    #[getter]
+    fn max_turns(&self) -> u32 {
+        self.view().settings().max_turns()
+    }
+
+    #[getter]
+    fn phase(&self) -> &'static str {
+        self.view().phase().name()
+    }
+
+    /// Turns completed.
+    #[getter]
+    fn turn(&self) -> u32 {
+        self.view().turn()
+    }
+
+    /// The player's own `(row, col)`, or `(-1, -1)` once it is out.
+    #[getter]
+    fn position(&self) -> (i16, i16) {
+        self.view().position(self.player).map_or((-1, -1), |cell| (cell.row, cell.col))
+    }
+
+    /// The player's own marbles, `(6,)`.
+    #[getter]
+    fn sack<'py>(&self, py: Python<'py>) -> Vector<'py, i64> {
+        PyArray1::from_slice(py, &self.view().sack().0)
+    }
+
+    /// Everybody's `(row, col)`, with `(-1, -1)` for those who are out.
+    #[getter]
+    fn positions<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        values::cells_array(
+            py,
+            (0..self.view().players()).map(|player| self.view().position(player)),
+        )
+    }
+
+    #[getter]
+    fn status(&self) -> Vec<&'static str> {
+        (0..self.view().players()).map(|player| self.view().status(player).name()).collect()
+    }
+
+    #[getter]
+    fn leprechauns<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        values::cells_array(py, self.view().leprechauns().iter().copied().map(Some))
+    }
+
+    /// The rates offered to this player, or `None`.
+    #[getter]
+    fn rates<'py>(&self, py: Python<'py>) -> Option<Vector<'py, f64>> {
+        self.view().rates().map(|rates| values::rates_array(py, rates))
+    }
+
+    /// bool `(6,)`.
+    fn legal_moves<'py>(&self, py: Python<'py>) -> Vector<'py, bool> {
+        PyArray1::from_slice(py, &values::flags(self.view().legal_moves()))
+    }
+
+    /// A game that agrees with this view, with all that it hides drawn afresh.
+    #[pyo3(signature = (seed=None))]
+    fn imagine(&self, seed: Option<Any>) -> PyResult<PyGame> {
+        Ok(PyGame(self.view().imagine(convert::seed_or_fresh(seed)?)))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<CELL view of player {}, turn {}>", self.player, self.game.turn())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        convert::reduced::<Self>(py, snapshot::save(&(self.game.to_bytes()?, self.player)))
+    }
+
+    #[staticmethod]
+    fn _restore(state: &[u8]) -> PyResult<Self> {
+        let (game, player) = snapshot::load::<(Vec<u8>, usize)>(state)?;
+        let game = Game::from_bytes(&game)?;
+        ensure!(player < game.players(), "the saved view has no player {player}");
+        Ok(Self { game, player })
+    }
+}
