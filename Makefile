@@ -4,6 +4,9 @@ BIN := $(VENV)/bin
 export VIRTUAL_ENV := $(abspath $(VENV))
 export PYO3_PYTHON := $(abspath $(BIN)/python)
 
+# cargo fmt does not find modules that a macro declares.
+STRATEGIES := $(wildcard src/*/bots/*.rs)
+
 .PHONY: demo test lint format build golden
 
 demo: build
@@ -16,6 +19,7 @@ test: build
 
 lint: build
 	cargo fmt --check
+	rustfmt --check $(STRATEGIES)
 	cargo clippy --quiet --all-targets --all-features -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
@@ -23,6 +27,7 @@ lint: build
 
 format: $(VENV)/ready
 	cargo fmt
+	rustfmt $(STRATEGIES)
 	$(BIN)/ruff check --fix-only --quiet
 	$(BIN)/ruff format
 

@@ -62,6 +62,8 @@ impl Options {
 /// methods through `dispatch!(bot, mind => ...)`.
 macro_rules! strategies {
     ($($name:literal => $module:ident::$type:ident,)+) => {
+        $(mod $module;)+
+
         #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
         enum Mind { $($type($module::$type)),+ }
 

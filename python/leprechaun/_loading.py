@@ -32,8 +32,14 @@ def describe(error: BaseException) -> str:
     trace = error.__traceback__
     while trace and trace.tb_next:
         trace = trace.tb_next
-    inside = trace is None or Path(__file__).parent in Path(trace.tb_frame.f_code.co_filename).parents
-    place = "" if inside or trace is None else f" ({Path(trace.tb_frame.f_code.co_filename).name}, line {trace.tb_lineno})"
+    inside = (
+        trace is None or Path(__file__).parent in Path(trace.tb_frame.f_code.co_filename).parents
+    )
+    place = (
+        ""
+        if inside or trace is None
+        else f" ({Path(trace.tb_frame.f_code.co_filename).name}, line {trace.tb_lineno})"
+    )
     return f"{type(error).__name__}: {error}{place}"
 
 
@@ -41,7 +47,11 @@ def _import(source: str) -> ModuleType:
     if source.endswith(".py") and not Path(source).is_file():
         raise ValueError(f"{source}: no such file")
     try:
-        return _run(Path(source).resolve()) if source.endswith(".py") else importlib.import_module(source)
+        return (
+            _run(Path(source).resolve())
+            if source.endswith(".py")
+            else importlib.import_module(source)
+        )
     except Exception as error:
         raise ValueError(f"cannot import {source}: {describe(error)}") from error
 

@@ -91,6 +91,12 @@ impl Moves {
         Direction::ALL.into_iter().filter(move |&direction| self.contains(direction))
     }
 
+    /// The first and the last direction of a set that is not empty.
+    #[inline]
+    pub(super) fn ends(self) -> [Direction; 2] {
+        [self.0.trailing_zeros(), self.0.ilog2()].map(|index| Direction::ALL[index as usize])
+    }
+
     pub fn pick(self, chance: &mut Chance) -> Direction {
         Direction::ALL[chance.pick_bit(self.0.into())]
     }

@@ -19,7 +19,9 @@ class SingleEnv(OneGame[GameT], gymnasium.Env[Observation, Any]):
         self.observation_space = engine.observation_space()
         self.action_space = engine.action_space()
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Observation, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
         observation = self._engine.batch.reset([seed])
         super().reset(seed=None if seed is None else int(seed))
         return observation, {}

@@ -20,7 +20,9 @@ def observation_space(layout: _Layout, *, split_mask: bool) -> spaces.Dict:
         "observation": features,
     }
     if layout["planes"]:
-        highs = np.stack([np.full(layout["plane_shape"], top, np.uint8) for _, top in layout["planes"]])
+        highs = np.stack(
+            [np.full(layout["plane_shape"], top, np.uint8) for _, top in layout["planes"]]
+        )
         parts |= {"features": features, "observation": spaces.Box(0, highs, dtype=np.uint8)}
     return spaces.Dict(dict(sorted(parts.items())))
 

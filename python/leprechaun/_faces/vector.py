@@ -53,7 +53,10 @@ class NativeVectorEnv(Face[GameT], VectorEnv[Arrays, Any, Any]):
         return getattr(self, name)
 
     def reset(
-        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Arrays, Arrays]:
         observations = self._engine.batch.reset(seed, (options or {}).get("reset_mask"))
         if isinstance(seed, int):
@@ -62,7 +65,9 @@ class NativeVectorEnv(Face[GameT], VectorEnv[Arrays, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Arrays, NDArray[np.float64], Flags, Flags, Arrays]:
         engine = self._engine
-        observations, rewards, ended, over, results, finals = engine.batch.step(engine.encode(actions))
+        observations, rewards, ended, over, results, finals = engine.batch.step(
+            engine.encode(actions)
+        )
         info = {} if results is None else self._describe(results, ended)
         if finals is not None:
             info = self._with_finals(info, finals, over)
@@ -90,7 +95,12 @@ class NativeVectorEnv(Face[GameT], VectorEnv[Arrays, Any, Any]):
         last = np.empty(self.num_envs, object)
         rows = zip(*(array[over] for array in finals.values()), strict=True)
         last[over] = [dict(zip(finals, row, strict=True)) for row in rows]
-        return {"final_obs": last, "_final_obs": over.copy(), "final_info": info, "_final_info": over.copy()}
+        return {
+            "final_obs": last,
+            "_final_obs": over.copy(),
+            "final_info": info,
+            "_final_info": over.copy(),
+        }
 
 
 class MultiAgentVectorEnv(NativeVectorEnv[GameT]):
@@ -112,11 +122,16 @@ class MultiAgentVectorEnv(NativeVectorEnv[GameT]):
         return self._engine.batch.active()
 
     def reset(
-        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Arrays, Arrays]:
         observations, _ = super().reset(seed=seed, options=options)
         return observations, {"active": self.active, "game_over": np.zeros(self.num_envs, np.bool_)}
 
     def _with_finals(self, info: Arrays, finals: Arrays, over: Flags) -> Arrays:
         # Agents also leave games that go on, so results stay at the top in every step.
-        return info | super()._with_finals({key: array.copy() for key, array in info.items()}, finals, over)
+        return info | super()._with_finals(
+            {key: array.copy() for key, array in info.items()}, finals, over
+        )

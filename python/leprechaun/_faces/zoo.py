@@ -31,7 +31,9 @@ class ZooFace(OneGame[GameT]):
         pass
 
     def _observation(self, arrays: dict[str, Any], row: Any) -> dict[str, Any]:
-        return with_split_mask({key: array[row] for key, array in arrays.items()}, self._engine.layout)
+        return with_split_mask(
+            {key: array[row] for key, array in arrays.items()}, self._engine.layout
+        )
 
     def _checked(self, agent: str, action: Any) -> np.ndarray[Any, Any]:
         """One agent's action as the batch takes it."""

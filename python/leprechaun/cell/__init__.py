@@ -17,6 +17,20 @@ STEPS = tuple(_native.CELL_STEPS)
 STRATEGIES = tuple(_native.CELL_STRATEGIES)
 
 __all__ = [
-    "COLORS", "DIRECTIONS", "STEPS", "STRATEGIES", "Agent", "Bot", "Game", "Map", "Result", "View",
-    "best_trade", "bot", "env", "parallel_env", "parallel_vector_env", "play",
+    "COLORS",
+    "DIRECTIONS",
+    "STEPS",
+    "STRATEGIES",
+    "Agent",
+    "Bot",
+    "Game",
+    "Map",
+    "Result",
+    "View",
+    "best_trade",
+    "bot",
+    "env",
+    "parallel_env",
+    "parallel_vector_env",
+    "play",
 ]

@@ -53,7 +53,7 @@ class CellEngine(Engine[Game]):
         if not self._exact:
             return super().action_space()
         moves, levels, *_ = self.layout["action_sizes"]
-        marbles = {key: spaces.Box(0, levels - 1, (6,), np.int64) for key in ("give", "request")}
+        marbles = {key: spaces.MultiDiscrete([levels] * 6) for key in ("give", "request")}
         return ExactActions({"move": spaces.Discrete(moves), **marbles})
 
     def encode(self, actions: Any) -> Any:
@@ -81,5 +81,7 @@ def _flatten_exact(action: Any) -> Any:
         raise TypeError("'move', 'give' and 'request' must be whole numbers")
     if not give.shape == request.shape == (*move.shape, 6):
         shapes = f"{give.shape} and {request.shape}"
-        raise ValueError(f"'give' and 'request' must have the shape {(*move.shape, 6)}, not {shapes}")
+        raise ValueError(
+            f"'give' and 'request' must have the shape {(*move.shape, 6)}, not {shapes}"
+        )
     return np.concatenate([move[..., None], give, request], axis=-1, dtype=np.int64)

@@ -19,6 +19,8 @@ class CellVectorEnv(NativeVectorEnv[Game]):
         super().__init__(CellEngine, num_envs, agents=1, **settings)
 
 
-def parallel_vector_env(num_envs: int = 1, agents: int = 4, **settings: Any) -> MultiAgentVectorEnv[Game]:
+def parallel_vector_env(
+    num_envs: int = 1, agents: int = 4, **settings: Any
+) -> MultiAgentVectorEnv[Game]:
     """A batch for self-play, with the settings of `gymnasium.make_vec`, and no opponents unless given."""
     return MultiAgentVectorEnv(CellEngine, num_envs, agents=agents, **{"opponents": (), **settings})

@@ -26,7 +26,9 @@ class CellParallelEnv(ZooFace[Game], ParallelEnv[str, ByAgent, Any]):
         size = self._width**2 + 8 * (agents + len(engine.opponents)) + 2 * engine.leprechauns + 2
         self.state_space = spaces.Box(-1, 2, (size,), np.float32)
 
-    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[ByAgent, ByAgent]:
         arrays = self._engine.batch.reset([seed])
         self.agents = list(self.possible_agents)
         observations = {name: self._observation(arrays, (0, seat)) for name, seat in self._seats()}
@@ -39,7 +41,11 @@ class CellParallelEnv(ZooFace[Game], ParallelEnv[str, ByAgent, Any]):
         arrays, rewards, ended, _, results, _ = batch.step(self._gather(actions))
         infos: ByAgent = {name: {} for name in self.agents}
         if results is not None:
-            infos |= {name: batch.describe(results[0, seat].tolist()) for name, seat in seats if ended[0, seat]}
+            infos |= {
+                name: batch.describe(results[0, seat].tolist())
+                for name, seat in seats
+                if ended[0, seat]
+            }
         self.agents = [name for name, seat in seats if not ended[0, seat]]
         return (
             {name: self._observation(arrays, (0, seat)) for name, seat in seats},
@@ -52,7 +58,9 @@ class CellParallelEnv(ZooFace[Game], ParallelEnv[str, ByAgent, Any]):
     def state(self) -> NDArray[np.float32]:
         """Everything, for a centralised critic: colours, positions, sacks, leprechauns, turn, phase."""
         game = self.game
-        colors = np.pad(game.map.colors, (0, self._width - len(game.map.colors)), constant_values=-1)
+        colors = np.pad(
+            game.map.colors, (0, self._width - len(game.map.colors)), constant_values=-1
+        )
         parts = [
             colors / 5,
             game.positions / self._width,
@@ -74,7 +82,9 @@ class CellParallelEnv(ZooFace[Game], ParallelEnv[str, ByAgent, Any]):
         if missing := [name for name in self.agents if name not in actions]:
             raise ValueError(f"{missing[0]} needs an action")
         checked = {seat: self._checked(name, actions[name]) for name, seat in self._seats()}
-        gathered = np.zeros((1, len(self.possible_agents), *next(iter(checked.values())).shape), np.int64)
+        gathered = np.zeros(
+            (1, len(self.possible_agents), *next(iter(checked.values())).shape), np.int64
+        )
         for seat, action in checked.items():
             gathered[0, seat] = action
         return gathered

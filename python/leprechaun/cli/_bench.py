@@ -26,17 +26,31 @@ def bench(
     """Print steps a second under random legal actions, beside Gymnasium's CartPole."""
     if not 0 < seconds <= 3600:
         raise ValueError(f"--seconds must be above 0 and at most 3600, not {seconds}")
-    timers = {BASELINE: _single("CartPole-v1"), "CELL board, one environment": _single("leprechaun/Cell-v0")}
+    timers = {
+        BASELINE: _single("CartPole-v1"),
+        "CELL board, one environment": _single("leprechaun/Cell-v0"),
+    }
     for game in ("Cell",):
         for obs in ("vector", "window", "board"):
-            timers[f"{game.upper()} {obs}, batch"] = _batch(f"leprechaun/{game}-v0", num_envs, num_threads=threads, obs=obs)
+            timers[f"{game.upper()} {obs}, batch"] = _batch(
+                f"leprechaun/{game}-v0", num_envs, num_threads=threads, obs=obs
+            )
     # Interleaved, so that a busy moment of the machine does not fall on one case alone.
-    rounds = [{name: timer(seconds / REPEATS) for name, timer in timers.items()} for _ in range(REPEATS)]
+    rounds = [
+        {name: timer(seconds / REPEATS) for name, timer in timers.items()} for _ in range(REPEATS)
+    ]
     speeds = {name: median(measured[name] for measured in rounds) for name in timers}
     if as_json:
-        print(json.dumps({"version": 1, "num_envs": num_envs, "threads": threads, "steps_per_second": speeds}))
+        print(
+            json.dumps(
+                {"version": 1, "num_envs": num_envs, "threads": threads, "steps_per_second": speeds}
+            )
+        )
     else:
-        rows = [(name, f"{speed:,.0f}", f"{speed / speeds[BASELINE]:.1f}") for name, speed in speeds.items()]
+        rows = [
+            (name, f"{speed:,.0f}", f"{speed / speeds[BASELINE]:.1f}")
+            for name, speed in speeds.items()
+        ]
         print_table(["environment", "steps a second", "x CartPole"], rows)
 
 

@@ -23,7 +23,9 @@ ResultT = TypeVar("ResultT")
 @app.command("cell")
 def play_cell(
     map: Annotated[str, Option(help="A shipped map's name, or a file.")] = "meadow",
-    players: Annotated[str, Option(help="Strategies or FILE.py:Class, separated by commas.")] = "greedy,greedy,greedy,random",
+    players: Annotated[
+        str, Option(help="Strategies or FILE.py:Class, separated by commas.")
+    ] = "greedy,greedy,greedy,random",
     marbles: int = 20,
     leprechauns: int = 5,
     max_turns: int = 100,
@@ -64,14 +66,23 @@ def _series(play: Callable[[int], ResultT], seed: int, games: int) -> list[Resul
         except Exception as error:
             cause = describe(error)
             ours = isinstance(error, ValueError) and cause == f"ValueError: {error}"
-            raise ValueError(str(error) if ours else f"in the game with seed {seed + game}: {cause}") from error
+            raise ValueError(
+                str(error) if ours else f"in the game with seed {seed + game}: {cause}"
+            ) from error
     return results
 
 
 def _print_ranking(names: list[str], result: cell.Result) -> None:
     totals = result.game.sacks.sum(axis=1)
     rows: list[tuple[Any, ...]] = [
-        (result.ranks[seat], seat, name, result.status[seat], result.exit_turn[seat] or "-", totals[seat])
+        (
+            result.ranks[seat],
+            seat,
+            name,
+            result.status[seat],
+            result.exit_turn[seat] or "-",
+            totals[seat],
+        )
         for seat, name in enumerate(names)
     ]
     print_table(["rank", "seat", "player", "status", "turn", "marbles"], sorted(rows))
@@ -82,6 +93,14 @@ def _print_means(names: list[str], results: list[cell.Result]) -> None:
     for seat, name in enumerate(names):
         turns = [result.exit_turn[seat] or 0 for result in results if result.status[seat] == "won"]
         rank = fmean(result.ranks[seat] for result in results)
-        rows.append((rank, seat, name, f"{len(turns) / len(results):.1%}", f"{fmean(turns):.1f}" if turns else "-"))
+        rows.append(
+            (
+                rank,
+                seat,
+                name,
+                f"{len(turns) / len(results):.1%}",
+                f"{fmean(turns):.1f}" if turns else "-",
+            )
+        )
     columns = ["mean rank", "seat", "player", "won", "turns to win"]
     print_table(columns, [(f"{rank:.2f}", *rest) for rank, *rest in sorted(rows)])

@@ -28,14 +28,39 @@ thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
+/// The first step of a walk that always takes the plentiful one of the ways towards `target`, if
+/// that walk gets there. Far cheaper than a search, and usually enough.
+pub fn by_plenty(view: View, target: Cell) -> Option<Direction> {
+    let (map, mut cell, mut sack) = (view.map(), view.cell(), *view.sack());
+    let mut first = None;
+    while cell != target {
+        let ways = cell.approaches(target).ends();
+        let [a, b] = ways.map(|way| map.toll(cell.step(way)));
+        let (way, toll) = if sack.0[a] >= sack.0[b] { (ways[0], a) } else { (ways[1], b) };
+        if sack.0[toll] == 0 {
+            return None;
+        }
+        sack.0[toll] -= 1;
+        cell = cell.step(way);
+        first = first.or(Some(way));
+    }
+    first
+}
+
 /// The first step to the nearest leprechaun that the sack can pay the way to.
 #[inline(never)]
 pub fn first_step(view: View, except: Option<Cell>) -> Option<Direction> {
-    let map = view.map();
+    let (map, sack) = (view.map(), view.sack());
+    let is_hopeful = |&cell: &Cell| {
+        Some(cell) != except
+            && sack.0[map.toll(cell)] > 0
+            && i64::from(view.cell().distance(cell)) <= sack.total()
+    };
+    view.leprechauns().iter().copied().find(is_hopeful)?;
     SCRATCH.with_borrow_mut(|Scratch { queue, places }| {
         places.resize(places.len().max(map.grid().len()), 0);
         queue.clear();
-        let left = view.sack().0.map(|count| count.min(1000) as u16);
+        let left = sack.0.map(|count| count.min(1000) as u16);
         queue.push(Node { cell: view.cell(), first: Direction::West, depth: 0, left, strain: 0 });
         places[map.index(view.cell())] = 0;
         let mut next = 0;
@@ -48,7 +73,7 @@ pub fn first_step(view: View, except: Option<Cell>) -> Option<Direction> {
             for (direction, toll) in Direction::ALL.into_iter().zip(map.tolls_around(node.cell)) {
                 let Some(&owned @ 1..) = node.left.get(toll) else { continue };
                 let first = if node.depth == 0 { direction } else { node.first };
-                let strain = node.strain + 256 / u32::from(owned);
+                let strain = node.strain + (256 >> owned.min(8));
                 let mut step = Node {
                     cell: node.cell.step(direction),
                     first,

@@ -37,7 +37,9 @@ impl Strategy for Greedy {
         if route.is_affordable(view.sack()) {
             return route.first;
         }
-        detour::first_step(view, self.conceded).unwrap_or_else(|| detour::best_effort(view, target))
+        detour::by_plenty(view, target)
+            .or_else(|| detour::first_step(view, self.conceded))
+            .unwrap_or_else(|| detour::best_effort(view, target))
     }
 }
 

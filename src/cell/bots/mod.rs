@@ -1,8 +1,6 @@
 //! The built-in strategies. A new one is a file here, and a line in the table below.
 
 mod detour;
-mod greedy;
-mod random;
 mod reserves;
 
 pub use reserves::auto_trade;

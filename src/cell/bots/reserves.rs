@@ -6,13 +6,14 @@ pub fn auto_trade(view: View, rates: &Rates) -> Trade {
     best_trade(view.sack(), rates, &reserves(view), view.settings().goal())
 }
 
-/// Marbles for the walk to the next leprechaun: more of a colour that is common or comes in
-/// long runs, but never so many that nothing is left to invest.
+/// Marbles for the walk to the next leprechaun: more of a colour that is common or comes in long
+/// runs, and more where lost races make walks long, but never so many that little is left to invest.
 #[inline]
 fn reserves(view: View) -> Sack {
     let (side, terrain) = (view.map().side() as f32, view.map().terrain());
-    let wanted: [f32; 6] =
-        std::array::from_fn(|c| side * terrain.share[c] + 2.0 * terrain.run[c].min(side));
-    let scale = (0.6 * view.sack().total() as f32 / wanted.iter().sum::<f32>()).min(1.0);
+    let wanted: [f32; 6] = std::array::from_fn(|c| 2.0 * side * terrain.share[c] + terrain.run[c]);
+    let contention =
+        1.0 + 1.5 * view.rivals().count() as f32 / view.leprechauns().len().max(1) as f32;
+    let scale = contention.min(0.45 * view.sack().total() as f32 / wanted.iter().sum::<f32>());
     Sack(wanted.map(|count| (count * scale + 0.5) as i64))
 }

@@ -1,0 +1,221 @@
+"""What every game's batch must do, with the faults that other environments have shipped."""
+
+import copy
+import multiprocessing
+import pickle
+import sys
+import threading
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode
+from helpers import assert_same, legal_actions
+from modes import GYM, IDS
+
+each_id = pytest.mark.parametrize("env_id", IDS)
+
+
+def roll(env, steps, seed=0):
+    """Steps a batch or a single environment with random legal actions."""
+    rng, history = np.random.default_rng(seed), []
+    space = getattr(env, "single_action_space", None) or env.action_space
+    for _ in range(steps):
+        history.append(env.step(legal_actions(space, env.unwrapped.action_masks(), rng)))
+        if history[-1][2] is True:
+            history.append(env.reset())
+    return history
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("mode", AutoresetMode)
+@pytest.mark.parametrize(("env_id", "settings"), GYM)
+def test_the_batch_equals_sync_vector_env(env_id, settings, mode, threads):
+    ours = gymnasium.make_vec(env_id, 5, autoreset_mode=mode, num_threads=threads, **settings)
+    theirs = gymnasium.make_vec(env_id, 5, "sync", {"autoreset_mode": mode}, **settings)
+    assert ours.metadata["autoreset_mode"] is mode
+    assert ours.observation_space == theirs.observation_space
+    assert ours.action_space == theirs.action_space
+    assert_same(ours.reset(seed=3), theirs.reset(seed=3))
+    rng, ends = np.random.default_rng(0), 0
+    for _ in range(70):
+        actions = legal_actions(ours.single_action_space, ours.action_masks(), rng)
+        step = ours.step(actions)
+        assert_same(step, theirs.step(actions))
+        assert step[0] in ours.observation_space
+        assert step[0]["action_mask"].any(axis=-1).all()
+        ends += step[2].sum()
+        if mode is AutoresetMode.DISABLED and step[2].any():
+            assert_same(*(envs.reset(options={"reset_mask": step[2]}) for envs in (ours, theirs)))
+    assert ends >= 5
+    assert_same(*(envs.reset(seed=[1, None, 2**70, None, 1]) for envs in (ours, theirs)))
+
+
+@pytest.mark.parametrize("batched", [False, True])
+@pytest.mark.parametrize(("env_id", "settings"), GYM)
+def test_a_copy_goes_on_as_the_original(env_id, settings, batched):
+    env = (
+        gymnasium.make_vec(env_id, 9, num_threads=2, **settings)
+        if batched
+        else gymnasium.make(env_id, **settings)
+    )
+    env = copy.deepcopy(env)
+    env.reset(seed=0)
+    roll(env, 13)
+    twins = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
+    history = roll(env, 50)
+    for twin in twins:
+        assert_same(roll(twin, 50), history)
+
+
+@each_id
+def test_a_seeded_reset_forgets_everything(env_id):
+    envs = gymnasium.make_vec(env_id, 16)
+    first = envs.reset(seed=4), roll(envs, 40)
+    assert_same((envs.reset(seed=4), roll(envs, 40)), first)
+
+
+@each_id
+def test_unseeded_environments_differ(env_id):
+    original = gymnasium.make_vec(env_id, 16)
+    seen = []
+    for envs in (copy.deepcopy(original), original):
+        envs.reset()
+        seen.append(roll(envs, 10)[-1][0]["observation"])
+    assert not np.array_equal(*seen)
+
+
+@each_id
+def test_arrays_are_the_callers_to_keep(env_id):
+    envs = gymnasium.make_vec(env_id, 600)
+    envs.reset(seed=0)
+    kept = roll(envs, 1)[0]
+    row = roll(envs, 1)[0][0]["observation"][3]
+    expected = copy.deepcopy((kept, row))
+    for seed in range(8):
+        for array in roll(envs, 1, seed)[0][0].values():
+            assert array.flags.c_contiguous
+            array[:] = 0
+    assert envs.action_masks().any(axis=-1).all()
+    assert_same((kept, row), expected)
+
+
+@each_id
+def test_copy_false_reuses_the_buffers(env_id):
+    reusing, copying = (gymnasium.make_vec(env_id, 3, copy=flag) for flag in (False, True))
+    first, _ = reusing.reset(seed=0)
+    copying.reset(seed=0)
+    last = roll(reusing, 30)[-1]
+    assert np.shares_memory(first["observation"], last[0]["observation"])
+    assert_same(last, roll(copying, 30)[-1])
+
+
+@each_id
+@pytest.mark.parametrize(
+    "actions",
+    [
+        [0, 0, 99],
+        [0, 0, -1],
+        [0, 0],
+        [[0], [0], [0]],
+        [0.0] * 3,
+        [True] * 3,
+        None,
+        "012",
+        [0, 0, 2**80],
+        np.full(3, 2**63, np.uint64),
+    ],
+)
+def test_bad_actions_change_nothing(env_id, actions):
+    envs = gymnasium.make_vec(env_id, 3)
+    envs.reset(seed=0)
+    before = pickle.dumps(envs)
+    with pytest.raises((ValueError, TypeError), match="action"):
+        envs.step(actions)
+    assert pickle.dumps(envs) == before
+
+
+@each_id
+@pytest.mark.parametrize("action", [99, -1, 1.0, True, None, [1], np.array([1]), 2**80])
+def test_bad_single_actions(env_id, action):
+    env = gymnasium.make(env_id)
+    env.reset(seed=0)
+    with pytest.raises((ValueError, TypeError), match="action"):
+        env.step(action)
+
+
+@each_id
+def test_any_integers_are_actions(env_id):
+    envs = gymnasium.make_vec(env_id, 3)
+    steps = []
+    for actions in (
+        [1, 2, 3],
+        np.uint8([1, 2, 3]),
+        np.arange(1, 4, dtype=">i8"),
+        np.repeat([1, 2, 3], 2)[::2],
+    ):
+        envs.reset(seed=0)
+        steps.append(envs.step(actions))
+        assert_same(steps[-1], steps[0])
+
+
+@each_id
+def test_stepping_out_of_order(env_id):
+    envs = gymnasium.make_vec(env_id, 2, max_turns=1, autoreset_mode=AutoresetMode.DISABLED)
+    with pytest.raises(ResetNeeded, match="no game yet"):
+        envs.step([0, 0])
+    envs.reset(seed=0)
+    with pytest.raises(ResetNeeded, match="is over"):
+        roll(envs, 50)
+
+
+@each_id
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"num_envs": 0}, "num_envs"),
+        ({"num_envs": 10**12}, "cannot be allocated"),
+        ({"num_threads": 0}, "num_threads"),
+        ({"obs": "pixels"}, "board, window, vector"),
+    ],
+)
+def test_bad_settings(env_id, settings, message):
+    with pytest.raises(ValueError, match=message):
+        gymnasium.make_vec(env_id, **settings)
+
+
+@each_id
+def test_the_gil_is_released(env_id):
+    envs = gymnasium.make_vec(env_id, 20_000, num_threads=1, obs="vector")
+    envs.reset(seed=0)
+    actions, stepping, witnessed = np.zeros(20_000, np.int64), threading.Event(), []
+    step = envs._engine.batch.step
+    witness = threading.Thread(target=lambda: witnessed.append(stepping.wait()))
+    interval = sys.getswitchinterval()
+    # With no switches forced, the witness runs only if the step lets go.
+    sys.setswitchinterval(1000)
+    try:
+        witness.start()
+        stepping.set()
+        assert any(step(actions) and witnessed for _ in range(200))
+    finally:
+        sys.setswitchinterval(interval)
+        witness.join()
+
+
+@each_id
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_a_forked_child_makes_its_own_threads(env_id):
+    envs = gymnasium.make_vec(env_id, 64, num_threads=2)
+    envs.reset(seed=0)
+    context = multiprocessing.get_context("fork")
+    queue = context.Queue()
+    child = context.Process(target=lambda: queue.put(roll(envs, 5)), daemon=True)
+    child.start()
+    assert_same(queue.get(timeout=60), roll(envs, 5))
+    child.join()
+    workers = gymnasium.make_vec(env_id, 2, "async", {"context": "fork"})
+    assert_same(workers.reset(seed=0), gymnasium.make_vec(env_id, 2).reset(seed=0))
+    workers.close()
