@@ -11,6 +11,7 @@
 
 pub mod batch;
 pub mod cell;
+pub mod pacs;
 
 mod chance;
 mod deck;

@@ -21,3 +21,13 @@ impl<B, G: ?Sized> Seat<B, G> {
         matches!(self, Self::Guest(_))
     }
 }
+
+impl<B: Clone, G: ?Sized> Clone for Seat<B, G> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Learner => Self::Learner,
+            Self::Bot(bot) => Self::Bot(bot.clone()),
+            Self::Guest(guest) => Self::Guest(Arc::clone(guest)),
+        }
+    }
+}

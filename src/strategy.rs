@@ -117,6 +117,16 @@ macro_rules! strategies {
                 seats.iter().map(|seat| seat.bot().cloned()).collect()
             }
 
+            pub(crate) fn check_seats<G: ?Sized>(
+                bots: &[Option<Self>],
+                seats: &[$crate::seat::Seat<Self, G>],
+            ) -> $crate::Result<()> {
+                let saved = bots.iter().map(|bot| bot.as_ref().map(Self::name));
+                let seated = seats.iter().map(|seat| seat.bot().map(Self::name));
+                $crate::error::ensure!(saved.eq(seated), "the saved game has other players");
+                Ok(())
+            }
+
             pub(crate) fn start_all(bots: &mut [Option<Self>], seed: u64) {
                 for (seat, bot) in bots.iter_mut().enumerate() {
                     if let Some(bot) = bot {

@@ -7,7 +7,7 @@ use leprechaun::Deck;
 use leprechaun::batch::{
     Autoreset, Batch, Buffers, Episode, ObsMode, Observations, Outcomes, Runner, Seeds,
 };
-use leprechaun::cell;
+use leprechaun::{cell, pacs};
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
@@ -88,5 +88,23 @@ fn cell_allocates_nothing() {
         assert_no_allocations::<cell::CellEnv>(
             cell::Config::new(maps, cell::Settings::default(), 1, opponents.into(), modes).unwrap(),
         );
+    }
+}
+
+#[test]
+fn pacs_allocates_nothing() {
+    for obs in ObsMode::ALL {
+        let mazes = Deck::new(vec![pacs::Maze::load("orchard").unwrap()]).unwrap();
+        let teams =
+            ["greedy", "tactician"].map(|name| pacs::Seat::Bot(pacs::Bot::parse(name).unwrap()));
+        let settings = pacs::Settings { max_turns: 20, ..pacs::Settings::default() };
+        let config = pacs::Config::new(
+            mazes,
+            settings,
+            &[pacs::Role::Explorer],
+            teams,
+            pacs::Modes { obs, talk: false },
+        );
+        assert_no_allocations::<pacs::PacsEnv>(config.unwrap());
     }
 }

@@ -3,9 +3,10 @@
 import itertools
 
 import pytest
-from leprechaun import cell
+from leprechaun import cell, pacs
 
 CELL = "leprechaun/Cell-v0"
+PACS = "leprechaun/Pacs-v0"
 OBS = ["board", "window", "vector"]
 
 # Few marbles and turns, so that many games end in a short test.
@@ -24,6 +25,15 @@ CELL_MODES = [
         itertools.cycle(itertools.product(["progress", "win", "rank"], ["forfeit", "random"])),
     )
 ]
+PACS_MODES = [
+    {"maze": ["courtyard", "orchard"], "max_turns": 3, "obs": obs, "talk": talk}
+    for obs, talk in itertools.product(OBS, [False, True])
+]
+SIDES = [
+    {"opponent": "greedy"},
+    {"opponent": "tactician", "control": ["eater"], "teammates": "tactician", "max_turns": 12},
+    {"opponent": "tactician", "control": ["ghost"], "teammates": "random", "max_turns": 8},
+]
 
 
 def case(first, settings):
@@ -35,4 +45,6 @@ GYM = [case(CELL, settings) for settings in CELL_MODES]
 AEC = [
     case(cell.env, {"agents": 3, "opponents": ["greedy"], **settings}) for settings in CELL_MODES
 ]
-IDS = [CELL]
+GYM += [case(PACS, settings | sides) for settings, sides in zip(PACS_MODES, itertools.cycle(SIDES))]
+AEC += [case(pacs.env, settings) for settings in PACS_MODES]
+IDS = [CELL, PACS]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from helpers import assert_refused, run_cli
-from leprechaun import cell
+from leprechaun import cell, pacs
 
 AGENTS = """
 class First:
@@ -12,6 +12,10 @@ class First:
 class Broken:
     def move(self, view):
         return 1 / 0
+
+class Idle:
+    def move(self, view):
+        return 4, "zzz"
 """
 
 
@@ -54,6 +58,14 @@ def test_play_as_json():
 )
 def test_bad_input_is_one_line(options, words, folder):
     assert_refused(run_cli("play", "cell", *options, cwd=folder), words)
+
+
+def test_play_pacs(folder):
+    done = run_cli("play", "pacs", "--maze", "courtyard", "--black", "mine.py:Idle", cwd=folder)
+    assert "bH+" in done.stdout or "bG+" in done.stdout
+    assert done.stdout.splitlines()[-1].split()[:2] == ["black", "mine.py:Idle"]
+    done = run_cli("play", "pacs", "--seed", 3, "--json")
+    assert json.loads(done.stdout)["games"][0]["score"] == list(pacs.play(seed=3).score)
 
 
 def test_bench():

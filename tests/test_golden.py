@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 import pytest
 from helpers import legal_actions
-from leprechaun import cell
+from leprechaun import cell, pacs
 from modes import GYM
 
 
@@ -31,6 +31,18 @@ def test_cell_games(golden):
                 f"{name} {seed}: {result.status} {result.exit_turn} {result.game.sacks.tolist()}"
             )
     golden("cell_games.txt", lines)
+
+
+def test_pacs_games(golden):
+    results = {
+        (name, seed): pacs.play("orchard", name, "greedy", seed=seed)
+        for name in pacs.STRATEGIES
+        for seed in range(4)
+    }
+    golden(
+        "pacs_games.txt",
+        [f"{name} {seed}: {result.score}" for (name, seed), result in results.items()],
+    )
 
 
 def test_environments(golden):

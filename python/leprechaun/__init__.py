@@ -4,15 +4,15 @@ import warnings
 
 import gymnasium
 
-from leprechaun import _native, cell
+from leprechaun import _native, cell, pacs
 from leprechaun._native import __version__
 
-__all__ = ["__version__", "cell"]
+__all__ = ["__version__", "cell", "pacs"]
 
 if _native.DEBUG_BUILD:
     warnings.warn("leprechaun is a debug build, many times slower than a release", stacklevel=2)
 
-for _game in ["Cell"]:
+for _game in ["Cell", "Pacs"]:
     gymnasium.register(
         f"leprechaun/{_game}-v0",
         entry_point=f"leprechaun.{_game.lower()}._gym:{_game}Env",

@@ -49,7 +49,7 @@ fn front<'a, T>(slice: &mut &'a mut [T], part: usize, whole: usize) -> &'a mut [
 
 impl<'a> Observations<'a> {
     #[inline]
-    pub(super) fn row(&mut self, row: usize, layout: &Layout) -> Observation<'_> {
+    pub(crate) fn row(&mut self, row: usize, layout: &Layout) -> Observation<'_> {
         let (planes, features, mask) =
             (layout.planes_len(), layout.features.len(), layout.mask_len);
         Observation {

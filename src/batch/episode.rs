@@ -24,10 +24,14 @@ pub trait Episode: Clone + Send + Sync + 'static {
     fn start(&mut self, config: &Self::Config, seed: u64) -> Result<()>;
 
     /// Whether `check` has anything to say.
-    fn is_strict(config: &Self::Config) -> bool;
+    fn is_strict(_: &Self::Config) -> bool {
+        false
+    }
 
     /// Refuses actions, which lie in the action space, before any game of the batch moves.
-    fn check(&self, config: &Self::Config, actions: &[i64]) -> Result<()>;
+    fn check(&self, _: &Self::Config, _actions: &[i64]) -> Result<()> {
+        Ok(())
+    }
 
     /// `outcomes` arrives zeroed.
     fn step(&mut self, config: &Self::Config, actions: &[i64], outcomes: Outcomes) -> Result<()>;

@@ -273,11 +273,8 @@ impl Episode for CellEnv {
         config: &Config,
         Saved { state, bots, referee, seed }: Saved,
     ) -> Result<()> {
-        let same_seats = bots.iter().map(Option::is_some).eq(self.bots.iter().map(Option::is_some));
-        ensure!(
-            same_seats && state.players.len() == bots.len(),
-            "the saved game has other players"
-        );
+        Bot::check_seats(&bots, &config.seats)?;
+        ensure!(state.players.len() == bots.len(), "the saved game has other players");
         config.maps.deal(seed, &mut self.game.map);
         self.game = Game::restore(Arc::clone(&self.game.map), config.settings, state)?;
         (self.bots, self.referee, self.seed) = (bots, referee, seed);

@@ -24,7 +24,7 @@ impl<'a> Row<'a> {
         // Tabs that only indent a row separate nothing.
         let separator =
             SEPARATORS.into_iter().find(|&separator| text.trim_start().contains(separator));
-        (!text.is_empty()).then_some(Self { line, text, separator })
+        (!text.is_empty() && !text.starts_with("```")).then_some(Self { line, text, separator })
     }
 
     fn fields(&self) -> Box<dyn Iterator<Item = &'a str> + 'a> {
@@ -84,12 +84,11 @@ fn is_padding(c: char) -> bool {
 }
 
 fn value(field: &str) -> Option<i8> {
-    let (whole, fraction) = field.split_once(['.', ',']).unwrap_or((field, "0"));
-    match (field, whole.as_bytes()) {
-        ("" | "x" | "X", _) => Some(OFF_BOARD),
-        (_, [digit @ b'1'..=b'6']) if matches!(fraction, "0" | "00") => Some((digit - b'1') as i8),
-        _ => None,
+    if matches!(field, "" | "x" | "X") {
+        return Some(OFF_BOARD);
     }
+    let number: f64 = field.parse().or_else(|_| field.replace(',', ".").parse()).ok()?;
+    (1..=6).find(|&color| f64::from(color) == number).map(|color: i8| color - 1)
 }
 
 /// The grid that `Map::new` takes.

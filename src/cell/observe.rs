@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::solver::winning_trade;
 use super::{Cell, Color, Direction, Phase, View};
-use crate::batch::{Feature, ObsMode, Plane};
+use crate::batch::{Feature, ObsMode, Plane, at_most, cut_window};
 
 const WINDOW_RADIUS: usize = 5;
 const WINDOW: usize = 2 * WINDOW_RADIUS + 1;
@@ -173,12 +173,6 @@ static FLAGS: [[f32; 6]; 64] = {
     flags
 };
 
-/// `f32::min` without its care for NaN, which keeps it from being one instruction.
-#[inline]
-fn at_most(value: f32, limit: f32) -> f32 {
-    if value < limit { value } else { limit }
-}
-
 /// A map narrower than `width` keeps its coordinates, and is padded below and to the right.
 #[inline]
 pub(super) fn write_board(view: View, width: usize, planes: &mut [u8]) {
@@ -199,16 +193,10 @@ pub(super) fn write_board(view: View, width: usize, planes: &mut [u8]) {
 pub(super) fn write_window(view: View, planes: &mut [u8]) {
     let (map, here) = (view.map(), view.cell());
     let corner = Cell::new(here.row - WINDOW_RADIUS as i16, here.col - WINDOW_RADIUS as i16);
-    let inside =
-        |start: i16| start.max(0) as usize..map.width().min((start + WINDOW as i16) as usize);
-    let (cols, indent) = (inside(corner.col), (-corner.col).max(0) as usize);
-    let mut grid = [-1; WINDOW * WINDOW];
-    for row in inside(corner.row) {
-        let start = (row as i16 - corner.row) as usize * WINDOW + indent;
-        grid[start..][..cols.len()].copy_from_slice(&map.grid()[row * map.width()..][cols.clone()]);
-    }
-    let (colors, pieces) = planes.split_at_mut(6 * grid.len());
-    write_colors(&grid, colors);
+    let mut grid = [[-1; WINDOW]; WINDOW];
+    cut_window(map.grid(), map.width(), (corner.row.into(), corner.col.into()), &mut grid);
+    let (colors, pieces) = planes.split_at_mut(6 * WINDOW * WINDOW);
+    write_colors(grid.as_flattened(), colors);
     write_pieces(view, corner, WINDOW, pieces);
 }
 

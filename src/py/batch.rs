@@ -6,8 +6,10 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyInt, PyTuple};
 
 use super::arrays::{Array, ObservationStock, Stock, memory};
-use super::convert::{self, Any};
-use crate::batch::{Autoreset, Batch, Buffers, Episode, Outcomes, RESULT_FIELDS, Runner, Seeds};
+use super::convert::{self, Any, Dict};
+use crate::batch::{
+    Autoreset, Batch, Buffers, Episode, Observation, Outcomes, RESULT_FIELDS, Runner, Seeds,
+};
 use crate::error::{ensure, invalid};
 
 /// Observations, rewards, who ended, which games ended, results if any, and last observations if any.
@@ -19,7 +21,6 @@ type Step<'py> = (
     Option<Array<'py, i64>>,
     Option<Dict<'py>>,
 );
-type Dict<'py> = Bound<'py, PyDict>;
 
 #[pyclass(name = "Batch", module = "leprechaun._native")]
 pub struct PyBatch {
@@ -79,6 +80,20 @@ impl PyBatch {
     pub fn of<E: Episode>(&self) -> PyResult<&Batch<E>> {
         let runner: &dyn std::any::Any = &*self.runner;
         runner.downcast_ref().ok_or_else(|| PyTypeError::new_err("this batch holds the other game"))
+    }
+
+    /// Observations, in this batch's layout, of views from any game.
+    pub fn observe_each<'py, V>(
+        &self,
+        py: Python<'py>,
+        views: &[V],
+        write: impl Fn(&V, Observation),
+    ) -> PyResult<Dict<'py>> {
+        let layout = self.runner.layout();
+        let mut arrays = ObservationStock::new(layout, &[views.len()], false).take(py)?;
+        let mut buffers = arrays.buffers(&mut []);
+        views.iter().enumerate().for_each(|(row, view)| write(view, buffers.row(row, layout)));
+        arrays.into_dict()
     }
 
     fn read_actions(&mut self, actions: Any) -> PyResult<()> {

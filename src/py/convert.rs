@@ -13,6 +13,7 @@ use crate::chance::fresh_seed;
 use crate::error::ensure;
 
 pub type Any<'a, 'py> = &'a Bound<'py, PyAny>;
+pub type Dict<'py> = Bound<'py, PyDict>;
 pub type Table<'py> = Bound<'py, PyArray2<i64>>;
 
 fn index<'py>(value: Any<'_, 'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
@@ -133,6 +134,20 @@ pub fn table<'py, const N: usize>(
 ) -> PyResult<Table<'py>> {
     let values: Vec<i64> = rows.into_iter().flatten().collect();
     PyArray1::from_slice(py, &values).reshape([values.len() / N, N])
+}
+
+/// Plain dicts and lists, by way of JSON.
+pub fn to_python<'py>(
+    py: Python<'py>,
+    value: &impl serde::Serialize,
+) -> PyResult<Bound<'py, PyAny>> {
+    let text = serde_json::to_string(value).map_err(|error| crate::error::invalid!("{error}"))?;
+    py.import("json")?.call_method1("loads", (text,))
+}
+
+pub fn hash(value: impl std::hash::Hash) -> u64 {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
 pub type Reduced<'py> = (Bound<'py, PyAny>, (Bound<'py, PyBytes>,));

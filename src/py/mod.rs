@@ -5,6 +5,7 @@ mod batch;
 mod cell;
 mod convert;
 mod errors;
+mod pacs;
 mod players;
 
 use pyo3::prelude::*;
@@ -14,5 +15,6 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("DEBUG_BUILD", cfg!(debug_assertions))?;
     module.add_class::<batch::PyBatch>()?;
-    cell::register(module)
+    cell::register(module)?;
+    pacs::register(module)
 }

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyType};
+use pyo3::types::{PyList, PyType};
 
-use super::convert::Any;
+use super::convert::{self, Any, Dict};
 use super::errors::wrong_type;
 use crate::Result;
 
@@ -14,7 +14,7 @@ use crate::Result;
 pub struct PyGuests(Vec<Py<PyAny>>);
 
 impl PyGuests {
-    pub fn new(player: Any, name: &str, method: &str) -> PyResult<Self> {
+    pub fn new(player: Any, name: &str) -> PyResult<Self> {
         let agents: Vec<_> = match player.cast_exact::<PyList>() {
             Ok(copies) if !copies.is_empty() => copies.iter().collect(),
             _ => vec![player.clone()],
@@ -26,10 +26,10 @@ impl PyGuests {
                     class.name()?
                 )));
             }
-            if !agent.hasattr(method)? {
+            if !agent.hasattr("move")? {
                 return Err(wrong_type(
                     name,
-                    &format!("a strategy's name or an object with a {method}(view) method"),
+                    "a strategy's name or an object with a move(view) method",
                     agent,
                 ));
             }
@@ -42,13 +42,13 @@ impl PyGuests {
     }
 }
 
-/// `name:setting=value:...` from keyword arguments.
-pub fn spec(name: &str, settings: Option<&Bound<PyDict>>) -> PyResult<String> {
-    let mut spec = name.to_owned();
+/// A bot's `name:setting=value:...` and seed, from the arguments of its class.
+pub fn recipe(name: Any, seed: Option<Any>, settings: Option<&Dict>) -> PyResult<(String, u64)> {
+    let mut spec = convert::text(name, "name")?;
     for (key, value) in settings.into_iter().flatten() {
         spec += &format!(":{key}={}", value.str()?);
     }
-    Ok(spec)
+    Ok((spec, seed.map_or(Ok(0), convert::seed)?))
 }
 
 /// Lets Ctrl-C through while a long game runs without the GIL.

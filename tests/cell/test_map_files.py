@@ -27,6 +27,8 @@ VARIANTS = {
     "spreadsheet title": "sep=,\nPond,,,,,,,,\n0,1,2,3,4,5,6,7,8\n" + CLEAN,
     "comments": "# 1,2,3\n" + each_line(lambda line: f"{line} # a row"),
     "spaces round fields": each_field(lambda field: f" {field}\t"),
+    "numpy": each_field(lambda field: field if field == "X" else f"{int(field):.18e}"),
+    "pasted from a chat": f"```csv\n{CLEAN}```\n",
     "lower case": CLEAN.lower(),
     "quoted": each_field(lambda field: f'"{field}"'),
     "quoted lines": each_line(lambda line: f'"{line}"'),

@@ -30,7 +30,7 @@ def bench(
         BASELINE: _single("CartPole-v1"),
         "CELL board, one environment": _single("leprechaun/Cell-v0"),
     }
-    for game in ("Cell",):
+    for game in ("Cell", "Pacs"):
         for obs in ("vector", "window", "board"):
             timers[f"{game.upper()} {obs}, batch"] = _batch(
                 f"leprechaun/{game}-v0", num_envs, num_threads=threads, obs=obs

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 import typer
 from typer import Option
 
-from leprechaun import cell
+from leprechaun import cell, pacs
 from leprechaun._loading import describe, make_player
 from leprechaun.cli._output import console, print_table
 
@@ -54,6 +54,48 @@ def play_cell(
         _print_ranking(names, results[0])
     else:
         _print_means(names, results)
+
+
+@app.command("pacs")
+def play_pacs(
+    maze: Annotated[str, Option(help="A shipped maze's name, or a file.")] = "orchard",
+    white: Annotated[str, Option(help="A strategy, or FILE.py:Class.")] = "tactician",
+    black: Annotated[str, Option(help="A strategy, or FILE.py:Class.")] = "greedy",
+    max_turns: int = 200,
+    seed: Seed = 0,
+    games: Games = 1,
+    as_json: AsJson = False,
+) -> None:
+    """Play PACS, and print the board and the score."""
+    from leprechaun.viewer import to_terminal
+
+    board = pacs.Maze.load(maze)
+
+    def play(seed: int) -> pacs.Result:
+        teams = [make_player(name, pacs.STRATEGIES) for name in (white, black)]
+        return pacs.play(board, *teams, max_turns=max_turns, seed=seed)
+
+    results = _series(play, seed, games)
+    if as_json:
+        rows = [
+            {"seed": result.seed, "score": result.score, "winner": result.winner}
+            for result in results
+        ]
+        print(
+            json.dumps({"version": 1, "maze": maze, "white": white, "black": black, "games": rows})
+        )
+        return
+    console().print(to_terminal(results[-1].game), crop=False)
+    table = [
+        (
+            team,
+            name,
+            f"{fmean(r.score[side] for r in results):g}",
+            sum(r.winner == team for r in results),
+        )
+        for side, (team, name) in enumerate([("white", white), ("black", black)])
+    ]
+    print_table(["team", "player", "score" if games == 1 else "mean score", "wins"], table)
 
 
 def _series(play: Callable[[int], ResultT], seed: int, games: int) -> list[ResultT]:

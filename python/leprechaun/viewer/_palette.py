@@ -1,7 +1,13 @@
-"""Colours that stay apart for colour-blind readers, after Okabe and Ito, with a letter as second cue."""
+"""Colours that stay apart for colour-blind readers: they differ in lightness too, and have a second cue."""
 
-MARBLES = ("#c23b22", "#009e73", "#3d8fd6", "#f5e663", "#6b3fa0", "#f0a030")
-LETTERS = "rgbypo"
 INK = "#16181d"
 PAPER = "#fbfaf7"
+
+MARBLES = ("#c23b22", "#009e73", "#7dbcf0", "#f7ec7a", "#5b3494", "#f0a030")
 ON_MARBLES = (PAPER, INK, INK, INK, PAPER, INK)
+LETTERS = "rgbypo"
+
+WALL = "#56627a"
+APPLE = "#d5482b"
+BONUS = "#e0a800"
+ROLE_LETTERS = {"eater": "E", "explorer": "X", "hunter": "H", "ghost": "G"}

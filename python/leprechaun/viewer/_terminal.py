@@ -2,29 +2,96 @@
 
 from rich.text import Text
 
-from leprechaun import cell
-from leprechaun.viewer._palette import INK, LETTERS, MARBLES, ON_MARBLES, PAPER
+from leprechaun import cell, pacs
+from leprechaun.viewer._palette import (
+    APPLE,
+    BONUS,
+    INK,
+    LETTERS,
+    MARBLES,
+    ON_MARBLES,
+    PAPER,
+    ROLE_LETTERS,
+    WALL,
+)
+
+Cell = tuple[int, int]
+Drawable = cell.Map | cell.Game | cell.View | pacs.Maze | pacs.Game | pacs.View
+LIGHT, DARK = f"bold {INK} on {PAPER}", f"bold {PAPER} on {INK}"
 
 
-def to_terminal(game: cell.Game) -> Text:
-    """Each cell shows its colour's letter, `$` for a leprechaun, or a player's number (`+` for several)."""
-    pieces = dict.fromkeys(map(tuple, game.leprechauns.tolist()), "$")
+def to_terminal(thing: Drawable) -> Text:
+    """A map, maze, game or view as `rich` text. It stays readable without its colours."""
+    if isinstance(thing, cell.Map):
+        return _hexagon(thing, {})
+    if isinstance(thing, pacs.Maze):
+        return _labyrinth(thing, {})
+    if isinstance(thing, cell.Game | cell.View):
+        return _hexagon(thing.map, _cell_pieces(thing))
+    return _labyrinth(thing.maze, _pacs_pieces(thing))
+
+
+def _cell_pieces(game: cell.Game | cell.View) -> dict[Cell, str]:
+    """`$` is a leprechaun, a number a player, and `+` several."""
+    pieces: dict[Cell, str] = dict.fromkeys(map(tuple, game.leprechauns.tolist()), "$")
     for player, (row, col) in enumerate(game.positions.tolist()):
         pieces[row, col] = str(player) if pieces.get((row, col), "$") == "$" else "+"
-    text = Text(no_wrap=True)
-    for row, colors in enumerate(game.map.colors.tolist()):
-        text.append("  " * abs(row - game.map.side + 1))
+    return pieces
+
+
+def _hexagon(board: cell.Map, pieces: dict[Cell, str]) -> Text:
+    text = Text(no_wrap=True, end="")
+    for row, colors in enumerate(board.colors.tolist()):
+        text.append("  " * abs(row - board.side + 1))
         for col, color in enumerate(colors):
             if color < 0:
                 continue
             ground = f"{ON_MARBLES[color]} on {MARBLES[color]}"
             if piece := pieces.get((row, col)):
-                text.append(LETTERS[color], ground)
-                text.append(
-                    f"{piece:^3}",
-                    f"bold {PAPER} on {INK}" if piece == "$" else f"bold {INK} on {PAPER}",
+                text.append(LETTERS[color], ground).append(
+                    f"{piece:^3}", DARK if piece == "$" else LIGHT
                 )
             else:
                 text.append(f" {LETTERS[color]}  ", ground)
+        text.append("\n")
+    return text
+
+
+def _pacs_pieces(game: pacs.Game | pacs.View) -> dict[Cell, Text]:
+    """`o` is an apple, `*` a bonus and `x` a mine. `wE` is white's eater, and `+` marks a crowd."""
+    pieces: dict[Cell, Text] = {}
+    players = game.players
+    if isinstance(game, pacs.View):
+        pieces = {
+            (row, col): Text(" . ", WALL)
+            for row, col in zip(*(~game.in_sight).nonzero(), strict=True)
+        }
+        players |= {game.name: game.position} if game.position else {}
+    for cells, mark, color in [
+        (game.apples, " o ", APPLE),
+        (game.bonuses, " * ", BONUS),
+        (game.mines, " x ", ""),
+    ]:
+        pieces |= dict.fromkeys(map(tuple, cells.tolist()), Text(mark, f"bold {color}"))
+    for name, position in players.items():
+        team, role, *_ = name.split("_")
+        crowd = "+" if list(players.values()).count(position) > 1 else " "
+        pieces[position] = Text(
+            team[0] + ROLE_LETTERS[role] + crowd, LIGHT if team == "white" else DARK
+        )
+    return pieces
+
+
+def _labyrinth(maze: pacs.Maze, pieces: dict[Cell, Text]) -> Text:
+    text = Text(no_wrap=True, end="")
+    for row, line in enumerate(maze.to_text().splitlines()):
+        for col, char in enumerate(line):
+            if row % 2 and col % 2:
+                text.append(
+                    pieces.get((row // 2, col // 2), f" {char} ")
+                )
+            else:
+                wall = "|" if row % 2 else "---" if col % 2 else "+"
+                text.append(wall if char == "#" else " " * len(wall), WALL)
         text.append("\n")
     return text

@@ -23,8 +23,8 @@ impl PyBot {
     #[new]
     #[pyo3(signature = (name, seed=None, **settings), text_signature = "(name, seed=0, **settings)")]
     fn new(name: Any, seed: Option<Any>, settings: Option<&Bound<PyDict>>) -> PyResult<Self> {
-        let bot = Bot::parse(&players::spec(&convert::text(name, "name")?, settings)?)?;
-        Ok(Self(bot.with_seed(seed.map_or(Ok(0), convert::seed)?)))
+        let (spec, seed) = players::recipe(name, seed, settings)?;
+        Ok(Self(Bot::parse(&spec)?.with_seed(seed)))
     }
 
     #[getter]
@@ -95,7 +95,7 @@ pub fn seat(player: Any, name: &str) -> PyResult<Seat> {
     } else if let Ok(bot) = player.cast::<PyBot>() {
         Ok(Seat::Bot(bot.try_borrow()?.0.clone()))
     } else {
-        Ok(Seat::Guest(Arc::new(PyGuests::new(player, name, "move")?)))
+        Ok(Seat::Guest(Arc::new(PyGuests::new(player, name)?)))
     }
 }
 

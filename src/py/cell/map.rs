@@ -1,4 +1,3 @@
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
@@ -90,9 +89,7 @@ impl PyMap {
     }
 
     fn __hash__(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        self.0.grid().hash(&mut hasher);
-        hasher.finish()
+        convert::hash(self.0.grid())
     }
 
     fn __repr__(&self) -> String {

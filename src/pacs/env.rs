@@ -1,0 +1,258 @@
+//! PACS as its learners meet it: a step is one move of whichever of their players has the go.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::players::Player;
+use super::{
+    Action, Bot, Decision, Game, Maze, Message, PlayerId, Role, Seat, Settings, Team, View,
+    observe, setup, table,
+};
+use crate::Deck;
+use crate::batch::{Episode, Layout, ObsMode, Observation, Outcomes};
+use crate::error::{Result, ensure};
+
+const LETTERS: usize = Message::LETTERS as usize;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Modes {
+    pub obs: ObsMode,
+    /// Whether an action has three characters after its move.
+    pub talk: bool,
+}
+
+pub struct Config {
+    mazes: Deck<Maze>,
+    settings: Settings,
+    seats: Vec<Seat>,
+    /// White alone, or white and black.
+    agents: usize,
+    modes: Modes,
+    plane_shape: [usize; 2],
+}
+
+impl Config {
+    /// A learner plays the `control` roles of white, and `teams` play the rest. With a learner
+    /// as black too, there are two agents.
+    pub fn new(
+        mazes: Deck<Maze>,
+        settings: Settings,
+        control: &[Role],
+        teams: [Seat; 2],
+        modes: Modes,
+    ) -> Result<Self> {
+        settings.check()?;
+        ensure!(
+            !control.is_empty(),
+            "control must name at least one of {}",
+            Role::NAMES.join(", ")
+        );
+        let mut seats = table::line_up(&teams, &settings);
+        for id in PlayerId::all(seats.len())
+            .filter(|id| id.team() == Team::White && control.contains(&id.role()))
+        {
+            seats[id.index()] = Seat::Learner;
+        }
+        let largest = mazes.boards().iter().fold([0, 0], |[height, width], maze| {
+            [maze.height().max(height), maze.width().max(width)]
+        });
+        let agents = if matches!(teams[1], Seat::Learner) { 2 } else { 1 };
+        Ok(Self {
+            plane_shape: observe::plane_shape(modes.obs, largest),
+            mazes,
+            settings,
+            seats,
+            agents,
+            modes,
+        })
+    }
+
+    /// Whether a view from any game can be observed in this layout.
+    pub fn check_view(&self, view: View) -> Result<()> {
+        let fits = self.modes.obs != ObsMode::Board
+            || view.maze().height() <= self.plane_shape[0]
+                && view.maze().width() <= self.plane_shape[1];
+        ensure!(
+            fits && view.settings().players() == self.settings.players(),
+            "the view comes from a game of another size"
+        );
+        Ok(())
+    }
+
+    fn action_sizes(&self) -> &'static [i64] {
+        &[Action::COUNT as i64, LETTERS as i64, LETTERS as i64, LETTERS as i64]
+            [..if self.modes.talk { 4 } else { 1 }]
+    }
+
+    /// Three spaces, the digits 0, are silence.
+    #[inline]
+    pub fn read_action(&self, action: &[i64], view: View) -> Decision {
+        let speaks = self.modes.talk && view.can_talk() && action[1..4] != [0; 3];
+        let message =
+            speaks.then(|| Message::from_digits([1, 2, 3].map(|part| action[part] as u32)));
+        Decision { action: Action::from_index(action[0] as usize), message }
+    }
+
+    #[inline]
+    pub fn observe(&self, view: View, into: Observation) {
+        match self.modes.obs {
+            ObsMode::Board => observe::write_board(view, self.plane_shape, into.planes),
+            ObsMode::Window => observe::write_window(view, into.planes),
+            ObsMode::Vector => {}
+        }
+        observe::write_features(view, into.features);
+        write_mask(view.legal_actions().flags(), view.can_talk(), into.mask);
+    }
+}
+
+#[inline]
+fn write_mask(legal: [bool; Action::COUNT], can_talk: bool, mask: &mut [i8]) {
+    let (actions, letters) = mask.split_at_mut(Action::COUNT);
+    actions.copy_from_slice(&legal.map(i8::from));
+    for letter in letters.chunks_exact_mut(LETTERS) {
+        letter.fill(can_talk.into());
+        letter[0] = 1;
+    }
+}
+
+#[derive(Clone)]
+pub struct PacsEnv {
+    game: Game,
+    bots: Vec<Option<Bot>>,
+    progress: Progress,
+    table: usize,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Progress {
+    seed: u64,
+    /// The score that rewards have been paid for.
+    paid: [i64; 2],
+    /// Whether the learners have been told of the end.
+    ended: bool,
+    /// Whose view is the last observation of a lone learner.
+    last_mover: Option<PlayerId>,
+}
+
+impl PacsEnv {
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+}
+
+impl Episode for PacsEnv {
+    type Config = Config;
+    type Saved = (setup::Saved, Vec<Option<Bot>>, Progress);
+
+    fn layout(config: &Config) -> Layout {
+        Layout {
+            agents: config.agents,
+            planes: observe::planes(config.modes.obs),
+            plane_shape: config.plane_shape,
+            features: observe::features(config.modes.obs, &config.settings),
+            mask_len: config.action_sizes().iter().sum::<i64>() as usize,
+            action_sizes: config.action_sizes().into(),
+            result_names: ["status", "score", "opponent_score"],
+            statuses: &["lost", "drawn", "won"],
+        }
+    }
+
+    fn heap_bytes(config: &Config) -> usize {
+        let board = config
+            .mazes
+            .boards()
+            .iter()
+            .map(|maze| 2 * maze.grid().len() + 48 * maze.height())
+            .max()
+            .unwrap_or(0);
+        let bots = config.seats.iter().filter_map(Seat::bot).count();
+        board
+            + config.seats.len() * (size_of::<Player>() + size_of::<Option<Bot>>())
+            + 512 * (1 + bots)
+    }
+
+    fn has_guests(config: &Config) -> bool {
+        config.seats.iter().any(Seat::is_guest)
+    }
+
+    fn new(config: &Config, table: usize) -> Result<Self> {
+        let game = Game::new(Arc::clone(&config.mazes.boards()[0]), config.settings, 0)?;
+        Ok(Self { game, bots: Bot::seat_all(&config.seats), progress: Progress::default(), table })
+    }
+
+    fn start(&mut self, config: &Config, seed: u64) -> Result<()> {
+        config.mazes.deal(seed, &mut self.game.maze);
+        self.game.deal(seed);
+        Bot::start_all(&mut self.bots, seed);
+        self.progress = Progress { seed, ..Progress::default() };
+        table::run(&mut self.game, &config.seats, &mut self.bots, self.table, |_| Ok(()))
+    }
+
+    #[inline]
+    fn step(&mut self, config: &Config, actions: &[i64], outcomes: Outcomes) -> Result<()> {
+        // A game can be over before a learner's first go. Its one step then only reports the end.
+        if let Some(id) = self.game.to_act() {
+            let action = &actions[id.team() as usize * config.action_sizes().len()..];
+            self.game.step(config.read_action(action, self.game.view(id)))?;
+            self.progress.last_mover = Some(id);
+            table::run(&mut self.game, &config.seats, &mut self.bots, self.table, |_| Ok(()))?;
+        }
+        let (score, ended) = (self.game.score(), self.game.to_act().is_none());
+        let paid = std::mem::replace(&mut self.progress.paid, score);
+        self.progress.ended = ended;
+        for (own, other) in [(0, 1), (1, 0)].into_iter().take(config.agents) {
+            outcomes.rewards[own] =
+                ((score[own] - paid[own]) - (score[other] - paid[other])) as f64;
+            outcomes.ended[own] = ended;
+            if ended {
+                outcomes.results[own] =
+                    [1 + (score[own] - score[other]).signum(), score[own], score[other]];
+            }
+        }
+        Ok(())
+    }
+
+    fn is_over(&self, _: &Config) -> bool {
+        self.progress.ended
+    }
+
+    #[inline]
+    fn observe(&self, config: &Config, agent: usize, into: Observation) -> bool {
+        let to_act = self.game.to_act();
+        match to_act.or(self.progress.last_mover).filter(|id| id.team() as usize == agent) {
+            Some(id) => {
+                config.observe(self.game.view(id), into);
+                to_act.is_some()
+            }
+            None => {
+                into.planes.fill(0);
+                into.features.fill(0.0);
+                write_mask(super::Actions::default().flags(), false, into.mask);
+                false
+            }
+        }
+    }
+
+    fn save(&self) -> Self::Saved {
+        (self.game.save(), self.bots.clone(), self.progress)
+    }
+
+    fn restore(&mut self, config: &Config, (game, bots, progress): Self::Saved) -> Result<()> {
+        Bot::check_seats(&bots, &config.seats)?;
+        config.mazes.deal(progress.seed, &mut self.game.maze);
+        self.game = Game::restore(Arc::clone(&self.game.maze), config.settings, game)?;
+        let learner_acts =
+            self.game.to_act().is_none_or(|id| matches!(config.seats[id.index()], Seat::Learner));
+        let was_paid =
+            (0..2).all(|team| (0..=self.game.score()[team]).contains(&progress.paid[team]));
+        ensure!(
+            learner_acts
+                && was_paid
+                && progress.last_mover.is_none_or(|id| id.index() < bots.len()),
+            "the saved game breaks the rules"
+        );
+        (self.bots, self.progress) = (bots, progress);
+        Ok(())
+    }
+}

@@ -1,0 +1,227 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::routes::Routes;
+use super::{Direction, Directions, Spot, Team, maze_file};
+use crate::error::{Error, Result, ensure};
+use crate::text::{load_board, shipped};
+
+/// What a square's byte holds, above a bit for a wall in each direction.
+pub(super) const HOME_BITS: [u8; 2] = [1 << 4, 1 << 5];
+pub(super) const ALL_WALLS: u8 = 0b1111;
+
+/// What is looked up at every move.
+#[derive(Clone, Copy, Debug, Default)]
+struct Square {
+    /// Open cells in a straight line, in each direction.
+    rays: [u8; 4],
+    /// Where each team may step.
+    exits: [Directions; 2],
+    home: Option<Team>,
+}
+
+/// A labyrinth, and what can be worked out from it once for all games.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Maze {
+    name: Option<String>,
+    text: String,
+    #[serde(skip)]
+    width: usize,
+    #[serde(skip)]
+    grid: Vec<u8>,
+    #[serde(skip)]
+    squares: Vec<Square>,
+    #[serde(skip)]
+    homes: [Vec<Spot>; 2],
+    #[serde(skip)]
+    ground: Vec<Spot>,
+    #[serde(skip)]
+    pub(super) routes: Routes,
+}
+
+#[derive(Deserialize)]
+struct Unchecked(Option<String>, String);
+
+impl TryFrom<Unchecked> for Maze {
+    type Error = Error;
+
+    fn try_from(Unchecked(name, text): Unchecked) -> Result<Self> {
+        Ok(Self { name, ..Self::parse(&text)? })
+    }
+}
+
+impl Maze {
+    pub const MAX_SIDE: usize = 128;
+    pub const SHIPPED: &[(&str, &str)] =
+        shipped!("pacs": "orchard", "courtyard", "cloister", "warren");
+
+    /// `grid` is closed all round. `place` tells where a cell stands in the source.
+    pub(super) fn new(width: usize, grid: Vec<u8>, place: impl Fn(Spot) -> String) -> Result<Self> {
+        let (squares, homes, ground, routes) = Default::default();
+        let mut maze = Self {
+            name: None,
+            text: maze_file::write(&grid, width),
+            width,
+            grid,
+            squares,
+            homes,
+            ground,
+            routes,
+        };
+        maze.squares = maze.spots().map(|spot| maze.survey(spot)).collect();
+        maze.homes = Team::ALL
+            .map(|team| maze.spots().filter(|&spot| maze.home(spot) == Some(team)).collect());
+        maze.ground = maze.spots().filter(|&spot| maze.home(spot).is_none()).collect();
+        for team in Team::ALL {
+            let letter = maze_file::HOME_LETTERS[team as usize];
+            ensure!(
+                !maze.homes(team).is_empty(),
+                "{}: expected a home of {team} ({letter}) somewhere from here on",
+                place(Spot::default())
+            );
+        }
+        let reached = Team::ALL.map(|team| maze.reachable(team));
+        let teams_meet =
+            maze.ground.iter().any(|&spot| reached.iter().all(|cells| cells[maze.index(spot)]));
+        for team in Team::ALL {
+            for &spot in
+                maze.ground.iter().filter(|&&spot| !reached[team as usize][maze.index(spot)])
+            {
+                ensure!(
+                    teams_meet && maze.links_homes(team.other(), spot),
+                    "{}: {team} cannot reach this cell without passing a wall or the other's home",
+                    place(spot)
+                );
+            }
+        }
+        Ok(maze)
+    }
+
+    fn survey(&self, spot: Spot) -> Square {
+        let byte = |spot: Spot| self.grid[self.index(spot)];
+        let home = |spot: Spot| {
+            Team::ALL.into_iter().find(|&team| byte(spot) & HOME_BITS[team as usize] != 0)
+        };
+        let rays = Direction::ALL.map(|direction| {
+            let beyond = |&from: &Spot| {
+                (byte(from) >> direction as u8 & 1 == 0).then(|| from.step(direction))
+            };
+            std::iter::successors(Some(spot), beyond).count() as u8 - 1
+        });
+        let exits = Team::ALL.map(|team| {
+            let is_exit = |&way: &Direction| {
+                rays[way as usize] > 0 && home(spot.step(way)) != Some(team.other())
+            };
+            Directions(Direction::ALL.into_iter().filter(is_exit).map(|way| 1 << way as u8).sum())
+        });
+        Square { rays, exits, home: home(spot) }
+    }
+
+    fn reachable(&self, team: Team) -> Vec<bool> {
+        let (mut reached, mut pending) = (vec![false; self.grid.len()], self.homes(team).to_vec());
+        while let Some(spot) = pending.pop() {
+            if !std::mem::replace(&mut reached[self.index(spot)], true) {
+                pending.extend(self.exits(team, spot).iter().map(|direction| spot.step(direction)));
+            }
+        }
+        reached
+    }
+
+    /// Whether the cell lies in a straight passage between two homes of a team. The classic
+    /// example of a maze has one that only white can enter, so such a passage is allowed.
+    fn links_homes(&self, team: Team, spot: Spot) -> bool {
+        let ends_at_home = |direction: Direction| {
+            let ray = std::iter::successors(Some(spot), |from| Some(from.step(direction)));
+            ray.take(1 + usize::from(self.rays(spot)[direction as usize]))
+                .any(|cell| self.home(cell) == Some(team))
+        };
+        [Direction::North, Direction::East]
+            .into_iter()
+            .any(|way| ends_at_home(way) && ends_at_home(way.opposite()))
+    }
+
+    /// A shipped maze by name, or a maze file.
+    pub fn load(source: impl AsRef<Path>) -> Result<Arc<Self>> {
+        load_board("maze", source.as_ref(), Self::SHIPPED, |text, name| {
+            Ok(Arc::new(Self::parse(text)?.named(name)))
+        })
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        maze_file::parse(text)
+    }
+
+    pub fn to_text(&self) -> String {
+        self.text.clone()
+    }
+
+    pub fn named(self, name: String) -> Self {
+        Self { name: Some(name), ..self }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn height(&self) -> usize {
+        self.grid.len() / self.width
+    }
+
+    pub(super) fn grid(&self) -> &[u8] {
+        &self.grid
+    }
+
+    pub fn spots(&self) -> impl Iterator<Item = Spot> + Clone + use<> {
+        let width = self.width;
+        (0..self.height()).flat_map(move |row| (0..width).map(move |col| Spot::new(row, col)))
+    }
+
+    #[inline]
+    pub fn contains(&self, spot: Spot) -> bool {
+        usize::from(spot.col) < self.width && self.index(spot) < self.grid.len()
+    }
+
+    #[inline]
+    pub(super) fn index(&self, spot: Spot) -> usize {
+        usize::from(spot.row) * self.width + usize::from(spot.col)
+    }
+
+    #[inline]
+    pub fn home(&self, spot: Spot) -> Option<Team> {
+        self.squares[self.index(spot)].home
+    }
+
+    pub fn homes(&self, team: Team) -> &[Spot] {
+        &self.homes[team as usize]
+    }
+
+    /// The cells that are no home.
+    pub fn ground(&self) -> &[Spot] {
+        &self.ground
+    }
+
+    /// How many cells lie in a straight line before a wall, in each direction.
+    #[inline]
+    pub fn rays(&self, spot: Spot) -> [u8; 4] {
+        self.squares[self.index(spot)].rays
+    }
+
+    /// The steps that neither a wall nor the other team's home forbids.
+    #[inline]
+    pub fn exits(&self, team: Team, spot: Spot) -> Directions {
+        self.squares[self.index(spot)].exits[team as usize]
+    }
+}
+
+impl PartialEq for Maze {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}

@@ -1,0 +1,33 @@
+//! PACS: two teams gather apples in a labyrinth, and hunt each other.
+
+mod action;
+mod bots;
+mod draws;
+mod env;
+mod event;
+mod game;
+mod generate;
+mod grid;
+mod maze;
+mod maze_file;
+mod observe;
+mod players;
+mod routes;
+mod settings;
+mod setup;
+mod sight;
+mod table;
+mod view;
+
+pub use action::{Action, Actions, Decision, Message};
+pub use bots::Bot;
+pub use env::{Config, Modes, PacsEnv};
+pub use event::Event;
+pub use game::{Element, Game};
+pub use grid::{Direction, Directions, Spot};
+pub use maze::Maze;
+pub use players::{PlayerId, Role, Team};
+pub use settings::Settings;
+pub use setup::Setup;
+pub use table::{Guest, Seat, play, play_out};
+pub use view::{Snapshot, View};

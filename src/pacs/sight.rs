@@ -1,0 +1,90 @@
+use std::ops::Range;
+
+use super::grid::set_bits;
+use super::{Maze, Spot};
+
+/// The cells that a player sees: four rays, and a diamond through walls.
+#[derive(Clone, Copy)]
+pub(super) struct Sight {
+    row: i32,
+    col: i32,
+    /// North, east, south, west. Like the radius, -1 takes in not even the centre.
+    rays: [i32; 4],
+    radius: i32,
+}
+
+impl Sight {
+    pub const BLIND: Self = Self { row: 0, col: 0, rays: [-1; 4], radius: -1 };
+
+    #[inline]
+    pub fn new(maze: &Maze, spot: Spot, radius: i32) -> Self {
+        Self {
+            row: spot.row.into(),
+            col: spot.col.into(),
+            rays: maze.rays(spot).map(i32::from),
+            radius,
+        }
+    }
+
+    #[inline]
+    pub fn covers(&self, spot: Spot) -> bool {
+        let (rows, cols) = (i32::from(spot.row) - self.row, i32::from(spot.col) - self.col);
+        let [north, east, south, west] = self.rays;
+        (rows.abs() + cols.abs() <= self.radius)
+            | (rows == 0) & (-west <= cols) & (cols <= east)
+            | (cols == 0) & (-north <= rows) & (rows <= south)
+    }
+
+    /// The rows of a maze of this height in which something is in sight.
+    #[inline]
+    pub fn rows(&self, height: usize) -> Range<usize> {
+        let [north, _, south, _] = self.rays;
+        (self.row - north.max(self.radius)).max(0) as usize
+            ..height.min((self.row + south.max(self.radius) + 1) as usize)
+    }
+
+    /// The columns in sight in one of `rows`, which are always side by side. They may pass the right edge.
+    #[inline]
+    pub fn cols(&self, row: usize) -> Range<usize> {
+        let rows = row as i32 - self.row;
+        let reach = (self.radius - rows.abs()).max(0);
+        let (west, east) = if rows == 0 {
+            (reach.max(self.rays[3]), reach.max(self.rays[1]))
+        } else {
+            (reach, reach)
+        };
+        (self.col - west).max(0) as usize..Maze::MAX_SIDE.min((self.col + east + 1) as usize)
+    }
+
+    /// Calls `visit` with each spot in sight whose bit is set.
+    #[inline]
+    pub fn scan(&self, layer: &[u128], mut visit: impl FnMut(Spot)) {
+        for row in self.rows(layer.len()) {
+            let cols = self.cols(row);
+            let bits = layer[row] >> cols.start << (128 - cols.len()) >> (128 - cols.len());
+            set_bits(bits).for_each(|offset| visit(Spot::new(row, cols.start + offset)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scan_finds_the_covered_cells() {
+        let maze = Maze::generate(128, 9, 0).unwrap();
+        let sights = maze
+            .spots()
+            .step_by(5)
+            .flat_map(|spot| [0, 3, 254].map(|radius| Sight::new(&maze, spot, radius)));
+        for sight in sights.chain([Sight::BLIND]) {
+            let mut scanned = Vec::new();
+            sight.scan(&[u128::MAX; 9], |spot| scanned.push(spot));
+            assert_eq!(
+                scanned,
+                maze.spots().filter(|&spot| sight.covers(spot)).collect::<Vec<_>>()
+            );
+        }
+    }
+}

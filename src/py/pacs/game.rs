@@ -1,0 +1,199 @@
+use std::sync::Arc;
+
+use numpy::PyArray1;
+use pyo3::prelude::*;
+
+use super::maze::{self, PyMaze};
+use super::values;
+use super::view::PyView;
+use crate::pacs::{Action, Element, Game, Role, Setup};
+use crate::py::convert::{self, Any, Dict, Reduced, Table};
+
+/// One game of PACS. Any of `players`, `loads`, `apples`, `bonuses`, `mines` and `order` makes it
+/// a set position: the first turn, after its births.
+#[pyclass(name = "Game", module = "leprechaun.pacs")]
+pub struct PyGame(pub Game);
+
+#[pymethods]
+impl PyGame {
+    #[new]
+    #[pyo3(signature = (maze=None, *, seed=None, players=None, loads=None, apples=None, bonuses=None, mines=None, order=None, **settings))]
+    #[pyo3(
+        text_signature = "(maze='orchard', *, seed=None, players=None, loads=None, apples=None, bonuses=None, mines=None, order=None, **settings)"
+    )]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+    fn new(
+        maze: Option<Any>,
+        seed: Option<Any>,
+        players: Option<Any>,
+        loads: Option<Any>,
+        apples: Option<Any>,
+        bonuses: Option<Any>,
+        mines: Option<Any>,
+        order: Option<Any>,
+        settings: Option<&Dict>,
+    ) -> PyResult<Self> {
+        let (maze, settings, seed) =
+            (maze::resolve(maze)?, values::settings(settings)?, convert::seed_or_fresh(seed)?);
+        let mut setup: Option<Setup> = None;
+        if let Some(players) = players {
+            setup.get_or_insert_default().players =
+                values::by_player(players, "players", &settings, values::spot)?;
+        }
+        if let Some(loads) = loads {
+            setup.get_or_insert_default().loads =
+                values::by_player(loads, "loads", &settings, convert::int)?;
+        }
+        if let Some(order) = order {
+            setup.get_or_insert_default().order =
+                convert::list(order, "order", |name, _| values::player(name, &settings))?;
+        }
+        for (element, name, spots) in [
+            (Element::Apple, "apples", apples),
+            (Element::Bonus, "bonuses", bonuses),
+            (Element::Mine, "mines", mines),
+        ] {
+            if let Some(spots) = spots {
+                setup.get_or_insert_default().elements.extend(
+                    convert::list(spots, name, values::spot)?
+                        .into_iter()
+                        .map(|spot| (element, spot)),
+                );
+            }
+        }
+        Ok(Self(match setup {
+            Some(setup) => Game::from_setup(maze, settings, &setup, seed)?,
+            None => Game::new(maze, settings, seed)?,
+        }))
+    }
+
+    #[getter]
+    fn maze(&self) -> PyMaze {
+        PyMaze(Arc::clone(self.0.maze()))
+    }
+
+    /// The numbers of the rule book, by name.
+    #[getter]
+    fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        convert::to_python(py, self.0.settings())
+    }
+
+    /// Every player's name, empty ghost slots included.
+    #[getter]
+    fn names(&self) -> Vec<String> {
+        self.0.ids().map(String::from).collect()
+    }
+
+    /// The name of the player that has the go, or `None` when the game is over.
+    #[getter]
+    fn to_act(&self) -> Option<String> {
+        self.0.to_act().map(String::from)
+    }
+
+    /// In the current go.
+    #[getter]
+    fn moves_left(&self) -> u8 {
+        self.0.to_act().map_or(0, |id| self.0.view(id).moves_left())
+    }
+
+    /// Turns completed.
+    #[getter]
+    fn turn(&self) -> u32 {
+        self.0.turn()
+    }
+
+    /// `(white, black)`.
+    #[getter]
+    fn score(&self) -> (i64, i64) {
+        self.0.score().into()
+    }
+
+    /// `{name: (row, col)}` of those on the board.
+    #[getter]
+    fn players<'py>(&self, py: Python<'py>) -> PyResult<Dict<'py>> {
+        values::named(
+            py,
+            self.0.ids().filter_map(|id| Some((id, <(u8, u8)>::from(self.0.position(id)?)))),
+        )
+    }
+
+    /// `{name: count}` of the eaters' apples and the explorers' bonuses.
+    #[getter]
+    fn loads<'py>(&self, py: Python<'py>) -> PyResult<Dict<'py>> {
+        let carriers = self.0.ids().filter(|id| matches!(id.role(), Role::Eater | Role::Explorer));
+        values::named(py, carriers.map(|id| (id, self.0.load(id))))
+    }
+
+    /// `{sender: message}` of those that can be heard.
+    #[getter]
+    fn messages<'py>(&self, py: Python<'py>) -> PyResult<Dict<'py>> {
+        values::named(
+            py,
+            self.0.ids().filter_map(|id| Some((id, String::from(self.0.message(id)?)))),
+        )
+    }
+
+    #[getter]
+    fn apples<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        values::spots_array(py, self.0.elements(Element::Apple))
+    }
+
+    #[getter]
+    fn bonuses<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        values::spots_array(py, self.0.elements(Element::Bonus))
+    }
+
+    #[getter]
+    fn mines<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        values::spots_array(py, self.0.elements(Element::Mine))
+    }
+
+    /// What the last step brought about, or else the start: dicts, each with a `"kind"`.
+    #[getter]
+    fn events<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        convert::to_python(py, &self.0.events())
+    }
+
+    /// bool `(9,)`, for the player to act. All false when the game is over.
+    fn legal_actions<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
+        PyArray1::from_slice(
+            py,
+            &self
+                .0
+                .to_act()
+                .map_or([false; Action::COUNT], |id| self.0.view(id).legal_actions().flags()),
+        )
+    }
+
+    /// One move of the player to act. An action that is not allowed ends its go.
+    #[pyo3(signature = (action, message=None))]
+    fn step(&mut self, action: Any, message: Option<Any>) -> PyResult<()> {
+        Ok(self.0.step(values::decision(action, message)?)?)
+    }
+
+    /// What this player may know now.
+    fn view(&self, name: Any) -> PyResult<PyView> {
+        Ok(PyView(self.0.view(values::player(name, self.0.settings())?).snapshot()))
+    }
+
+    /// An independent game with the same future or, given a seed, a different one.
+    #[pyo3(signature = (seed=None))]
+    fn copy(&self, seed: Option<Any>) -> PyResult<Self> {
+        let mut game = self.0.clone();
+        seed.map(convert::seed).transpose()?.into_iter().for_each(|seed| game.reseed(seed));
+        Ok(Self(game))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<PACS game, turn {}, score {:?}>", self.0.turn(), self.score())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        convert::reduced::<Self>(py, self.0.to_bytes())
+    }
+
+    #[staticmethod]
+    fn _restore(state: &[u8]) -> PyResult<Self> {
+        Ok(Self(Game::from_bytes(state)?))
+    }
+}

@@ -1,0 +1,167 @@
+use std::sync::Arc;
+
+use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use super::maze::PyMaze;
+use super::values;
+use crate::pacs::{Element, Role, Snapshot, Team};
+use crate::py::convert::{self, Dict, Reduced, Table};
+
+/// What one player may know at one moment. It does not change as the game goes on.
+#[pyclass(name = "View", module = "leprechaun.pacs", frozen)]
+pub struct PyView(pub Snapshot);
+
+impl PyView {
+    fn elements<'py>(&self, py: Python<'py>, element: Element) -> PyResult<Table<'py>> {
+        let mut spots = Vec::new();
+        self.0.view().elements(element, |spot| spots.push(spot));
+        values::spots_array(py, spots)
+    }
+}
+
+#[pymethods]
+impl PyView {
+    /// Of the player who looks.
+    #[getter]
+    fn name(&self) -> String {
+        self.0.view().id().into()
+    }
+
+    #[getter]
+    fn team(&self) -> &'static str {
+        self.0.view().id().team().name()
+    }
+
+    #[getter]
+    fn role(&self) -> &'static str {
+        self.0.view().id().role().name()
+    }
+
+    #[getter]
+    fn maze(&self) -> PyMaze {
+        PyMaze(Arc::clone(self.0.view().maze()))
+    }
+
+    #[getter]
+    fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        convert::to_python(py, self.0.view().settings())
+    }
+
+    /// Turns completed.
+    #[getter]
+    fn turn(&self) -> u32 {
+        self.0.view().turn()
+    }
+
+    /// `(white, black)`.
+    #[getter]
+    fn score(&self) -> (i64, i64) {
+        Team::ALL.map(|team| self.0.view().score(team)).into()
+    }
+
+    /// `(row, col)`, or `None` for an empty ghost slot.
+    #[getter]
+    fn position(&self) -> Option<(u8, u8)> {
+        self.0.view().is_present().then(|| self.0.view().spot().into())
+    }
+
+    /// An eater's apples or an explorer's bonuses.
+    #[getter]
+    fn load(&self) -> u32 {
+        self.0.view().load()
+    }
+
+    /// 0 unless the player has the go.
+    #[getter]
+    fn moves_left(&self) -> u8 {
+        self.0.view().moves_left()
+    }
+
+    /// It has the go, and has sent no message in it.
+    #[getter]
+    fn can_talk(&self) -> bool {
+        self.0.view().can_talk()
+    }
+
+    /// It has not acted yet: a new game, or a new ghost in an old slot.
+    #[getter]
+    fn is_newborn(&self) -> bool {
+        self.0.view().is_newborn()
+    }
+
+    /// `{name: (row, col)}` of the other players in sight.
+    #[getter]
+    fn players<'py>(&self, py: Python<'py>) -> PyResult<Dict<'py>> {
+        values::named(py, self.0.view().players().map(|(id, spot)| (id, <(u8, u8)>::from(spot))))
+    }
+
+    /// `{sender: message}`, from both teams.
+    #[getter]
+    fn messages<'py>(&self, py: Python<'py>) -> PyResult<Dict<'py>> {
+        let view = self.0.view();
+        values::named(py, view.ids().filter_map(|id| Some((id, String::from(view.message(id)?)))))
+    }
+
+    /// Those in sight, `(k, 2)`.
+    #[getter]
+    fn apples<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        self.elements(py, Element::Apple)
+    }
+
+    #[getter]
+    fn bonuses<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        self.elements(py, Element::Bonus)
+    }
+
+    /// The one under an explorer's feet, if there is one.
+    #[getter]
+    fn mines<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        self.elements(py, Element::Mine)
+    }
+
+    /// How many are on the board, seen or not: `"apple"`, `"bonus"`, `"mine"`, `"white_ghost"`, ...
+    #[getter]
+    fn counts<'py>(&self, py: Python<'py>) -> PyResult<Dict<'py>> {
+        let (view, counts) = (self.0.view(), PyDict::new(py));
+        Element::ALL
+            .into_iter()
+            .try_for_each(|element| counts.set_item(element.name(), view.count(element)))?;
+        for (team, role) in
+            Team::ALL.into_iter().flat_map(|team| Role::ALL.map(|role| (team, role)))
+        {
+            counts.set_item(
+                format!("{team}_{role}"),
+                if role == Role::Ghost { view.ghosts(team) } else { 1 },
+            )?;
+        }
+        Ok(counts)
+    }
+
+    /// bool `(height, width)`.
+    #[getter]
+    fn in_sight<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<bool>>> {
+        let (view, maze) = (self.0.view(), self.0.view().maze());
+        PyArray1::from_iter(py, maze.spots().map(|spot| view.sees(spot)))
+            .reshape([maze.height(), maze.width()])
+    }
+
+    /// bool `(9,)`. Without the go, only stopping.
+    fn legal_actions<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
+        PyArray1::from_slice(py, &self.0.view().legal_actions().flags())
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<PACS view of {}, turn {}>", self.name(), self.turn())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        convert::reduced::<Self>(py, self.0.to_bytes())
+    }
+
+    #[staticmethod]
+    fn _restore(state: &[u8]) -> PyResult<Self> {
+        Snapshot::from_bytes(state).map(Self).map_err(Into::into)
+    }
+}
