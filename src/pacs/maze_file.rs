@@ -19,7 +19,7 @@ fn is_top_wall(line: &str) -> bool {
 pub(super) fn parse(text: &str) -> Result<Maze> {
     let lines = board_lines(text)?
         .map(|(number, line)| (number, line.trim_end()))
-        .filter(|(_, line)| !line.is_empty());
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with("```"));
     let lines: Vec<(usize, &str)> = lines.skip_while(|(_, line)| !is_top_wall(line)).collect();
     ensure!(
         !lines.is_empty(),

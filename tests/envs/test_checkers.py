@@ -11,9 +11,10 @@ from leprechaun import cell
 from modes import AEC, CELL_MODES, GYM
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test, state_test
 
-# PettingZoo says these of every dict observation, save those of its own games.
+# PettingZoo says these of every dict observation but its own, and of names like "white_eater".
 dict_observations = pytest.mark.filterwarnings(
     "ignore:Observation is not a NumPy array",
+    "ignore:We recommend agents to be named",
     "ignore:Observation space for each agent probably should be",
     "ignore:Action space for each agent probably should be",
 )
@@ -52,6 +53,8 @@ def play_on(env, steps):
 def test_a_copy_of_an_aec_game_goes_on_as_the_original(make, settings):
     env = make(**settings)
     env.reset(seed=0)
+    for agent in env.agents:
+        env.action_space(agent).seed(0)
     play_on(env, 7)
     twins = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
     with pytest.raises((ValueError, TypeError)):
