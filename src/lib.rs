@@ -12,6 +12,7 @@
 pub mod batch;
 pub mod cell;
 pub mod pacs;
+pub mod replay;
 
 mod chance;
 mod deck;
@@ -24,6 +25,7 @@ mod strategy;
 mod text;
 
 pub use chance::Chance;
-pub use deck::Deck;
+pub use deck::{Board, Deck, Generator, Source};
 pub use error::{Error, Result};
 pub use strategy::Options;
+pub use text::decode as decode_text;

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::error::{Result, ensure, invalid};
 
-/// The settings given to a strategy, which takes the ones it knows.
+/// The settings given to a strategy or a generator, which takes the ones it knows.
 #[derive(Debug, Default)]
 pub struct Options {
     given: Vec<(String, String)>,
@@ -16,18 +16,19 @@ impl Options {
     pub(crate) fn parse(spec: &str) -> Result<(&str, Self)> {
         let mut parts = spec.split(':').map(str::trim);
         let name = parts.next().unwrap_or_default();
+        Ok((name, Self::new(parts).map_err(|error| error.at(name))?))
+    }
+
+    pub(crate) fn new<'a>(settings: impl IntoIterator<Item = &'a str>) -> Result<Self> {
         let mut given = Vec::new();
-        for part in parts {
+        for part in settings {
             let (key, value) = part
                 .split_once('=')
-                .ok_or_else(|| invalid!("{spec:?}: expected setting=value, not {part:?}"))?;
-            ensure!(
-                given.iter().all(|(other, _)| other != key.trim()),
-                "{spec:?} sets {key:?} twice"
-            );
+                .ok_or_else(|| invalid!("expected setting=value, not {part:?}"))?;
+            ensure!(given.iter().all(|(other, _)| other != key.trim()), "{key:?} is set twice");
             given.push((key.trim().into(), value.trim().to_lowercase()));
         }
-        Ok((name, Self { given, known: Vec::new() }))
+        Ok(Self { given, known: Vec::new() })
     }
 
     pub fn take<T: FromStr>(&mut self, key: &'static str, default: T) -> Result<T> {

@@ -24,7 +24,7 @@ pub(crate) fn check_size(bytes: usize, limit: usize) -> Result<()> {
 }
 
 /// UTF-8 or UTF-16. Other bytes become U+FFFD: harmless in a title, an error anywhere else.
-pub(crate) fn decode(bytes: &[u8]) -> String {
+pub fn decode(bytes: &[u8]) -> String {
     let utf16 = |unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> =
             bytes.chunks(2).map(|pair| pair.try_into().map_or(0xfffd, unit)).collect();

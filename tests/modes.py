@@ -12,7 +12,7 @@ OBS = ["board", "window", "vector"]
 # Few marbles and turns, so that many games end in a short test.
 CELL_MODES = [
     {
-        "map": ["pond", "ribbons"],
+        "map": ["pond", "generated:side=7"],
         "marbles": 4,
         "max_turns": 20,
         "trade": trade,
@@ -26,7 +26,7 @@ CELL_MODES = [
     )
 ]
 PACS_MODES = [
-    {"maze": ["courtyard", "orchard"], "max_turns": 3, "obs": obs, "talk": talk}
+    {"maze": ["courtyard", "generated:width=6:height=9"], "max_turns": 3, "obs": obs, "talk": talk}
     for obs, talk in itertools.product(OBS, [False, True])
 ]
 SIDES = [

@@ -1,5 +1,6 @@
 """Players named by text: a strategy, or `file.py:Name` or `module:Name` for a Python one."""
 
+import copy
 import functools
 import hashlib
 import importlib
@@ -9,9 +10,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+LOADED_FILES: list[ModuleType] = []
 
-def make_player(spec: str, strategies: tuple[str, ...]) -> Any:
-    """What `play` takes: the spec itself for a strategy, else a new object of the class named."""
+
+def find_player(spec: str, strategies: tuple[str, ...]) -> Any:
+    """The spec itself for a strategy, else the class or object that it names."""
     source, _, name = spec.rpartition(":")
     if spec.endswith(".py"):
         raise ValueError(f"{spec}: name the class too, as in {spec}:MyAgent")
@@ -20,11 +23,14 @@ def make_player(spec: str, strategies: tuple[str, ...]) -> Any:
     module = _import(source)
     if not hasattr(module, name):
         raise ValueError(f"{source} defines no {name}")
-    found = getattr(module, name)
-    try:
-        return found() if callable(found) else found
-    except Exception as error:
-        raise ValueError(f"{spec}: {name}() failed: {describe(error)}") from error
+    return getattr(module, name)
+
+
+def fresh_player(found: Any) -> Any:
+    """A player with no memory of other games: a class or factory is called, and an object copied."""
+    if isinstance(found, type) or (callable(found) and not hasattr(found, "move")):
+        return found()
+    return copy.deepcopy(found)
 
 
 def describe(error: BaseException) -> str:
@@ -66,4 +72,6 @@ def _run(path: Path) -> ModuleType:
     # As for a script, the modules beside it can be imported.
     sys.path.append(str(path.parent))
     spec.loader.exec_module(module)
+    # Other processes and machines do not have the file.
+    LOADED_FILES.append(module)
     return module

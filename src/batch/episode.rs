@@ -9,6 +9,8 @@ pub trait Episode: Clone + Send + Sync + 'static {
     /// What all games of a batch share.
     type Config: Send + Sync;
     type Saved: Serialize + DeserializeOwned;
+    /// A built-in strategy that looks over the learners' shoulders.
+    type Adviser: Clone + Send + Sync + Serialize + DeserializeOwned;
 
     fn layout(config: &Self::Config) -> Layout;
 
@@ -20,6 +22,9 @@ pub trait Episode: Clone + Send + Sync + 'static {
 
     /// `table` is the game's index in its batch.
     fn new(config: &Self::Config, table: usize) -> Result<Self>;
+
+    /// From now on, keeps what a replay of each game needs.
+    fn record(&mut self);
 
     fn start(&mut self, config: &Self::Config, seed: u64) -> Result<()>;
 
@@ -40,6 +45,13 @@ pub trait Episode: Clone + Send + Sync + 'static {
 
     /// Returns whether the agent takes part in the next step.
     fn observe(&self, config: &Self::Config, agent: usize, into: Observation) -> bool;
+
+    fn adviser(config: &Self::Config, strategy: &str) -> Result<Self::Adviser>;
+
+    fn start_adviser(adviser: &mut Self::Adviser, seed: u64);
+
+    /// `actions` arrives zeroed.
+    fn advise(&self, config: &Self::Config, adviser: &mut Self::Adviser, actions: &mut [i64]);
 
     fn save(&self) -> Self::Saved;
 

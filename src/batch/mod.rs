@@ -7,6 +7,7 @@ mod layout;
 mod modes;
 mod pool;
 mod runner;
+mod slot;
 
 pub use buffers::{Buffers, Observation, Observations, Outcomes};
 pub(crate) use drawing::{at_most, cut_window};

@@ -1,8 +1,9 @@
 use std::any::Any;
 
 use super::pool::Pool;
+use super::slot::{self, Slot};
 use super::{Buffers, Episode, Layout, Observations};
-use crate::chance::{Chance, Stream, fresh_seed};
+use crate::chance::fresh_seed;
 use crate::error::{Error, Result, ensure, invalid, named, within};
 use crate::snapshot;
 
@@ -45,32 +46,13 @@ pub trait Runner: Any + Send + Sync {
 
     fn observe(&self, into: Observations) -> Result<()>;
 
+    /// What a strategy would do in the learners' place. It keeps a memory for each game.
+    fn advise(&mut self, strategy: &str, actions: &mut [i64]) -> Result<()>;
+
     fn save(&self) -> Result<Vec<u8>>;
 
     /// Takes over the games of a batch that was made with the same settings.
     fn load(&mut self, bytes: &[u8]) -> Result<()>;
-}
-
-#[derive(Clone)]
-struct Slot<E> {
-    episode: E,
-    next_seed: u64,
-}
-
-impl<E: Episode> Slot<E> {
-    fn start(&mut self, config: &E::Config) -> Result<()> {
-        let seed = self.next_seed;
-        self.next_seed = Chance::new(seed, Stream::NextSeed).bits();
-        self.episode.start(config, seed)
-    }
-
-    #[inline]
-    fn observe(&self, config: &E::Config, layout: &Layout, game: usize, into: &mut Observations) {
-        for agent in 0..layout.agents {
-            let row = game * layout.agents + agent;
-            into.active[row] = self.episode.observe(config, agent, into.row(row, layout));
-        }
-    }
 }
 
 pub struct Batch<E: Episode> {
@@ -78,6 +60,8 @@ pub struct Batch<E: Episode> {
     layout: Layout,
     slots: Vec<Slot<E>>,
     started: bool,
+    /// The strategies that have been asked for advice.
+    advisers: Vec<String>,
     autoreset: Autoreset,
     pool: Pool,
 }
@@ -108,7 +92,7 @@ impl<E: Episode> Batch<E> {
         drop(std::hint::black_box(probe));
         let mut slots = Vec::with_capacity(games);
         for table in 0..games {
-            slots.push(Slot { episode: E::new(&config, table)?, next_seed: 0 });
+            slots.push(Slot::new(E::new(&config, table)?));
         }
         // Guests take turns anyway, and keep their own order this way.
         let threads =
@@ -118,6 +102,7 @@ impl<E: Episode> Batch<E> {
             layout,
             slots,
             started: false,
+            advisers: Vec::new(),
             autoreset,
             pool: Pool::new(threads, games),
         })
@@ -127,11 +112,27 @@ impl<E: Episode> Batch<E> {
         &self.config
     }
 
-    pub fn episode(&self, game: i64) -> Result<&E> {
+    fn index(&self, game: i64) -> Result<usize> {
+        Ok(within("the index of a game", game, 0..=self.slots.len() as i64 - 1)? as usize)
+    }
+
+    /// Records all games of one place in the batch. It must come before the first reset.
+    pub fn record(&mut self, game: i64) -> Result<()> {
+        ensure!(!self.started, "recording must start before the first reset");
+        self.index(game).map(|game| self.slots[game].record())
+    }
+
+    /// The game in progress, or the last recorded one that has ended and been replaced.
+    pub fn episode(&self, game: i64, previous: bool) -> Result<&E> {
         self.check_started()?;
-        Ok(&self.slots
-            [within("the index of a game", game, 0..=self.slots.len() as i64 - 1)? as usize]
-            .episode)
+        let slot = &self.slots[self.index(game)?];
+        if previous {
+            slot.previous
+                .as_deref()
+                .ok_or_else(|| invalid!("no recorded game has been replaced yet"))
+        } else {
+            Ok(&slot.episode)
+        }
     }
 
     fn check_buffers(&self, observations: &Observations) -> Result<()> {
@@ -213,14 +214,14 @@ impl<E: Episode> Batch<E> {
             {
                 let mut over = false;
                 if slot.episode.is_over(config) {
-                    slot.start(config)?;
+                    slot.start(config, None)?;
                 } else {
-                    slot.episode.step(config, actions, into.outcomes.game(game, layout.agents))?;
+                    slot.step(config, actions, into.outcomes.game(game, layout.agents))?;
                     over = slot.episode.is_over(config);
                 }
                 if over && *autoreset == Autoreset::SameStep {
                     slot.observe(config, layout, game, &mut into.finals);
-                    slot.start(config)?;
+                    slot.start(config, None)?;
                 }
                 into.over[game] = over;
                 slot.observe(config, layout, game, &mut into.observations);
@@ -300,8 +301,7 @@ impl<E: Episode> Runner for Batch<E> {
                 |first, slots, mut into| {
                     for (game, slot) in slots.iter_mut().enumerate() {
                         if mask.is_none_or(|mask| mask[first + game]) {
-                            slot.next_seed = seed_of(first + game).unwrap_or(slot.next_seed);
-                            slot.start(config)?;
+                            slot.start(config, seed_of(first + game))?;
                         }
                         slot.observe(config, layout, game, &mut into.observations);
                     }
@@ -332,28 +332,45 @@ impl<E: Episode> Runner for Batch<E> {
         Ok(())
     }
 
+    fn advise(&mut self, strategy: &str, actions: &mut [i64]) -> Result<()> {
+        self.check_started()?;
+        let width = self.layout.agents * self.layout.action_sizes.len();
+        ensure!(actions.len() == self.games() * width, "the buffer does not fit this batch");
+        let index =
+            self.advisers.iter().position(|name| name == strategy).unwrap_or(self.advisers.len());
+        if index == self.advisers.len() {
+            let adviser = E::adviser(&self.config, strategy)?;
+            self.slots.iter_mut().for_each(|slot| slot.hire(adviser.clone()));
+            self.advisers.push(strategy.into());
+        }
+        self.pool.run(&mut self.slots, actions, |_, slots, actions| {
+            slots
+                .iter_mut()
+                .zip(actions.chunks_exact_mut(width))
+                .for_each(|(slot, actions)| slot.advise(&self.config, index, actions));
+            Ok(())
+        })
+    }
+
     fn save(&self) -> Result<Vec<u8>> {
         let slots = if self.started { &self.slots[..] } else { &[] };
-        snapshot::save(
-            &slots.iter().map(|slot| (slot.episode.save(), slot.next_seed)).collect::<Vec<_>>(),
-        )
+        snapshot::save(&(slots.iter().map(Slot::save).collect::<Vec<_>>(), &self.advisers))
     }
 
     fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        let saved: Vec<(E::Saved, u64)> = snapshot::load(bytes)?;
-        ensure!(
-            saved.is_empty() || saved.len() == self.games(),
-            "the saved batch has {} games, not {}",
-            saved.len(),
-            self.games()
-        );
+        let (saved, advisers): (Vec<slot::Saved<E>>, Vec<String>) = snapshot::load(bytes)?;
         let started = !saved.is_empty();
+        let fits = if started { saved.len() == self.games() } else { advisers.is_empty() };
+        ensure!(
+            fits && saved.iter().all(|(_, _, advice)| advice.len() == advisers.len()),
+            "the saved batch does not fit this one"
+        );
         let mut slots = self.slots.clone();
-        for (slot, (episode, next_seed)) in slots.iter_mut().zip(saved) {
-            slot.episode.restore(&self.config, episode)?;
-            slot.next_seed = next_seed;
-        }
-        (self.slots, self.started) = (slots, started);
+        slots
+            .iter_mut()
+            .zip(saved)
+            .try_for_each(|(slot, saved)| slot.restore(&self.config, saved))?;
+        (self.slots, self.advisers, self.started) = (slots, advisers, started);
         Ok(())
     }
 }

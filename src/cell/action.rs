@@ -44,6 +44,33 @@ impl TradeMode {
             Self::Exact => Trade { give: six(1), request: six(7) },
         }
     }
+
+    /// The action that comes nearest to a trade.
+    pub(super) fn write_trade(self, trade: Trade, view: View, action: &mut [i64]) {
+        let after = trade.apply(view.sack());
+        match self {
+            Self::Auto => {}
+            Self::Portfolio if after.least() >= view.settings().goal() => action[1..].fill(1),
+            Self::Portfolio => {
+                let most = after.0.into_iter().fold(1, i64::max);
+                action[1..].copy_from_slice(
+                    &after.0.map(|count| (count * (WEIGHT_LEVELS as i64 - 1) + most - 1) / most),
+                );
+            }
+            Self::Exact
+                if trade
+                    .give
+                    .0
+                    .iter()
+                    .chain(&trade.request.0)
+                    .all(|&count| count < EXACT_LEVELS) =>
+            {
+                action[1..7].copy_from_slice(&trade.give.0);
+                action[7..].copy_from_slice(&trade.request.0);
+            }
+            Self::Exact => {}
+        }
+    }
 }
 
 const fn after_a_move<const N: usize>(size: i64) -> [i64; N] {

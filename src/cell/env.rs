@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::game::{Player, State};
 use super::table::Others;
 use super::{
-    Bot, Game, Map, Offer, Phase, Reward, Seat, Settings, Status, Trade, TradeMode, action, observe,
+    Bot, Game, Map, Offer, Phase, Rates, Reward, Seat, Settings, Status, Trade, TradeMode, View,
+    action, observe,
 };
 use crate::Deck;
 use crate::batch::{Episode, Layout, ObsMode, Observation, Outcomes};
@@ -49,13 +50,13 @@ impl Config {
     ) -> Result<Self> {
         let agents = within("agents", agents, 1..=256)? as usize;
         let seats: Vec<Seat> = (0..agents).map(|_| Seat::Learner).chain(opponents).collect();
-        for map in maps.boards() {
+        for map in maps.samples() {
             settings.check_fit(map, seats.len())?;
-            if maps.boards().len() <= MOST_TABLES {
+            if maps.samples().len() <= MOST_TABLES {
                 map.tabulate_routes();
             }
         }
-        let widest = maps.boards().iter().map(|map| map.width()).max().unwrap_or(0);
+        let widest = maps.samples().map(|map| map.width()).max().unwrap_or(0);
         Ok(Self {
             plane_width: observe::plane_width(modes.obs, widest),
             maps,
@@ -64,6 +65,31 @@ impl Config {
             seats,
             modes,
         })
+    }
+
+    /// Whether a view from any game can be observed in this layout.
+    pub fn check_view(&self, view: View) -> Result<()> {
+        ensure!(
+            self.modes.obs != ObsMode::Board || view.map().width() <= self.plane_width,
+            "the view comes from a larger map"
+        );
+        Ok(())
+    }
+
+    #[inline]
+    pub fn observe(&self, view: View, into: Observation) {
+        match self.modes.obs {
+            ObsMode::Board => observe::write_board(view, self.plane_width, into.planes),
+            ObsMode::Window => observe::write_window(view, into.planes),
+            ObsMode::Vector => {}
+        }
+        observe::write_features(view, into.features);
+        action::write_mask(view, into.mask);
+    }
+
+    /// The trade that an action in the action space stands for.
+    pub fn read_trade(&self, action: &[i64], view: View, rates: &Rates) -> Trade {
+        self.modes.trade.read_trade(action, view, rates)
     }
 
     #[inline]
@@ -139,6 +165,7 @@ impl CellEnv {
 impl Episode for CellEnv {
     type Config = Config;
     type Saved = Saved;
+    type Adviser = Vec<Option<Bot>>;
 
     fn layout(config: &Config) -> Layout {
         Layout {
@@ -154,9 +181,11 @@ impl Episode for CellEnv {
     }
 
     fn heap_bytes(config: &Config) -> usize {
-        let squares = config.maps.boards().iter().map(|map| map.grid().len()).max().unwrap_or(0);
+        let squares = config.maps.samples().map(|map| map.grid().len()).max().unwrap_or(0);
         let seat = size_of::<Player>() + size_of::<Offer>() + size_of::<Option<Bot>>();
-        config.seats.len() * seat + 4 * config.settings.leprechauns() + squares / 8
+        config.seats.len() * seat
+            + 4 * config.settings.leprechauns()
+            + if config.maps.generates() { 16 * squares } else { squares / 8 }
     }
 
     fn has_guests(config: &Config) -> bool {
@@ -164,12 +193,7 @@ impl Episode for CellEnv {
     }
 
     fn new(config: &Config, table: usize) -> Result<Self> {
-        let game = Game::new(
-            Arc::clone(&config.maps.boards()[0]),
-            config.seats.len(),
-            config.settings,
-            0,
-        )?;
+        let game = Game::new(config.maps.sample(), config.seats.len(), config.settings, 0)?;
         Ok(Self {
             game,
             bots: Bot::seat_all(&config.seats),
@@ -179,8 +203,12 @@ impl Episode for CellEnv {
         })
     }
 
+    fn record(&mut self) {
+        self.game.record(0);
+    }
+
     fn start(&mut self, config: &Config, seed: u64) -> Result<()> {
-        config.maps.deal(seed, &mut self.game.map);
+        config.maps.deal(seed, &mut self.game.map)?;
         self.game.deal(seed);
         Bot::start_all(&mut self.bots, seed);
         (self.seed, self.referee) = (seed, Chance::new(seed, Stream::Referee));
@@ -249,14 +277,29 @@ impl Episode for CellEnv {
     #[inline]
     fn observe(&self, config: &Config, agent: usize, into: Observation) -> bool {
         let view = self.game.view(agent);
-        match config.modes.obs {
-            ObsMode::Board => observe::write_board(view, config.plane_width, into.planes),
-            ObsMode::Window => observe::write_window(view, into.planes),
-            ObsMode::Vector => {}
-        }
-        observe::write_features(view, into.features);
-        action::write_mask(view, into.mask);
+        config.observe(view, into);
         self.is_in(agent)
+    }
+
+    fn adviser(config: &Config, strategy: &str) -> Result<Self::Adviser> {
+        Ok(vec![Some(Bot::parse(strategy)?); config.agents])
+    }
+
+    fn start_adviser(bots: &mut Self::Adviser, seed: u64) {
+        Bot::start_all(bots, seed);
+    }
+
+    fn advise(&self, config: &Config, bots: &mut Self::Adviser, actions: &mut [i64]) {
+        let actions = actions.chunks_exact_mut(config.modes.trade.action_sizes().len());
+        for (agent, (bot, action)) in bots.iter_mut().flatten().zip(actions).enumerate() {
+            let view = self.game.view(agent);
+            match view.rates() {
+                Some(rates) => {
+                    config.modes.trade.write_trade(bot.choose_trade(view, rates), view, action)
+                }
+                None => action[0] = bot.choose_move(view) as i64,
+            }
+        }
     }
 
     fn save(&self) -> Saved {
@@ -275,7 +318,7 @@ impl Episode for CellEnv {
     ) -> Result<()> {
         Bot::check_seats(&bots, &config.seats)?;
         ensure!(state.players.len() == bots.len(), "the saved game has other players");
-        config.maps.deal(seed, &mut self.game.map);
+        config.maps.deal(seed, &mut self.game.map)?;
         self.game = Game::restore(Arc::clone(&self.game.map), config.settings, state)?;
         (self.bots, self.referee, self.seed) = (bots, referee, seed);
         Ok(())

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Cell, Direction, Map, Moves, Rates, Sack, Settings, Trade, View};
 use crate::Chance;
 use crate::error::{Result, ensure, invalid, named};
+use crate::replay::Tape;
 
 named! {
     Phase "a phase" { Move "move", Trade "trade", Over "over" }
@@ -74,6 +75,7 @@ pub struct State {
     pub(super) leprechauns: Vec<Cell>,
     pub(super) offers: Vec<Offer>,
     pub(super) chance: Chance,
+    pub(super) tape: Option<Box<Tape>>,
 }
 
 #[derive(Clone, Debug)]
@@ -149,17 +151,22 @@ impl Game {
     }
 
     /// Asks everybody who plays for a move, then makes them all. If `choose` fails, nothing changes.
+    /// Choosing `None` forfeits.
     #[inline]
-    pub fn make_moves(&mut self, mut choose: impl FnMut(View) -> Result<Direction>) -> Result<()> {
+    pub fn make_moves<D: Into<Option<Direction>>>(
+        &mut self,
+        mut choose: impl FnMut(View) -> Result<D>,
+    ) -> Result<()> {
         self.expect(Phase::Move)?;
         for seat in 0..self.players() {
             let intent = if self.state.players[seat].is_playing() {
-                Some(choose(self.view(seat))?)
+                choose(self.view(seat))?.into()
             } else {
                 None
             };
             self.state.players[seat].intent = intent;
         }
+        self.tape_moves();
         let turn = self.state.turn + 1;
         for player in &mut self.state.players {
             match player.intent {
@@ -167,8 +174,8 @@ impl Game {
                     player.cell = player.cell.step(direction);
                     player.sack.0[self.map.toll(player.cell)] -= 1;
                 }
-                Some(_) => player.leave(Status::Disqualified, turn),
-                None => {}
+                _ if player.is_playing() => player.leave(Status::Disqualified, turn),
+                _ => {}
             }
         }
         let mut visited = false;
@@ -177,6 +184,7 @@ impl Game {
                 visited = true;
                 if self.is_alone(seat) {
                     let rates = Rates::draw(&mut self.state.chance);
+                    let rates = self.taped_rates(rates);
                     self.state.offers.push(Offer { player: seat, rates, answer: Trade::default() });
                 }
             }
@@ -200,6 +208,7 @@ impl Game {
             let offer = &self.state.offers[index];
             self.state.offers[index].answer = choose(self.view(offer.player), &offer.rates)?;
         }
+        self.tape_trades();
         let turn = self.state.turn + 1;
         for offer in &self.state.offers {
             let player = &mut self.state.players[offer.player];
@@ -285,14 +294,19 @@ impl Game {
     pub(super) fn draw_free_cell(&mut self) -> Cell {
         loop {
             let cell = self.state.chance.pick(self.map.cells());
-            if !self.has_leprechaun(cell) && !self.has_player(cell) {
-                return cell;
+            if self.is_free(cell) {
+                return self.taped_cell(cell, Self::is_free);
             }
         }
     }
 
     #[inline]
-    pub(super) fn has_player(&self, cell: Cell) -> bool {
+    fn is_free(&self, cell: Cell) -> bool {
+        !self.has_leprechaun(cell) && !self.has_player(cell)
+    }
+
+    #[inline]
+    fn has_player(&self, cell: Cell) -> bool {
         self.state.players.iter().fold(false, |found, player| found | player.stands_on(cell))
     }
 
@@ -310,6 +324,7 @@ impl Game {
 
     /// Replaces the rates of a standing offer.
     pub fn set_rates(&mut self, player: usize, rates: Rates) -> Result<()> {
+        ensure!(self.state.tape.is_none(), "chance cannot be fixed in a recorded game");
         let offer = self.state.offers.iter_mut().find(|offer| offer.player == player);
         ensure!(offer.map(|offer| offer.rates = rates).is_some(), "player {player} has no offer");
         Ok(())

@@ -102,6 +102,14 @@ impl Moves {
     }
 }
 
+impl std::ops::BitAnd for Moves {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

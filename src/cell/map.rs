@@ -41,7 +41,7 @@ impl TryFrom<Unchecked> for Map {
 
 impl Map {
     pub const MAX_SIDE: usize = 256;
-    pub const SHIPPED: &[(&str, &str)] = shipped!("cell": "meadow", "pond", "ribbons", "pinwheel");
+    pub const SHIPPED: &[(&str, &str)] = shipped!("cell": "meadow", "pond", "ribbons", "pinwheel", "desert", "onion", "castle", "burrows", "patchwork", "crossroads", "hive", "steppe");
 
     /// `grid` is the enclosing square, row by row: colours 0 to 5, and -1 off the board.
     pub fn new(grid: Vec<i8>) -> Result<Self> {

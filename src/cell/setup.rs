@@ -148,6 +148,7 @@ impl Game {
             leprechauns: Vec::with_capacity(settings.leprechauns()),
             offers: Vec::with_capacity(settings.leprechauns().min(players)),
             chance: Chance::new(0, Stream::Rules),
+            tape: None,
         };
         Self { haunted: vec![0; map.grid().len().div_ceil(64)], map, settings, state }
     }
@@ -163,6 +164,7 @@ impl Game {
     fn clear(&mut self, seed: u64) {
         self.state.chance = Chance::new(seed, Stream::Rules);
         self.state.turn = 0;
+        self.state.tape.iter_mut().for_each(|tape| tape.rewind());
         self.state
             .players
             .fill(Player::new(Cell::default(), Sack::filled(self.settings.marbles())));
@@ -181,7 +183,7 @@ impl Game {
             self.state.players[seat].cell = loop {
                 let cell = self.state.chance.pick(self.map.cells());
                 if !self.has_leprechaun(cell) {
-                    break cell;
+                    break self.taped_cell(cell, |_, _| true);
                 }
             };
         }
@@ -238,6 +240,7 @@ impl Game {
     /// Moves the leprechauns between two turns. Their number may change too.
     pub fn set_leprechauns(&mut self, cells: &[Cell]) -> Result<()> {
         self.expect(Phase::Move)?;
+        ensure!(self.state.tape.is_none(), "chance cannot be fixed in a recorded game");
         let mut changed = self.clone();
         changed.settings.leprechauns = cells.len().try_into().unwrap_or(u32::MAX);
         changed.settings.check_fit(&self.map, self.players())?;

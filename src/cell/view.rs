@@ -1,3 +1,4 @@
+use super::game::State;
 use super::{Cell, Game, Map, Moves, Phase, Rates, Sack, Settings, Status};
 use crate::chance::{Chance, Stream};
 
@@ -95,8 +96,19 @@ impl<'a> View<'a> {
 
     /// A game that agrees with this view. All that the view hides is drawn from `seed`.
     pub fn imagine(self, seed: u64) -> Game {
-        let mut game = self.game.clone();
-        game.reseed(seed);
+        let Game { map, settings, state, haunted } = self.game;
+        let (players, leprechauns, offers) =
+            (state.players.clone(), state.leprechauns.clone(), state.offers.clone());
+        let state = State {
+            players,
+            leprechauns,
+            offers,
+            chance: Chance::new(seed, Stream::Imagination),
+            tape: None,
+            ..*state
+        };
+        let mut game =
+            Game { map: map.clone(), settings: *settings, state, haunted: haunted.clone() };
         let mut chance = Chance::new(seed, Stream::Seat(self.player));
         for offer in &mut game.state.offers {
             offer.answer = Default::default();

@@ -54,7 +54,7 @@ impl Config {
         {
             seats[id.index()] = Seat::Learner;
         }
-        let largest = mazes.boards().iter().fold([0, 0], |[height, width], maze| {
+        let largest = mazes.samples().fold([0, 0], |[height, width], maze| {
             [maze.height().max(height), maze.width().max(width)]
         });
         let agents = if matches!(teams[1], Seat::Learner) { 2 } else { 1 };
@@ -145,6 +145,8 @@ impl Episode for PacsEnv {
     type Config = Config;
     type Saved = (setup::Saved, Vec<Option<Bot>>, Progress);
 
+    type Adviser = Vec<Option<Bot>>;
+
     fn layout(config: &Config) -> Layout {
         Layout {
             agents: config.agents,
@@ -161,9 +163,12 @@ impl Episode for PacsEnv {
     fn heap_bytes(config: &Config) -> usize {
         let board = config
             .mazes
-            .boards()
-            .iter()
-            .map(|maze| 2 * maze.grid().len() + 48 * maze.height())
+            .samples()
+            .map(|maze| {
+                2 * maze.grid().len()
+                    + 48 * maze.height()
+                    + if config.mazes.generates() { maze.heap_bytes() } else { 0 }
+            })
             .max()
             .unwrap_or(0);
         let bots = config.seats.iter().filter_map(Seat::bot).count();
@@ -177,12 +182,16 @@ impl Episode for PacsEnv {
     }
 
     fn new(config: &Config, table: usize) -> Result<Self> {
-        let game = Game::new(Arc::clone(&config.mazes.boards()[0]), config.settings, 0)?;
+        let game = Game::new(config.mazes.sample(), config.settings, 0)?;
         Ok(Self { game, bots: Bot::seat_all(&config.seats), progress: Progress::default(), table })
     }
 
+    fn record(&mut self) {
+        self.game.record(0);
+    }
+
     fn start(&mut self, config: &Config, seed: u64) -> Result<()> {
-        config.mazes.deal(seed, &mut self.game.maze);
+        config.mazes.deal(seed, &mut self.game.maze)?;
         self.game.deal(seed);
         Bot::start_all(&mut self.bots, seed);
         self.progress = Progress { seed, ..Progress::default() };
@@ -234,13 +243,41 @@ impl Episode for PacsEnv {
         }
     }
 
+    fn adviser(config: &Config, strategy: &str) -> Result<Self::Adviser> {
+        let bot = Bot::parse(strategy)?;
+        Ok(config
+            .seats
+            .iter()
+            .map(|seat| matches!(seat, Seat::Learner).then(|| bot.clone()))
+            .collect())
+    }
+
+    fn start_adviser(bots: &mut Self::Adviser, seed: u64) {
+        Bot::start_all(bots, seed);
+    }
+
+    fn advise(&self, config: &Config, bots: &mut Self::Adviser, actions: &mut [i64]) {
+        for (agent, action) in actions.chunks_exact_mut(config.action_sizes().len()).enumerate() {
+            let id = self.game.to_act().filter(|id| id.team() as usize == agent);
+            let decision = id.and_then(|id| {
+                Some(bots.get_mut(id.index())?.as_mut()?.decide(self.game.view(id)))
+            });
+            let Decision { action: advised, message } = decision.unwrap_or(Action::Stop.into());
+            action[0] = advised.index() as i64;
+            action[1..]
+                .iter_mut()
+                .zip(message.map_or([0; 3], Message::digits))
+                .for_each(|(part, digit)| *part = digit.into());
+        }
+    }
+
     fn save(&self) -> Self::Saved {
         (self.game.save(), self.bots.clone(), self.progress)
     }
 
     fn restore(&mut self, config: &Config, (game, bots, progress): Self::Saved) -> Result<()> {
         Bot::check_seats(&bots, &config.seats)?;
-        config.mazes.deal(progress.seed, &mut self.game.maze);
+        config.mazes.deal(progress.seed, &mut self.game.maze)?;
         self.game = Game::restore(Arc::clone(&self.game.maze), config.settings, game)?;
         let learner_acts =
             self.game.to_act().is_none_or(|id| matches!(config.seats[id.index()], Seat::Learner));

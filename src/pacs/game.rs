@@ -12,6 +12,7 @@ use super::{
 };
 use crate::Chance;
 use crate::error::{Result, ensure, invalid, named};
+use crate::replay::Tape;
 
 const SCATTER_DISTANCE: u8 = 2;
 
@@ -51,6 +52,7 @@ pub struct Game {
     /// Who stands on each cell. Homes block nobody, and stay empty here.
     pub(super) occupants: Vec<Option<PlayerId>>,
     pub(super) events: Vec<Event>,
+    pub(super) tape: Option<Box<Tape>>,
 }
 
 impl Game {
@@ -118,6 +120,7 @@ impl Game {
             ensure!(!go.spoke, "{} has already sent a message in this go", go.player);
             (self.player_mut(go.player).message, go.spoke) = (message, true);
         }
+        self.tape_decision(Decision { action, message });
         self.events.clear();
         self.player_mut(go.player).newborn = false;
         match action {

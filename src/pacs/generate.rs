@@ -1,9 +1,13 @@
 //! Random mazes that mirror top to bottom, so that neither team is favoured.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use super::maze::{ALL_WALLS, HOME_BITS};
 use super::{Direction, Maze, Spot};
 use crate::chance::{Chance, Stream};
-use crate::error::{Result, within};
+use crate::error::{Result, ensure, within};
+use crate::{Board, Generator, Options};
 
 /// The part of the walls that goes after the maze is connected.
 const EXTRA_OPENINGS: f64 = 0.08;
@@ -52,6 +56,18 @@ impl Site {
                 self.parents[root] = self.root(to);
             }
         }
+    }
+}
+
+impl Board for Maze {
+    fn open(source: &Path) -> Result<Arc<Self>> {
+        Self::load(source)
+    }
+
+    fn generator(kind: Option<&str>, options: &mut Options) -> Result<Generator<Self>> {
+        ensure!(kind.is_none(), "mazes have no kinds: expected train, test, width=N or height=N");
+        let (width, height) = (options.take("width", 15)?, options.take("height", 11)?);
+        Ok(Box::new(move |seed| Self::generate(width, height, seed)))
     }
 }
 

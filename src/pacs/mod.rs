@@ -12,6 +12,7 @@ mod maze;
 mod maze_file;
 mod observe;
 mod players;
+mod replay;
 mod routes;
 mod settings;
 mod setup;

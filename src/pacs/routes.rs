@@ -58,6 +58,12 @@ thread_local! {
 }
 
 impl Maze {
+    /// Roughly, with its table of ways.
+    pub(super) fn heap_bytes(&self) -> usize {
+        let cells = self.grid().len();
+        16 * cells + if cells <= TABLE_LIMIT { 2 * cells * cells * size_of::<Way>() } else { 0 }
+    }
+
     /// There is no way from or to a spot outside the maze.
     #[inline]
     pub(super) fn way(&self, team: Team, from: Spot, to: Spot) -> Way {

@@ -7,6 +7,7 @@ use super::players::Player;
 use super::{Element, Game, Maze, PlayerId, Role, Settings, Spot, Team};
 use crate::chance::{Chance, Stream};
 use crate::error::{Result, ensure, within};
+use crate::replay::Tape;
 use crate::snapshot;
 
 /// The most events of one step: a kill by a ghost, seven apples, a mine, and the births.
@@ -23,10 +24,13 @@ pub struct Setup {
     pub order: Vec<PlayerId>,
 }
 
-pub type Saved = (SavedState, Vec<PlayerId>, Chance);
-
 #[derive(serde::Serialize, serde::Deserialize)]
-pub struct SavedState(State);
+pub struct Saved {
+    state: State,
+    order: Vec<PlayerId>,
+    chance: Chance,
+    tape: Option<Box<Tape>>,
+}
 
 impl Game {
     pub fn new(maze: Arc<Maze>, settings: Settings, seed: u64) -> Result<Self> {
@@ -75,6 +79,7 @@ impl Game {
             order: Vec::with_capacity(settings.players()),
             chance: Chance::new(0, Stream::Rules),
             occupants: Vec::new(),
+            tape: None,
             events: Vec::with_capacity(MOST_EVENTS),
             maze,
             settings,
@@ -97,6 +102,7 @@ impl Game {
         self.state.elements.iter_mut().for_each(|layer| layer.clear(self.maze.height()));
         self.order.clear();
         self.events.clear();
+        self.tape.iter_mut().for_each(|tape| tape.rewind());
         self.occupants.clear();
         self.occupants.resize(self.maze.grid().len(), None);
     }
@@ -164,7 +170,10 @@ impl Game {
     /// Draws a different future from here on.
     pub fn reseed(&mut self, seed: u64) {
         self.chance = Chance::new(seed, Stream::Imagination);
-        self.chance.shuffle(&mut self.order);
+        // A tape already holds this turn's order.
+        if self.tape.is_none() {
+            self.chance.shuffle(&mut self.order);
+        }
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
@@ -177,14 +186,19 @@ impl Game {
     }
 
     pub(super) fn save(&self) -> Saved {
-        (SavedState(self.state.clone()), self.order.clone(), self.chance.clone())
+        Saved {
+            state: self.state.clone(),
+            order: self.order.clone(),
+            chance: self.chance.clone(),
+            tape: self.tape.clone(),
+        }
     }
 
     /// Builds the position again, piece by piece.
     pub(super) fn restore(
         maze: Arc<Maze>,
         settings: Settings,
-        (SavedState(state), order, chance): Saved,
+        Saved { state, order, chance, tape }: Saved,
     ) -> Result<Self> {
         let mut game = Self::blank(maze, settings)?;
         state.check_shape(&game.maze, &settings)?;
@@ -214,6 +228,7 @@ impl Game {
         game.state.go = state.go.map(|go| Go { legal: game.find_actions(go.player), ..go });
         (game.state.turn, game.state.score, game.chance) = (state.turn, state.score, chance);
         game.order.extend(order);
+        game.tape = tape;
         Ok(game)
     }
 }

@@ -50,7 +50,14 @@ impl PyBatch {
         let threads = threads.map(|threads| convert::int(&threads, "num_threads")).transpose()?;
         let autoreset = convert::choice(&recipe.get_item("autoreset_mode")?)?;
         let overwrite = !convert::flag(&recipe.get_item("copy")?, "copy")?;
-        let runner = Box::new(Batch::<E>::new(config, games, threads, autoreset)?);
+        let mut runner = Box::new(Batch::<E>::new(config, games, threads, autoreset)?);
+        let record = &recipe.get_item("record")?;
+        let recorded = if convert::is_list(record) {
+            convert::list(record, "record", convert::int)?
+        } else {
+            (0..games * i64::from(convert::flag(record, "record")?)).collect()
+        };
+        recorded.into_iter().try_for_each(|game| runner.record(game))?;
         let (layout, games) = (runner.layout(), runner.games());
         let rows: Vec<usize> =
             [games, layout.agents].into_iter().take(recipe.get_item("axes")?.extract()?).collect();
@@ -80,6 +87,14 @@ impl PyBatch {
     pub fn of<E: Episode>(&self) -> PyResult<&Batch<E>> {
         let runner: &dyn std::any::Any = &*self.runner;
         runner.downcast_ref().ok_or_else(|| PyTypeError::new_err("this batch holds the other game"))
+    }
+
+    pub fn check_action(&self, action: &[i64]) -> PyResult<()> {
+        let sizes = &self.runner.layout().action_sizes;
+        let fits = action.len() == sizes.len()
+            && action.iter().zip(sizes).all(|(part, &size)| (0..size).contains(part));
+        ensure!(fits, "the action {action:?} is outside the space of sizes {sizes:?}");
+        Ok(())
     }
 
     /// Observations, in this batch's layout, of views from any game.
@@ -249,6 +264,14 @@ impl PyBatch {
             info.set_item(name, value)?;
         }
         Ok(info)
+    }
+
+    fn advice<'py>(&mut self, py: Python<'py>, strategy: Any) -> PyResult<Array<'py, i64>> {
+        let strategy = convert::text(strategy, "a strategy's name")?;
+        let mut actions = Stock::new(self.action_shape.clone(), false).take(py)?;
+        let into = memory(&mut actions);
+        py.detach(|| self.runner.advise(&strategy, into))?;
+        Ok(actions)
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {

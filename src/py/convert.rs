@@ -145,6 +145,11 @@ pub fn to_python<'py>(
     py.import("json")?.call_method1("loads", (text,))
 }
 
+/// The picture that a notebook shows.
+pub fn png<'py>(value: Any<'_, 'py>) -> PyResult<Bound<'py, PyAny>> {
+    value.py().import("leprechaun.viewer")?.call_method1("to_png", (value,))
+}
+
 pub fn hash(value: impl std::hash::Hash) -> u64 {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)

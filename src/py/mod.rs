@@ -2,11 +2,13 @@
 
 mod arrays;
 mod batch;
+mod boards;
 mod cell;
 mod convert;
 mod errors;
 mod pacs;
 mod players;
+mod replay;
 
 use pyo3::prelude::*;
 
@@ -15,6 +17,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("DEBUG_BUILD", cfg!(debug_assertions))?;
     module.add_class::<batch::PyBatch>()?;
+    module.add_class::<replay::PyRecording>()?;
     cell::register(module)?;
     pacs::register(module)
 }

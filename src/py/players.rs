@@ -9,6 +9,7 @@ use pyo3::types::{PyList, PyType};
 use super::convert::{self, Any, Dict};
 use super::errors::wrong_type;
 use crate::Result;
+use crate::error::ensure;
 
 /// A Python agent, or one for each game of a batch.
 pub struct PyGuests(Vec<Py<PyAny>>);
@@ -51,14 +52,31 @@ pub fn recipe(name: Any, seed: Option<Any>, settings: Option<&Dict>) -> PyResult
     Ok((spec, seed.map_or(Ok(0), convert::seed)?))
 }
 
-/// Lets Ctrl-C through while a long game runs without the GIL.
-pub fn interruptible() -> impl FnMut() -> Result<()> + Send {
-    let mut checked = Instant::now();
-    move || {
-        if checked.elapsed() > Duration::from_millis(50) {
-            Python::attach(|py| py.check_signals())?;
-            checked = Instant::now();
-        }
-        Ok(())
-    }
+/// Plays a game for each seed without the GIL. `play` gets a function to call between turns, which
+/// lets Ctrl-C through. Once `stop()` is true, it returns the games that are finished.
+pub fn play_each<G: Send>(
+    seeds: Any,
+    stop: Option<Any>,
+    play: impl Fn(u64, &mut dyn FnMut() -> Result<()>) -> Result<G> + Sync,
+) -> PyResult<Vec<G>> {
+    let (py, stop) = (seeds.py(), stop.map(|stop| stop.clone().unbind()));
+    let seeds = convert::list(seeds, "seeds", |seed, _| convert::seed(seed))?;
+    py.detach(|| {
+        let (mut games, mut checked, mut stopped) = (Vec::new(), Instant::now(), false);
+        let mut carry_on = || {
+            if checked.elapsed() > Duration::from_millis(50) {
+                stopped = Python::attach(|py| {
+                    py.check_signals()?;
+                    stop.as_ref().map_or(Ok(false), |stop| stop.bind(py).call0()?.is_truthy())
+                })?;
+                ensure!(!stopped, "stopped");
+                checked = Instant::now();
+            }
+            Ok(())
+        };
+        let outcome = seeds
+            .into_iter()
+            .try_for_each(|seed| play(seed, &mut carry_on).map(|game| games.push(game)));
+        Ok(outcome.or_else(|error| if stopped { Ok(()) } else { Err(error) }).map(|()| games)?)
+    })
 }

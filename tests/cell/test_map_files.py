@@ -85,7 +85,7 @@ def test_missing_maps():
         cell.Map.load("nowhere.txt")
 
 
-@pytest.mark.parametrize("name", cell.Map.names())
+@pytest.mark.parametrize("name", cell.Map.shipped())
 def test_round_trips(name):
     board = cell.Map.load(name)
     assert board.colors.dtype == np.int8

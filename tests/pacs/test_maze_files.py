@@ -53,7 +53,7 @@ def test_errors_name_the_place(text, message, tmp_path):
         pacs.Maze.load(tmp_path / "bad.txt")
 
 
-@pytest.mark.parametrize("name", pacs.Maze.names())
+@pytest.mark.parametrize("name", pacs.Maze.shipped())
 def test_round_trips(name):
     maze = pacs.Maze.load(name)
     assert {pacs.Maze.parse(maze.to_text()), pickle.loads(pickle.dumps(maze))} == {maze}

@@ -2,6 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from gymnasium import spaces
@@ -11,6 +12,7 @@ from leprechaun import _native
 from leprechaun._faces.spaces import action_space, observation_space
 
 GameT = TypeVar("GameT")
+BoardT = TypeVar("BoardT")
 
 
 class Form(NamedTuple):
@@ -32,6 +34,10 @@ class Form(NamedTuple):
 class Engine(ABC, Generic[GameT]):
     """A native batch, with its spaces and a way to its games."""
 
+    render_fps: int
+    names: list[str]
+    """Of the players, for pictures and replays."""
+
     def __init__(self, batch: _native.Batch) -> None:
         self.batch = batch
         self.layout = batch.layout
@@ -46,10 +52,25 @@ class Engine(ABC, Generic[GameT]):
         """Members of the action space as the whole numbers that the batch takes."""
         return actions
 
+    def decode(self, numbers: Any) -> Any:
+        """The reverse of `encode`."""
+        return numbers
+
     @abstractmethod
-    def game(self, index: int) -> GameT:
-        """A copy of one game."""
+    def game(self, index: int, previous: bool = False) -> GameT:
+        """A copy of one game, or of the recorded one before it."""
 
 
 def as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def pin_boards(sources: Any, load: Callable[[Any, int], BoardT]) -> tuple[list[Any], list[BoardT]]:
+    """The sources with their files read, so that copies need none, and a board of each size."""
+    pairs = [(source, load(source, 0)) for source in as_list(sources)]
+    pinned = [source if is_generated(source) else board for source, board in pairs]
+    return pinned, [board for _, board in pairs]
+
+
+def is_generated(source: Any) -> bool:
+    return isinstance(source, str) and source.split(":")[0] == "generated"

@@ -15,7 +15,6 @@ class SingleEnv(OneGame[GameT], gymnasium.Env[Observation, Any]):
 
     def __init__(self, engine: Engine[GameT], render_mode: str | None) -> None:
         self._attach(engine, render_mode)
-        self.metadata = dict(self.metadata)
         self.observation_space = engine.observation_space()
         self.action_space = engine.action_space()
 
@@ -24,11 +23,19 @@ class SingleEnv(OneGame[GameT], gymnasium.Env[Observation, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         observation = self._engine.batch.reset([seed])
         super().reset(seed=None if seed is None else int(seed))
+        self._show()
         return observation, {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         engine = self._engine
-        return engine.batch.step_one(engine.encode(action))
+        step = engine.batch.step_one(engine.encode(action))
+        if self.render_mode is not None:
+            self._show()
+        return step
+
+    def advice(self, strategy: str) -> Any:
+        """The action of a built-in strategy. Ask at every step, so that its memory keeps up."""
+        return self._engine.decode(self._engine.batch.advice(strategy)[()])
 
     def action_masks(self) -> NDArray[np.int8]:
         """The current observation's mask."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from leprechaun._faces.base import Face
 from leprechaun._faces.engine import Engine, Form, GameT
+from leprechaun._replay import Replay
 
 Arrays = dict[str, Any]
 Flags = NDArray[np.bool_]
@@ -61,6 +62,7 @@ class NativeVectorEnv(Face[GameT], VectorEnv[Arrays, Any, Any]):
         observations = self._engine.batch.reset(seed, (options or {}).get("reset_mask"))
         if isinstance(seed, int):
             super().reset(seed=seed)
+        self._show()
         return observations, {}
 
     def step(self, actions: Any) -> tuple[Arrays, NDArray[np.float64], Flags, Flags, Arrays]:
@@ -73,15 +75,33 @@ class NativeVectorEnv(Face[GameT], VectorEnv[Arrays, Any, Any]):
             info = self._with_finals(info, finals, over)
         if self._axes == 2:
             info |= {"active": self._engine.batch.active(), "game_over": over}
+        self._show()
         return observations, rewards, ended, np.zeros(ended.shape, np.bool_), info
 
     def action_masks(self) -> NDArray[np.int8]:
         """The current observations' masks."""
         return self._engine.batch.masks()
 
+    def advice(self, strategy: str) -> Any:
+        """The action of a built-in strategy in every game. Ask at every step, so that its memory keeps up."""
+        return self._engine.decode(self._engine.batch.advice(strategy)[()])
+
     def game(self, index: int) -> GameT:
         """A copy of one game, hidden parts included."""
         return self._engine.game(index)
+
+    def replay(self, index: int, previous: bool = False) -> Replay:
+        """With `record=True` or `record=[index]`: that game so far, or the last that ended there."""
+        return self._replay(index, previous)
+
+    def render(self) -> Any:
+        """A frame for each game. The window shows only the first."""
+        if self.render_mode in (None, "human"):
+            return self._render(0)
+        return tuple(map(self._render, range(self.num_envs)))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._close_window()
 
     def _describe(self, results: NDArray[np.int64], ended: Flags) -> Arrays:
         status, *numbers = self._engine.layout["result_names"]

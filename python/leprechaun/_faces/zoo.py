@@ -27,9 +27,6 @@ class ZooFace(OneGame[GameT]):
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
 
-    def close(self) -> None:
-        pass
-
     def _observation(self, arrays: dict[str, Any], row: Any) -> dict[str, Any]:
         return with_split_mask(
             {key: array[row] for key, array in arrays.items()}, self._engine.layout

@@ -7,14 +7,17 @@ import numpy as np
 from gymnasium import spaces
 
 from leprechaun import _native
-from leprechaun._faces.engine import Engine, Form, as_list
+from leprechaun._faces.engine import Engine, Form, pin_boards
 from leprechaun._native import CellBot as Bot
 from leprechaun._native import CellGame as Game
 from leprechaun._native import CellMap as Map
+from leprechaun._replay import name_of
 from leprechaun.cell._play import Agent, MapSource, seated
 
 
 class CellEngine(Engine[Game]):
+    render_fps = 4
+
     def __init__(
         self,
         form: Form,
@@ -30,13 +33,14 @@ class CellEngine(Engine[Game]):
         obs: str = "board",
         reward: str = "progress",
         illegal: str = "forfeit",
+        record: bool | Sequence[int] = False,
     ) -> None:
-        self.maps = [Map.load(source) for source in as_list(map)]
+        sources, self.maps = pin_boards(map, Map.load)
         self.opponents = seated(opponents, "opponents")
         self.leprechauns = leprechauns
         self._exact = trade == "exact"
         recipe = form._asdict() | {
-            "map": self.maps,
+            "map": sources,
             "marbles": marbles,
             "leprechauns": leprechauns,
             "max_turns": max_turns,
@@ -46,8 +50,10 @@ class CellEngine(Engine[Game]):
             "obs": obs,
             "reward": reward,
             "illegal": illegal,
+            "record": record,
         }
         super().__init__(_native.cell_batch(recipe))
+        self.names = ["agent"] * agents + [name_of(player) for player in self.opponents]
 
     def action_space(self) -> spaces.Space[Any]:
         if not self._exact:
@@ -59,8 +65,13 @@ class CellEngine(Engine[Game]):
     def encode(self, actions: Any) -> Any:
         return _flatten_exact(actions) if self._exact else actions
 
-    def game(self, index: int) -> Game:
-        return _native.cell_game_of(self.batch, index)
+    def decode(self, numbers: Any) -> Any:
+        if not self._exact:
+            return numbers
+        return {"move": numbers[..., 0][()], "give": numbers[..., 1:7], "request": numbers[..., 7:]}
+
+    def game(self, index: int, previous: bool = False) -> Game:
+        return _native.cell_game_of(self.batch, index, previous)
 
 
 class ExactActions(spaces.Dict):

@@ -21,7 +21,7 @@ class CellParallelEnv(ZooFace[Game], ParallelEnv[str, ByAgent, Any]):
     def __init__(self, agents: int = 2, render_mode: str | None = None, **settings: Any) -> None:
         engine = CellEngine(Form(axes=2), agents=agents, **{"opponents": (), **settings})
         self._seat(engine, [f"player_{seat}" for seat in range(agents)], render_mode)
-        self.metadata = {"name": "cell_v0", "render_modes": [], "is_parallelizable": True}
+        self.metadata = {**self.metadata, "name": "cell_v0", "is_parallelizable": True}
         self._width = max(2 * board.side - 1 for board in engine.maps)
         size = self._width**2 + 8 * (agents + len(engine.opponents)) + 2 * engine.leprechauns + 2
         self.state_space = spaces.Box(-1, 2, (size,), np.float32)
@@ -32,6 +32,7 @@ class CellParallelEnv(ZooFace[Game], ParallelEnv[str, ByAgent, Any]):
         arrays = self._engine.batch.reset([seed])
         self.agents = list(self.possible_agents)
         observations = {name: self._observation(arrays, (0, seat)) for name, seat in self._seats()}
+        self._show()
         return observations, {name: {} for name in self.agents}
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
@@ -47,6 +48,7 @@ class CellParallelEnv(ZooFace[Game], ParallelEnv[str, ByAgent, Any]):
                 if ended[0, seat]
             }
         self.agents = [name for name, seat in seats if not ended[0, seat]]
+        self._show()
         return (
             {name: self._observation(arrays, (0, seat)) for name, seat in seats},
             {name: float(rewards[0, seat]) for name, seat in seats},

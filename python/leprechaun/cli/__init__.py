@@ -4,8 +4,8 @@ import sys
 
 import typer
 
-from leprechaun.cli import _bench, _play
-from leprechaun.cli._output import printable
+from leprechaun._text import printable
+from leprechaun.cli import _bench, _maps, _play, _tournament, _watch
 
 app = typer.Typer(
     help="Two games of planning, trade and contention for reinforcement learning.",
@@ -15,6 +15,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(_play.app, name="play")
+app.add_typer(_maps.app, name="maps")
+app.command()(_tournament.tournament)
+app.command()(_watch.watch)
 app.command()(_bench.bench)
 
 
@@ -22,6 +25,6 @@ def main() -> None:
     """Bad input ends in one line and exit status 2."""
     try:
         app(prog_name="leprechaun")
-    except (ValueError, OSError, MemoryError) as error:
+    except (ValueError, OSError, MemoryError, ModuleNotFoundError) as error:
         print(f"error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

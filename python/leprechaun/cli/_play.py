@@ -2,29 +2,36 @@
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any, TypeVar
 
 import typer
 from typer import Option
 
-from leprechaun import cell, pacs
-from leprechaun._loading import describe, make_player
+from leprechaun import Replay, cell, pacs
+from leprechaun._faces.engine import is_generated
+from leprechaun._loading import describe, find_player, fresh_player
+from leprechaun.cli._human import CellHuman, PacsHuman
 from leprechaun.cli._output import console, print_table
+from leprechaun.viewer import to_terminal
 
 app = typer.Typer(help="Play games between strategies and your own agents.", no_args_is_help=True)
 
 Seed = Annotated[int, Option(help="Seed of the first game; each further one takes the next.")]
 Games = Annotated[int, Option(help="How many games to play.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document instead.")]
-ResultT = TypeVar("ResultT")
+Save = Annotated[Path | None, Option(help="Write the replay of the last game here.")]
+ResultT = TypeVar("ResultT", cell.Result, pacs.Result)
 
 
 @app.command("cell")
 def play_cell(
-    map: Annotated[str, Option(help="A shipped map's name, or a file.")] = "meadow",
+    map: Annotated[
+        str, Option(help="A shipped map's name, a file, or generated[:test].")
+    ] = "meadow",
     players: Annotated[
-        str, Option(help="Strategies or FILE.py:Class, separated by commas.")
+        str, Option(help="Strategies, human or FILE.py:Class, separated by commas.")
     ] = "greedy,greedy,greedy,random",
     marbles: int = 20,
     leprechauns: int = 5,
@@ -32,18 +39,23 @@ def play_cell(
     seed: Seed = 0,
     games: Games = 1,
     as_json: AsJson = False,
+    save: Save = None,
 ) -> None:
     """Play CELL, and print the board and the ranking."""
-    from leprechaun.viewer import to_terminal
 
-    board = cell.Map.load(map)
+    board = map if is_generated(map) else cell.Map.load(map)
     names = [name.strip() for name in players.split(",")]
 
-    def play(seed: int) -> cell.Result:
-        seats = [make_player(name, cell.STRATEGIES) for name in names]
-        return cell.play(board, seats, marbles, leprechauns, max_turns, seed)
+    def play(seed: int, record: bool) -> cell.Result:
+        seats = [
+            CellHuman(console(as_json))
+            if name == "human"
+            else fresh_player(find_player(name, cell.STRATEGIES))
+            for name in names
+        ]
+        return cell.play(board, seats, marbles, leprechauns, max_turns, seed, record)
 
-    results = _series(play, seed, games)
+    results = _series(play, seed, games, names, save)
     if as_json:
         fields = ("seed", "status", "exit_turn", "ranks")
         rows = [{key: getattr(result, key) for key in fields} for result in results]
@@ -58,24 +70,31 @@ def play_cell(
 
 @app.command("pacs")
 def play_pacs(
-    maze: Annotated[str, Option(help="A shipped maze's name, or a file.")] = "orchard",
-    white: Annotated[str, Option(help="A strategy, or FILE.py:Class.")] = "tactician",
-    black: Annotated[str, Option(help="A strategy, or FILE.py:Class.")] = "greedy",
+    maze: Annotated[
+        str, Option(help="A shipped maze's name, a file, or generated[:test].")
+    ] = "orchard",
+    white: Annotated[str, Option(help="A strategy, human or FILE.py:Class.")] = "tactician",
+    black: Annotated[str, Option(help="A strategy, human or FILE.py:Class.")] = "greedy",
     max_turns: int = 200,
     seed: Seed = 0,
     games: Games = 1,
     as_json: AsJson = False,
+    save: Save = None,
 ) -> None:
     """Play PACS, and print the board and the score."""
-    from leprechaun.viewer import to_terminal
 
-    board = pacs.Maze.load(maze)
+    board = maze if is_generated(maze) else pacs.Maze.load(maze)
 
-    def play(seed: int) -> pacs.Result:
-        teams = [make_player(name, pacs.STRATEGIES) for name in (white, black)]
-        return pacs.play(board, *teams, max_turns=max_turns, seed=seed)
+    def play(seed: int, record: bool) -> pacs.Result:
+        teams = [
+            PacsHuman(console(as_json))
+            if name == "human"
+            else fresh_player(find_player(name, pacs.STRATEGIES))
+            for name in (white, black)
+        ]
+        return pacs.play(board, *teams, max_turns=max_turns, seed=seed, record=record)
 
-    results = _series(play, seed, games)
+    results = _series(play, seed, games, [white, black], save)
     if as_json:
         rows = [
             {"seed": result.seed, "score": result.score, "winner": result.winner}
@@ -98,19 +117,25 @@ def play_pacs(
     print_table(["team", "player", "score" if games == 1 else "mean score", "wins"], table)
 
 
-def _series(play: Callable[[int], ResultT], seed: int, games: int) -> list[ResultT]:
+def _series(
+    play: Callable[[int, bool], ResultT], seed: int, games: int, names: list[str], save: Path | None
+) -> list[ResultT]:
     if games < 1:
         raise ValueError(f"--games must be at least 1, not {games}")
+    if save and not save.parent.is_dir():
+        raise ValueError(f"{save}: there is no folder {save.parent}")
     results = []
     for game in range(games):
         try:
-            results.append(play(seed + game))
+            results.append(play(seed + game, save is not None and game == games - 1))
         except Exception as error:
             cause = describe(error)
             ours = isinstance(error, ValueError) and cause == f"ValueError: {error}"
             raise ValueError(
                 str(error) if ours else f"in the game with seed {seed + game}: {cause}"
             ) from error
+    if save:
+        Replay.of(results[-1].game, names).save(save)
     return results
 
 

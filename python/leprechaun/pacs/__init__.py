@@ -6,7 +6,8 @@ from leprechaun._native import PacsGame as Game
 from leprechaun._native import PacsMaze as Maze
 from leprechaun._native import PacsView as View
 from leprechaun.pacs._gym import parallel_vector_env
-from leprechaun.pacs._play import Result, Team, bot, play
+from leprechaun.pacs._play import Result, Team, bot, play, play_many
+from leprechaun.pacs._policy import Policy
 from leprechaun.pacs._zoo import env
 
 ROLES = tuple(_native.PACS_ROLES)
@@ -23,6 +24,7 @@ __all__ = [
     "Bot",
     "Game",
     "Maze",
+    "Policy",
     "Result",
     "Team",
     "View",
@@ -30,4 +32,5 @@ __all__ = [
     "env",
     "parallel_vector_env",
     "play",
+    "play_many",
 ]

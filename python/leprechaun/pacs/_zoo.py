@@ -21,10 +21,12 @@ class PacsAECEnv(ZooFace[Game], AECEnv[str, dict[str, Any], Any]):
     def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
         engine = PacsEngine(Form(axes=2), **settings)
         rules = {
-            key: value for key, value in settings.items() if key not in ("maze", "obs", "talk")
+            key: value
+            for key, value in settings.items()
+            if key not in ("maze", "obs", "talk", "record")
         }
         self._seat(engine, Game(engine.mazes[0], seed=0, **rules).names, render_mode)
-        self.metadata = {"name": "pacs_v0", "render_modes": [], "is_parallelizable": False}
+        self.metadata = {**self.metadata, "name": "pacs_v0", "is_parallelizable": False}
         self._shape = (
             max(maze.height for maze in engine.mazes),
             max(maze.width for maze in engine.mazes),
@@ -42,6 +44,7 @@ class PacsAECEnv(ZooFace[Game], AECEnv[str, dict[str, Any], Any]):
         self.infos = {name: {} for name in self.agents}
         vars(self).pop("_skip_agent_selection", None)
         self.agent_selection = self.game.to_act or self.agents[0]
+        self._show()
 
     def observe(self, agent: str) -> dict[str, Any]:
         return self._observation(
@@ -67,6 +70,7 @@ class PacsAECEnv(ZooFace[Game], AECEnv[str, dict[str, Any], Any]):
                 name: batch.describe(results[0, team].tolist()) for name, team in teams.items()
             }
         self.agent_selection = self.game.to_act or self.agents[0]
+        self._show()
 
     def state(self) -> NDArray[np.float32]:
         """Everything, for a centralised critic: walls, homes, elements, players, turn and lead."""

@@ -11,3 +11,8 @@ WALL = "#56627a"
 APPLE = "#d5482b"
 BONUS = "#e0a800"
 ROLE_LETTERS = {"eater": "E", "explorer": "X", "hunter": "H", "ghost": "G"}
+
+FLOOR = "#efece4"
+MUTED = "#6b7080"
+CLOVER = "#0b6b3a"
+HOMES = ("#ffffff", "#9aa3b5")

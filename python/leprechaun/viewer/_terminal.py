@@ -1,5 +1,8 @@
 """Boards as coloured text."""
 
+import io
+
+from rich.console import Console
 from rich.text import Text
 
 from leprechaun import cell, pacs
@@ -29,6 +32,29 @@ def to_terminal(thing: Drawable) -> Text:
     if isinstance(thing, cell.Game | cell.View):
         return _hexagon(thing.map, _cell_pieces(thing))
     return _labyrinth(thing.maze, _pacs_pieces(thing))
+
+
+def to_ansi(game: cell.Game | pacs.Game) -> str:
+    """The board and the sacks or the score, with ANSI colours."""
+    if isinstance(game, cell.Game):
+        sacks = (
+            " ".join(f"{letter}{count}" for letter, count in zip(LETTERS, sack, strict=True))
+            for sack in game.sacks
+        )
+        lines = [f"turn {game.turn}, goal {4 * game.marbles}"]
+        lines += [f"{player}: {sack} {game.status[player]}" for player, sack in enumerate(sacks)]
+    else:
+        lines = [f"turn {game.turn}, white {game.score[0]}, black {game.score[1]}"]
+        lines += [f"{name} carries {load}" for name, load in game.loads.items() if load]
+        lines += [f"{name} says {message!r}" for name, message in game.messages.items()]
+    console = Console(
+        file=(file := io.StringIO()),
+        force_terminal=True,
+        force_jupyter=False,
+        color_system="truecolor",
+    )
+    console.print(to_terminal(game).append("\n".join(lines) + "\n"), soft_wrap=True)
+    return file.getvalue()
 
 
 def _cell_pieces(game: cell.Game | cell.View) -> dict[Cell, str]:
@@ -87,9 +113,7 @@ def _labyrinth(maze: pacs.Maze, pieces: dict[Cell, Text]) -> Text:
     for row, line in enumerate(maze.to_text().splitlines()):
         for col, char in enumerate(line):
             if row % 2 and col % 2:
-                text.append(
-                    pieces.get((row // 2, col // 2), f" {char} ")
-                )
+                text.append(pieces.get((row // 2, col // 2), f" {char} "))
             else:
                 wall = "|" if row % 2 else "---" if col % 2 else "+"
                 text.append(wall if char == "#" else " " * len(wall), WALL)

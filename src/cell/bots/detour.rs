@@ -47,12 +47,12 @@ pub fn by_plenty(view: View, target: Cell) -> Option<Direction> {
     first
 }
 
-/// The first step to the nearest leprechaun that the sack can pay the way to.
+/// The first step and the length of the shortest way that the sack can pay for to a wanted leprechaun.
 #[inline(never)]
-pub fn first_step(view: View, except: Option<Cell>) -> Option<Direction> {
+pub fn search(view: View, is_wanted: impl Fn(Cell) -> bool) -> Option<(Direction, u32)> {
     let (map, sack) = (view.map(), view.sack());
     let is_hopeful = |&cell: &Cell| {
-        Some(cell) != except
+        is_wanted(cell)
             && sack.0[map.toll(cell)] > 0
             && i64::from(view.cell().distance(cell)) <= sack.total()
     };
@@ -67,8 +67,8 @@ pub fn first_step(view: View, except: Option<Cell>) -> Option<Direction> {
         while next < queue.len() {
             let node = queue[next];
             next += 1;
-            if view.has_leprechaun(node.cell) && Some(node.cell) != except {
-                return Some(node.first);
+            if view.has_leprechaun(node.cell) && is_wanted(node.cell) {
+                return Some((node.first, node.depth.into()));
             }
             for (direction, toll) in Direction::ALL.into_iter().zip(map.tolls_around(node.cell)) {
                 let Some(&owned @ 1..) = node.left.get(toll) else { continue };

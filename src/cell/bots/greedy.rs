@@ -38,7 +38,9 @@ impl Strategy for Greedy {
             return route.first;
         }
         detour::by_plenty(view, target)
-            .or_else(|| detour::first_step(view, self.conceded))
+            .or_else(|| {
+                detour::search(view, |cell| Some(cell) != self.conceded).map(|(first, _)| first)
+            })
             .unwrap_or_else(|| detour::best_effort(view, target))
     }
 }

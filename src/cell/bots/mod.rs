@@ -1,6 +1,10 @@
 //! The built-in strategies. A new one is a file here, and a line in the table below.
 
 mod detour;
+mod futures;
+mod outlook;
+mod paths;
+mod race;
 mod reserves;
 
 pub use reserves::auto_trade;
@@ -11,6 +15,8 @@ use crate::{Chance, Options, Result};
 crate::strategy::strategies! {
     "random" => random::Random,
     "greedy" => greedy::Greedy,
+    "planner" => planner::Planner,
+    "search" => search::Search,
 }
 
 trait Strategy: Sized {

@@ -8,8 +8,9 @@ use pyo3::types::{PyDict, PyString};
 use super::game::PyGame;
 use super::values::{self, Vector};
 use super::view::PyView;
-use crate::cell::{self, Bot, Direction, Guest, Rates, Seat, Settings, Trade, View};
+use crate::cell::{self, Bot, Direction, Game, Guest, Rates, Seat, Settings, Trade, View};
 use crate::error::ensure;
+use crate::py::boards;
 use crate::py::convert::{self, Any, Reduced};
 use crate::py::players::{self, PyGuests};
 use crate::{Result, snapshot};
@@ -30,6 +31,13 @@ impl PyBot {
     #[getter]
     fn name(&self) -> &'static str {
         self.0.name()
+    }
+
+    /// A copy that plays as this bot would in that seat of the game with this seed.
+    fn seated(&self, seed: Any, seat: Any) -> PyResult<Self> {
+        let mut bot = self.0.clone();
+        bot.start(convert::seed(seed)?, values::player(seat, 256)?);
+        Ok(Self(bot))
     }
 
     /// A legal direction, 0 to 5.
@@ -99,13 +107,30 @@ pub fn seat(player: Any, name: &str) -> PyResult<Seat> {
     }
 }
 
-/// Plays a copy of `game` to its end.
+/// Plays a game for each seed.
 #[pyfunction]
-pub fn cell_play(game: &PyGame, players: Any, seed: Any) -> PyResult<PyGame> {
-    let (seats, seed) = (convert::list(players, "players", seat)?, convert::seed(seed)?);
-    let mut game = game.0.clone();
-    players.py().detach(|| cell::play_out(&mut game, &seats, seed, players::interruptible()))?;
-    Ok(PyGame(game))
+pub fn cell_play(
+    map: Any,
+    players: Any,
+    settings: [Bound<PyAny>; 3],
+    seeds: Any,
+    record: bool,
+    stop: Option<Any>,
+) -> PyResult<Vec<PyGame>> {
+    let (maps, seats) = (boards::deck(Some(map))?, convert::list(players, "players", seat)?);
+    let [marbles, leprechauns, max_turns] = &settings;
+    let settings = Settings::new(
+        convert::int(marbles, "marbles")?,
+        convert::int(leprechauns, "leprechauns")?,
+        convert::int(max_turns, "max_turns")?,
+    )?;
+    players::play_each(seeds, stop, |seed, carry_on| {
+        let mut game = Game::new(maps.draw(seed)?, seats.len(), settings, seed)?;
+        if record {
+            game.record(seed);
+        }
+        cell::play_out(&mut game, &seats, seed, carry_on).map(|()| PyGame(game))
+    })
 }
 
 /// `(give, request)` of a legal trade that wins if any does. Otherwise it leaves the most marbles

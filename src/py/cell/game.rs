@@ -4,11 +4,12 @@ use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyMapping};
 
-use super::map::{self, PyMap};
+use super::map::PyMap;
 use super::values;
 use super::view::PyView;
 use crate::cell::{Direction, Game, Phase, Placement, Settings, Setup, Trade};
 use crate::error::{ensure, invalid};
+use crate::py::boards;
 use crate::py::convert::{self, Any, Reduced, Table};
 use crate::py::errors::wrong_type;
 
@@ -28,10 +29,11 @@ fn placement(value: Option<Any>, name: &str, default: i64) -> PyResult<Placement
 #[pymethods]
 impl PyGame {
     #[new]
-    #[pyo3(signature = (map=None, players=None, marbles=None, leprechauns=None, max_turns=None, seed=None, *, sacks=None))]
+    #[pyo3(signature = (map=None, players=None, marbles=None, leprechauns=None, max_turns=None, seed=None, *, sacks=None, record=false))]
     #[pyo3(
-        text_signature = "(map='meadow', players=4, marbles=20, leprechauns=5, max_turns=100, seed=None, *, sacks=None)"
+        text_signature = "(map='meadow', players=4, marbles=20, leprechauns=5, max_turns=100, seed=None, *, sacks=None, record=False)"
     )]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn new(
         map: Option<Any>,
         players: Option<Any>,
@@ -40,6 +42,7 @@ impl PyGame {
         max_turns: Option<Any>,
         seed: Option<Any>,
         sacks: Option<Any>,
+        record: bool,
     ) -> PyResult<Self> {
         let usual = Settings::default();
         let sacks = sacks.map(|sacks| convert::list(sacks, "sacks", values::sack)).transpose()?;
@@ -54,7 +57,22 @@ impl PyGame {
             max_turns: convert::int_or(max_turns, "max_turns", usual.max_turns().into())?,
             sacks,
         };
-        Ok(Self(Game::from_setup(map::resolve(map)?, &setup, convert::seed_or_fresh(seed)?)?))
+        let seed = convert::seed_or_fresh(seed)?;
+        let mut game = Game::from_setup(boards::deck(map)?.draw(seed)?, &setup, seed)?;
+        if record {
+            let is_dealt = matches!(
+                setup,
+                Setup {
+                    players: Placement::Random(_),
+                    leprechauns: Placement::Random(_),
+                    sacks: None,
+                    ..
+                }
+            );
+            ensure!(is_dealt, "a set position cannot be recorded");
+            game.record(seed);
+        }
+        Ok(Self(game))
     }
 
     #[getter]
@@ -138,8 +156,13 @@ impl PyGame {
     }
 
     /// Makes one move for each player, ignoring the entries of those who are out. Returns `offers`.
-    #[pyo3(name = "move")]
-    fn make_moves<'py>(&mut self, moves: Any<'_, 'py>) -> PyResult<Bound<'py, PyDict>> {
+    /// The players in `forfeits` are disqualified instead.
+    #[pyo3(name = "move", signature = (moves, forfeits=None))]
+    fn make_moves<'py>(
+        &mut self,
+        moves: Any<'_, 'py>,
+        forfeits: Option<Any>,
+    ) -> PyResult<Bound<'py, PyDict>> {
         let (entries, players) =
             (convert::list(moves, "moves", |entry, _| Ok(entry.clone()))?, self.0.players());
         ensure!(
@@ -150,7 +173,13 @@ impl PyGame {
         let read = |player: usize| -> PyResult<Direction> {
             values::direction(&entries[player], &format!("the move of player {player}"))
         };
-        self.0.make_moves(|view| Ok(read(view.player())?))?;
+        let forfeits = forfeits
+            .map(|seats| convert::list(seats, "forfeits", |seat, _| values::player(seat, players)))
+            .transpose()?
+            .unwrap_or_default();
+        self.0.make_moves(|view| {
+            Ok((!forfeits.contains(&view.player())).then(|| read(view.player())).transpose()?)
+        })?;
         self.offers(moves.py())
     }
 
@@ -198,6 +227,10 @@ impl PyGame {
             game.reseed(convert::seed(seed)?);
         }
         Ok(Self(game))
+    }
+
+    fn _repr_png_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        convert::png(this)
     }
 
     fn __repr__(&self) -> String {

@@ -2,11 +2,11 @@ use std::sync::Arc;
 
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
 
-use crate::cell::Map;
+use crate::cell::{Kind, Map};
 use crate::error::{ensure, within};
-use crate::py::convert::{self, Any, Reduced};
+use crate::py::boards::{self, PyBoard};
+use crate::py::convert::{self, Any, Dict, Reduced};
 use crate::snapshot;
 
 /// A hexagon of coloured cells. `colors` is a square of 0 to 5, with -1 off the board.
@@ -14,12 +14,12 @@ use crate::snapshot;
 #[derive(PartialEq)]
 pub struct PyMap(pub Arc<Map>);
 
-/// A `Map`, a shipped name or a path. `None` is the default map.
-pub fn resolve(map: Option<Any>) -> PyResult<Arc<Map>> {
-    let Some(map) = map else { return Ok(Map::load("meadow")?) };
-    match map.cast::<PyMap>() {
-        Ok(map) => Ok(Arc::clone(&map.get().0)),
-        Err(_) => Ok(Map::load(convert::path(map, "map", "a Map, a name or a path")?)?),
+impl PyBoard for Map {
+    const NAME: &str = "map";
+    const DEFAULT: &str = "meadow";
+
+    fn unwrap(value: Any) -> Option<Arc<Self>> {
+        value.cast::<PyMap>().ok().map(|map| Arc::clone(&map.get().0))
     }
 }
 
@@ -47,11 +47,11 @@ impl PyMap {
         Ok(Self(Arc::new(Map::new(rows.concat())?)))
     }
 
-    /// A shipped map by name, or a map file.
+    /// A shipped map by name, or a map file. For `"generated"`, the map of the game with this seed.
     #[staticmethod]
-    #[pyo3(signature = (source=None), text_signature = "(source='meadow')")]
-    fn load(source: Option<Any>) -> PyResult<Self> {
-        resolve(source).map(Self)
+    #[pyo3(signature = (source=None, seed=None), text_signature = "(source='meadow', seed=None)")]
+    fn load(source: Option<Any>, seed: Option<Any>) -> PyResult<Self> {
+        Ok(Self(boards::deck(source)?.draw(convert::seed_or_fresh(seed)?)?))
     }
 
     /// Reads the content of a map file.
@@ -60,10 +60,22 @@ impl PyMap {
         Ok(Self(Arc::new(Map::parse(&convert::file_text(text)?)?)))
     }
 
-    /// The names of the shipped maps.
+    /// A random map of one of the kinds in `MAP_KINDS`.
     #[staticmethod]
-    fn names(py: Python) -> PyResult<Bound<PyTuple>> {
-        PyTuple::new(py, Map::SHIPPED.iter().map(|(name, _)| name))
+    #[pyo3(signature = (kind=None, side=None, seed=None), text_signature = "(kind='mixed', side=8, seed=None)")]
+    fn generate(kind: Option<Any>, side: Option<Any>, seed: Option<Any>) -> PyResult<Self> {
+        let kind = kind.map_or(Ok(Kind::Mixed), convert::choice)?;
+        Ok(Self(Arc::new(Map::generate(
+            kind,
+            convert::int_or(side, "side", 8)?,
+            convert::seed_or_fresh(seed)?,
+        )?)))
+    }
+
+    /// `{name: what makes it interesting}`.
+    #[staticmethod]
+    fn shipped(py: Python) -> PyResult<Dict> {
+        boards::notes(py, Map::SHIPPED)
     }
 
     /// The content of a clean map file.
@@ -90,6 +102,10 @@ impl PyMap {
 
     fn __hash__(&self) -> u64 {
         convert::hash(self.0.grid())
+    }
+
+    fn _repr_png_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        convert::png(this)
     }
 
     fn __repr__(&self) -> String {

@@ -7,7 +7,8 @@ mod view;
 
 use pyo3::prelude::*;
 
-use crate::cell::{Bot, Color, Direction};
+pub use self::game::PyGame;
+use crate::cell::{Bot, Color, Direction, Kind};
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("CellMap", module.py().get_type::<map::PyMap>())?;
@@ -17,9 +18,12 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("CELL_COLORS", Color::NAMES)?;
     module.add("CELL_DIRECTIONS", Direction::NAMES)?;
     module.add("CELL_STEPS", Direction::ALL.map(Direction::step))?;
+    module.add("CELL_MAP_KINDS", Kind::NAMES)?;
     module.add("CELL_STRATEGIES", Bot::NAMES)?;
     module.add_function(wrap_pyfunction!(bot::best_trade, module)?)?;
     module.add_function(wrap_pyfunction!(bot::cell_play, module)?)?;
     module.add_function(wrap_pyfunction!(env::cell_batch, module)?)?;
+    module.add_function(wrap_pyfunction!(env::cell_observe, module)?)?;
+    module.add_function(wrap_pyfunction!(env::cell_read_trade, module)?)?;
     module.add_function(wrap_pyfunction!(env::cell_game_of, module)?)
 }

@@ -9,7 +9,8 @@ use super::game::PyGame;
 use super::values;
 use super::view::PyView;
 use crate::error::ensure;
-use crate::pacs::{self, Bot, Decision, Guest, Seat, View};
+use crate::pacs::{self, Bot, Decision, Game, Guest, Seat, View};
+use crate::py::boards;
 use crate::py::convert::{self, Any, Dict, Reduced};
 use crate::py::players::{self, PyGuests};
 use crate::{Result, snapshot};
@@ -19,6 +20,8 @@ use crate::{Result, snapshot};
 pub struct PyBot {
     blank: Bot,
     players: Vec<Bot>,
+    /// Of the game whose streams of chance the players draw from.
+    seed: u64,
 }
 
 #[pymethods]
@@ -27,12 +30,17 @@ impl PyBot {
     #[pyo3(signature = (name, seed=None, **settings), text_signature = "(name, seed=0, **settings)")]
     fn new(name: Any, seed: Option<Any>, settings: Option<&Dict>) -> PyResult<Self> {
         let (spec, seed) = players::recipe(name, seed, settings)?;
-        Ok(Self { blank: Bot::parse(&spec)?.with_seed(seed), players: Vec::new() })
+        Ok(Self { blank: Bot::parse(&spec)?.with_seed(seed), players: Vec::new(), seed: 0 })
     }
 
     #[getter]
     fn name(&self) -> &'static str {
         self.blank.name()
+    }
+
+    /// A copy that plays as this team would in the game with this seed.
+    fn seated(&self, seed: Any) -> PyResult<Self> {
+        Ok(Self { blank: self.blank.clone(), players: Vec::new(), seed: convert::seed(seed)? })
     }
 
     /// `(action, message)` for the player whose view this is, as `Game.step` takes them.
@@ -42,7 +50,7 @@ impl PyBot {
         ensure!(view.moves_left() > 0, "{} does not have the go", view.id());
         for seat in self.players.len()..=view.id().index() {
             self.players.push(self.blank.clone());
-            self.players[seat].start(0, seat);
+            self.players[seat].start(self.seed, seat);
         }
         let Decision { action, message } = self.players[view.id().index()].decide(view);
         Ok((action.index(), message.map(String::from)))
@@ -53,13 +61,13 @@ impl PyBot {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        convert::reduced::<Self>(py, snapshot::save(&(&self.blank, &self.players)))
+        convert::reduced::<Self>(py, snapshot::save(&(&self.blank, &self.players, self.seed)))
     }
 
     #[staticmethod]
     fn _restore(state: &[u8]) -> PyResult<Self> {
-        let (blank, players) = snapshot::load(state)?;
-        Ok(Self { blank, players })
+        let (blank, players, seed) = snapshot::load(state)?;
+        Ok(Self { blank, players, seed })
     }
 }
 
@@ -93,11 +101,23 @@ pub fn seat(team: Any, name: &str) -> PyResult<Seat> {
     }
 }
 
-/// Plays a copy of `game` to its end.
+/// Plays a game for each seed.
 #[pyfunction]
-pub fn pacs_play(game: &PyGame, white: Any, black: Any, seed: Any) -> PyResult<PyGame> {
-    let (teams, seed) = ([seat(white, "white")?, seat(black, "black")?], convert::seed(seed)?);
-    let mut game = game.0.clone();
-    white.py().detach(|| pacs::play_out(&mut game, &teams, seed, players::interruptible()))?;
-    Ok(PyGame(game))
+pub fn pacs_play(
+    maze: Any,
+    teams: [Bound<PyAny>; 2],
+    settings: &Dict,
+    seeds: Any,
+    record: bool,
+    stop: Option<Any>,
+) -> PyResult<Vec<PyGame>> {
+    let (mazes, settings) = (boards::deck(Some(maze))?, values::settings(Some(settings))?);
+    let teams = [seat(&teams[0], "white")?, seat(&teams[1], "black")?];
+    players::play_each(seeds, stop, |seed, carry_on| {
+        let mut game = Game::new(mazes.draw(seed)?, settings, seed)?;
+        if record {
+            game.record(seed);
+        }
+        pacs::play_out(&mut game, &teams, seed, carry_on).map(|()| PyGame(game))
+    })
 }

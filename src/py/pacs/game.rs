@@ -3,10 +3,12 @@ use std::sync::Arc;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
-use super::maze::{self, PyMaze};
+use super::maze::PyMaze;
 use super::values;
 use super::view::PyView;
+use crate::error::ensure;
 use crate::pacs::{Action, Element, Game, Role, Setup};
+use crate::py::boards;
 use crate::py::convert::{self, Any, Dict, Reduced, Table};
 
 /// One game of PACS. Any of `players`, `loads`, `apples`, `bonuses`, `mines` and `order` makes it
@@ -17,9 +19,9 @@ pub struct PyGame(pub Game);
 #[pymethods]
 impl PyGame {
     #[new]
-    #[pyo3(signature = (maze=None, *, seed=None, players=None, loads=None, apples=None, bonuses=None, mines=None, order=None, **settings))]
+    #[pyo3(signature = (maze=None, *, seed=None, players=None, loads=None, apples=None, bonuses=None, mines=None, order=None, record=false, **settings))]
     #[pyo3(
-        text_signature = "(maze='orchard', *, seed=None, players=None, loads=None, apples=None, bonuses=None, mines=None, order=None, **settings)"
+        text_signature = "(maze='orchard', *, seed=None, players=None, loads=None, apples=None, bonuses=None, mines=None, order=None, record=False, **settings)"
     )]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn new(
@@ -31,10 +33,11 @@ impl PyGame {
         bonuses: Option<Any>,
         mines: Option<Any>,
         order: Option<Any>,
+        record: bool,
         settings: Option<&Dict>,
     ) -> PyResult<Self> {
-        let (maze, settings, seed) =
-            (maze::resolve(maze)?, values::settings(settings)?, convert::seed_or_fresh(seed)?);
+        let (settings, seed) = (values::settings(settings)?, convert::seed_or_fresh(seed)?);
+        let maze = boards::deck(maze)?.draw(seed)?;
         let mut setup: Option<Setup> = None;
         if let Some(players) = players {
             setup.get_or_insert_default().players =
@@ -61,10 +64,15 @@ impl PyGame {
                 );
             }
         }
-        Ok(Self(match setup {
+        ensure!(!record || setup.is_none(), "a set position cannot be recorded");
+        let mut game = match setup {
             Some(setup) => Game::from_setup(maze, settings, &setup, seed)?,
             None => Game::new(maze, settings, seed)?,
-        }))
+        };
+        if record {
+            game.record(seed);
+        }
+        Ok(Self(game))
     }
 
     #[getter]
@@ -182,6 +190,10 @@ impl PyGame {
         let mut game = self.0.clone();
         seed.map(convert::seed).transpose()?.into_iter().for_each(|seed| game.reseed(seed));
         Ok(Self(game))
+    }
+
+    fn _repr_png_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        convert::png(this)
     }
 
     fn __repr__(&self) -> String {

@@ -2,10 +2,10 @@ use std::sync::Arc;
 
 use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
 
 use crate::pacs::Maze;
-use crate::py::convert::{self, Any, Reduced};
+use crate::py::boards::{self, PyBoard};
+use crate::py::convert::{self, Any, Dict, Reduced};
 use crate::snapshot;
 
 /// A labyrinth with the homes of both teams.
@@ -13,22 +13,22 @@ use crate::snapshot;
 #[derive(PartialEq)]
 pub struct PyMaze(pub Arc<Maze>);
 
-/// A `Maze`, a shipped name or a path. `None` is the default maze.
-pub fn resolve(maze: Option<Any>) -> PyResult<Arc<Maze>> {
-    let Some(maze) = maze else { return Ok(Maze::load("orchard")?) };
-    match maze.cast::<PyMaze>() {
-        Ok(maze) => Ok(Arc::clone(&maze.get().0)),
-        Err(_) => Ok(Maze::load(convert::path(maze, "maze", "a Maze, a name or a path")?)?),
+impl PyBoard for Maze {
+    const NAME: &str = "maze";
+    const DEFAULT: &str = "orchard";
+
+    fn unwrap(value: Any) -> Option<Arc<Self>> {
+        value.cast::<PyMaze>().ok().map(|maze| Arc::clone(&maze.get().0))
     }
 }
 
 #[pymethods]
 impl PyMaze {
-    /// A shipped maze by name, or a maze file.
+    /// A shipped maze by name, or a maze file. For `"generated"`, the maze of the game with this seed.
     #[staticmethod]
-    #[pyo3(signature = (source=None), text_signature = "(source='orchard')")]
-    fn load(source: Option<Any>) -> PyResult<Self> {
-        resolve(source).map(Self)
+    #[pyo3(signature = (source=None, seed=None), text_signature = "(source='orchard', seed=None)")]
+    fn load(source: Option<Any>, seed: Option<Any>) -> PyResult<Self> {
+        Ok(Self(boards::deck(source)?.draw(convert::seed_or_fresh(seed)?)?))
     }
 
     /// Reads the content of a maze file.
@@ -46,10 +46,10 @@ impl PyMaze {
         Ok(Self(Arc::new(Maze::generate(width, height, convert::seed_or_fresh(seed)?)?)))
     }
 
-    /// The names of the shipped mazes.
+    /// `{name: what makes it interesting}`.
     #[staticmethod]
-    fn names(py: Python) -> PyResult<Bound<PyTuple>> {
-        PyTuple::new(py, Maze::SHIPPED.iter().map(|(name, _)| name))
+    fn shipped(py: Python) -> PyResult<Dict> {
+        boards::notes(py, Maze::SHIPPED)
     }
 
     /// The content of a clean maze file.
@@ -89,6 +89,10 @@ impl PyMaze {
 
     fn __hash__(&self) -> u64 {
         convert::hash(self.0.to_text())
+    }
+
+    fn _repr_png_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        convert::png(this)
     }
 
     fn __repr__(&self) -> String {

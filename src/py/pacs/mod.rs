@@ -7,6 +7,7 @@ mod view;
 
 use pyo3::prelude::*;
 
+pub use self::game::PyGame;
 use crate::pacs::{Bot, Direction, Role};
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -21,5 +22,6 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(bot::pacs_play, module)?)?;
     module.add_function(wrap_pyfunction!(env::pacs_batch, module)?)?;
     module.add_function(wrap_pyfunction!(env::pacs_observe, module)?)?;
+    module.add_function(wrap_pyfunction!(env::pacs_read_action, module)?)?;
     module.add_function(wrap_pyfunction!(env::pacs_game_of, module)?)
 }

@@ -1,0 +1,106 @@
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+from leprechaun import _native
+from leprechaun._files import replacing
+
+Path = str | os.PathLike[str]
+LONGEST_RECORDED = 10_000
+"""`play` records games of up to this many turns unasked."""
+
+
+class Replay:
+    """A recorded game of CELL or PACS. Every way of making one checks it against the rules."""
+
+    def __init__(self, text: str | bytes) -> None:
+        """Reads the JSON of a replay."""
+        self._recording = _native.Recording.parse(text)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls._holding(_native.Recording.load(path))
+
+    @classmethod
+    def of(cls, game: _native.CellGame | _native.PacsGame, players: Sequence[str]) -> Self:
+        """Of a `Game` made with `record=True`, as far as it has come."""
+        return cls._holding(_native.Recording.of(game, players))
+
+    @classmethod
+    def _holding(cls, recording: _native.Recording) -> Self:
+        replay = cls.__new__(cls)
+        replay._recording = recording
+        return replay
+
+    @property
+    def game(self) -> str:
+        """`"cell"` or `"pacs"`."""
+        return self._recording.game
+
+    @property
+    def players(self) -> list[str]:
+        """A name for each seat, or for white and black."""
+        return self._recording.players
+
+    @property
+    def turns(self) -> int:
+        """Turns completed."""
+        return self._recording.turns
+
+    def game_at(self, turn: int, seed: int | None = None) -> Any:
+        """A live `Game` after that many turns, to branch from. `seed` picks its future."""
+        return next(self._recording.positions(turn)).copy(seed)
+
+    def positions(self) -> Iterator[Any]:
+        """A live `Game` at the start, and after each action."""
+        return self._recording.positions(0)
+
+    def to_json(self) -> str:
+        return self._recording.to_json()
+
+    def save(self, path: Path) -> None:
+        _write(path, self.to_json())
+
+    def to_html(self, path: Path | None = None) -> str:
+        """A viewer in one page that needs no network. With a path, it is written there too."""
+        from leprechaun.viewer import to_html
+
+        page = to_html(self)
+        if path is not None:
+            _write(path, page)
+        return page
+
+    def to_gif(self, path: Path, fps: float = 4) -> None:
+        """An animation, with a frame for each turn."""
+        from leprechaun.viewer import write_gif
+
+        with replacing(path) as scratch:
+            write_gif(self, scratch, fps)
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        # A frame keeps the viewers of one notebook apart, and away from the notebook itself.
+        attributes = (
+            'title="Replay" sandbox="allow-scripts" style="width:100%;height:680px;border:0"'
+        )
+        return f'<iframe {attributes} srcdoc="{escape(self.to_html())}"></iframe>'
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str]]:
+        return type(self), (self.to_json(),)
+
+    def __repr__(self) -> str:
+        return f"<Replay of {self.game.upper()}, {self.turns} turns, {self.players}>"
+
+
+def _write(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def name_of(player: object) -> str:
+    """What a strategy, an agent or a class of agents is called in results."""
+    if isinstance(player, str | os.PathLike):
+        return str(player)
+    name = getattr(player, "name", None)
+    return name if isinstance(name, str) else getattr(player, "__name__", type(player).__name__)

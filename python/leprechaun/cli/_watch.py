@@ -1,0 +1,32 @@
+"""`leprechaun watch`."""
+
+import tempfile
+import webbrowser
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from leprechaun import Replay
+from leprechaun._text import printable
+
+
+def watch(
+    file: Path,
+    html: Annotated[Path | None, Option(help="Write the viewer here instead.")] = None,
+    gif: Annotated[Path | None, Option(help="Write an animation here instead.")] = None,
+) -> None:
+    """Open a replay in the browser."""
+    replay = Replay.load(file)
+    for out in filter(None, (html, gif)):
+        if out.exists() and out.samefile(file):
+            raise ValueError(f"{out} is the replay itself: choose another name")
+    if gif:
+        replay.to_gif(gif)
+    if html:
+        replay.to_html(html)
+    if not (html or gif):
+        page = Path(tempfile.mkdtemp(prefix="leprechaun-")) / "replay.html"
+        replay.to_html(page)
+        print(printable(f"The viewer is in {page}"))
+        webbrowser.open(page.as_uri())

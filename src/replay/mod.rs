@@ -1,0 +1,8 @@
+//! Recorded games. A replay holds every action and every outcome of chance, so it needs neither the
+//! strategies nor the random generator that made it.
+
+mod file;
+mod tape;
+
+pub use file::{Playback, Replay, Replayable};
+pub use tape::{Entry, Tape};
