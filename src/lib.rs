@@ -17,6 +17,7 @@ pub mod replay;
 mod chance;
 mod deck;
 mod error;
+mod policy;
 #[cfg(feature = "python")]
 mod py;
 mod seat;

@@ -5,11 +5,13 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Result, ensure, invalid};
 
+use crate::policy::with_sharing;
+
 const MAGIC: &[u8] = b"LEPR";
 const VERSION: u8 = 1;
 
 pub(crate) fn save(value: &impl Serialize) -> Result<Vec<u8>> {
-    postcard::to_extend(value, [MAGIC, &[VERSION]].concat())
+    with_sharing(|| postcard::to_extend(value, [MAGIC, &[VERSION]].concat()))
         .map_err(|error| invalid!("cannot save: {error}"))
 }
 
@@ -21,7 +23,7 @@ pub(crate) fn load<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         *version == VERSION,
         "saved in format {version}, but this release reads format {VERSION}: upgrade leprechaun-gym"
     );
-    match postcard::take_from_bytes(body) {
+    match with_sharing(|| postcard::take_from_bytes(body)) {
         Ok((value, [])) => Ok(value),
         _ => Err(invalid!("the saved object is damaged or cut short")),
     }

@@ -1,19 +1,29 @@
 //! What the built-in strategies of both games share: names, settings and seeding.
 
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::error::{Result, ensure, invalid};
+
+const POLICY_SUFFIX: &str = ".safetensors";
 
 /// The settings given to a strategy or a generator, which takes the ones it knows.
 #[derive(Debug, Default)]
 pub struct Options {
     given: Vec<(String, String)>,
     known: Vec<&'static str>,
+    file: Option<PathBuf>,
 }
 
 impl Options {
-    /// Splits `name:key=value:key=value`.
+    /// Splits `name:key=value:key=value`. A policy's file stands for `learned`.
     pub(crate) fn parse(spec: &str) -> Result<(&str, Self)> {
+        if let Some(end) = spec.rfind(POLICY_SUFFIX).map(|start| start + POLICY_SUFFIX.len()) {
+            let (file, settings) = spec.split_at(end);
+            let settings = Self::new(settings.split(':').filter(|part| !part.is_empty()))
+                .map_err(|error| error.at(file))?;
+            return Ok(("learned", Self { file: Some(file.into()), ..settings }));
+        }
         let mut parts = spec.split(':').map(str::trim);
         let name = parts.next().unwrap_or_default();
         Ok((name, Self::new(parts).map_err(|error| error.at(name))?))
@@ -28,7 +38,11 @@ impl Options {
             ensure!(given.iter().all(|(other, _)| other != key.trim()), "{key:?} is set twice");
             given.push((key.trim().into(), value.trim().to_lowercase()));
         }
-        Ok(Self { given, known: Vec::new() })
+        Ok(Self { given, known: Vec::new(), file: None })
+    }
+
+    pub(crate) fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
     }
 
     pub fn take<T: FromStr>(&mut self, key: &'static str, default: T) -> Result<T> {

@@ -9,13 +9,17 @@ use crate::error::{Error, Result, ensure, invalid};
 const BOARD_FILE_LIMIT: usize = 4 << 20;
 
 /// Reads a file, but never much more than `limit` bytes of it.
-pub(crate) fn read(path: &Path, limit: usize) -> Result<String> {
+pub(crate) fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
         .map_err(|source| Error::Io { path: path.into(), source })?;
     check_size(bytes.len(), limit).map_err(|error| error.at(path.display()))?;
-    Ok(decode(&bytes))
+    Ok(bytes)
+}
+
+pub(crate) fn read(path: &Path, limit: usize) -> Result<String> {
+    Ok(decode(&read_bytes(path, limit)?))
 }
 
 pub(crate) fn check_size(bytes: usize, limit: usize) -> Result<()> {

@@ -6,14 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::players::Player;
 use super::{
-    Action, Bot, Decision, Game, Maze, Message, PlayerId, Role, Seat, Settings, Team, View,
+    Action, Bot, Decision, Game, Maze, PlayerId, Role, Seat, Settings, Team, View, encoding,
     observe, setup, table,
 };
 use crate::Deck;
 use crate::batch::{Episode, Layout, ObsMode, Observation, Outcomes};
 use crate::error::{Result, ensure};
-
-const LETTERS: usize = Message::LETTERS as usize;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Modes {
@@ -81,17 +79,13 @@ impl Config {
     }
 
     fn action_sizes(&self) -> &'static [i64] {
-        &[Action::COUNT as i64, LETTERS as i64, LETTERS as i64, LETTERS as i64]
-            [..if self.modes.talk { 4 } else { 1 }]
+        encoding::action_sizes(self.modes.talk)
     }
 
-    /// Three spaces, the digits 0, are silence.
+    /// The decision that an action in the action space stands for.
     #[inline]
     pub fn read_action(&self, action: &[i64], view: View) -> Decision {
-        let speaks = self.modes.talk && view.can_talk() && action[1..4] != [0; 3];
-        let message =
-            speaks.then(|| Message::from_digits([1, 2, 3].map(|part| action[part] as u32)));
-        Decision { action: Action::from_index(action[0] as usize), message }
+        encoding::read_action(&action[..self.action_sizes().len()], view)
     }
 
     #[inline]
@@ -101,18 +95,8 @@ impl Config {
             ObsMode::Window => observe::write_window(view, into.planes),
             ObsMode::Vector => {}
         }
-        observe::write_features(view, into.features);
-        write_mask(view.legal_actions().flags(), view.can_talk(), into.mask);
-    }
-}
-
-#[inline]
-fn write_mask(legal: [bool; Action::COUNT], can_talk: bool, mask: &mut [i8]) {
-    let (actions, letters) = mask.split_at_mut(Action::COUNT);
-    actions.copy_from_slice(&legal.map(i8::from));
-    for letter in letters.chunks_exact_mut(LETTERS) {
-        letter.fill(can_talk.into());
-        letter[0] = 1;
+        observe::write_features(view, self.seats.len(), into.features);
+        encoding::write_mask(view.legal_actions(), view.can_talk(), into.mask);
     }
 }
 
@@ -153,7 +137,7 @@ impl Episode for PacsEnv {
             planes: observe::planes(config.modes.obs),
             plane_shape: config.plane_shape,
             features: observe::features(config.modes.obs, &config.settings),
-            mask_len: config.action_sizes().iter().sum::<i64>() as usize,
+            mask_len: encoding::mask_len(config.modes.talk),
             action_sizes: config.action_sizes().into(),
             result_names: ["status", "score", "opponent_score"],
             statuses: &["lost", "drawn", "won"],
@@ -237,7 +221,7 @@ impl Episode for PacsEnv {
             None => {
                 into.planes.fill(0);
                 into.features.fill(0.0);
-                write_mask(super::Actions::default().flags(), false, into.mask);
+                encoding::write_mask(super::Actions::default(), false, into.mask);
                 false
             }
         }
@@ -262,12 +246,7 @@ impl Episode for PacsEnv {
             let decision = id.and_then(|id| {
                 Some(bots.get_mut(id.index())?.as_mut()?.decide(self.game.view(id)))
             });
-            let Decision { action: advised, message } = decision.unwrap_or(Action::Stop.into());
-            action[0] = advised.index() as i64;
-            action[1..]
-                .iter_mut()
-                .zip(message.map_or([0; 3], Message::digits))
-                .for_each(|(part, digit)| *part = digit.into());
+            encoding::write_action(decision.unwrap_or(Action::Stop.into()), action);
         }
     }
 

@@ -3,6 +3,7 @@
 mod action;
 mod bots;
 mod draws;
+mod encoding;
 mod env;
 mod event;
 mod game;

@@ -102,13 +102,14 @@ fn flags(Directions(bits): Directions) -> [f32; 4] {
     [1, 2, 4, 8].map(|bit| if bits & bit == 0 { 0.0 } else { 1.0 })
 }
 
+/// There is room for the messages of the first `senders` players.
 #[inline]
-pub(super) fn write_features(view: View, features: &mut [f32]) {
+pub(super) fn write_features(view: View, senders: usize, features: &mut [f32]) {
     let Some((own, rest)) = features.split_first_chunk_mut() else { return };
     write_own(view, own);
-    let (messages, rest) = rest.split_at_mut(3 * view.settings().players());
+    let (messages, rest) = rest.split_at_mut(3 * senders);
     messages.fill(0.0);
-    for sender in view.ids() {
+    for sender in view.ids().take(senders) {
         if let Some(message) = view.message(sender) {
             // Flipping the team's bit puts the own team first.
             let start = 3 * (sender.index() ^ view.id().team() as usize);

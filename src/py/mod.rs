@@ -8,6 +8,7 @@ mod convert;
 mod errors;
 mod pacs;
 mod players;
+mod policy;
 mod replay;
 
 use pyo3::prelude::*;
@@ -18,6 +19,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("DEBUG_BUILD", cfg!(debug_assertions))?;
     module.add_class::<batch::PyBatch>()?;
     module.add_class::<replay::PyRecording>()?;
+    module.add_function(wrap_pyfunction!(policy::policy_logits, module)?)?;
     cell::register(module)?;
     pacs::register(module)
 }

@@ -43,9 +43,14 @@ impl PyGuests {
     }
 }
 
+/// The name of a strategy, or the path of a policy.
+pub fn spec(player: Any) -> Option<String> {
+    player.extract::<std::path::PathBuf>().ok().map(|spec| spec.to_string_lossy().into_owned())
+}
+
 /// A bot's `name:setting=value:...` and seed, from the arguments of its class.
 pub fn recipe(name: Any, seed: Option<Any>, settings: Option<&Dict>) -> PyResult<(String, u64)> {
-    let mut spec = convert::text(name, "name")?;
+    let mut spec = spec(name).ok_or_else(|| wrong_type("name", "a string or a path", name))?;
     for (key, value) in settings.into_iter().flatten() {
         spec += &format!(":{key}={}", value.str()?);
     }

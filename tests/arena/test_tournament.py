@@ -83,7 +83,8 @@ def test_a_policy_trades_by_its_actions():
 
     game = cell.Game("meadow", [(7, 7)], leprechauns=[(7, 6)], seed=0)
     policy = cell.Policy(all_red, trade="portfolio")
-    game.trade({0: policy.trade(game.view(0), game.move([policy.move(game.view(0))])[0])})
+    offers = game.move([policy.move(game.view(0))])
+    game.trade({0: policy.trade(game.view(0), offers[0])})
     assert game.sacks[0, 1:].sum() == 0 < game.sacks[0, 0]
 
 

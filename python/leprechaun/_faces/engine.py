@@ -3,6 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from os import PathLike
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from gymnasium import spaces
@@ -26,7 +27,9 @@ class Form(NamedTuple):
 
     def seat(self, player: Any, native: type) -> Any:
         """A player as the native batch takes it: a Python agent needs a memory for each game."""
-        if isinstance(player, str | native | type) or self.num_envs == 1:
+        if isinstance(player, str | PathLike):
+            return native(player)  # so that copies need no policy's file
+        if isinstance(player, native | type) or self.num_envs == 1:
             return player
         return [copy.deepcopy(player) for _ in range(self.num_envs)]
 

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from leprechaun._text import printable
-from leprechaun.cli import _bench, _maps, _play, _tournament, _watch
+from leprechaun.cli import _bench, _maps, _play, _tournament, _train, _watch
 
 app = typer.Typer(
     help="Two games of planning, trade and contention for reinforcement learning.",
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.add_typer(_play.app, name="play")
 app.add_typer(_maps.app, name="maps")
 app.command()(_tournament.tournament)
+app.command()(_train.train)
 app.command()(_watch.watch)
 app.command()(_bench.bench)
 

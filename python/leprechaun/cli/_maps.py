@@ -29,7 +29,7 @@ def show(source: Annotated[str, Argument(help="A shipped name, or a file.")]) ->
     """Draw a map or a maze."""
     from leprechaun.viewer import to_terminal
 
-    console().print(to_terminal(_load(source)), crop=False)
+    console().print(to_terminal(_load(source)), crop=False, end="")
 
 
 @app.command()

@@ -39,7 +39,7 @@ def tournament(
             game,
             _split(entrants),
             maps=maps and _split(maps),
-            settings=_combinations(setting or []),
+            settings=combinations(setting or []),
             seeds=range(first_seed, first_seed + seeds),
             players=players,
             out=out,
@@ -58,7 +58,7 @@ def _split(text: str) -> list[str]:
     return [part.strip() for part in text.split(",")]
 
 
-def _combinations(settings: list[str]) -> list[dict[str, Any]]:
+def combinations(settings: list[str]) -> list[dict[str, Any]]:
     choices = {}
     for setting in settings:
         name, _, values = setting.partition("=")

@@ -17,6 +17,7 @@ crate::strategy::strategies! {
     "greedy" => greedy::Greedy,
     "planner" => planner::Planner,
     "search" => search::Search,
+    "learned" => learned::Learned,
 }
 
 trait Strategy: Sized {

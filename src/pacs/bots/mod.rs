@@ -13,6 +13,7 @@ crate::strategy::strategies! {
     "random" => random::Random,
     "greedy" => greedy::Greedy,
     "tactician" => tactician::Tactician,
+    "learned" => learned::Learned,
 }
 
 trait Strategy: Sized {

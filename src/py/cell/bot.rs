@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::PyDict;
 
 use super::game::PyGame;
 use super::values::{self, Vector};
@@ -98,8 +98,8 @@ impl Guest for PyGuests {
 }
 
 pub fn seat(player: Any, name: &str) -> PyResult<Seat> {
-    if player.is_instance_of::<PyString>() {
-        Ok(Seat::Bot(Bot::parse(&convert::text(player, name)?)?))
+    if let Some(spec) = players::spec(player) {
+        Ok(Seat::Bot(Bot::parse(&spec)?))
     } else if let Ok(bot) = player.cast::<PyBot>() {
         Ok(Seat::Bot(bot.try_borrow()?.0.clone()))
     } else {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyTuple};
+use pyo3::types::PyTuple;
 
 use super::game::PyGame;
 use super::values;
@@ -92,8 +92,8 @@ impl Guest for PyGuests {
 }
 
 pub fn seat(team: Any, name: &str) -> PyResult<Seat> {
-    if team.is_instance_of::<PyString>() {
-        Ok(Seat::Bot(Bot::parse(&convert::text(team, name)?)?))
+    if let Some(spec) = players::spec(team) {
+        Ok(Seat::Bot(Bot::parse(&spec)?))
     } else if let Ok(bot) = team.cast::<PyBot>() {
         Ok(Seat::Bot(bot.try_borrow()?.blank.clone()))
     } else {
