@@ -1,0 +1,114 @@
+"""The real learners."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from helpers import assert_refused, assert_same, run_cli
+from modes import IDS
+
+from leprechaun import learn, pacs
+
+pytestmark = pytest.mark.extras
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_the_vec_env_equals_a_dummy_one(env_id):
+    from sb3_contrib.common.maskable.utils import get_action_masks
+    from stable_baselines3.common.monitor import Monitor
+    from stable_baselines3.common.vec_env import DummyVecEnv
+
+    both = [learn.sb3_vec_env(env_id, 3, max_turns=3), DummyVecEnv([lambda: Monitor(gymnasium.make(env_id, max_turns=3))] * 3)]
+    for envs in both:
+        envs.seed(5)
+    assert_same(*(dict(envs.reset()) for envs in both))
+    episodes = 0
+    for _ in range(80):
+        assert_same(*map(get_action_masks, both))
+        actions = get_action_masks(both[0]).argmax(axis=1)
+        ours, theirs = (envs.step(actions) for envs in both)
+        assert_same(ours[:3], theirs[:3])
+        for game in np.flatnonzero(ours[2]):
+            mine, other = ours[3][game], theirs[3][game]
+            episode, expected = mine.pop("episode"), other.pop("episode")
+            assert (episode["r"], episode["l"]) == pytest.approx((expected["r"], expected["l"]), abs=1e-5)
+            assert_same(mine, other)
+            episodes += 1
+    assert episodes >= 3
+
+
+@pytest.mark.parametrize(
+    ("game", "settings", "activation"),
+    [("cell", {}, "Tanh"), ("cell", {"trade": "portfolio"}, "ReLU"), ("pacs", {"talk": True, "control": ["ghost"]}, "ReLU")],
+)
+def test_rust_agrees_with_torch(game, settings, activation, tmp_path):
+    import torch
+    from sb3_contrib import MaskablePPO
+
+    envs = learn.sb3_vec_env(f"leprechaun/{game.title()}-v0", 64, obs="vector", **settings)
+    model = MaskablePPO("MultiInputPolicy", envs, 1e-2, n_steps=8, seed=0, policy_kwargs={"activation_fn": getattr(torch.nn, activation)})
+    model.learn(1024)
+    learn.export(model, tmp_path / "policy.safetensors", game, **settings)
+    observations, policy = envs.step(envs.envs.advice("greedy"))[0], model.policy
+    assert torch.from_numpy(observations["observation"]).is_contiguous()
+    with torch.no_grad():
+        expected = policy.action_net(policy.mlp_extractor.forward_actor(policy.extract_features(policy.obs_to_tensor(observations)[0])))
+    assert np.abs(learn.logits(tmp_path / "policy.safetensors", observations) - expected.numpy()).max() < 1e-4 < expected.std()
+
+
+def test_the_command_learns_and_resumes(tmp_path):
+    options = ["train", "cell", "--out", tmp_path, "--eval-games", 100]
+    assert "3 planner" in run_cli(*options, "--steps", 500_000, "--opponents", "").stdout
+    first = json.loads((tmp_path / "run.json").read_text())
+    assert first["evaluation"][0]["won"][0] >= 0.9
+    assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
+    assert_refused(run_cli(*options), "--resume")
+    run_cli(*options, "--steps", 40_000, "--resume")
+    second = json.loads((tmp_path / "run.json").read_text())
+    assert second["curve"][: len(first["curve"])] == first["curve"] != second["curve"]
+    assert second["evaluation"][0]["won"][0] >= 0.9
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_ctrl_c_leaves_a_usable_checkpoint(tmp_path):
+    command = [sys.executable, "-m", "leprechaun", "train", "pacs", "--out", tmp_path, "--imitate", "greedy"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env=os.environ | {"FORCE_COLOR": "1", "TERM": "xterm"}) as process:
+        shown = b""
+        while b"imitating" not in shown and process.poll() is None:
+            shown += process.stderr.read1()
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+    assert process.returncode == 130
+    assert pacs.play(white=tmp_path / "policy.safetensors", max_turns=5).game.turn == 5
+
+
+def run_example(name, folder):
+    """The last number of each line that it prints."""
+    environment = os.environ | {"MINARI_DATASETS_PATH": str(folder)}
+    done = subprocess.run([sys.executable, EXAMPLES / name], cwd=folder, capture_output=True, text=True, env=environment, timeout=600)
+    assert done.returncode == 0, done.stderr
+    return [float(line.split()[-1]) for line in done.stdout.splitlines() if "mean re" in line or line.startswith("won")]
+
+
+def test_torchrl(tmp_path):
+    rewards = run_example("torchrl_ppo.py", tmp_path)
+    assert rewards[-1] > max(0, rewards[0])
+
+
+def test_rllib(tmp_path):
+    assert np.isfinite(run_example("rllib_pettingzoo.py", tmp_path)).tolist() == [True, True]
+
+
+def test_self_play(tmp_path):
+    assert run_example("self_play.py", tmp_path)[0] > 0.5
+
+
+def test_minari(tmp_path):
+    assert run_example("minari_dataset.py", tmp_path)[0] > 0.5
