@@ -4,7 +4,6 @@ import time
 
 import gymnasium
 import numpy as np
-
 from leprechaun import cell
 
 GAMES = 4096
@@ -21,7 +20,11 @@ def nbytes(observation):
 def batch(game="Cell", games=GAMES, advice=None, warm_up=None, **settings):
     """Under random legal actions, or under a strategy's advice."""
     settings = {"num_threads": 1, "copy": False} | settings
-    envs = cell.parallel_vector_env(games, **settings) if "agents" in settings else gymnasium.make_vec(f"leprechaun/{game}-v0", games, **settings)
+    envs = (
+        cell.parallel_vector_env(games, **settings)
+        if "agents" in settings
+        else gymnasium.make_vec(f"leprechaun/{game}-v0", games, **settings)
+    )
     observations, _ = envs.reset(seed=0)
     rng, acting = np.random.default_rng(0), games * settings.get("agents", 1)
     size = nbytes(observations) // acting
@@ -29,11 +32,18 @@ def batch(game="Cell", games=GAMES, advice=None, warm_up=None, **settings):
     def timed():
         nonlocal observations, acting
         mask = observations["action_mask"]
-        actions = envs.advice(advice) if advice else (mask * rng.integers(1, 127, mask.shape, np.int8)).argmax(axis=-1)
+        actions = (
+            envs.advice(advice)
+            if advice
+            else (mask * rng.integers(1, 127, mask.shape, np.int8)).argmax(axis=-1)
+        )
         start = time.perf_counter()
         observations, _, terminated, _, info = envs.step(actions)
         seconds = time.perf_counter() - start
-        acted, acting = acting, int(info["active"].sum() if "active" in info else games - terminated.sum())
+        acted, acting = (
+            acting,
+            int(info["active"].sum() if "active" in info else games - terminated.sum()),
+        )
         return acted, seconds
 
     for _ in range(WARM_UP[game] if warm_up is None else warm_up):

@@ -14,13 +14,11 @@ import time
 from pathlib import Path
 from statistics import median
 
-
 os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])  # before any library sizes its thread pool
 
 import gymnasium  # noqa: E402
 import numpy as np  # noqa: E402
 from cases import GAMES, batch, fill, measure, single  # noqa: E402
-
 from leprechaun import cell  # noqa: E402
 
 TARGETS = [
@@ -49,7 +47,9 @@ def jitted(step, state, choose, observe):
         nonlocal state, key
         key, *keys = jax.random.split(key, 3)
         reset_keys = jax.random.split(keys[1], GAMES)
-        actions = jax.block_until_ready((choose(jax.random.split(keys[0], GAMES), state), reset_keys))
+        actions = jax.block_until_ready(
+            (choose(jax.random.split(keys[0], GAMES), state), reset_keys)
+        )
         start = time.perf_counter()
         state = jax.block_until_ready(step(state, *actions))
         return GAMES, time.perf_counter() - start
@@ -70,7 +70,12 @@ def pgx_game(name):
 
     env = pgx.make(name)
     state = jax.jit(jax.vmap(env.init))(jax.random.split(jax.random.PRNGKey(0), GAMES))
-    return jitted(auto_reset(env.step, env.init), state, lambda key, s: legal(key, s.legal_action_mask), lambda s: s.observation)
+    return jitted(
+        auto_reset(env.step, env.init),
+        state,
+        lambda key, s: legal(key, s.legal_action_mask),
+        lambda s: s.observation,
+    )
 
 
 def jumanji_game(name):
@@ -91,7 +96,10 @@ def jumanji_game(name):
 def envpool_game(name):
     import envpool
 
-    envs, rng = envpool.make_gymnasium(name, num_envs=GAMES, num_threads=1), np.random.default_rng(0)
+    envs, rng = (
+        envpool.make_gymnasium(name, num_envs=GAMES, num_threads=1),
+        np.random.default_rng(0),
+    )
 
     def timed():
         actions = rng.integers(envs.action_space.n, size=GAMES, dtype=np.int32)
@@ -116,8 +124,13 @@ def empty_call():
 
 def all_cases():
     cases = {f"pgx {name}": pgx_game(name) for name in ("connect_four", "minatar-breakout")}
-    cases |= {f"Jumanji {name}": jumanji_game(name) for name in ("LevelBasedForaging-v0", "Snake-v1", "PacMan-v1")}
-    cases |= {f"EnvPool {name}": envpool_game(name) for name in ("CartPole-v1", "MiniGrid-Empty-8x8-v0")}
+    cases |= {
+        f"Jumanji {name}": jumanji_game(name)
+        for name in ("LevelBasedForaging-v0", "Snake-v1", "PacMan-v1")
+    }
+    cases |= {
+        f"EnvPool {name}": envpool_game(name) for name in ("CartPole-v1", "MiniGrid-Empty-8x8-v0")
+    }
     cases["Gymnasium CartPole-v1"] = single(gymnasium.make("CartPole-v1"))
     cases["Minigrid Empty-8x8"] = single(gymnasium.make("minigrid:MiniGrid-Empty-8x8-v0"))
     batches = {
@@ -128,9 +141,14 @@ def all_cases():
         "PACS against greedy, window": {"game": "Pacs", "obs": "window"},
     }
     for advice in (None, "greedy"):
-        cases[f"CELL, one environment | {advice} | False"] = single(gymnasium.make("leprechaun/Cell-v0"), advice)
+        cases[f"CELL, one environment | {advice} | False"] = single(
+            gymnasium.make("leprechaun/Cell-v0"), advice
+        )
         for name, settings in batches.items():
-            cases |= {f"{name} | {advice} | {copy}": batch(advice=advice, copy=copy, **settings) for copy in (False, True)}
+            cases |= {
+                f"{name} | {advice} | {copy}": batch(advice=advice, copy=copy, **settings)
+                for copy in (False, True)
+            }
     cases |= {f"fill as for {name}": fill(cases[f"{name} | None | False"][1]) for name in batches}
     cases["an empty native call"] = empty_call()
     return cases
@@ -146,19 +164,47 @@ def report(speeds, sizes):
         return f"{middle[name] / 1e6:.3g} ({low:.3g} to {high:.3g})"
 
     def slower(name, copy):
-        return min((key for key in speeds if key.startswith(f"{name} |") and key.endswith(str(copy))), key=middle.get, default=None)
+        return min(
+            (key for key in speeds if key.startswith(f"{name} |") and key.endswith(str(copy))),
+            key=middle.get,
+            default=None,
+        )
 
-    print("| ours | bytes | M steps/s | peer | times the peer | aim | `copy=True` keeps | of a plain fill |\n" + "|---" * 8 + "|")
+    print(
+        "| ours | bytes | M steps/s | peer | times the peer | aim | `copy=True` keeps | of a plain fill |\n"
+        + "|---" * 8
+        + "|"
+    )
     bars = {}
     for name, peer, aim in TARGETS:
         reusing, copying = slower(name, False), slower(name, True)
         bars[name] = speed = middle[reusing]
-        shares = [f"{middle[copying] / speed:.0%}", f"{speed / middle[f'fill as for {name}']:.0%}"] if copying else ["", ""]
-        print("|", " | ".join([name, str(sizes[reusing]), show(reusing), peer, f"{speed / middle[peer]:.1f}", str(aim), *shares]), "|")
+        shares = (
+            [f"{middle[copying] / speed:.0%}", f"{speed / middle[f'fill as for {name}']:.0%}"]
+            if copying
+            else ["", ""]
+        )
+        print(
+            "|",
+            " | ".join(
+                [
+                    name,
+                    str(sizes[reusing]),
+                    show(reusing),
+                    peer,
+                    f"{speed / middle[peer]:.1f}",
+                    str(aim),
+                    *shares,
+                ]
+            ),
+            "|",
+        )
     print("\n| peer or limit | bytes | M steps/s |\n|---|---|---|")
     for name in (name for name in speeds if "|" not in name):
         print(f"| {name} | {sizes[name]} | {show(name)} |")
-    return bars | {name: middle[name] for name in speeds if "|" not in name and name[:2] not in ("fi", "an")}
+    return bars | {
+        name: middle[name] for name in speeds if "|" not in name and name[:2] not in ("fi", "an")
+    }
 
 
 def chart(bars, path):
@@ -168,7 +214,9 @@ def chart(bars, path):
     figure = Figure(figsize=(8, 4.5), layout="constrained")
     axes = figure.subplots()
     colors = ["#0b6b3a" if name[:4] in ("CELL", "PACS") else "#9aa3b5" for name in names]
-    axes.bar_label(axes.barh(names, [bars[name] / 1e6 for name in names], color=colors), fmt="%.3g", padding=3)
+    axes.bar_label(
+        axes.barh(names, [bars[name] / 1e6 for name in names], color=colors), fmt="%.3g", padding=3
+    )
     axes.set(xlabel="million steps a second, on one core")
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=90)
@@ -180,8 +228,13 @@ if __name__ == "__main__":
     parser.add_argument("--chart", type=Path, help="a picture to write")
     arguments = parser.parse_args()
     cases = all_cases()
-    bars = report(measure(cases, arguments.rounds), {name: bytes_ for name, (_, bytes_) in cases.items()})
-    versions = {name: importlib.metadata.version(name) for name in ("pgx", "jumanji", "jax", "envpool", "gymnasium", "minigrid")}
+    bars = report(
+        measure(cases, arguments.rounds), {name: bytes_ for name, (_, bytes_) in cases.items()}
+    )
+    versions = {
+        name: importlib.metadata.version(name)
+        for name in ("pgx", "jumanji", "jax", "envpool", "gymnasium", "minigrid")
+    }
     print(f"\n{platform.platform()}, {json.dumps(versions)}")
     if arguments.chart:
         chart(bars, arguments.chart)

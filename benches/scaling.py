@@ -25,7 +25,11 @@ def resident():
 def grown(change):
     from leprechaun import cell
 
-    return BASE | change | ({"map": cell.Map.generate("mixed", change["map"], 0)} if "map" in change else {})
+    return (
+        BASE
+        | change
+        | ({"map": cell.Map.generate("mixed", change["map"], 0)} if "map" in change else {})
+    )
 
 
 def memory_of(change):
@@ -57,11 +61,21 @@ def ratio(speeds, name, base):
 if __name__ == "__main__":
     print("| games | two threads / one | default / one |\n|---|---|---|")
     for games in (1, 16, 256, 512, 1024, 2048, 4096):
-        speeds = measure({threads: batch(games=games, num_threads=threads, obs="vector") for threads in (1, 2, None)}, 7)
+        speeds = measure(
+            {
+                threads: batch(games=games, num_threads=threads, obs="vector")
+                for threads in (1, 2, None)
+            },
+            7,
+        )
         print(f"| {games} | {ratio(speeds, 2, 1):.2f} | {ratio(speeds, None, 1):.2f} |")
     print("\n| CELL, vector | time a step of one game | memory, MB |\n|---|---|---|")
-    speeds = measure({name: batch(warm_up=60, **grown(change)) for name, change in GROWTH.items()}, 7)
+    speeds = measure(
+        {name: batch(warm_up=60, **grown(change)) for name, change in GROWTH.items()}, 7
+    )
     for name, change in GROWTH.items():
-        print(f"| {name} | {ratio(speeds, next(iter(GROWTH)), name):.2f} | {alone(memory_of, change):.0f} |")
+        print(
+            f"| {name} | {ratio(speeds, next(iter(GROWTH)), name):.2f} | {alone(memory_of, change):.0f} |"
+        )
     print(f"| a million games | | {alone(memory_of, {'games': 1_000_000}):.0f} |")
     print(f"\nMB in use over 100 million steps: {alone(drift)}")

@@ -1,9 +1,8 @@
 """Records the planner's games as a Minari dataset, for offline learning."""
 
 import gymnasium
-import minari
-
 import leprechaun  # noqa: F401 (registers the environments)
+import minari
 
 env = minari.DataCollector(gymnasium.make("leprechaun/Cell-v0", obs="vector"))
 for seed in range(10):
@@ -11,7 +10,11 @@ for seed in range(10):
     terminated = False
     while not terminated:
         _, _, terminated, _, _ = env.step(env.unwrapped.advice("planner"))
-env.create_dataset("leprechaun/cell/planner-v0", algorithm_name="planner", description="Against three greedy.")
+env.create_dataset(
+    "leprechaun/cell/planner-v0", algorithm_name="planner", description="Against three greedy."
+)
 
 dataset = minari.load_dataset("leprechaun/cell/planner-v0")
-print(f"{dataset.total_episodes} games, mean return {sum(game.rewards.sum() for game in dataset) / 10:.2f}")
+print(
+    f"{dataset.total_episodes} games, mean return {sum(game.rewards.sum() for game in dataset) / 10:.2f}"
+)

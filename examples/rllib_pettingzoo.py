@@ -30,7 +30,9 @@ register_env("cell", make_env)
 algorithm = (
     PPOConfig()
     .environment("cell")
-    .env_runners(num_env_runners=1, env_to_module_connector=lambda *_: FlattenObservations(multi_agent=True))
+    .env_runners(
+        num_env_runners=1, env_to_module_connector=lambda *_: FlattenObservations(multi_agent=True)
+    )
     .multi_agent(policies={"shared"}, policy_mapping_fn=lambda *_, **__: "shared")
     .training(train_batch_size_per_learner=512, num_epochs=2)
     .build_algo()

@@ -1,7 +1,6 @@
 """Batched self-play: one network plays all four seats, and is then exported to play natively."""
 
 import torch
-
 from leprechaun import arena, cell, learn
 
 torch.manual_seed(0)
@@ -13,12 +12,21 @@ observations, info = envs.reset(seed=0)
 for _ in range(60):
     history = []
     for _ in range(16):
-        mask, active = torch.from_numpy(observations["action_mask"]), torch.from_numpy(info["active"])
+        mask, active = (
+            torch.from_numpy(observations["action_mask"]),
+            torch.from_numpy(info["active"]),
+        )
         logits = network(torch.cat([mask, torch.from_numpy(observations["observation"])], dim=-1))
         policy = torch.distributions.Categorical(logits=logits.masked_fill(mask == 0, -1e9))
         actions = policy.sample()
         observations, rewards, terminated, _, info = envs.step(actions.numpy())
-        history.append((policy.log_prob(actions) * active, torch.from_numpy(rewards), torch.from_numpy(terminated)))
+        history.append(
+            (
+                policy.log_prob(actions) * active,
+                torch.from_numpy(rewards),
+                torch.from_numpy(terminated),
+            )
+        )
 
     # REINFORCE, on gains only: it is the trades that there is something to learn about.
     returns, loss = 0.0, 0.0

@@ -1,6 +1,7 @@
 """A few rounds of masked PPO in TorchRL, on the native batch."""
 
 import gymnasium
+import leprechaun  # noqa: F401 (registers the environments)
 import torch
 from gymnasium.vector import AutoresetMode
 from tensordict.nn import TensorDictModule, TensorDictSequential
@@ -9,11 +10,11 @@ from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor, ValueOpe
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
-import leprechaun  # noqa: F401 (registers the environments)
-
 torch.manual_seed(0)
 # TorchRL refuses next-step autoreset.
-batch = gymnasium.make_vec("leprechaun/Cell-v0", 128, obs="vector", opponents=[], autoreset_mode=AutoresetMode.SAME_STEP)
+batch = gymnasium.make_vec(
+    "leprechaun/Cell-v0", 128, obs="vector", opponents=[], autoreset_mode=AutoresetMode.SAME_STEP
+)
 env = GymWrapper(batch, categorical_action_encoding=True)
 env.set_seed(0)
 
@@ -21,7 +22,9 @@ network = TensorDictSequential(
     TensorDictModule(MLP(100, 6, num_cells=[64]), ["observation"], ["logits"]),
     TensorDictModule(lambda mask: mask.bool(), ["action_mask"], ["mask"]),
 )
-actor = ProbabilisticActor(network, ["logits", "mask"], distribution_class=MaskedCategorical, return_log_prob=True)
+actor = ProbabilisticActor(
+    network, ["logits", "mask"], distribution_class=MaskedCategorical, return_log_prob=True
+)
 critic = ValueOperator(MLP(100, 1, num_cells=[64]), ["observation"])
 advantage = GAE(gamma=0.9, lmbda=0.8, value_network=critic)
 objective = ClipPPOLoss(actor, critic, normalize_advantage=True)

@@ -38,6 +38,9 @@ pub trait Episode: Clone + Send + Sync + 'static {
         Ok(())
     }
 
+    /// Announces that this game's step comes soon.
+    fn prefetch(&self);
+
     /// `outcomes` arrives zeroed.
     fn step(&mut self, config: &Self::Config, actions: &[i64], outcomes: Outcomes) -> Result<()>;
 

@@ -6,6 +6,7 @@ mod episode;
 mod layout;
 mod modes;
 mod pool;
+mod prefetch;
 mod runner;
 mod slot;
 
@@ -14,4 +15,5 @@ pub(crate) use drawing::{at_most, cut_window};
 pub use episode::Episode;
 pub use layout::{Feature, Layout, Plane, RESULT_FIELDS};
 pub use modes::ObsMode;
+pub(crate) use prefetch::prefetch;
 pub use runner::{Autoreset, Batch, Runner, Seeds};

@@ -2,7 +2,7 @@ use std::any::Any;
 
 use super::pool::Pool;
 use super::slot::{self, Slot};
-use super::{Buffers, Episode, Layout, Observations};
+use super::{Buffers, Episode, Layout, Observations, prefetch};
 use crate::chance::fresh_seed;
 use crate::error::{Error, Result, ensure, invalid, named, within};
 use crate::snapshot;
@@ -209,9 +209,14 @@ impl<E: Episode> Batch<E> {
         let width = layout.agents * layout.action_sizes.len();
         pool.run(slots, into, |first, slots, mut into| {
             into.outcomes.clear();
-            for (game, (slot, actions)) in
-                slots.iter_mut().zip(actions[first * width..].chunks_exact(width)).enumerate()
+            for (game, actions) in
+                actions[first * width..].chunks_exact(width).take(slots.len()).enumerate()
             {
+                if let Some([soon, later]) = slots.get(game + 1..game + 3) {
+                    soon.episode.prefetch();
+                    prefetch(std::slice::from_ref(later));
+                }
+                let slot = &mut slots[game];
                 let mut over = false;
                 if slot.episode.is_over(config) {
                     slot.start(config, None)?;

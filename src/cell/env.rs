@@ -11,7 +11,7 @@ use super::{
     action, observe,
 };
 use crate::Deck;
-use crate::batch::{Episode, Layout, ObsMode, Observation, Outcomes};
+use crate::batch::{Episode, Layout, ObsMode, Observation, Outcomes, prefetch};
 use crate::chance::{Chance, Stream};
 use crate::error::{Result, ensure, named, within};
 
@@ -244,6 +244,16 @@ impl Episode for CellEnv {
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn prefetch(&self) {
+        let state = &self.game.state;
+        prefetch(&state.players);
+        prefetch(&state.leprechauns);
+        prefetch(&self.game.haunted);
+        prefetch(&state.offers);
+        prefetch(&self.bots);
     }
 
     #[inline]

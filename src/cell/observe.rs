@@ -83,12 +83,7 @@ pub(super) fn write_features(view: View, features: &mut [f32]) {
     let Some((own, targets)) = features.split_first_chunk_mut() else { return };
     write_own(view, own);
     if !targets.is_empty() {
-        for (target, features) in nearest(view).into_iter().zip(targets.as_chunks_mut().0) {
-            match target {
-                Some(target) => write_target(view, target, features),
-                None => features.fill(0.0),
-            }
-        }
+        write_targets(view, targets.as_chunks_mut().0);
     }
 }
 
@@ -141,25 +136,50 @@ fn nearest(view: View) -> [Option<Cell>; TARGETS] {
     best.map(|key| leprechauns.get(key as usize & 0xf_ffff).copied())
 }
 
+/// Works on all targets at once, in arrays that the compiler keeps in vector registers.
 #[inline]
-fn write_target(view: View, target: Cell, features: &mut [f32; TARGET_FEATURES]) {
-    let here = view.cell();
-    let (route, distance) = (view.map().route(here, target), here.distance(target) as i32);
-    let rival = view
+fn write_targets(view: View, features: &mut [[f32; TARGET_FEATURES]]) {
+    let (here, targets) = (view.cell(), nearest(view));
+    let cells = targets.map(|target| target.unwrap_or(here));
+    let offsets = |from: Cell| {
+        (
+            cells.map(|cell| i32::from(cell.row - from.row)),
+            cells.map(|cell| i32::from(cell.col - from.col)),
+        )
+    };
+    let distances = |from: Cell| -> [i32; TARGETS] {
+        let (rows, cols) = offsets(from);
+        from_fn(|i| rows[i].max(cols[i]).max(0) - rows[i].min(cols[i]).min(0))
+    };
+    let ((rows, cols), own) = (offsets(here), distances(here));
+    let rivals = view
         .rivals()
-        .map(|rival| rival.distance(target) as i32)
-        .fold(i32::from(i16::MAX), i32::min);
-    let units = |steps: i32| steps.clamp(-(FAR * UNIT) as i32, (FAR * UNIT) as i32) as f32 / UNIT;
-    features[..6].copy_from_slice(&[
-        1.0 / distance as f32,
-        units(distance),
-        units((target.row - here.row).into()),
-        units((target.col - here.col).into()),
-        (rival - distance).clamp(-3, 3) as f32 * (1.0 / 3.0),
-        route.is_affordable(view.sack()).into(),
-    ]);
-    features[6..12].copy_from_slice(&FLAGS[usize::from(here.approaches(target).0 & 63)]);
-    features[12..].copy_from_slice(&route.cost.map(|cost| at_most(f32::from(cost) / UNIT, FAR)));
+        .map(distances)
+        .fold([i32::from(i16::MAX); TARGETS], |best, next| from_fn(|i| best[i].min(next[i])));
+    let units = |steps: [i32; TARGETS]| {
+        steps.map(|steps| steps.clamp(-(FAR * UNIT) as i32, (FAR * UNIT) as i32) as f32 / UNIT)
+    };
+    let columns = [
+        own.map(|steps| 1.0 / steps as f32),
+        units(own),
+        units(rows),
+        units(cols),
+        from_fn(|i| (rivals[i] - own[i]).clamp(-3, 3) as f32 * (1.0 / 3.0)),
+    ];
+    let owned: [u8; 8] = from_fn(|c| view.sack().0.get(c).map_or(0, |&count| count.min(255) as u8));
+    for (index, (target, features)) in targets.into_iter().zip(features).enumerate() {
+        let Some(target) = target else {
+            features.fill(0.0);
+            continue;
+        };
+        let route = view.map().route(here, target);
+        let cost: [u8; 8] = from_fn(|c| route.cost.get(c).copied().unwrap_or(0));
+        features[..5].copy_from_slice(&columns.map(|column| column[index]));
+        features[5] = (from_fn(|c| cost[c].saturating_sub(owned[c])) == [0; 8]).into();
+        features[6..12].copy_from_slice(&FLAGS[usize::from(here.approaches(target).0 & 63)]);
+        features[12..]
+            .copy_from_slice(&cost.map(|cost| f32::from(cost.min((FAR * UNIT) as u8)) / UNIT)[..6]);
+    }
 }
 
 /// Each set of directions as six floats.

@@ -10,7 +10,7 @@ use super::{
     observe, setup, table,
 };
 use crate::Deck;
-use crate::batch::{Episode, Layout, ObsMode, Observation, Outcomes};
+use crate::batch::{Episode, Layout, ObsMode, Observation, Outcomes, prefetch};
 use crate::error::{Result, ensure};
 
 #[derive(Clone, Copy, Debug)]
@@ -180,6 +180,16 @@ impl Episode for PacsEnv {
         Bot::start_all(&mut self.bots, seed);
         self.progress = Progress { seed, ..Progress::default() };
         table::run(&mut self.game, &config.seats, &mut self.bots, self.table, |_| Ok(()))
+    }
+
+    #[inline]
+    fn prefetch(&self) {
+        let game = &self.game;
+        prefetch(&game.state.players);
+        game.state.elements.iter().for_each(|layer| prefetch(&layer.rows));
+        prefetch(&game.occupants);
+        prefetch(&game.order);
+        prefetch(&self.bots);
     }
 
     #[inline]

@@ -254,6 +254,15 @@ fn write_terrain(view: View, grid: &[u8], planes: &mut [u8]) {
 #[inline]
 fn write_seen(view: View, corner: (isize, isize), [height, width]: [usize; 2], planes: &mut [u8]) {
     planes.fill(0);
+    let (sight, maze) = (view.sight(), view.maze());
+    for row in sight.rows(maze.height()) {
+        let (cols, line) = (sight.cols(row), (row as isize - corner.0) as usize);
+        let [start, end] = [cols.start, cols.end.min(maze.width())]
+            .map(|col| (col as isize - corner.1).clamp(0, width as isize) as usize);
+        if line < height {
+            planes[line * width..][start..end].fill(1);
+        }
+    }
     let mut mark = |plane: usize, spot: Spot| {
         let (row, col) = (
             (isize::from(spot.row) - corner.0) as usize,
@@ -263,11 +272,6 @@ fn write_seen(view: View, corner: (isize, isize), [height, width]: [usize; 2], p
             planes[(plane * height + row) * width + col] = 1;
         }
     };
-    let (sight, maze) = (view.sight(), view.maze());
-    for row in sight.rows(maze.height()) {
-        let cols = sight.cols(row);
-        (cols.start..cols.end.min(maze.width())).for_each(|col| mark(0, Spot::new(row, col)));
-    }
     if view.is_present() {
         mark(1, view.spot());
     }

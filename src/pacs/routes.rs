@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Directions, Maze, Spot, Team};
+use super::{Direction, Directions, Maze, Spot, Team};
 
 /// Cells of the largest maze that gets a table of all pairs (4 MiB).
 const TABLE_LIMIT: usize = 1024;
@@ -116,27 +116,30 @@ impl Maze {
 
     fn flood(&self, team: Team, from: Spot, ways: &mut [Way], queue: &mut Vec<Spot>) {
         ways[self.index(from)] = Way(0);
-        queue.clear();
-        queue.push(from);
-        let (mut next, mut level_end, mut distance) = (0, 1, 1);
-        while let Some(&spot) = queue.get(next) {
+        queue.resize(ways.len() + 1, from);
+        queue[0] = from;
+        let (mut next, mut found, mut level_end, mut distance) = (0, 1, 1, 1);
+        while next < found {
+            let spot = queue[next];
             if next == level_end {
-                (level_end, distance) = (queue.len(), (distance + 1).min(4094));
+                (level_end, distance) = (found, (distance + 1).min(4094));
             }
             next += 1;
-            for direction in self.exits(team, spot).iter() {
-                let via = if spot == from {
-                    1 << direction as u16
-                } else {
-                    ways[self.index(spot)].0 & 0b1111
-                };
-                let way = &mut ways[self.index(spot.step(direction))];
-                if *way == Way::NONE {
-                    *way = Way(distance << 4 | via);
-                    queue.push(spot.step(direction));
-                } else if way.0 >> 4 == distance && distance < 4094 {
-                    way.0 |= via;
-                }
+            let (index, width) = (self.index(spot), self.width());
+            let inherited = ways[index].0 & 0b1111;
+            let beside =
+                [index.wrapping_sub(width), index + 1, index + width, index.wrapping_sub(1)];
+            // Without branches, which a maze makes unpredictable: a wall leads back to the cell itself.
+            for direction in Direction::ALL {
+                let is_open = self.exits(team, spot).contains(direction);
+                let way = &mut ways[if is_open { beside[direction as usize] } else { index }];
+                let (is_new, via) =
+                    (*way == Way::NONE, if next == 1 { 1 << direction as u16 } else { inherited });
+                let is_level = way.0 >> 4 == distance && distance < 4094;
+                way.0 =
+                    if is_new { distance << 4 | via } else { way.0 | (via * u16::from(is_level)) };
+                queue[found] = spot.step(direction);
+                found += usize::from(is_new);
             }
         }
     }

@@ -3,6 +3,16 @@ use std::ops::Range;
 use super::grid::set_bits;
 use super::{Maze, Spot};
 
+/// The bits below each column. Looking one up is quicker than shifting 128 bits.
+static BELOW: [u128; Maze::MAX_SIDE + 1] = {
+    let (mut masks, mut col) = ([0; Maze::MAX_SIDE + 1], 0);
+    while col < Maze::MAX_SIDE {
+        masks[col + 1] = masks[col] << 1 | 1;
+        col += 1;
+    }
+    masks
+};
+
 /// The cells that a player sees: four rays, and a diamond through walls.
 #[derive(Clone, Copy)]
 pub(super) struct Sight {
@@ -61,8 +71,8 @@ impl Sight {
     pub fn scan(&self, layer: &[u128], mut visit: impl FnMut(Spot)) {
         for row in self.rows(layer.len()) {
             let cols = self.cols(row);
-            let bits = layer[row] >> cols.start << (128 - cols.len()) >> (128 - cols.len());
-            set_bits(bits).for_each(|offset| visit(Spot::new(row, cols.start + offset)));
+            let bits = layer[row] & BELOW[cols.end] & !BELOW[cols.start];
+            set_bits(bits).for_each(|col| visit(Spot::new(row, col)));
         }
     }
 }

@@ -5,5 +5,6 @@ mod network;
 mod sharing;
 
 pub(crate) use file::Policy;
+#[cfg(feature = "python")]
 pub(crate) use network::WIDEST;
 pub(crate) use sharing::{Shared, with_sharing};

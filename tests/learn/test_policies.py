@@ -9,20 +9,37 @@ import gymnasium
 import numpy as np
 import pytest
 from helpers import assert_same
-
 from leprechaun import arena, cell, learn, pacs
 
-METADATA = {"format": "leprechaun-policy", "version": "1", "game": "cell", "observation_version": "0", "obs": "vector", "activation": "relu", "trade": "auto"}
+METADATA = {
+    "format": "leprechaun-policy",
+    "version": "1",
+    "game": "cell",
+    "observation_version": "0",
+    "obs": "vector",
+    "activation": "relu",
+    "trade": "auto",
+}
 
 
 def write(path, weight, **metadata):
     """A policy of one layer."""
     data = [np.asarray(array, "<f4").tobytes() for array in (weight, np.zeros(len(weight)))]
-    header = json.dumps({
-        "__metadata__": METADATA | metadata,
-        "layers.0.weight": {"dtype": "F32", "shape": weight.shape, "data_offsets": [0, len(data[0])]},
-        "layers.0.bias": {"dtype": "F32", "shape": [len(weight)], "data_offsets": [len(data[0]), len(b"".join(data))]},
-    }).encode()
+    header = json.dumps(
+        {
+            "__metadata__": METADATA | metadata,
+            "layers.0.weight": {
+                "dtype": "F32",
+                "shape": weight.shape,
+                "data_offsets": [0, len(data[0])],
+            },
+            "layers.0.bias": {
+                "dtype": "F32",
+                "shape": [len(weight)],
+                "data_offsets": [len(data[0]), len(b"".join(data))],
+            },
+        }
+    ).encode()
     path.write_bytes(struct.pack("<Q", len(header)) + header + b"".join(data))
     return path
 
@@ -36,7 +53,10 @@ def test_a_file_plays_as_its_network_says(tmp_path):
         assert learn.logits(path, observations) == pytest.approx(logits, abs=1e-4)
         return np.where(observations["action_mask"], logits, -np.inf).argmax(axis=1)
 
-    games = [cell.play("pond", [player, "greedy"], seed=0).game for player in (f"{path}:sample=false", cell.Policy(in_numpy, obs="vector"))]
+    games = [
+        cell.play("pond", [player, "greedy"], seed=0).game
+        for player in (f"{path}:sample=false", cell.Policy(in_numpy, obs="vector"))
+    ]
     assert_same(games[0].sacks, games[1].sacks)
 
 
@@ -75,14 +95,21 @@ def test_a_pickle_is_no_policy(tmp_path):
 
 
 def test_the_shipped_cell_agent_outranks_greedy():
-    standings = arena.tournament("cell", ["learned", "greedy"], players=4, maps="generated:test", seeds=200, progress=False)
+    standings = arena.tournament(
+        "cell", ["learned", "greedy"], players=4, maps="generated:test", seeds=200, progress=False
+    )
     assert standings["learned"].rank.high < standings["greedy"].rank.low
 
 
 def test_the_shipped_eater_keeps_up_with_greedys():
     def apples(team):
-        results = pacs.play_many("generated:test", team, "greedy", seeds=range(60), bonus_points=0, kill_points=0)
+        results = pacs.play_many(
+            "generated:test", team, "greedy", seeds=range(60), bonus_points=0, kill_points=0
+        )
         return sum(result.score[0] for result in results)
 
     assert apples("learned") >= 0.9 * apples("greedy")
-    assert pacs.play(white="learned", black="learned", max_ghosts=9, max_turns=20, seed=0).game.turn == 20
+    assert (
+        pacs.play(white="learned", black="learned", max_ghosts=9, max_turns=20, seed=0).game.turn
+        == 20
+    )

@@ -11,9 +11,8 @@ import gymnasium
 import numpy as np
 import pytest
 from helpers import assert_refused, assert_same, run_cli
-from modes import IDS
-
 from leprechaun import learn, pacs
+from modes import IDS
 
 pytestmark = pytest.mark.extras
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -25,7 +24,10 @@ def test_the_vec_env_equals_a_dummy_one(env_id):
     from stable_baselines3.common.monitor import Monitor
     from stable_baselines3.common.vec_env import DummyVecEnv
 
-    both = [learn.sb3_vec_env(env_id, 3, max_turns=3), DummyVecEnv([lambda: Monitor(gymnasium.make(env_id, max_turns=3))] * 3)]
+    both = [
+        learn.sb3_vec_env(env_id, 3, max_turns=3),
+        DummyVecEnv([lambda: Monitor(gymnasium.make(env_id, max_turns=3))] * 3),
+    ]
     for envs in both:
         envs.seed(5)
     assert_same(*(dict(envs.reset()) for envs in both))
@@ -38,7 +40,9 @@ def test_the_vec_env_equals_a_dummy_one(env_id):
         for game in np.flatnonzero(ours[2]):
             mine, other = ours[3][game], theirs[3][game]
             episode, expected = mine.pop("episode"), other.pop("episode")
-            assert (episode["r"], episode["l"]) == pytest.approx((expected["r"], expected["l"]), abs=1e-5)
+            assert (episode["r"], episode["l"]) == pytest.approx(
+                (expected["r"], expected["l"]), abs=1e-5
+            )
             assert_same(mine, other)
             episodes += 1
     assert episodes >= 3
@@ -46,21 +50,40 @@ def test_the_vec_env_equals_a_dummy_one(env_id):
 
 @pytest.mark.parametrize(
     ("game", "settings", "activation"),
-    [("cell", {}, "Tanh"), ("cell", {"trade": "portfolio"}, "ReLU"), ("pacs", {"talk": True, "control": ["ghost"]}, "ReLU")],
+    [
+        ("cell", {}, "Tanh"),
+        ("cell", {"trade": "portfolio"}, "ReLU"),
+        ("pacs", {"talk": True, "control": ["ghost"]}, "ReLU"),
+    ],
 )
 def test_rust_agrees_with_torch(game, settings, activation, tmp_path):
     import torch
     from sb3_contrib import MaskablePPO
 
     envs = learn.sb3_vec_env(f"leprechaun/{game.title()}-v0", 64, obs="vector", **settings)
-    model = MaskablePPO("MultiInputPolicy", envs, 1e-2, n_steps=8, seed=0, policy_kwargs={"activation_fn": getattr(torch.nn, activation)})
+    model = MaskablePPO(
+        "MultiInputPolicy",
+        envs,
+        1e-2,
+        n_steps=8,
+        seed=0,
+        policy_kwargs={"activation_fn": getattr(torch.nn, activation)},
+    )
     model.learn(1024)
     learn.export(model, tmp_path / "policy.safetensors", game, **settings)
     observations, policy = envs.step(envs.envs.advice("greedy"))[0], model.policy
     assert torch.from_numpy(observations["observation"]).is_contiguous()
     with torch.no_grad():
-        expected = policy.action_net(policy.mlp_extractor.forward_actor(policy.extract_features(policy.obs_to_tensor(observations)[0])))
-    assert np.abs(learn.logits(tmp_path / "policy.safetensors", observations) - expected.numpy()).max() < 1e-4 < expected.std()
+        expected = policy.action_net(
+            policy.mlp_extractor.forward_actor(
+                policy.extract_features(policy.obs_to_tensor(observations)[0])
+            )
+        )
+    assert (
+        np.abs(learn.logits(tmp_path / "policy.safetensors", observations) - expected.numpy()).max()
+        < 1e-4
+        < expected.std()
+    )
 
 
 def test_the_command_learns_and_resumes(tmp_path):
@@ -78,8 +101,20 @@ def test_the_command_learns_and_resumes(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_ctrl_c_leaves_a_usable_checkpoint(tmp_path):
-    command = [sys.executable, "-m", "leprechaun", "train", "pacs", "--out", tmp_path, "--imitate", "greedy"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, env=os.environ | {"FORCE_COLOR": "1", "TERM": "xterm"}) as process:
+    command = [
+        sys.executable,
+        "-m",
+        "leprechaun",
+        "train",
+        "pacs",
+        "--out",
+        tmp_path,
+        "--imitate",
+        "greedy",
+    ]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, env=os.environ | {"FORCE_COLOR": "1", "TERM": "xterm"}
+    ) as process:
         shown = b""
         while b"imitating" not in shown and process.poll() is None:
             shown += process.stderr.read1()
@@ -92,9 +127,20 @@ def test_ctrl_c_leaves_a_usable_checkpoint(tmp_path):
 def run_example(name, folder):
     """The last number of each line that it prints."""
     environment = os.environ | {"MINARI_DATASETS_PATH": str(folder)}
-    done = subprocess.run([sys.executable, EXAMPLES / name], cwd=folder, capture_output=True, text=True, env=environment, timeout=600)
+    done = subprocess.run(
+        [sys.executable, EXAMPLES / name],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        env=environment,
+        timeout=600,
+    )
     assert done.returncode == 0, done.stderr
-    return [float(line.split()[-1]) for line in done.stdout.splitlines() if "mean re" in line or line.startswith("won")]
+    return [
+        float(line.split()[-1])
+        for line in done.stdout.splitlines()
+        if "mean re" in line or line.startswith("won")
+    ]
 
 
 def test_torchrl(tmp_path):

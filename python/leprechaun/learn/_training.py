@@ -12,6 +12,7 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from leprechaun.learn._imitation import imitate
 from leprechaun.learn._run import Run
@@ -22,6 +23,8 @@ SECONDS_BETWEEN_CHECKPOINTS = 60
 LEARNING_RATE = 1.5e-3
 # A PACS step is one move of many, so its rewards come many more steps late.
 DISCOUNTS = {"cell": 0.97, "pacs": 0.99}
+# A CELL trade pays a few hundredths, which a fresh critic's own noise would drown.
+REWARD_SCALES = {"cell": 20.0, "pacs": 1.0}
 
 
 class Budget(NamedTuple):
@@ -33,6 +36,18 @@ class Budget(NamedTuple):
     imitation: float
 
 
+class ScaledVecEnv(NativeVecEnv):
+    """The learner gets scaled rewards. Episode statistics keep the true ones."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run.env_id, NUM_ENVS, num_threads=1, **run.settings)
+        self._scale = REWARD_SCALES[run.game]
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, dones, infos = super().step_wait()
+        return observations, rewards * self._scale, dones, infos
+
+
 class Trainer(BaseCallback):
     def __init__(
         self, run: Run, folder: Path, budget: Budget, report: Callable[[float, str], None]
@@ -40,7 +55,7 @@ class Trainer(BaseCallback):
         super().__init__()
         self.run, self.folder, self.budget, self.report = run, folder, budget, report
         self.interrupted = False
-        self.env = NativeVecEnv(run.env_id, NUM_ENVS, num_threads=1, **run.settings)
+        self.env = ScaledVecEnv(run)
         self._episodes: deque[dict[str, Any]] = deque(maxlen=2 * NUM_ENVS)
 
     def train(self, device: str, resume: bool) -> MaskablePPO:

@@ -49,7 +49,7 @@ def draw_map(board: cell.Map) -> Canvas:
 
 def draw_game(game: cell.Game, names: Sequence[str]) -> Canvas:
     board = game.map
-    canvas, radius = Canvas(draw_map(board)), max(6.0, 0.72 * _radius(board.side))
+    canvas, radius = Canvas(draw_map(board)), max(8.0, 0.72 * _radius(board.side))
     for row, col in game.leprechauns.tolist():
         _draw_hat(canvas, *_centre(board.side, row, col), radius)
     crowds = defaultdict(list)
@@ -113,9 +113,5 @@ def _draw_sacks(canvas: Canvas, game: cell.Game, names: Sequence[str]) -> None:
             if marbles:
                 canvas.box(x, y + bar - filled, pitch - 4, filled, MARBLES[color])
             if roomy:
-                label = (
-                    f"{LETTERS[color].upper()}{marbles}"
-                    if marbles < 1000
-                    else f"{marbles:.0e}".replace("+0", "")
-                )
+                label = f"{LETTERS[color].upper() * (marbles < 1000)}{marbles:.4g}"
                 canvas.text(x + pitch / 2 - 2, y + bar + 8, label, 10, MUTED)

@@ -18,7 +18,7 @@ const LEAST_CAUTION: f32 = 0.42;
 
 /// Tries its openings in many imagined futures, and drops the worse half after each round.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Search {
+pub struct Searcher {
     /// Futures for one decision.
     budget: u16,
     /// Works out reserves, and moves when no opening is affordable.
@@ -31,16 +31,19 @@ pub struct Search {
     goal: Option<Cell>,
 }
 
+/// Boxed, so that the cheap strategies do not take as much room in a batch.
+pub type Search = Box<Searcher>;
+
 impl Strategy for Search {
     fn new(options: &mut Options) -> Result<Self> {
         let budget = within("budget", options.take("budget", 1000)?, 1..=u16::MAX)?;
-        Ok(Self {
+        Ok(Self::new(Searcher {
             budget,
             planner: Planner::new(&mut Options::default())?,
             habits: Vec::new(),
             leprechauns: Vec::new(),
             goal: None,
-        })
+        }))
     }
 
     fn forget(&mut self) {

@@ -1,6 +1,6 @@
 // CELL: a frame for each turn.
 
-const TRAIL = 6;
+const TRAIL = data.names.length > 8 ? 2 : 6;
 const side = (data.colors.length + 1) / 2;
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const signed = (number) => (number > 0 ? `+${number}` : `${number}`);
@@ -19,12 +19,12 @@ function drawBoard(at) {
     polygon(pen, regular(x, y, radius * (radius > 4 ? 0.95 : 1.05), 6), palette.MARBLES[color]);
     label(pen, x, y, palette.LETTERS[color].toUpperCase(), Math.min(0.6 * radius, 18), palette.ON_MARBLES[color]);
   }));
-  const [frame, size] = [data.frames[at], Math.max(7, 0.72 * radius)];
+  const [frame, size] = [data.frames[at], Math.max(9, 0.72 * radius)];
   frame.moved.forEach((cell, player) => {
     if (cell[0] < 0) return;
     const trail = data.frames.slice(Math.max(0, at - TRAIL), at + 1).map((past) => centre(past.moved[player]));
-    line(pen, trail, size / 2.4, palette.PAPER);
-    line(pen, trail, size / 5, palette.INK);
+    line(pen, trail, Math.min(7, size / 2.4), palette.PAPER);
+    line(pen, trail, Math.min(3, size / 5), palette.INK);
   });
   for (const [x, y] of frame.leprechauns.map(centre)) {
     disc(pen, x, y, size, palette.PAPER, palette.CLOVER);
@@ -33,7 +33,7 @@ function drawBoard(at) {
       pen.fillRect(x + left * size, y + top * size, across * size, down * size);
     }
   }
-  frame.collisions.forEach((cell) => burst(pen, ...centre(cell), 2.1 * size));
+  frame.collisions.forEach((cell) => burst(pen, ...centre(cell), 1.8 * size));
   frame.trades.forEach(({ player }) => disc(pen, ...centre(frame.moved[player]), 1.45 * size, palette.BONUS, palette.INK));
   const players = frame.moved.map((cell, player) => ({ cell, player })).filter(({ cell }) => cell[0] >= 0);
   crowd(players, centre, size, ({ player }, x, y, r) => {

@@ -8,7 +8,7 @@ byId("panel").append(scores);
 const eyes = section("Seen by", element("select", { id: "eyes", onchange: () => redraw() },
   element("option", { value: "" }, "everybody"), ...data.players.map((name) => element("option", { value: name }, spoken(name)))));
 const graph = section("Score: white dashed, black solid", element("canvas", { className: "chart" }));
-const roster = section("Players and messages", element("div", { className: "list", id: "players" }));
+const roster = section("Players and messages", element("div", { className: "list teams", id: "players" }));
 const log = section("Kills and deliveries", element("div", { className: "log", id: "log" }));
 const series = [0, 1].map((team) => ({ values: data.frames.map((frame) => pooled(frame[2])[team]), color: team ? palette.INK : palette.MUTED, dashed: !team }));
 
@@ -69,7 +69,7 @@ function drawBoard(frame, kills) {
 function playerRow(frame, { name }) {
   const [team, role] = name.split("_");
   return element("div", { className: name === frame.toAct ? "row chosen" : "row" }, element("span", { className: `badge ${team}` }, palette.ROLE_LETTERS[role]),
-    element("span", { className: "name" }, spoken(name)), name in frame.messages ? element("code", {}, frame.messages[name]) : "");
+    element("span", { className: "name" }, spoken(name.slice(team.length + 1))), name in frame.messages ? element("code", {}, frame.messages[name]) : "");
 }
 
 function describe({ kind, player, killer, apples }) {
@@ -85,7 +85,7 @@ const redraw = start(12, (at) => {
   scores.replaceChildren(...["white", "black"].map((team, index) => element("div", { className: "row" }, element("span", { className: `badge ${team}` }, team[0].toUpperCase()),
     element("span", { className: "name" }, data.names[index]), element("span", { className: "score" }, frame.score[index]))));
   chart(graph, series, Math.max(1, ...series.map(({ values }) => values.at(-1))), at);
-  const whiteFirst = (a, b) => b.name[0].localeCompare(a.name[0]);
-  roster.replaceChildren(...[...frame.players].sort(whiteFirst).map((player) => playerRow(frame, player)));
+  const column = (team) => element("div", {}, ...frame.players.filter(({ name }) => name.startsWith(team)).map((player) => playerRow(frame, player)));
+  roster.replaceChildren(column("white"), column("black"));
   log.replaceChildren(...past.map((event) => element("div", { className: isRecent(event) ? "now" : "" }, `Turn ${event.turn}: ${describe(event)}`)));
 });
