@@ -44,7 +44,8 @@ def against_the_class(folder, name, games=1000):
                 / float(best["mean_turns"])
             )
     print(
-        f"{name}: {fmean(ratios):.3f} of the class's turns, " f"won {fmean(wins):.2%}, on its worst map {min(wins):.1%}"
+        f"{name}: {fmean(ratios):.3f} of the class's turns, "
+        f"won {fmean(wins):.2%}, on its worst map {min(wins):.1%}"
     )
 
 
@@ -54,8 +55,7 @@ if __name__ == "__main__":
         for name, seeds in [("greedy", 5000), ("planner", 5000), ("search", 20)]
     }
     print(f"planner: {costs['planner'] / costs['greedy']:.1f} greedy turns")
-    print(f"search: {1e3 * costs['search']:.2f} ms a move"
-    )
+    print(f"search: {1e3 * costs['search']:.2f} ms a move")
     for name in ("planner", "search") if len(sys.argv) > 1 else ():
         against_the_class(Path(sys.argv[1]), name)
     show("cell", ["search", "planner", "planner", "planner"], 1000)

@@ -77,7 +77,7 @@ fn cell_allocates_nothing() {
         let maps =
             Deck::new(vec![cell::Map::load("pond").unwrap(), cell::Map::load("meadow").unwrap()])
                 .unwrap();
-        let opponents = ["greedy", "greedy", "random"]
+        let opponents = ["greedy", "planner", "learned", "random"]
             .map(|name| cell::Seat::Bot(cell::Bot::parse(name).unwrap()));
         let modes = cell::Modes {
             trade: cell::TradeMode::Auto,

@@ -112,7 +112,7 @@ proptest! {
 
     #[test]
     fn bots_never_break_a_rule(map in any_map(), marbles in 1..30i64, leprechauns in 0..3i64, seed: u64) {
-        let seats: Vec<Seat> = Bot::NAMES.iter().map(|name| Seat::Bot(Bot::parse(name).unwrap())).collect();
+        let seats: Vec<Seat> = Bot::NAMES.iter().map(|name| Seat::Bot(Bot::parse(&name.replace("search", "search:budget=30")).unwrap())).collect();
         let game = cell::play(map, &seats, Settings::new(marbles, leprechauns, 30).unwrap(), seed).unwrap();
         prop_assert!((0..seats.len()).all(|seat| game.status(seat) != Status::Disqualified));
     }

@@ -4,11 +4,11 @@ import warnings
 
 import gymnasium
 
-from leprechaun import _native, arena, cell, pacs
+from leprechaun import _native, arena, cell, learn, pacs
 from leprechaun._native import __version__
 from leprechaun._replay import Replay
 
-__all__ = ["Replay", "__version__", "arena", "cell", "pacs"]
+__all__ = ["Replay", "__version__", "arena", "cell", "learn", "pacs"]
 
 if _native.DEBUG_BUILD:
     warnings.warn("leprechaun is a debug build, many times slower than a release", stacklevel=2)

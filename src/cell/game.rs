@@ -27,7 +27,8 @@ pub(super) struct Player {
     #[serde(skip)]
     pub legal: Moves,
     #[serde(skip)]
-    pub intent: Option<Direction>,
+    /// The move that it has chosen, if any.
+    pub intent: Moves,
 }
 
 impl Player {
@@ -38,7 +39,7 @@ impl Player {
             status: Status::Playing,
             exit_turn: 0,
             legal: Moves::default(),
-            intent: None,
+            intent: Moves::default(),
         }
     }
 
@@ -164,18 +165,16 @@ impl Game {
             } else {
                 None
             };
-            self.state.players[seat].intent = intent;
+            self.state.players[seat].intent = Moves::only(intent);
         }
         self.tape_moves();
         let turn = self.state.turn + 1;
         for player in &mut self.state.players {
-            match player.intent {
-                Some(direction) if player.legal.contains(direction) => {
-                    player.cell = player.cell.step(direction);
-                    player.sack.0[self.map.toll(player.cell)] -= 1;
-                }
-                _ if player.is_playing() => player.leave(Status::Disqualified, turn),
-                _ => {}
+            if !(player.intent & player.legal).is_empty() {
+                player.cell = player.intent.step_from(player.cell);
+                player.sack.0[self.map.toll(player.cell)] -= 1;
+            } else if player.is_playing() {
+                player.leave(Status::Disqualified, turn);
             }
         }
         let mut visited = false;

@@ -16,13 +16,16 @@ named! {
     }
 }
 
+static STEPS: [(i16, i16); 6] = [(0, -1), (0, 1), (-1, -1), (-1, 0), (1, 0), (1, 1)];
+
 impl Direction {
     pub fn new(index: i64) -> Result<Self> {
         Ok(Self::ALL[within("a move", index, 0..=5)? as usize])
     }
 
-    pub const fn step(self) -> (i16, i16) {
-        [(0, -1), (0, 1), (-1, -1), (-1, 0), (1, 0), (1, 1)][self as usize]
+    #[inline]
+    pub fn step(self) -> (i16, i16) {
+        STEPS[self as usize]
     }
 }
 
@@ -89,6 +92,18 @@ impl Moves {
 
     pub fn iter(self) -> impl Iterator<Item = Direction> {
         Direction::ALL.into_iter().filter(move |&direction| self.contains(direction))
+    }
+
+    #[inline]
+    pub(super) fn only(direction: Option<Direction>) -> Self {
+        Self(direction.map_or(0, |direction| 1 << direction as u8))
+    }
+
+    /// The step of a set of one direction. A `match` on the direction would be a jump that is never predicted.
+    #[inline]
+    pub(super) fn step_from(self, cell: Cell) -> Cell {
+        let (rows, cols) = STEPS[self.0.trailing_zeros() as usize];
+        Cell::new(cell.row + rows, cell.col + cols)
     }
 
     /// The first and the last direction of a set that is not empty.

@@ -2,6 +2,7 @@
 
 use std::array::from_fn;
 
+use super::routes::Route;
 use super::solver::winning_trade;
 use super::{Cell, Color, Direction, Phase, View};
 use crate::batch::{Feature, ObsMode, Plane, at_most, cut_window};
@@ -81,10 +82,14 @@ pub(super) fn features(mode: ObsMode) -> Vec<Feature> {
 #[inline]
 pub(super) fn write_features(view: View, features: &mut [f32]) {
     let Some((own, targets)) = features.split_first_chunk_mut() else { return };
-    write_own(view, own);
-    if !targets.is_empty() {
-        write_targets(view, targets.as_chunks_mut().0);
+    if targets.is_empty() {
+        return write_own(view, own);
     }
+    // The routes are often far out in the cache, so they are sent for before the other work.
+    let cells = nearest(view);
+    let routes = cells.map(|cell| view.map().route(view.cell(), cell));
+    write_own(view, own);
+    write_targets(view, cells, &routes, targets.as_chunks_mut().0);
 }
 
 #[inline]
@@ -121,9 +126,10 @@ fn write_own(view: View, features: &mut [f32; OWN_FEATURES]) {
     ]);
 }
 
-/// The nearest leprechauns, nearest first, but not one that the player is standing on.
+/// The nearest leprechauns, nearest first, but not one that the player is standing on. Its own
+/// cell stands in for those that are missing.
 #[inline]
-fn nearest(view: View) -> [Option<Cell>; TARGETS] {
+fn nearest(view: View) -> [Cell; TARGETS] {
     let (here, leprechauns) = (view.cell(), view.leprechauns());
     let mut best = [u32::MAX; TARGETS];
     for (index, &cell) in leprechauns.iter().enumerate() {
@@ -133,14 +139,18 @@ fn nearest(view: View) -> [Option<Cell>; TARGETS] {
             (*best, key) = (key.min(*best), key.max(*best));
         }
     }
-    best.map(|key| leprechauns.get(key as usize & 0xf_ffff).copied())
+    best.map(|key| leprechauns.get(key as usize & 0xf_ffff).copied().unwrap_or(here))
 }
 
 /// Works on all targets at once, in arrays that the compiler keeps in vector registers.
 #[inline]
-fn write_targets(view: View, features: &mut [[f32; TARGET_FEATURES]]) {
-    let (here, targets) = (view.cell(), nearest(view));
-    let cells = targets.map(|target| target.unwrap_or(here));
+fn write_targets(
+    view: View,
+    cells: [Cell; TARGETS],
+    routes: &[Route; TARGETS],
+    features: &mut [[f32; TARGET_FEATURES]],
+) {
+    let here = view.cell();
     let offsets = |from: Cell| {
         (
             cells.map(|cell| i32::from(cell.row - from.row)),
@@ -167,12 +177,12 @@ fn write_targets(view: View, features: &mut [[f32; TARGET_FEATURES]]) {
         from_fn(|i| (rivals[i] - own[i]).clamp(-3, 3) as f32 * (1.0 / 3.0)),
     ];
     let owned: [u8; 8] = from_fn(|c| view.sack().0.get(c).map_or(0, |&count| count.min(255) as u8));
-    for (index, (target, features)) in targets.into_iter().zip(features).enumerate() {
-        let Some(target) = target else {
+    for (index, features) in features[..TARGETS].iter_mut().enumerate() {
+        let (target, route) = (cells[index], &routes[index]);
+        if target == here {
             features.fill(0.0);
             continue;
-        };
-        let route = view.map().route(here, target);
+        }
         let cost: [u8; 8] = from_fn(|c| route.cost.get(c).copied().unwrap_or(0));
         features[..5].copy_from_slice(&columns.map(|column| column[index]));
         features[5] = (from_fn(|c| cost[c].saturating_sub(owned[c])) == [0; 8]).into();

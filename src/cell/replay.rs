@@ -58,7 +58,7 @@ impl Game {
                 self.state
                     .players
                     .iter()
-                    .map(|player| player.intent.map(|way| way as u8))
+                    .map(|player| player.intent.iter().next().map(|way| way as u8))
                     .collect(),
             ));
         }

@@ -27,19 +27,26 @@ impl Route {
 /// Of the directions that lead towards `to`, the one with more steps left.
 #[inline]
 pub(super) fn heading(from: Cell, to: Cell) -> Direction {
-    use Direction::*;
-    let (rows, cols) = (to.row - from.row, to.col - from.col);
-    let mut best = (cols - 2 * rows, NorthEast);
-    for other in [
-        (rows - 2 * cols, West),
-        (2 * cols - rows, East),
-        (-rows - cols, NorthWest),
-        (2 * rows - cols, SouthWest),
-        (rows + cols, SouthEast),
-    ] {
-        best = if other.0 > best.0 { other } else { best };
-    }
-    best.1
+    let (rows, cols) = (i32::from(to.row - from.row), i32::from(to.col - from.col));
+    // The progress of each direction, above a rank that breaks ties, so that one maximum decides.
+    const BY_RANK: [Direction; 6] = {
+        use Direction::*;
+        [SouthEast, SouthWest, NorthWest, East, West, NorthEast]
+    };
+    let progress = [
+        rows + cols,
+        2 * rows - cols,
+        -rows - cols,
+        2 * cols - rows,
+        rows - 2 * cols,
+        cols - 2 * rows,
+    ];
+    let best = progress
+        .into_iter()
+        .zip(0..)
+        .map(|(progress, rank)| progress << 3 | rank)
+        .fold(0, i32::max);
+    BY_RANK[(best & 7) as usize]
 }
 
 impl Map {

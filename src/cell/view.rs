@@ -122,7 +122,7 @@ impl<'a> View<'a> {
         for (seat, other) in
             game.state.players.iter_mut().enumerate().filter(|(seat, _)| *seat != self.player)
         {
-            other.intent = None;
+            other.intent = Moves::default();
             other.sack = match self.status(seat) {
                 Status::Won => Sack::filled(goal),
                 Status::Stuck => Sack::default(),

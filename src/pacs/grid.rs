@@ -10,8 +10,10 @@ named! {
 }
 
 impl Direction {
-    pub const fn step(self) -> (i8, i8) {
-        [(-1, 0), (0, 1), (1, 0), (0, -1)][self as usize]
+    #[inline]
+    pub fn step(self) -> (i8, i8) {
+        static STEPS: [(i8, i8); 4] = [(-1, 0), (0, 1), (1, 0), (0, -1)];
+        STEPS[self as usize]
     }
 
     pub fn opposite(self) -> Self {

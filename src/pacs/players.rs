@@ -29,14 +29,6 @@ impl Role {
         }
     }
 
-    #[inline]
-    pub fn kills(self, victim: Self) -> bool {
-        matches!(
-            (self, victim),
-            (Self::Ghost, Self::Eater | Self::Explorer) | (Self::Hunter, Self::Ghost)
-        )
-    }
-
     pub fn sees_through_walls(self) -> bool {
         matches!(self, Self::Eater | Self::Explorer)
     }
@@ -76,9 +68,13 @@ impl PlayerId {
         Role::ALL[(self.index() / 2).min(3)]
     }
 
+    /// Hunters kill the other team's ghosts, and ghosts its eater and explorer.
     #[inline]
     pub fn kills(self, victim: Self) -> bool {
-        self.team() != victim.team() && self.role().kills(victim.role())
+        // A bit for each victim: the table spares branches that nothing could predict.
+        const VICTIMS: [u8; 8] = [0, 0, 0, 0, 0b1000_0000, 0b0100_0000, 0b0000_1010, 0b0000_0101];
+        let kind = |id: Self| id.0.min(6 | id.0 & 1);
+        VICTIMS[usize::from(kind(self))] >> kind(victim) & 1 == 1
     }
 
     /// Finds a name such as `white_eater` among the first `count` players.

@@ -47,6 +47,15 @@ def test_the_planner_keeps_out_of_a_dead_end():
     )
 
 
+@pytest.mark.parametrize("name", cell.STRATEGIES)
+def test_any_view_can_be_asked_for_a_trade(name):
+    game = cell.Game("meadow", [(7, 7), (0, 0)], leprechauns=0)
+    game.move([0, 1], forfeits=[0])
+    game.set_leprechauns([(7, 7)])
+    give, request = cell.bot(name).trade(game.view(0), [1.0] * 6)
+    assert request.sum() <= give.sum()
+
+
 def test_backing_off_ends_a_lockstep():
     def turns_together(bot):
         game = cell.Game("meadow", [(7, 7), (7, 7)], seed=0)

@@ -33,7 +33,7 @@ def imitate(model: Any, strategy: str, progress: Callable[[int], float]) -> None
             {key: np.concatenate([each[key] for each in seen]) for key in seen[0]}, model.device
         )
         targets = torch.as_tensor(np.concatenate(advised), device=model.device)
-        for batch in torch.randperm(len(targets)).split(BATCH_SIZE):
+        for batch in torch.split(torch.randperm(len(targets)), BATCH_SIZE):
             part = {key: values[batch] for key, values in inputs.items()}
             loss = (
                 -policy.get_distribution(part, part["action_mask"]).log_prob(targets[batch]).mean()

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Strategy, detour};
+use crate::cell::routes::heading;
 use crate::cell::{Cell, Direction, View};
 use crate::{Chance, Options, Result};
 
@@ -33,6 +34,10 @@ impl Strategy for Greedy {
             self.conceded = None;
             return view.legal_moves().pick(chance);
         };
+        // With enough of every colour there is no need to look the route up, which often misses the cache.
+        if view.sack().least() >= here.distance(target).into() {
+            return heading(here, target);
+        }
         let route = view.map().route(here, target);
         if route.is_affordable(view.sack()) {
             return route.first;

@@ -108,7 +108,7 @@ mod tests {
                 (cheapest(&map, from, to, &PRICES), |path: Path| from.step(path.first));
             assert_eq!(path.price, least(&map, from, to));
             assert_eq!(path.price, PRICES[map.toll(next(path))] + least(&map, next(path), to));
-            assert_eq!(path.cost().total(), from.distance(to).into());
+            assert_eq!(path.cost().total(), i64::from(from.distance(to)));
         }
     }
 }

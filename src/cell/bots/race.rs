@@ -51,7 +51,7 @@ impl Race {
         };
         let trading = view.phase() == crate::cell::Phase::Trade;
         let is_staying = |&(_, cell): &(usize, Cell)| {
-            !trading || cell != here && view.rivals().all(|rival| rival != cell)
+            cell != here && (!trading || view.rivals().all(|rival| rival != cell))
         };
         for index in nearest::<LANES>(
             here,
