@@ -35,6 +35,9 @@ def bench(
             timers[f"{game.upper()} {obs}, batch"] = _batch(
                 f"leprechaun/{game}-v0", num_envs, num_threads=threads, obs=obs
             )
+    timers["PACS vector, batch, against tactician"] = _batch(
+        "leprechaun/Pacs-v0", num_envs, num_threads=threads, obs="vector", opponent="tactician"
+    )
     # Interleaved, so that a busy moment of the machine does not fall on one case alone.
     rounds = [
         {name: timer(seconds / REPEATS) for name, timer in timers.items()} for _ in range(REPEATS)
