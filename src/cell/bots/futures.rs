@@ -2,8 +2,7 @@
 
 use std::array::from_fn;
 
-use serde::{Deserialize, Serialize};
-
+use super::habit::Habit;
 use super::outlook;
 use super::race::{FAR, LANES, Lanes, Race, least, lowest, usual_walk};
 use crate::cell::routes::heading;
@@ -35,27 +34,6 @@ pub struct Opening {
     pub strain: f32,
 }
 
-/// What has been seen of how one rival plays.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Habit {
-    last: Option<Cell>,
-    /// Its nearest leprechaun at the last decision, if somebody else was nearer to it.
-    lost_cause: Option<Cell>,
-    chased: u16,
-    declined: u16,
-    trades: u16,
-}
-
-impl Habit {
-    /// The chance that it chases races that it cannot win.
-    pub fn naivety(&self) -> f64 {
-        let (chased, declined) = (f64::from(self.chased), f64::from(self.declined));
-        // Even a shrewd rival nears a lost cause by accident about half the time.
-        let excess = (2.0 * (chased + 0.6) / (chased + declined + 1.0) - 1.0).clamp(0.0, 1.0);
-        excess * excess
-    }
-}
-
 pub struct Futures<'a> {
     cells: &'a [Cell],
     start: Race,
@@ -81,32 +59,9 @@ impl<'a> Futures<'a> {
             .iter()
             .fold([FAR; LANES], |soonest, &cell| lowest(soonest, start.distances(cell)));
         for runner in 0..start.count {
-            let (habit, cell) = (&mut habits[start.seats[runner]], start.runners[runner]);
-            if let Some(last) = habit.last.filter(|last| last.distance(cell) == 1) {
-                let neared = |target: Cell| cell.distance(target) < last.distance(target);
-                let shunned = |lane| {
-                    lane < start.targets
-                        && before.contains(&start.target(lane))
-                        && !neared(start.target(lane))
-                };
-                let is_free = before.contains(&cell);
-                let was_alone =
-                    start.runners[..start.count].iter().filter(|&&other| other == cell).count()
-                        == 1;
-                habit.trades = habit.trades.saturating_add((is_free && was_alone).into());
-                aversions[runner] =
-                    from_fn(|lane| if shunned(lane) && !is_free { AVERSION } else { 0 });
-                if let Some(target) = habit.lost_cause {
-                    let count =
-                        if neared(target) { &mut habit.chased } else { &mut habit.declined };
-                    *count = count.saturating_add(1);
-                }
-            }
-            let (steps, lane) = least(start.distances(cell));
-            (habit.last, habit.lost_cause) = (
-                Some(cell),
-                (steps > soonest[lane] && lane < start.targets).then(|| start.target(lane)),
-            );
+            let habit = &mut habits[start.seats[runner]];
+            let shunned = habit.watch(start.runners[runner], &start, before, &soonest);
+            aversions[runner] = shunned.map(|shunned| if shunned { AVERSION } else { 0 });
             naivety[runner] = habit.naivety();
         }
         (naivety[0], aversions[0]) = (0.0, [0; LANES]);

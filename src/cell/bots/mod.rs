@@ -2,6 +2,7 @@
 
 mod detour;
 mod futures;
+mod habit;
 mod outlook;
 mod paths;
 mod race;

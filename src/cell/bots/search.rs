@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use super::futures::{Futures, Habit, Opening};
+use super::futures::{Futures, Opening};
+use super::habit::Habit;
 use super::planner::Planner;
 use super::race::{LANES, Race};
 use super::{Strategy, outlook, paths};
@@ -13,13 +14,15 @@ const MOST_OPENINGS: usize = 2 * LANES;
 /// In turns: the cost of spending a colour's last marble.
 const STRAIN: f32 = 1.0;
 
+/// Alone, futures are cheaper, and a decision lasts for a whole walk.
+const ALONE_FACTOR: usize = 8;
 /// Among rivals that leave it its races, it keeps this part of the planner's margin for lost ones.
 const LEAST_CAUTION: f32 = 0.42;
 
 /// Tries its openings in many imagined futures, and drops the worse half after each round.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Searcher {
-    /// Futures for one decision.
+    /// Futures for one decision among rivals.
     budget: u16,
     /// Works out reserves, and moves when no opening is affordable.
     planner: Planner,
@@ -36,7 +39,7 @@ pub type Search = Box<Searcher>;
 
 impl Strategy for Search {
     fn new(options: &mut Options) -> Result<Self> {
-        let budget = within("budget", options.take("budget", 1000)?, 1..=u16::MAX)?;
+        let budget = within("budget", options.take("budget", 1400)?, 1..=u16::MAX)?;
         Ok(Self::new(Searcher {
             budget,
             planner: Planner::new(&mut Options::default())?,
@@ -77,10 +80,11 @@ impl Strategy for Search {
             .count();
         let mut left = &mut openings[..count];
         let rounds = count.next_power_of_two().ilog2().max(1) as usize;
+        let budget = usize::from(self.budget) * if race.count == 1 { ALONE_FACTOR } else { 1 };
         let mut tried = 0.0;
         while left.len() > 1 {
             // All openings meet the same futures, so that luck cancels out.
-            for _ in 0..usize::from(self.budget).div_ceil(rounds * left.len()) {
+            for _ in 0..budget.div_ceil(rounds * left.len()) {
                 let seed = chance.bits();
                 left.iter_mut().for_each(|(opening, turns)| *turns += futures.cost(opening, seed));
                 tried += 1.0;
