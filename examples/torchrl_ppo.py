@@ -11,9 +11,10 @@ from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
 torch.manual_seed(0)
-# TorchRL refuses next-step autoreset.
+# TorchRL resets games itself. It refuses next-step autoreset, and its reader of same-step
+# autoreset fails on dict observations.
 batch = gymnasium.make_vec(
-    "leprechaun/Cell-v0", 128, obs="vector", opponents=[], autoreset_mode=AutoresetMode.SAME_STEP
+    "leprechaun/Cell-v0", 128, obs="vector", opponents=[], autoreset_mode=AutoresetMode.DISABLED
 )
 env = GymWrapper(batch, categorical_action_encoding=True)
 env.set_seed(0)

@@ -12,7 +12,7 @@ use crate::{Chance, Options, Result};
 /// Two first steps towards each leprechaun.
 const MOST_OPENINGS: usize = 2 * LANES;
 /// In turns: the cost of spending a colour's last marble.
-const STRAIN: f32 = 1.0;
+const STRAIN: f32 = 0.4;
 
 /// Alone, futures are cheaper, and a decision lasts for a whole walk.
 const ALONE_FACTOR: usize = 8;
@@ -116,7 +116,9 @@ impl Strategy for Search {
 /// would let the player spend its way into a corner.
 fn list_openings(view: View, race: &Race) -> impl Iterator<Item = Opening> {
     let (map, here, prices) = (view.map(), view.cell(), paths::scarcity(view.sack()));
-    let strain = move |way: Direction| STRAIN * prices[map.toll(here.step(way))];
+    // Alone, no race is lost, so the reserves may all be spent on the way.
+    let weight = if race.count == 1 { 0.0 } else { STRAIN };
+    let strain = move |way: Direction| weight * prices[map.toll(here.step(way))];
     let after = move |way: Direction| {
         let mut sack = *view.sack();
         sack.0[map.toll(here.step(way))] -= 1;
