@@ -10,7 +10,7 @@ use leprechaun::{Deck, cell, pacs};
 fn cell_positions() -> Vec<cell::Game> {
     let (mut positions, mut bot) = (Vec::new(), cell::Bot::parse("greedy").unwrap());
     let map = cell::Map::load("meadow").unwrap();
-    map.tabulate_routes();
+
     for seed in 0..50 {
         let mut game = cell::Game::new(map.clone(), 4, cell::Settings::default(), seed).unwrap();
         while game.status(0) == cell::Status::Playing && game.phase() != cell::Phase::Over {

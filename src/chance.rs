@@ -35,35 +35,35 @@ impl Chance {
         Self(Xoroshiro128PlusPlus::seed_from_u64(scramble(scramble(seed).wrapping_add(id))))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bits(&mut self) -> u64 {
         self.0.next_u64()
     }
 
     /// Uniform in `0..count`, with a bias below `count / 2^64`.
-    #[inline]
+    #[inline(always)]
     pub fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.bits()) * count as u128) >> 64) as usize
     }
 
     /// Uniform in `[0, 1)`, in steps that survive adding 1.
-    #[inline]
+    #[inline(always)]
     pub fn unit(&mut self) -> f64 {
         f64::from_bits(1f64.to_bits() | self.bits() >> 12) - 1.0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn happens(&mut self, probability: f64) -> bool {
         self.unit() < probability
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())]
     }
 
     /// The index of a random set bit, or 0 when none is set.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pick_bit(&mut self, mut bits: u32) -> usize {
         for _ in 0..self.below(bits.count_ones() as usize) {
             bits &= bits - 1;

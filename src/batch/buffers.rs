@@ -1,6 +1,6 @@
 //! The caller's memory that a step writes to. Rows are games, and within a game, agents.
 
-use super::{Layout, RESULT_FIELDS};
+use super::{Layout, RESULT_FIELDS, prefetch};
 
 /// One agent's observation. Whoever fills it must write every element.
 pub struct Observation<'a> {
@@ -48,7 +48,7 @@ fn front<'a, T>(slice: &mut &'a mut [T], part: usize, whole: usize) -> &'a mut [
 }
 
 impl<'a> Observations<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn row(&mut self, row: usize, layout: &Layout) -> Observation<'_> {
         let (planes, features, mask) =
             (layout.planes_len(), layout.features.len(), layout.mask_len);
@@ -57,6 +57,15 @@ impl<'a> Observations<'a> {
             features: &mut self.features[row * features..][..features],
             mask: &mut self.mask[row * mask..][..mask],
         }
+    }
+
+    /// Announces that a game's rows will soon be written.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, game: usize, layout: &Layout) {
+        let [planes, features] =
+            [layout.planes_len(), layout.features.len()].map(|len| len * layout.agents);
+        prefetch(&self.planes[game * planes..], planes.div_ceil(64).min(48));
+        prefetch(&self.features[game * features..], features.div_ceil(16).min(48));
     }
 
     pub(super) fn fits(&self, rows: usize, layout: &Layout) -> bool {
@@ -76,7 +85,7 @@ impl<'a> Observations<'a> {
 }
 
 impl Outcomes<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn game(&mut self, game: usize, agents: usize) -> Outcomes<'_> {
         Outcomes {
             rewards: &mut self.rewards[game * agents..][..agents],

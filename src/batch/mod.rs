@@ -6,14 +6,14 @@ mod episode;
 mod layout;
 mod modes;
 mod pool;
-mod prefetch;
+mod processor;
 mod runner;
 mod slot;
 
 pub use buffers::{Buffers, Observation, Observations, Outcomes};
-pub(crate) use drawing::{at_most, cut_window};
+pub(crate) use drawing::at_most;
 pub use episode::Episode;
 pub use layout::{Feature, Layout, Plane, RESULT_FIELDS};
 pub use modes::ObsMode;
-pub(crate) use prefetch::prefetch;
+pub(crate) use processor::{accelerated, prefetch};
 pub use runner::{Autoreset, Batch, Runner, Seeds};

@@ -2,10 +2,13 @@ use std::any::Any;
 
 use super::pool::Pool;
 use super::slot::{self, Slot};
-use super::{Buffers, Episode, Layout, Observations, prefetch};
+use super::{Buffers, Episode, Layout, Observations, accelerated, prefetch};
 use crate::chance::fresh_seed;
 use crate::error::{Error, Result, ensure, invalid, named, within};
 use crate::snapshot;
+
+/// Games are played, then observed, this many at a time: few enough to stay in the nearest cache.
+const BLOCK: usize = 16;
 
 named! {
     /// What happens to a game that has ended. The names are Gymnasium's.
@@ -154,10 +157,11 @@ impl<E: Episode> Batch<E> {
         let place = |game: usize, error: Error| {
             if self.slots.len() == 1 { error } else { error.at(format!("game {game}")) }
         };
-        if let Some(index) = actions
-            .iter()
-            .zip(sizes.iter().cycle())
-            .position(|(&action, &size)| action as u64 >= size as u64)
+        let is_outside = |(&action, &size): (&i64, &i64)| action as u64 >= size as u64;
+        // The usual case has no branch, so that it runs on vectors.
+        let all_fit = matches!(sizes[..], [size] if actions.iter().fold(0, |signs, action| signs | action | (size - 1).wrapping_sub(*action)) >= 0);
+        if !all_fit
+            && let Some(index) = actions.iter().zip(sizes.iter().cycle()).position(is_outside)
         {
             let (row, part) = (index / sizes.len(), index % sizes.len());
             let what = if sizes.len() == 1 {
@@ -207,33 +211,56 @@ impl<E: Episode> Batch<E> {
     fn step_checked(&mut self, actions: &[i64], into: Buffers) -> Result<()> {
         let Self { config, layout, slots, autoreset, pool, .. } = self;
         let width = layout.agents * layout.action_sizes.len();
-        pool.run(slots, into, |first, slots, mut into| {
-            into.outcomes.clear();
-            for (game, actions) in
-                actions[first * width..].chunks_exact(width).take(slots.len()).enumerate()
-            {
-                if let Some([soon, later]) = slots.get(game + 1..game + 3) {
-                    soon.episode.prefetch();
-                    prefetch(std::slice::from_ref(later));
-                }
-                let slot = &mut slots[game];
-                let mut over = false;
-                if slot.episode.is_over(config) {
-                    slot.start(config, None)?;
-                } else {
-                    slot.step(config, actions, into.outcomes.game(game, layout.agents))?;
-                    over = slot.episode.is_over(config);
-                }
-                if over && *autoreset == Autoreset::SameStep {
-                    slot.observe(config, layout, game, &mut into.finals);
-                    slot.start(config, None)?;
-                }
-                into.over[game] = over;
-                slot.observe(config, layout, game, &mut into.observations);
-            }
-            Ok(())
+        pool.run(slots, into, |first, slots, into| {
+            let actions = &actions[first * width..];
+            accelerated(
+                #[inline(always)]
+                || step_all(config, layout, *autoreset, slots, actions, into),
+            )
         })
     }
+}
+
+#[inline(always)]
+fn step_all<E: Episode>(
+    config: &E::Config,
+    layout: &Layout,
+    autoreset: Autoreset,
+    slots: &mut [Slot<E>],
+    actions: &[i64],
+    mut into: Buffers,
+) -> Result<()> {
+    let width = layout.agents * layout.action_sizes.len();
+    into.outcomes.clear();
+    for start in (0..slots.len()).step_by(BLOCK) {
+        let block = start..slots.len().min(start + BLOCK);
+        for game in block.clone() {
+            if let Some([soon, later]) = slots.get(game + 2..game + 4) {
+                soon.episode.prefetch();
+                prefetch(std::slice::from_ref(later), size_of::<Slot<E>>().div_ceil(64));
+            }
+            into.observations.prefetch(game, layout);
+            let slot = &mut slots[game];
+            let mut restart = slot.episode.is_over(config);
+            into.over[game] = false;
+            if !restart {
+                let outcomes = into.outcomes.game(game, layout.agents);
+                slot.step(config, &actions[game * width..][..width], outcomes)?;
+                into.over[game] = slot.episode.is_over(config);
+                restart = autoreset == Autoreset::SameStep && into.over[game];
+                if restart {
+                    slot.observe(config, layout, game, &mut into.finals);
+                }
+            }
+            if restart {
+                slot.start(config, None)?;
+            }
+        }
+        for game in block {
+            slots[game].observe_inline(config, layout, game, &mut into.observations);
+        }
+    }
+    Ok(())
 }
 
 impl<E: Episode> Runner for Batch<E> {

@@ -13,7 +13,15 @@ pub(super) struct Advice<A> {
     actions: Vec<i64>,
 }
 
-pub(super) type Saved<E> = (<E as Episode>::Saved, u64, Vec<Advice<<E as Episode>::Adviser>>);
+/// What has happened since the advisers last looked. A step only notes it, and leaves their memory cold.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct News {
+    moved: bool,
+    restarted: bool,
+}
+
+pub(super) type Saved<E> =
+    (<E as Episode>::Saved, (u64, News), Vec<Advice<<E as Episode>::Adviser>>);
 
 #[derive(Clone)]
 pub(super) struct Slot<E: Episode> {
@@ -21,6 +29,7 @@ pub(super) struct Slot<E: Episode> {
     /// Of the current game.
     seed: u64,
     advice: Vec<Advice<E::Adviser>>,
+    news: News,
     /// Kept while recording, since same-step autoreset never shows a finished game.
     pub previous: Option<Box<E>>,
     recording: bool,
@@ -28,7 +37,14 @@ pub(super) struct Slot<E: Episode> {
 
 impl<E: Episode> Slot<E> {
     pub fn new(episode: E) -> Self {
-        Self { episode, seed: 0, advice: Vec::new(), previous: None, recording: false }
+        Self {
+            episode,
+            seed: 0,
+            advice: Vec::new(),
+            news: News::default(),
+            previous: None,
+            recording: false,
+        }
     }
 
     pub fn record(&mut self) {
@@ -37,26 +53,36 @@ impl<E: Episode> Slot<E> {
     }
 
     /// Without a seed, the last game's seed gives the next.
+    #[inline(always)]
     pub fn start(&mut self, config: &E::Config, seed: Option<u64>) -> Result<()> {
         if self.recording && self.episode.is_over(config) {
             self.previous = Some(Box::new(self.episode.clone()));
         }
         self.seed = seed.unwrap_or_else(|| Chance::new(self.seed, Stream::NextSeed).bits());
-        for advice in &mut self.advice {
-            E::start_adviser(&mut advice.adviser, self.seed);
-            advice.actions.clear();
-        }
+        self.news = News { moved: true, restarted: true };
         self.episode.start(config, self.seed)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, config: &E::Config, actions: &[i64], outcomes: Outcomes) -> Result<()> {
-        self.advice.iter_mut().for_each(|advice| advice.actions.clear());
+        self.news.moved = true;
         self.episode.step(config, actions, outcomes)
     }
 
-    #[inline]
+    /// For all but the busiest caller, which spares the binary many copies.
+    #[inline(never)]
     pub fn observe(
+        &self,
+        config: &E::Config,
+        layout: &Layout,
+        game: usize,
+        into: &mut Observations,
+    ) {
+        self.observe_inline(config, layout, game, into);
+    }
+
+    #[inline(always)]
+    pub fn observe_inline(
         &self,
         config: &E::Config,
         layout: &Layout,
@@ -76,6 +102,13 @@ impl<E: Episode> Slot<E> {
 
     /// `adviser` counts in the order of hiring.
     pub fn advise(&mut self, config: &E::Config, adviser: usize, into: &mut [i64]) {
+        let News { moved, restarted } = std::mem::take(&mut self.news);
+        for advice in self.advice.iter_mut().filter(|_| moved) {
+            advice.actions.clear();
+            if restarted {
+                E::start_adviser(&mut advice.adviser, self.seed);
+            }
+        }
         let Advice { adviser, actions } = &mut self.advice[adviser];
         if actions.len() != into.len() {
             actions.clear();
@@ -86,11 +119,11 @@ impl<E: Episode> Slot<E> {
     }
 
     pub fn save(&self) -> Saved<E> {
-        (self.episode.save(), self.seed, self.advice.clone())
+        (self.episode.save(), (self.seed, self.news), self.advice.clone())
     }
 
     pub fn restore(&mut self, config: &E::Config, (episode, seed, advice): Saved<E>) -> Result<()> {
-        (self.seed, self.advice) = (seed, advice);
+        ((self.seed, self.news), self.advice) = (seed, advice);
         self.episode.restore(config, episode)
     }
 }

@@ -35,7 +35,7 @@ impl TradeMode {
         if self == Self::Portfolio { 6 + 6 * WEIGHT_LEVELS } else { 6 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn read_trade(self, action: &[i64], view: View, rates: &Rates) -> Trade {
         let six = |start: usize| Sack(from_fn(|c| action[start + c]));
         match self {
@@ -79,13 +79,13 @@ const fn after_a_move<const N: usize>(size: i64) -> [i64; N] {
     sizes
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn read_move(action: &[i64]) -> Direction {
     Direction::ALL[action[0] as usize]
 }
 
 /// A part of the action that does not count allows only 0, so that a learner wastes nothing on it.
-#[inline]
+#[inline(always)]
 pub(super) fn write_mask(view: View, mask: &mut [i8]) {
     let (moves, weights) = mask.split_at_mut(6);
     let legal = view.legal_moves().0.max(1);

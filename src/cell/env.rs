@@ -8,15 +8,12 @@ use super::game::{Player, State};
 use super::table::Others;
 use super::{
     Bot, Game, Map, Offer, Phase, Rates, Reward, Seat, Settings, Status, Trade, TradeMode, View,
-    action, observe,
+    action, features, planes,
 };
 use crate::Deck;
 use crate::batch::{Episode, Layout, ObsMode, Observation, Outcomes, prefetch};
 use crate::chance::{Chance, Stream};
 use crate::error::{Result, ensure, named, within};
-
-/// More maps than this do not get tables of routes, which would only crowd the caches.
-const MOST_TABLES: usize = 16;
 
 named! {
     /// What an illegal move or trade of a learner leads to.
@@ -52,13 +49,10 @@ impl Config {
         let seats: Vec<Seat> = (0..agents).map(|_| Seat::Learner).chain(opponents).collect();
         for map in maps.samples() {
             settings.check_fit(map, seats.len())?;
-            if maps.samples().len() <= MOST_TABLES {
-                map.tabulate_routes();
-            }
         }
         let widest = maps.samples().map(|map| map.width()).max().unwrap_or(0);
         Ok(Self {
-            plane_width: observe::plane_width(modes.obs, widest),
+            plane_width: planes::plane_width(modes.obs, widest),
             maps,
             settings,
             agents,
@@ -76,14 +70,14 @@ impl Config {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn observe(&self, view: View, into: Observation) {
         match self.modes.obs {
-            ObsMode::Board => observe::write_board(view, self.plane_width, into.planes),
-            ObsMode::Window => observe::write_window(view, into.planes),
+            ObsMode::Board => planes::write_board(view, self.plane_width, into.planes),
+            ObsMode::Window => planes::write_window(view, into.planes),
             ObsMode::Vector => {}
         }
-        observe::write_features(view, into.features);
+        features::write_features(view, into.features);
         action::write_mask(view, into.mask);
     }
 
@@ -92,7 +86,7 @@ impl Config {
         self.modes.trade.read_trade(action, view, rates)
     }
 
-    #[inline]
+    #[inline(always)]
     fn action<'a>(&self, actions: &'a [i64], agent: usize) -> &'a [i64] {
         &actions[agent * self.modes.trade.action_sizes().len()..]
     }
@@ -120,43 +114,52 @@ impl CellEnv {
         &self.game
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, config: &Config, actions: &[i64]) -> Result<()> {
         let Self { game, referee, .. } = self;
         let mut others = Others { seats: &config.seats, bots: &mut self.bots, table: self.table };
         let lenient = config.modes.illegal == Illegal::Random;
         if game.phase() == Phase::Move {
-            game.make_moves(|view| {
-                if view.player() >= config.agents {
-                    return others.choose_move(view);
-                }
-                let direction = action::read_move(config.action(actions, view.player()));
-                Ok(if lenient && !view.legal_moves().contains(direction) {
-                    view.legal_moves().pick(referee)
-                } else {
-                    direction
-                })
-            })?;
+            game.make_moves(
+                #[inline(always)]
+                |view| {
+                    if view.player() >= config.agents {
+                        return others.choose_move(view);
+                    }
+                    let direction = action::read_move(config.action(actions, view.player()));
+                    Ok(if lenient && !view.legal_moves().contains(direction) {
+                        view.legal_moves().pick(referee)
+                    } else {
+                        direction
+                    })
+                },
+            )?;
             let Some(offer) = game.offers().first() else { return Ok(()) };
             if config.modes.trade != TradeMode::Auto && offer.player < config.agents {
                 return Ok(());
             }
         }
-        game.make_trades(|view, rates| {
-            if view.player() >= config.agents {
-                return others.choose_trade(view, rates);
-            }
-            let trade =
-                config.modes.trade.read_trade(config.action(actions, view.player()), view, rates);
-            Ok(if lenient && !trade.is_legal(view.sack(), rates) {
-                Trade::default()
-            } else {
-                trade
-            })
-        })
+        game.make_trades(
+            #[inline(always)]
+            |view, rates| {
+                if view.player() >= config.agents {
+                    return others.choose_trade(view, rates);
+                }
+                let trade = config.modes.trade.read_trade(
+                    config.action(actions, view.player()),
+                    view,
+                    rates,
+                );
+                Ok(if lenient && !trade.is_legal(view.sack(), rates) {
+                    Trade::default()
+                } else {
+                    trade
+                })
+            },
+        )
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_in(&self, agent: usize) -> bool {
         (self.game.status(agent) == Status::Playing) & (self.game.phase() != Phase::Over)
     }
@@ -170,9 +173,9 @@ impl Episode for CellEnv {
     fn layout(config: &Config) -> Layout {
         Layout {
             agents: config.agents,
-            planes: observe::planes(config.modes.obs),
+            planes: planes::planes(config.modes.obs),
             plane_shape: [config.plane_width; 2],
-            features: observe::features(config.modes.obs),
+            features: features::features(config.modes.obs),
             mask_len: config.modes.trade.mask_len(),
             action_sizes: config.modes.trade.action_sizes().into(),
             result_names: ["status", "rank", "turn"],
@@ -185,7 +188,7 @@ impl Episode for CellEnv {
         let seat = size_of::<Player>() + size_of::<Offer>() + size_of::<Option<Bot>>();
         config.seats.len() * seat
             + 4 * config.settings.leprechauns()
-            + if config.maps.generates() { 16 * squares } else { squares / 8 }
+            + if config.maps.generates() { 128 * squares } else { squares / 8 }
     }
 
     fn has_guests(config: &Config) -> bool {
@@ -207,6 +210,7 @@ impl Episode for CellEnv {
         self.game.record(0);
     }
 
+    #[inline(always)]
     fn start(&mut self, config: &Config, seed: u64) -> Result<()> {
         config.maps.deal(seed, &mut self.game.map)?;
         self.game.deal(seed);
@@ -246,17 +250,17 @@ impl Episode for CellEnv {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn prefetch(&self) {
         let state = &self.game.state;
-        prefetch(&state.players);
-        prefetch(&state.leprechauns);
-        prefetch(&self.game.haunted);
-        prefetch(&state.offers);
-        prefetch(&self.bots);
+        prefetch(&state.players, 5);
+        prefetch(&state.leprechauns, 1);
+        prefetch(&self.game.census.haunted, 1);
+        prefetch(&state.offers, 3);
+        prefetch(&self.bots, 4);
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, config: &Config, actions: &[i64], outcomes: Outcomes) -> Result<()> {
         let Outcomes { rewards, ended, results } = outcomes;
         for agent in (0..config.agents).filter(|&agent| self.is_in(agent)) {
@@ -279,12 +283,14 @@ impl Episode for CellEnv {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_over(&self, config: &Config) -> bool {
-        !(0..config.agents).any(|agent| self.is_in(agent))
+        let agents = &self.game.state.players[..config.agents];
+        !agents.iter().fold(false, |any, agent| any | agent.is_playing())
+            | (self.game.phase() == Phase::Over)
     }
 
-    #[inline]
+    #[inline(always)]
     fn observe(&self, config: &Config, agent: usize, into: Observation) -> bool {
         let view = self.game.view(agent);
         config.observe(view, into);

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::handful::Handful;
+use super::roster::{NOWHERE, Roster};
 use super::{Cell, Direction, Map, Moves, Rates, Sack, Settings, Trade, View};
 use crate::Chance;
 use crate::error::{Result, ensure, invalid, named};
@@ -23,6 +25,9 @@ pub(super) struct Player {
     pub cell: Cell,
     pub status: Status,
     pub exit_turn: u32,
+    /// Kept in step with `sack`.
+    #[serde(skip)]
+    pub handful: Handful,
     /// Kept up to date for the move phase.
     #[serde(skip)]
     pub legal: Moves,
@@ -38,21 +43,35 @@ impl Player {
             cell,
             status: Status::Playing,
             exit_turn: 0,
+            handful: Handful::of(&sack),
             legal: Moves::default(),
             intent: Moves::default(),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_playing(&self) -> bool {
         self.status == Status::Playing
     }
 
-    #[inline]
-    pub fn stands_on(&self, cell: Cell) -> bool {
-        self.is_playing() & (self.cell == cell)
+    #[inline(always)]
+    pub fn fill(&mut self, sack: Sack) {
+        (self.sack, self.handful) = (sack, Handful::of(&sack));
     }
 
+    #[inline(always)]
+    fn pay(&mut self, toll: usize) {
+        self.sack.0[toll] -= 1;
+        self.handful.0 -= if self.sack.0[toll] < 255 { Handful::one(toll) } else { 0 };
+    }
+
+    /// Where it counts as standing.
+    #[inline(always)]
+    pub fn post(&self) -> Cell {
+        std::hint::select_unpredictable(self.is_playing(), self.cell, NOWHERE)
+    }
+
+    #[inline(always)]
     fn leave(&mut self, status: Status, turn: u32) {
         (self.status, self.exit_turn, self.legal) = (status, turn, Moves::default());
     }
@@ -84,8 +103,19 @@ pub struct Game {
     pub(super) map: Arc<Map>,
     pub(super) settings: Settings,
     pub(super) state: State,
+    pub(super) census: Census,
+}
+
+/// Who stands where. It follows from the state, in forms that are quick to ask.
+#[derive(Clone, Debug)]
+pub(super) struct Census {
+    /// By seat, those who still play.
+    pub players: Roster,
+    pub leprechauns: Roster,
     /// A bit for each square that holds a leprechaun.
-    pub(super) haunted: Vec<u64>,
+    pub haunted: Vec<u64>,
+    /// A bit for each seat that this turn's move has brought to a leprechaun.
+    pub visitors: [u64; 4],
 }
 
 impl Game {
@@ -138,7 +168,7 @@ impl Game {
     }
 
     /// Empty outside the move phase, and for a player who is out.
-    #[inline]
+    #[inline(always)]
     pub fn legal_moves(&self, player: usize) -> Moves {
         if self.state.phase == Phase::Move {
             self.state.players[player].legal
@@ -153,7 +183,7 @@ impl Game {
 
     /// Asks everybody who plays for a move, then makes them all. If `choose` fails, nothing changes.
     /// Choosing `None` forfeits.
-    #[inline]
+    #[inline(always)]
     pub fn make_moves<D: Into<Option<Direction>>>(
         &mut self,
         mut choose: impl FnMut(View) -> Result<D>,
@@ -169,27 +199,25 @@ impl Game {
         }
         self.tape_moves();
         let turn = self.state.turn + 1;
-        for player in &mut self.state.players {
+        for (seat, player) in self.state.players.iter_mut().enumerate() {
             if !(player.intent & player.legal).is_empty() {
                 player.cell = player.intent.step_from(player.cell);
-                player.sack.0[self.map.toll(player.cell)] -= 1;
+                player.pay(self.map.toll(player.cell));
             } else if player.is_playing() {
                 player.leave(Status::Disqualified, turn);
             }
+            self.census.players.set(seat, player.post());
         }
-        let mut visited = false;
-        for seat in 0..self.players() {
-            if self.is_visitor(seat) {
-                visited = true;
-                if self.is_alone(seat) {
-                    let rates = Rates::draw(&mut self.state.chance);
-                    let rates = self.taped_rates(rates);
-                    self.state.offers.push(Offer { player: seat, rates, answer: Trade::default() });
-                }
+        self.find_visitors();
+        for seat in self.visitors() {
+            if self.is_alone(seat) {
+                let rates = Rates::draw(&mut self.state.chance);
+                let rates = self.taped_rates(rates);
+                self.state.offers.push(Offer { player: seat, rates, answer: Trade::default() });
             }
         }
         if self.state.offers.is_empty() {
-            self.finish_turn(visited);
+            self.finish_turn();
         } else {
             self.state.phase = Phase::Trade;
         }
@@ -197,7 +225,7 @@ impl Game {
     }
 
     /// Asks for an answer to every offer, then settles them all. If `choose` fails, nothing changes.
-    #[inline]
+    #[inline(always)]
     pub fn make_trades(
         &mut self,
         mut choose: impl FnMut(View, &Rates) -> Result<Trade>,
@@ -211,31 +239,54 @@ impl Game {
         let turn = self.state.turn + 1;
         for offer in &self.state.offers {
             let player = &mut self.state.players[offer.player];
-            if !offer.answer.is_legal(&player.sack, &offer.rates) {
+            if offer.answer.is_legal(&player.sack, &offer.rates) {
+                player.fill(offer.answer.apply(&player.sack));
+                if player.sack.least() >= self.settings.goal() {
+                    player.leave(Status::Won, turn);
+                }
+            } else {
                 player.leave(Status::Disqualified, turn);
-                continue;
             }
-            player.sack = offer.answer.apply(&player.sack);
-            if player.sack.least() >= self.settings.goal() {
-                player.leave(Status::Won, turn);
-            }
+            self.census.players.set(offer.player, player.post());
         }
-        self.finish_turn(true);
+        self.finish_turn();
         Ok(())
     }
 
-    #[inline]
-    pub(super) fn is_visitor(&self, seat: usize) -> bool {
-        let player = &self.state.players[seat];
-        player.is_playing() & self.has_leprechaun(player.cell)
+    #[inline(always)]
+    pub(super) fn find_visitors(&mut self) {
+        for (word, players) in self.state.players.chunks(64).enumerate() {
+            self.census.visitors[word] = players.iter().rev().fold(0, |bits, player| {
+                bits << 1 | u64::from(player.is_playing() & self.has_leprechaun(player.cell))
+            });
+        }
     }
 
-    #[inline]
+    /// In the order of their seats.
+    #[inline(always)]
+    pub(super) fn visitors(&self) -> impl Iterator<Item = usize> + use<> {
+        let (words, last) = (self.census.visitors, (self.players() - 1) / 64);
+        let (mut word, mut bits) = (0, words[0]);
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                if word == last {
+                    return None;
+                }
+                word += 1;
+                bits = words[word % 4];
+            }
+            let seat = 64 * word + bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            Some(seat)
+        })
+    }
+
+    #[inline(always)]
     pub(super) fn is_alone(&self, seat: usize) -> bool {
-        let cell = self.state.players[seat].cell;
-        self.state.players.iter().filter(|other| other.stands_on(cell)).count() == 1
+        self.census.players.count_at(self.state.players[seat].cell) == 1
     }
 
+    #[inline(always)]
     pub(super) fn expect(&self, phase: Phase) -> Result<()> {
         match self.state.phase {
             current if current == phase => Ok(()),
@@ -245,44 +296,36 @@ impl Game {
         }
     }
 
-    fn finish_turn(&mut self, visited: bool) {
-        if visited {
-            self.move_leprechauns();
+    #[inline(always)]
+    fn finish_turn(&mut self) {
+        // A trader that has just left the board still sends its leprechaun away.
+        for seat in self.visitors() {
+            let left = self.state.players[seat].cell;
+            if self.has_leprechaun(left) {
+                let (cell, place) = (self.draw_free_cell(), self.census.leprechauns.place_of(left));
+                self.toggle_leprechaun(left);
+                self.toggle_leprechaun(cell);
+                self.state.leprechauns[place] = cell;
+                self.census.leprechauns.set(place, cell);
+            }
         }
         self.state.offers.clear();
         self.state.turn += 1;
         self.begin_turn();
     }
 
-    fn move_leprechauns(&mut self) {
-        let mut offers = 0;
-        for seat in 0..self.players() {
-            let player = &self.state.players[seat];
-            // A trader that has just left the board still sends its leprechaun away.
-            let traded = self.state.offers.get(offers).is_some_and(|offer| offer.player == seat);
-            offers += usize::from(traded);
-            let left = player.cell;
-            if (player.is_playing() | traded) && self.has_leprechaun(left) {
-                let cell = self.draw_free_cell();
-                self.toggle_leprechaun(left);
-                self.toggle_leprechaun(cell);
-                for leprechaun in &mut self.state.leprechauns {
-                    *leprechaun = if *leprechaun == left { cell } else { *leprechaun };
-                }
-            }
-        }
-    }
-
     /// Finds who is stuck, and whether anybody is left to play.
+    #[inline(always)]
     pub(super) fn begin_turn(&mut self) {
         let mut anybody = false;
         if self.state.turn < self.settings.max_turns() {
-            for player in self.state.players.iter_mut().filter(|player| player.is_playing()) {
-                player.legal = self.map.legal_moves(player.cell, &player.sack);
-                if player.legal.is_empty() {
+            for (seat, player) in self.state.players.iter_mut().enumerate() {
+                let legal = self.map.payable_moves(player.cell, player.handful);
+                player.legal = legal & Moves(u8::from(player.is_playing()).wrapping_neg());
+                anybody |= !player.legal.is_empty();
+                if player.is_playing() & legal.is_empty() {
                     player.leave(Status::Stuck, self.state.turn + 1);
-                } else {
-                    anybody = true;
+                    self.census.players.set(seat, NOWHERE);
                 }
             }
         }
@@ -290,6 +333,7 @@ impl Game {
     }
 
     /// The limit on leprechauns ensures that there is one.
+    #[inline(always)]
     pub(super) fn draw_free_cell(&mut self) -> Cell {
         loop {
             let cell = self.state.chance.pick(self.map.cells());
@@ -299,26 +343,21 @@ impl Game {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_free(&self, cell: Cell) -> bool {
-        !self.has_leprechaun(cell) && !self.has_player(cell)
+        !self.has_leprechaun(cell) & (self.census.players.count_at(cell) == 0)
     }
 
-    #[inline]
-    fn has_player(&self, cell: Cell) -> bool {
-        self.state.players.iter().fold(false, |found, player| found | player.stands_on(cell))
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_leprechaun(&self, cell: Cell) -> bool {
         let index = self.map.index(cell);
-        self.haunted[index / 64] >> (index % 64) & 1 == 1
+        self.census.haunted[index / 64] >> (index % 64) & 1 == 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn toggle_leprechaun(&mut self, cell: Cell) {
         let index = self.map.index(cell);
-        self.haunted[index / 64] ^= 1 << (index % 64);
+        self.census.haunted[index / 64] ^= 1 << (index % 64);
     }
 
     /// Replaces the rates of a standing offer.

@@ -23,7 +23,7 @@ impl Direction {
         Ok(Self::ALL[within("a move", index, 0..=5)? as usize])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn step(self) -> (i16, i16) {
         STEPS[self as usize]
     }
@@ -41,13 +41,13 @@ impl Cell {
         Self { row, col }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn step(self, direction: Direction) -> Self {
         let (rows, cols) = direction.step();
         Self::new(self.row + rows, self.col + cols)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn distance(self, other: Self) -> u32 {
         let rows = i32::from(other.row) - i32::from(self.row);
         let cols = i32::from(other.col) - i32::from(self.col);
@@ -55,7 +55,7 @@ impl Cell {
     }
 
     /// The one or two directions that bring `target` nearer.
-    #[inline]
+    #[inline(always)]
     pub fn approaches(self, target: Self) -> Moves {
         let (rows, cols) = (target.row - self.row, target.col - self.col);
         let nearer = [
@@ -81,7 +81,7 @@ impl std::fmt::Display for Cell {
 pub struct Moves(pub(super) u8);
 
 impl Moves {
-    #[inline]
+    #[inline(always)]
     pub fn contains(self, direction: Direction) -> bool {
         self.0 >> direction as u8 & 1 == 1
     }
@@ -94,20 +94,20 @@ impl Moves {
         Direction::ALL.into_iter().filter(move |&direction| self.contains(direction))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn only(direction: Option<Direction>) -> Self {
         Self(direction.map_or(0, |direction| 1 << direction as u8))
     }
 
     /// The step of a set of one direction. A `match` on the direction would be a jump that is never predicted.
-    #[inline]
+    #[inline(always)]
     pub(super) fn step_from(self, cell: Cell) -> Cell {
         let (rows, cols) = STEPS[self.0.trailing_zeros() as usize];
         Cell::new(cell.row + rows, cell.col + cols)
     }
 
     /// The first and the last direction of a set that is not empty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ends(self) -> [Direction; 2] {
         [self.0.trailing_zeros(), self.0.ilog2()].map(|index| Direction::ALL[index as usize])
     }

@@ -1,9 +1,11 @@
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::routes::{Route, Terrain};
+use super::handful::Handful;
+use super::routes::Sums;
+use super::terrain::Terrain;
 use super::{Cell, Color, Direction, Moves, Sack, map_file};
 use crate::error::{Error, Result, ensure, within};
 use crate::text::{load_board, shipped};
@@ -22,10 +24,13 @@ pub struct Map {
     /// For each square, a byte for each direction with the bit of that neighbour's colour.
     #[serde(skip)]
     exits: Vec<u64>,
+    /// For each colour, a plane of the square with 1 on its cells.
+    #[serde(skip)]
+    planes: Vec<u8>,
     #[serde(skip)]
     terrain: Terrain,
     #[serde(skip)]
-    pub(super) routes: OnceLock<Vec<Route>>,
+    pub(super) sums: Sums,
 }
 
 #[derive(Deserialize)]
@@ -66,8 +71,11 @@ impl Map {
                 }
             }
         }
-        let (exits, terrain, routes) = Default::default();
-        let mut map = Self { name: None, grid, width, cells, exits, terrain, routes };
+        let ((exits, terrain), sums) = (Default::default(), Sums::new(&grid, width));
+        let planes = (0..6)
+            .flat_map(|color| grid.iter().map(move |&cell| u8::from(cell == color)))
+            .collect();
+        let mut map = Self { name: None, grid, width, cells, planes, exits, terrain, sums };
         let mut exits = vec![0; width * width];
         for &cell in &map.cells {
             let bit =
@@ -122,41 +130,50 @@ impl Map {
         &self.cells
     }
 
+    pub(super) fn planes(&self) -> &[u8] {
+        &self.planes
+    }
+
     pub(super) fn terrain(&self) -> &Terrain {
         &self.terrain
     }
 
     /// Where a cell of the board lies in `grid`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn index(&self, cell: Cell) -> usize {
         cell.row as usize * self.width + cell.col as usize
     }
 
     /// `None` off the board.
-    #[inline]
+    #[inline(always)]
     pub fn color(&self, cell: Cell) -> Option<Color> {
         let inside = (cell.row as usize) < self.width && (cell.col as usize) < self.width;
         inside.then(|| Color::ALL.get(self.grid[self.index(cell)] as usize).copied())?
     }
 
     /// The colour of a cell that is known to be on the board, as an index.
-    #[inline]
+    #[inline(always)]
     pub(super) fn toll(&self, cell: Cell) -> usize {
         self.grid[self.index(cell)] as usize
     }
 
-    /// The colour of each neighbour of a cell of the board, as an index: 8 where there is none.
-    #[inline]
+    /// The colour of each neighbour of a cell of the board, as an index: 7 where there is none.
+    #[inline(always)]
     pub(super) fn tolls_around(&self, cell: Cell) -> [usize; 6] {
-        let bytes = self.exits[self.index(cell)].to_le_bytes();
+        let bytes = (self.exits[self.index(cell)] | 0x8080_8080_8080).to_le_bytes();
         std::array::from_fn(|direction| bytes[direction].trailing_zeros() as usize)
     }
 
     /// The steps from a cell of the board that `sack` can pay for.
-    #[inline]
+    #[inline(always)]
     pub fn legal_moves(&self, cell: Cell, sack: &Sack) -> Moves {
+        self.payable_moves(cell, Handful::of(sack))
+    }
+
+    #[inline(always)]
+    pub(super) fn payable_moves(&self, cell: Cell, marbles: Handful) -> Moves {
         const BYTES: u64 = 0x0101_0101_0101;
-        let payable = self.exits[self.index(cell)] & (u64::from(sack.colors()) * BYTES);
+        let payable = self.exits[self.index(cell)] & (u64::from(marbles.colors()) * BYTES);
         // Carry each non-zero byte into its top bit, then gather those bits with one multiplication.
         let flags = (payable + 0x7f * BYTES) >> 7 & BYTES;
         Moves((flags.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8)

@@ -32,20 +32,14 @@ impl Sack {
         Ok(self)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn total(&self) -> i64 {
         self.0.iter().sum()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn least(&self) -> i64 {
         self.0.into_iter().fold(i64::MAX, i64::min)
-    }
-
-    /// One bit for each colour that is in the sack.
-    #[inline]
-    pub(super) fn colors(&self) -> u8 {
-        self.0.iter().rev().fold(0, |bits, &count| bits << 1 | u8::from(count > 0))
     }
 }
 
@@ -69,7 +63,7 @@ impl IndexMut<Color> for Sack {
 pub struct Rates([f64; 6]);
 
 impl Rates {
-    #[inline]
+    #[inline(always)]
     pub fn draw(chance: &mut Chance) -> Self {
         Self(from_fn(|_| 1.0 + chance.unit()))
     }
@@ -79,7 +73,7 @@ impl Rates {
     }
 
     /// The sum that the rules compare: in colour order, from 0.0, with nothing fused.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, marbles: &Sack) -> f64 {
         self.0.iter().zip(marbles.0).fold(0.0, |sum, (rate, count)| sum + rate * count as f64)
     }
@@ -107,7 +101,7 @@ pub struct Trade {
 
 impl Trade {
     /// The smallest trade that turns `sack` into `target`.
-    #[inline]
+    #[inline(always)]
     pub fn between(sack: &Sack, target: &Sack) -> Self {
         Self {
             give: Sack(from_fn(|c| (sack.0[c] - target.0[c]).max(0))),
@@ -115,7 +109,7 @@ impl Trade {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_legal(&self, sack: &Sack, rates: &Rates) -> bool {
         let counts_fit = (0..6).fold(true, |fit, c| {
             fit & (self.give.0[c] as u64 <= sack.0[c] as u64) & (self.request.0[c] >= 0)
@@ -124,7 +118,7 @@ impl Trade {
     }
 
     /// The sack after this trade, which must be legal.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&self, sack: &Sack) -> Sack {
         Sack(from_fn(|c| (sack.0[c] - self.give.0[c] + self.request.0[c]).min(Sack::CAPACITY)))
     }

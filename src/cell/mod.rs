@@ -3,19 +3,23 @@
 mod action;
 mod bots;
 mod env;
+mod features;
 mod game;
 mod generate;
+mod handful;
 mod hex;
 mod map;
 mod map_file;
 mod marbles;
-mod observe;
+mod planes;
 mod replay;
 mod reward;
+mod roster;
 mod routes;
 mod setup;
 mod solver;
 mod table;
+mod terrain;
 mod view;
 
 pub use action::TradeMode;

@@ -7,7 +7,7 @@ named! {
 
 impl Reward {
     /// What a player has earned so far, give or take a constant. A step's reward is its change.
-    #[inline]
+    #[inline(always)]
     pub(super) fn score(self, game: &Game, player: usize, ended: bool) -> f64 {
         let (settings, status) = (game.settings(), game.status(player));
         match (self, status) {

@@ -1,31 +1,113 @@
 //! What it costs to get from one cell to another.
+//!
+//! The straight route is the shortest path that keeps to the middle: a line, then a zigzag. Running
+//! sums along every line and zigzag of a map give its cost in four look-ups, from a table that is
+//! small enough to stay in the cache.
 
-use super::{Cell, Direction, Map, Sack};
+use std::sync::LazyLock;
 
-/// Squares of the largest map whose routes are worth a table of all pairs (5.7 MB).
-const TABLE_LIMIT: usize = 29 * 29;
+use super::handful::Handful;
+use super::{Cell, Direction, Map, Moves};
 
-/// The straight route between two cells: a shortest path that keeps to the middle.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C, align(8))]
+/// The longest route of a map that gets sums. Those of larger maps are walked.
+const REACH: i16 = 126;
+const SPAN: usize = 2 * REACH as usize + 1;
+/// The two steps of each zigzag, in the order in which `heading` takes them.
+const ZIGZAGS: [[Direction; 2]; 6] = {
+    use Direction::*;
+    [
+        [NorthEast, East],
+        [East, SouthEast],
+        [SouthWest, SouthEast],
+        [West, SouthWest],
+        [West, NorthWest],
+        [NorthEast, NorthWest],
+    ]
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Route {
-    /// Marbles of each colour, counted up to 255.
-    pub cost: [u8; 6],
-    pub first: Direction,
+    pub cost: Handful,
+    /// The first step alone.
+    pub first: u8,
+    /// The first steps of all shortest paths.
+    pub ways: Moves,
 }
 
 impl Route {
-    #[inline]
-    pub fn is_affordable(&self, sack: &Sack) -> bool {
-        self.cost
-            .iter()
-            .zip(sack.0)
-            .fold(true, |enough, (&cost, owned)| enough & (i64::from(cost) <= owned))
+    #[inline(always)]
+    pub fn first(self) -> Direction {
+        Direction::ALL[usize::from(self.first).min(5)]
+    }
+}
+
+/// The straight route to an offset, on any map.
+#[derive(Clone, Copy, Default)]
+#[repr(align(8))]
+struct Shape {
+    line: u8,
+    /// Counted on from the lines, as in `Sums`.
+    zigzag: u8,
+    ways: Moves,
+    /// The offset at which the line ends.
+    bend: (i8, i8),
+}
+
+static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
+    let offsets =
+        (-REACH..=REACH).flat_map(|row| (-REACH..=REACH).map(move |col| Cell::new(row, col)));
+    offsets.map(Shape::to).collect()
+});
+
+impl Shape {
+    fn to(offset: Cell) -> Self {
+        let origin = Cell::default();
+        let (line, ways) = (heading(origin, offset), origin.approaches(offset));
+        let zigzag = ZIGZAGS.iter().position(|steps| steps.iter().all(|&way| ways.contains(way)));
+        let pairs = offset.row.abs().min(offset.col.abs()).min((offset.row - offset.col).abs());
+        let length = origin.distance(offset) as i16 - 2 * pairs;
+        Self {
+            line: line as u8,
+            zigzag: 6 + zigzag.unwrap_or(0) as u8,
+            ways,
+            bend: ((length * line.step().0) as i8, (length * line.step().1) as i8),
+        }
+    }
+}
+
+/// For each square, the marbles paid on the way to it along the six lines and the six zigzags. The
+/// counts overflow into each other, and the walks wrap round the edges: both cancel in a difference.
+#[derive(Debug, Default)]
+pub(super) struct Sums(Vec<[u64; 12]>);
+
+impl Sums {
+    pub fn new(grid: &[i8], width: usize) -> Self {
+        if width > REACH as usize + 1 {
+            return Self::default();
+        }
+        let tolls: Vec<u64> =
+            grid.iter().map(|&color| usize::try_from(color).map_or(0, Handful::one)).collect();
+        let stride =
+            |way: Direction| way.step().0 as isize * width as isize + way.step().1 as isize;
+        let mut sums = vec![[0; 12]; grid.len()];
+        for walk in 0..12 {
+            let [a, b] = ZIGZAGS[walk % 6].map(stride);
+            let (period, last) =
+                if walk < 6 { (stride(Direction::ALL[walk]), None) } else { (a + b, Some(b)) };
+            for count in 0..grid.len() {
+                let index = if period > 0 { count } else { grid.len() - 1 - count };
+                let between = last.and_then(|last| tolls.get(index.wrapping_add_signed(-last)));
+                let before =
+                    sums.get(index.wrapping_add_signed(-period)).map_or(0, |sums| sums[walk]);
+                sums[index][walk] = u64::wrapping_add(before, tolls[index] + between.unwrap_or(&0));
+            }
+        }
+        Self(sums)
     }
 }
 
 /// Of the directions that lead towards `to`, the one with more steps left.
-#[inline]
+#[inline(always)]
 pub(super) fn heading(from: Cell, to: Cell) -> Direction {
     let (rows, cols) = (i32::from(to.row - from.row), i32::from(to.col - from.col));
     // The progress of each direction, above a rank that breaks ties, so that one maximum decides.
@@ -50,64 +132,41 @@ pub(super) fn heading(from: Cell, to: Cell) -> Direction {
 }
 
 impl Map {
-    #[inline]
+    #[inline(always)]
     pub(super) fn route(&self, from: Cell, to: Cell) -> Route {
-        match self.routes.get() {
-            Some(table) => table[self.index(from) * self.grid().len() + self.index(to)],
-            None => self.walk(from, to),
-        }
+        self.routes(from, [to])[0]
     }
 
-    fn walk(&self, mut from: Cell, to: Cell) -> Route {
-        let mut route = Route { cost: [0; 6], first: heading(from, to) };
-        while from != to {
-            from = from.step(heading(from, to));
-            let cost = &mut route.cost[self.toll(from)];
-            *cost = cost.saturating_add(1);
+    #[inline(always)]
+    pub(super) fn routes<const N: usize>(&self, from: Cell, targets: [Cell; N]) -> [Route; N] {
+        let (sums, shapes) = (&self.sums.0[..], &SHAPES[..]);
+        if sums.is_empty() {
+            return targets.map(|to| self.walk(from, to));
         }
-        route
+        let mut routes = [Route::default(); N];
+        for (route, to) in routes.iter_mut().zip(targets) {
+            let (row, col) = (to.row - from.row + REACH, to.col - from.col + REACH);
+            let Shape { line, zigzag, ways, bend } = shapes[row as usize * SPAN + col as usize];
+            let bend = Cell::new(from.row + i16::from(bend.0), from.col + i16::from(bend.1));
+            let paid = |walk: u8, from: Cell, to: Cell| {
+                let sum = |cell: Cell| sums[self.index(cell)][usize::from(walk)];
+                sum(to).wrapping_sub(sum(from))
+            };
+            let cost = Handful(paid(line, from, bend) + paid(zigzag, bend, to));
+            *route = Route { cost, first: line, ways };
+        }
+        routes
     }
 
-    /// Speeds up the games of a small map that will see many. It changes no result.
-    pub fn tabulate_routes(&self) {
-        let squares = self.grid().len();
-        if squares > TABLE_LIMIT {
-            return;
+    #[inline(never)]
+    fn walk(&self, from: Cell, to: Cell) -> Route {
+        let (mut counts, mut cell) = ([0u8; 8], from);
+        while cell != to {
+            cell = cell.step(heading(cell, to));
+            counts[self.toll(cell)] = counts[self.toll(cell)].saturating_add(1);
         }
-        if self.routes.get().is_none() {
-            let mut table = vec![Route { cost: [0; 6], first: Direction::West }; squares * squares];
-            for &from in self.cells() {
-                for &to in self.cells() {
-                    table[self.index(from) * squares + self.index(to)] = self.walk(from, to);
-                }
-            }
-            self.routes.get_or_init(|| table);
-        }
-    }
-}
-
-/// How the colours of a map are spread.
-#[derive(Debug, Default)]
-pub(super) struct Terrain {
-    /// The part of the board that each colour covers.
-    pub share: [f32; 6],
-    /// How many cells of a colour a straight walk meets in a row, on average. 0 for an absent one.
-    pub run: [f32; 6],
-}
-
-impl Terrain {
-    pub fn survey(map: &Map) -> Self {
-        let (mut cells, mut borders) = ([0; 6], [0; 6]);
-        for &cell in map.cells() {
-            let color = map.toll(cell);
-            cells[color] += 1;
-            borders[color] +=
-                map.tolls_around(cell).iter().filter(|&&other| other != color).count();
-        }
-        Self {
-            share: cells.map(|count| count as f32 / map.cells().len() as f32),
-            run: std::array::from_fn(|c| (6 * cells[c]) as f32 / borders[c].max(1) as f32),
-        }
+        let cost = Handful(u64::from_le_bytes(counts));
+        Route { cost, first: heading(from, to) as u8, ways: from.approaches(to) }
     }
 }
 
@@ -116,14 +175,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn straight_routes_are_shortest_and_the_table_agrees() {
-        let map = Map::load("meadow").unwrap();
-        map.tabulate_routes();
-        for &from in map.cells() {
-            for &to in map.cells() {
-                let route = map.route(from, to);
-                assert_eq!(route, map.walk(from, to));
-                assert_eq!(u32::from(route.cost.iter().sum::<u8>()), from.distance(to));
+    fn the_sums_agree_with_walking_a_shortest_path() {
+        for (side, stride) in [(2, 1), (8, 1), (64, 97), (65, 997)] {
+            let map = Map::generate(crate::cell::Kind::ALL[0], side, 0).unwrap();
+            let cells = map.cells().iter().step_by(stride).chain(map.cells().last());
+            for &from in cells.clone() {
+                for &to in cells.clone() {
+                    let route = map.route(from, to);
+                    assert_eq!(route, map.walk(from, to), "{from} to {to}");
+                    assert_eq!(route.cost.to_sack().total(), i64::from(from.distance(to)));
+                }
             }
         }
     }

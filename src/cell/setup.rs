@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::game::{Player, State};
+use super::game::{Census, Player, State};
+use super::roster::Roster;
 use super::{Cell, Game, Map, Phase, Sack};
 use crate::chance::{Chance, Stream};
 use crate::error::{Error, Result, ensure, within};
@@ -132,7 +133,7 @@ impl Game {
             );
             game.state.players.iter_mut().zip(sacks).for_each(|(player, &sack)| player.sack = sack);
         }
-        game.check_players()?;
+        game.admit_players()?;
         game.check_nobody_is_on_a_leprechaun()?;
         game.scatter_leprechauns();
         game.begin_turn();
@@ -150,10 +151,22 @@ impl Game {
             chance: Chance::new(0, Stream::Rules),
             tape: None,
         };
-        Self { haunted: vec![0; map.grid().len().div_ceil(64)], map, settings, state }
+        Self::around(map, settings, state)
+    }
+
+    /// Its census is still empty.
+    fn around(map: Arc<Map>, settings: Settings, state: State) -> Self {
+        let census = Census {
+            players: Roster::new(state.players.len()),
+            leprechauns: Roster::new(settings.leprechauns()),
+            haunted: vec![0; map.grid().len().div_ceil(64)],
+            visitors: [0; 4],
+        };
+        Self { map, settings, state, census }
     }
 
     /// Starts a new game in place, without allocating.
+    #[inline(always)]
     pub(super) fn deal(&mut self, seed: u64) {
         self.clear(seed);
         self.scatter_players();
@@ -161,6 +174,7 @@ impl Game {
         self.begin_turn();
     }
 
+    #[inline(always)]
     fn clear(&mut self, seed: u64) {
         self.state.chance = Chance::new(seed, Stream::Rules);
         self.state.turn = 0;
@@ -172,12 +186,15 @@ impl Game {
         self.clear_leprechauns();
     }
 
+    #[inline(always)]
     fn clear_leprechauns(&mut self) {
         self.state.leprechauns.clear();
-        self.haunted.clear();
-        self.haunted.resize(self.map.grid().len().div_ceil(64), 0);
+        self.census.leprechauns.clear();
+        self.census.haunted.clear();
+        self.census.haunted.resize(self.map.grid().len().div_ceil(64), 0);
     }
 
+    #[inline(always)]
     fn scatter_players(&mut self) {
         for seat in 0..self.players() {
             self.state.players[seat].cell = loop {
@@ -186,18 +203,27 @@ impl Game {
                     break self.taped_cell(cell, |_, _| true);
                 }
             };
+            self.census.players.set(seat, self.state.players[seat].cell);
         }
     }
 
+    #[inline(always)]
     fn scatter_leprechauns(&mut self) {
         while self.state.leprechauns.len() < self.settings.leprechauns() {
             let cell = self.draw_free_cell();
-            self.toggle_leprechaun(cell);
-            self.state.leprechauns.push(cell);
+            self.add_leprechaun(cell);
         }
     }
 
+    #[inline(always)]
+    fn add_leprechaun(&mut self, cell: Cell) {
+        self.toggle_leprechaun(cell);
+        self.census.leprechauns.set(self.state.leprechauns.len(), cell);
+        self.state.leprechauns.push(cell);
+    }
+
     fn place_leprechauns(&mut self, cells: &[Cell]) -> Result<()> {
+        self.census.leprechauns = Roster::new(cells.len());
         self.clear_leprechauns();
         for (index, &cell) in cells.iter().enumerate() {
             ensure!(self.map.color(cell).is_some(), "leprechaun {index}: {cell} is off the board");
@@ -205,23 +231,22 @@ impl Game {
                 !self.has_leprechaun(cell),
                 "leprechaun {index}: {cell} already holds a leprechaun"
             );
-            self.toggle_leprechaun(cell);
-            self.state.leprechauns.push(cell);
+            self.add_leprechaun(cell);
         }
         Ok(())
     }
 
-    fn check_players(&self) -> Result<()> {
-        for (seat, player) in self.state.players.iter().enumerate() {
+    /// Checks players that come from outside, and enters them in the census.
+    fn admit_players(&mut self) -> Result<()> {
+        for (seat, player) in self.state.players.iter_mut().enumerate() {
             ensure!(
                 self.map.color(player.cell).is_some(),
                 "player {seat}: {} is off the board",
                 player.cell
             );
-            player
-                .sack
-                .checked()
-                .map_err(|error| error.at(format!("the sack of player {seat}")))?;
+            let sack = player.sack.checked();
+            player.fill(sack.map_err(|error| error.at(format!("the sack of player {seat}")))?);
+            self.census.players.set(seat, player.post());
         }
         Ok(())
     }
@@ -271,13 +296,13 @@ impl Game {
             leprechauns.len() == settings.leprechauns(),
             "the saved game has the wrong number of leprechauns"
         );
-        let mut game = Self { map, settings, state, haunted: Vec::new() };
+        let mut game = Self::around(map, settings, state);
         game.place_leprechauns(&leprechauns)?;
-        game.check_players()?;
+        game.admit_players()?;
+        game.find_visitors();
         let offered = game.offers().iter().map(|offer| offer.player);
         let consistent = if phase == Phase::Trade {
-            let traders =
-                (0..game.players()).filter(|&seat| game.is_visitor(seat) && game.is_alone(seat));
+            let traders = game.visitors().filter(|&seat| game.is_alone(seat));
             !game.offers().is_empty() && offered.eq(traders) && game.turn() < settings.max_turns
         } else {
             game.check_nobody_is_on_a_leprechaun()?;

@@ -1,7 +1,9 @@
 //! Good trades, in a time that does not depend on the number of marbles.
 
 use std::array::from_fn;
+use std::hint::select_unpredictable;
 
+use super::handful::Handful;
 use super::{Rates, Sack, Trade};
 
 /// More than the relative error of the rules' sums. Closer calls are put to the rules themselves.
@@ -9,10 +11,13 @@ const ROUNDING: f64 = 1.0 / (1u64 << 46) as f64;
 
 /// A trade that wins if any does. Otherwise the one that leaves the most marbles with at least
 /// `keep` of each colour, or with as large a part of `keep` as the sack is worth.
+#[inline(always)]
 pub fn best_trade(sack: &Sack, rates: &Rates, keep: &Sack, goal: i64) -> Trade {
     let value = rates.value(sack);
-    winning_trade(sack, rates, value, goal)
-        .unwrap_or_else(|| most_marbles(sack, rates, value, keep))
+    match winning_trade(sack, rates, value, goal) {
+        Some(trade) => trade,
+        None => most_marbles(sack, rates, value, keep),
+    }
 }
 
 /// Turns the sack into marbles in the proportions of `weights`. Equal weights win if any trade does.
@@ -23,7 +28,7 @@ pub fn portfolio_trade(sack: &Sack, rates: &Rates, weights: &Sack, goal: i64) ->
         return trade;
     }
     let weights = if equal { Sack::filled(1) } else { *weights };
-    let cheapest = cheapest_of(rates, weights.colors());
+    let cheapest = cheapest_of(rates, Handful::of(&weights).colors());
     let split = |value: f64| {
         let mut target = scaled(&weights, value / rates.value(&weights));
         target.0[cheapest] += ((value - rates.value(&target)) / rates.get()[cheapest]) as i64;
@@ -33,13 +38,13 @@ pub fn portfolio_trade(sack: &Sack, rates: &Rates, weights: &Sack, goal: i64) ->
 }
 
 /// `value` is what the sack is worth at these rates.
-#[inline]
+#[inline(always)]
 pub(super) fn winning_trade(sack: &Sack, rates: &Rates, value: f64, goal: i64) -> Option<Trade> {
     let price = rates.get().iter().sum::<f64>() * goal as f64;
-    (value * (1.0 + ROUNDING) >= price).then(|| settle(sack, rates, &Sack::filled(goal)))?
+    if value * (1.0 + ROUNDING) >= price { settle(sack, rates, &Sack::filled(goal)) } else { None }
 }
 
-#[inline]
+#[inline(always)]
 fn most_marbles(sack: &Sack, rates: &Rates, value: f64, keep: &Sack) -> Trade {
     let price = rates.value(keep);
     let margin = value * ROUNDING;
@@ -51,46 +56,51 @@ fn most_marbles(sack: &Sack, rates: &Rates, value: f64, keep: &Sack) -> Trade {
             return trade;
         }
     }
-    let keep = scaled(keep, (value - margin) / price);
-    settle(sack, rates, &spend(rates, &keep, value - margin - rates.value(&keep)))
-        .unwrap_or_default()
+    part_of_keep(sack, rates, value - margin, keep)
+}
+
+#[cold]
+fn part_of_keep(sack: &Sack, rates: &Rates, value: f64, keep: &Sack) -> Trade {
+    let keep = scaled(keep, value / rates.value(keep));
+    settle(sack, rates, &spend(rates, &keep, value - rates.value(&keep))).unwrap_or_default()
 }
 
 /// Adds all the marbles that `spare` buys of the cheapest colour. The change, too little for
 /// another marble, swaps as many of them as it can for the next cheapest, which spreads the risk.
-#[inline]
+#[inline(always)]
 fn spend(rates: &Rates, keep: &Sack, spare: f64) -> Sack {
     let rate = rates.get();
-    let mut target = *keep;
     let mut color = cheapest_of(rates, 0b11_1111);
     let bought = (spare / rate[color]) as i64;
     let mut change = spare - bought as f64 * rate[color];
     let mut dearer = 0b11_1111 ^ 1 << color;
+    let (mut next, mut swapped) = (color, 0);
     while dearer != 0 {
-        let next = cheapest_of(rates, dearer);
+        next = cheapest_of(rates, dearer);
         let premium = rate[next] - rate[color];
         if change < premium * bought as f64 {
-            let swapped = (change / premium) as i64;
-            target.0[next] += swapped;
-            target.0[color] -= swapped;
+            swapped = (change / premium) as i64;
             break;
         }
         change -= premium * bought as f64;
         color = next;
         dearer ^= 1 << next;
     }
-    target.0[color] += bought;
-    target
+    // Adding at an index would go through memory, and stall the vector loads that follow.
+    let only = |chosen: usize, count: i64, c: usize| count & -i64::from(c == chosen);
+    Sack(from_fn(|c| keep.0[c] + only(color, bought - swapped, c) + only(next, swapped, c)))
 }
 
 /// The index of the cheapest colour among those whose bit is set.
-#[inline]
+#[inline(always)]
 fn cheapest_of(rates: &Rates, colors: u8) -> usize {
     // All rates share one exponent, so their low bits order them and leave room for the index.
-    let key = |c: usize| {
-        if colors >> c & 1 == 1 { rates.get()[c].to_bits() << 12 | c as u64 } else { u64::MAX }
-    };
-    ((0..6).map(key).fold(u64::MAX, u64::min) & 7).min(5) as usize
+    let mut least = u64::MAX;
+    for (c, rate) in rates.get().iter().enumerate() {
+        let key = rate.to_bits() << 12 | c as u64 | u64::from(colors >> c & 1).wrapping_sub(1);
+        least = select_unpredictable(key < least, key, least);
+    }
+    (least & 7).min(5) as usize
 }
 
 fn scaled(marbles: &Sack, factor: f64) -> Sack {
@@ -98,7 +108,7 @@ fn scaled(marbles: &Sack, factor: f64) -> Sack {
 }
 
 /// A legal trade that turns `sack` into `target`.
-#[inline]
+#[inline(always)]
 fn settle(sack: &Sack, rates: &Rates, target: &Sack) -> Option<Trade> {
     let trade = Trade::between(sack, target);
     if rates.value(&trade.request) <= rates.value(&trade.give) {

@@ -25,7 +25,7 @@ pub(super) struct Others<'a> {
 }
 
 impl Others<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn choose_move(&mut self, view: View) -> Result<Direction> {
         match &mut self.bots[view.player()] {
             Some(bot) => Ok(bot.choose_move(view)),
@@ -33,7 +33,7 @@ impl Others<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn choose_trade(&mut self, view: View, rates: &Rates) -> Result<Trade> {
         match &mut self.bots[view.player()] {
             Some(bot) => Ok(bot.choose_trade(view, rates)),

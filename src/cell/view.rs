@@ -1,4 +1,6 @@
 use super::game::State;
+use super::handful::Handful;
+use super::roster::NOWHERE;
 use super::{Cell, Game, Map, Moves, Phase, Rates, Sack, Settings, Status};
 use crate::chance::{Chance, Stream};
 
@@ -43,14 +45,19 @@ impl<'a> View<'a> {
     }
 
     /// Where the player stands, or last stood.
-    #[inline]
+    #[inline(always)]
     pub fn cell(self) -> Cell {
         self.game.state.players[self.player].cell
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sack(self) -> &'a Sack {
         self.game.sack(self.player)
+    }
+
+    #[inline(always)]
+    pub(super) fn handful(self) -> Handful {
+        self.game.state.players[self.player].handful
     }
 
     pub fn position(self, player: usize) -> Option<Cell> {
@@ -62,7 +69,7 @@ impl<'a> View<'a> {
     }
 
     /// Where the other players that are still in the game stand.
-    #[inline]
+    #[inline(always)]
     pub fn rivals(self) -> impl Iterator<Item = Cell> + Clone + 'a {
         let players = self.game.state.players.iter().enumerate();
         players
@@ -70,22 +77,52 @@ impl<'a> View<'a> {
             .map(|(_, other)| other.cell)
     }
 
+    /// As `rivals`, but with `NOWHERE` for every other seat, which spares a branch.
+    #[inline(always)]
+    pub(super) fn posts(self) -> impl Iterator<Item = Cell> {
+        self.game.state.players.iter().enumerate().map(move |(seat, other)| {
+            std::hint::select_unpredictable(seat == self.player, NOWHERE, other.post())
+        })
+    }
+
+    #[inline(always)]
+    fn own_count(self) -> u32 {
+        self.game.state.players[self.player].is_playing().into()
+    }
+
+    #[inline(always)]
+    pub(super) fn rival_count(self) -> u32 {
+        self.game.census.players.count() - self.own_count()
+    }
+
+    /// Whether a rival stands on the player's cell.
+    #[inline(always)]
+    pub(super) fn is_crowded(self) -> bool {
+        self.game.census.players.count_at(self.cell()) > self.own_count()
+    }
+
+    /// Their places in `leprechauns`, nearest first. Missing ones lie past its end.
+    #[inline(always)]
+    pub(super) fn nearest_leprechauns<const N: usize>(self, except: Cell) -> [usize; N] {
+        self.game.census.leprechauns.nearest(self.cell(), except)
+    }
+
     pub fn leprechauns(self) -> &'a [Cell] {
         self.game.leprechauns()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_leprechaun(self, cell: Cell) -> bool {
         self.game.has_leprechaun(cell)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn legal_moves(self) -> Moves {
         self.game.legal_moves(self.player)
     }
 
     /// The rates of this player's own offer.
-    #[inline]
+    #[inline(always)]
     pub fn rates(self) -> Option<&'a Rates> {
         self.game
             .offers()
@@ -96,7 +133,7 @@ impl<'a> View<'a> {
 
     /// A game that agrees with this view. All that the view hides is drawn from `seed`.
     pub fn imagine(self, seed: u64) -> Game {
-        let Game { map, settings, state, haunted } = self.game;
+        let Game { map, settings, state, census } = self.game;
         let (players, leprechauns, offers) =
             (state.players.clone(), state.leprechauns.clone(), state.offers.clone());
         let state = State {
@@ -108,7 +145,7 @@ impl<'a> View<'a> {
             ..*state
         };
         let mut game =
-            Game { map: map.clone(), settings: *settings, state, haunted: haunted.clone() };
+            Game { map: map.clone(), settings: *settings, state, census: census.clone() };
         let mut chance = Chance::new(seed, Stream::Seat(self.player));
         for offer in &mut game.state.offers {
             offer.answer = Default::default();
@@ -123,7 +160,7 @@ impl<'a> View<'a> {
             game.state.players.iter_mut().enumerate().filter(|(seat, _)| *seat != self.player)
         {
             other.intent = Moves::default();
-            other.sack = match self.status(seat) {
+            let sack = match self.status(seat) {
                 Status::Won => Sack::filled(goal),
                 Status::Stuck => Sack::default(),
                 _ if self.turn() == 0 && self.phase() == Phase::Move => Sack::filled(marbles),
@@ -131,6 +168,7 @@ impl<'a> View<'a> {
                     ((typical as f64 * (0.5 + chance.unit())) as i64).clamp(1, goal - 1)
                 })),
             };
+            other.fill(sack);
             other.legal = if other.is_playing() {
                 self.map().legal_moves(other.cell, &other.sack)
             } else {

@@ -21,16 +21,24 @@ impl Action {
         Ok(Self::from_index(within("an action", index, 0..=8)? as usize))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn from_index(index: usize) -> Self {
-        match index {
-            0..=3 => Self::Move(Direction::ALL[index]),
-            5..=8 => Self::Mine(Direction::ALL[index - 5]),
-            _ => Self::Stop,
-        }
+        use {Action::*, Direction::*};
+        static ALL: [Action; Action::COUNT] = [
+            Move(North),
+            Move(East),
+            Move(South),
+            Move(West),
+            Stop,
+            Mine(North),
+            Mine(East),
+            Mine(South),
+            Mine(West),
+        ];
+        ALL[index]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn index(self) -> usize {
         match self {
             Self::Move(direction) => direction as usize,
@@ -48,18 +56,18 @@ pub struct Actions {
 }
 
 impl Actions {
-    #[inline]
+    #[inline(always)]
     pub(super) fn bits(self) -> u32 {
         let moves = u32::from(self.moves.0);
         moves | 1 << 4 | if self.can_mine { moves << 5 } else { 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains(self, action: Action) -> bool {
         self.bits() >> action.index() & 1 == 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn flags(self) -> [bool; Action::COUNT] {
         std::array::from_fn(|index| self.bits() >> index & 1 == 1)
     }
@@ -83,7 +91,7 @@ impl Message {
         Self(digits.map(|digit| b' ' + (digit % Self::LETTERS) as u8))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn digits(self) -> [u32; 3] {
         self.0.map(|letter| (letter - b' ').into())
     }

@@ -14,7 +14,7 @@ pub(super) fn mask_len(talk: bool) -> usize {
 }
 
 /// Three spaces, the digits 0, are silence.
-#[inline]
+#[inline(always)]
 pub(super) fn read_action(action: &[i64], view: View) -> Decision {
     let letters =
         action[1..].first_chunk().filter(|&&letters| letters != [0; 3] && view.can_talk());
@@ -32,7 +32,7 @@ pub(super) fn write_action(decision: Decision, action: &mut [i64]) {
         .for_each(|(part, digit)| *part = digit.into());
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn write_mask(legal: Actions, can_talk: bool, mask: &mut [i8]) {
     let (actions, letters) = mask.split_at_mut(Action::COUNT);
     actions.copy_from_slice(&legal.flags().map(i8::from));

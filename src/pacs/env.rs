@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::players::Player;
 use super::{
     Action, Bot, Decision, Game, Maze, PlayerId, Role, Seat, Settings, Team, View, encoding,
-    observe, setup, table,
+    features, planes, setup, table,
 };
 use crate::Deck;
 use crate::batch::{Episode, Layout, ObsMode, Observation, Outcomes, prefetch};
@@ -57,7 +57,7 @@ impl Config {
         });
         let agents = if matches!(teams[1], Seat::Learner) { 2 } else { 1 };
         Ok(Self {
-            plane_shape: observe::plane_shape(modes.obs, largest),
+            plane_shape: planes::plane_shape(modes.obs, largest),
             mazes,
             settings,
             seats,
@@ -83,19 +83,19 @@ impl Config {
     }
 
     /// The decision that an action in the action space stands for.
-    #[inline]
+    #[inline(always)]
     pub fn read_action(&self, action: &[i64], view: View) -> Decision {
         encoding::read_action(&action[..self.action_sizes().len()], view)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn observe(&self, view: View, into: Observation) {
         match self.modes.obs {
-            ObsMode::Board => observe::write_board(view, self.plane_shape, into.planes),
-            ObsMode::Window => observe::write_window(view, into.planes),
+            ObsMode::Board => planes::write_board(view, self.plane_shape, into.planes),
+            ObsMode::Window => planes::write_window(view, into.planes),
             ObsMode::Vector => {}
         }
-        observe::write_features(view, self.seats.len(), into.features);
+        features::write_features(view, self.seats.len(), into.features);
         encoding::write_mask(view.legal_actions(), view.can_talk(), into.mask);
     }
 }
@@ -134,9 +134,9 @@ impl Episode for PacsEnv {
     fn layout(config: &Config) -> Layout {
         Layout {
             agents: config.agents,
-            planes: observe::planes(config.modes.obs),
+            planes: planes::planes(config.modes.obs),
             plane_shape: config.plane_shape,
-            features: observe::features(config.modes.obs, &config.settings),
+            features: features::features(config.modes.obs, &config.settings),
             mask_len: encoding::mask_len(config.modes.talk),
             action_sizes: config.action_sizes().into(),
             result_names: ["status", "score", "opponent_score"],
@@ -182,17 +182,17 @@ impl Episode for PacsEnv {
         table::run(&mut self.game, &config.seats, &mut self.bots, self.table, |_| Ok(()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn prefetch(&self) {
         let game = &self.game;
-        prefetch(&game.state.players);
-        game.state.elements.iter().for_each(|layer| prefetch(&layer.rows));
-        prefetch(&game.occupants);
-        prefetch(&game.order);
-        prefetch(&self.bots);
+        prefetch(&game.state.players, 4);
+        game.state.elements.iter().for_each(|layer| prefetch(&layer.rows, 4));
+        prefetch(&game.occupants, 6);
+        prefetch(&game.order, 1);
+        prefetch(&self.bots, 12);
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, config: &Config, actions: &[i64], outcomes: Outcomes) -> Result<()> {
         // A game can be over before a learner's first go. Its one step then only reports the end.
         if let Some(id) = self.game.to_act() {
@@ -220,7 +220,7 @@ impl Episode for PacsEnv {
         self.progress.ended
     }
 
-    #[inline]
+    #[inline(always)]
     fn observe(&self, config: &Config, agent: usize, into: Observation) -> bool {
         let to_act = self.game.to_act();
         match to_act.or(self.progress.last_mover).filter(|id| id.team() as usize == agent) {

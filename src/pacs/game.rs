@@ -75,7 +75,7 @@ impl Game {
     }
 
     /// `None` once the game is over.
-    #[inline]
+    #[inline(always)]
     pub fn to_act(&self) -> Option<PlayerId> {
         self.state.go.map(|go| go.player)
     }
@@ -107,13 +107,13 @@ impl Game {
         &self.events
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn view(&self, player: PlayerId) -> View<'_> {
         View::new(&self.maze, &self.settings, &self.state, player)
     }
 
     /// One move of the player that has the go. An action that is not allowed ends the go.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, Decision { action, message }: Decision) -> Result<()> {
         let mut go = self.state.go.ok_or_else(|| invalid!("the game is over"))?;
         if message.is_some() {
@@ -138,7 +138,7 @@ impl Game {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn walk(&mut self, id: PlayerId, direction: Direction, lays_mine: bool) {
         let from = self.player(id).spot;
         let to = from.step(direction);
@@ -163,7 +163,7 @@ impl Game {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pick_up(&mut self, player: PlayerId, element: Element, spot: Spot) {
         if self.layer(element).remove(spot) {
             self.player_mut(player).load += 1;
@@ -203,6 +203,7 @@ impl Game {
         }
     }
 
+    #[inline(always)]
     fn end_go(&mut self, go: Go) {
         if !go.spoke {
             self.player_mut(go.player).message = None;
@@ -215,6 +216,7 @@ impl Game {
         self.pass_the_go();
     }
 
+    #[inline(always)]
     pub(super) fn pass_the_go(&mut self) {
         self.state.go = loop {
             let Some(id) = self.order.pop() else {
@@ -264,24 +266,25 @@ impl Game {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_actions(&self, id: PlayerId) -> Actions {
         let Player { spot, load, .. } = *self.player(id);
         let exits = self.maze.exits(id.team(), spot);
         let (index, width) = (self.maze.index(spot), self.maze.width());
         // Cells beyond a wall are looked at too, which is harmless and saves guessing.
         let beside = [index.wrapping_sub(width), index + 1, index + width, index.wrapping_sub(1)];
-        let blocks = |index: &usize| {
-            self.occupants.get(*index).copied().flatten().is_some_and(|other| !id.kills(other))
-        };
-        let blocked =
-            beside.iter().rev().fold(0, |bits, index| bits << 1 | u8::from(blocks(index)));
-        let can_mine = id.role() == Role::Explorer && load > 0 && self.is_bare(spot);
+        let mut blocked = 0;
+        for (direction, index) in beside.into_iter().enumerate() {
+            let other = self.occupants[index.min(self.occupants.len() - 1)];
+            let blocks = other.is_some() & !id.kills(other.unwrap_or(id));
+            blocked |= u8::from(blocks) << direction;
+        }
+        let can_mine = (id.role() == Role::Explorer) & (load > 0) && self.is_bare(spot);
         Actions { moves: exits & Directions(!blocked), can_mine }
     }
 
     /// No home, and no element.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_bare(&self, spot: Spot) -> bool {
         self.maze.home(spot).is_none()
             && !self.state.elements.iter().any(|layer| layer.contains(spot))
@@ -300,7 +303,7 @@ impl Game {
         self.put(id, spot);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn put(&mut self, id: PlayerId, spot: Spot) {
         self.player_mut(id).spot = spot;
         self.occupants[self.maze.index(spot)] = self.maze.home(spot).is_none().then_some(id);
@@ -313,17 +316,17 @@ impl Game {
         self.events.push(event);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn player(&self, id: PlayerId) -> &Player {
         &self.state.players[id.index()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn player_mut(&mut self, id: PlayerId) -> &mut Player {
         &mut self.state.players[id.index()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn layer(&mut self, element: Element) -> &mut Layer {
         &mut self.state.elements[element as usize]
     }

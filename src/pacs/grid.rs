@@ -10,7 +10,7 @@ named! {
 }
 
 impl Direction {
-    #[inline]
+    #[inline(always)]
     pub fn step(self) -> (i8, i8) {
         static STEPS: [(i8, i8); 4] = [(-1, 0), (0, 1), (1, 0), (0, -1)];
         STEPS[self as usize]
@@ -36,14 +36,14 @@ impl Spot {
     }
 
     /// A step over the top or left edge wraps round, to far outside any maze.
-    #[inline]
+    #[inline(always)]
     pub fn step(self, direction: Direction) -> Self {
         let (rows, cols) = direction.step();
         Self { row: self.row.wrapping_add_signed(rows), col: self.col.wrapping_add_signed(cols) }
     }
 
     /// Manhattan, through walls.
-    #[inline]
+    #[inline(always)]
     pub fn distance(self, other: Self) -> u32 {
         u32::from(self.row.abs_diff(other.row)) + u32::from(self.col.abs_diff(other.col))
     }
@@ -72,7 +72,7 @@ impl std::fmt::Display for Spot {
 pub struct Directions(pub(super) u8);
 
 impl Directions {
-    #[inline]
+    #[inline(always)]
     pub fn contains(self, direction: Direction) -> bool {
         self.0 >> direction as u8 & 1 == 1
     }
@@ -85,12 +85,12 @@ impl Directions {
         self.0.count_ones() as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = Direction> {
         set_bits(self.0.into()).map(|index| Direction::ALL[index % 4])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pick(self, chance: &mut Chance) -> Option<Direction> {
         match self.0 {
             0 => None,
@@ -110,7 +110,7 @@ impl std::ops::BitAnd for Directions {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn set_bits(mut bits: u128) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let index = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
@@ -134,7 +134,7 @@ impl Layer {
         self.count = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, spot: Spot) -> bool {
         self.rows[usize::from(spot.row)] >> spot.col & 1 == 1
     }
@@ -146,7 +146,7 @@ impl Layer {
     }
 
     /// Returns whether it was there.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, spot: Spot) -> bool {
         let found = self.contains(spot);
         if found {

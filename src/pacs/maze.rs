@@ -4,6 +4,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::routes::Routes;
+use super::window::WINDOW_RADIUS;
 use super::{Direction, Directions, Spot, Team, maze_file};
 use crate::error::{Error, Result, ensure};
 use crate::text::{load_board, shipped};
@@ -31,7 +32,11 @@ pub struct Maze {
     #[serde(skip)]
     width: usize,
     #[serde(skip)]
+    height: usize,
+    #[serde(skip)]
     grid: Vec<u8>,
+    #[serde(skip)]
+    framed: Vec<u8>,
     #[serde(skip)]
     squares: Vec<Square>,
     #[serde(skip)]
@@ -65,6 +70,8 @@ impl Maze {
             name: None,
             text: maze_file::write(&grid, width),
             width,
+            height: grid.len() / width,
+            framed: frame(&grid, width),
             grid,
             squares,
             homes,
@@ -171,11 +178,17 @@ impl Maze {
     }
 
     pub fn height(&self) -> usize {
-        self.grid.len() / self.width
+        self.height
     }
 
     pub(super) fn grid(&self) -> &[u8] {
         &self.grid
+    }
+
+    /// The grid amid solid cells, so that every window lies within it, and its width.
+    #[inline(always)]
+    pub(super) fn framed(&self) -> (&[u8], usize) {
+        (&self.framed, self.width + 2 * WINDOW_RADIUS)
     }
 
     pub fn spots(&self) -> impl Iterator<Item = Spot> + Clone + use<> {
@@ -183,17 +196,17 @@ impl Maze {
         (0..self.height()).flat_map(move |row| (0..width).map(move |col| Spot::new(row, col)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, spot: Spot) -> bool {
         usize::from(spot.col) < self.width && self.index(spot) < self.grid.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn index(&self, spot: Spot) -> usize {
         usize::from(spot.row) * self.width + usize::from(spot.col)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn home(&self, spot: Spot) -> Option<Team> {
         self.squares[self.index(spot)].home
     }
@@ -208,16 +221,26 @@ impl Maze {
     }
 
     /// How many cells lie in a straight line before a wall, in each direction.
-    #[inline]
+    #[inline(always)]
     pub fn rays(&self, spot: Spot) -> [u8; 4] {
         self.squares[self.index(spot)].rays
     }
 
     /// The steps that neither a wall nor the other team's home forbids.
-    #[inline]
+    #[inline(always)]
     pub fn exits(&self, team: Team, spot: Spot) -> Directions {
         self.squares[self.index(spot)].exits[team as usize]
     }
+}
+
+/// A spare line at the end lets the last one be read in a whole vector.
+fn frame(grid: &[u8], width: usize) -> Vec<u8> {
+    let outer = width + 2 * WINDOW_RADIUS;
+    let mut framed = vec![ALL_WALLS; outer * (grid.len() / width + 2 * WINDOW_RADIUS + 1)];
+    for (line, row) in framed.chunks_mut(outer).skip(WINDOW_RADIUS).zip(grid.chunks(width)) {
+        line[WINDOW_RADIUS..][..width].copy_from_slice(row);
+    }
+    framed
 }
 
 impl PartialEq for Maze {

@@ -53,28 +53,40 @@ impl PlayerId {
         (0..count as u8).map(Self)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0.into()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn team(self) -> Team {
-        Team::ALL[self.index() % 2]
+        if self.0 & 1 == 0 { Team::White } else { Team::Black }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn role(self) -> Role {
         Role::ALL[(self.index() / 2).min(3)]
     }
 
     /// Hunters kill the other team's ghosts, and ghosts its eater and explorer.
-    #[inline]
+    #[inline(always)]
     pub fn kills(self, victim: Self) -> bool {
         // A bit for each victim: the table spares branches that nothing could predict.
-        const VICTIMS: [u8; 8] = [0, 0, 0, 0, 0b1000_0000, 0b0100_0000, 0b0000_1010, 0b0000_0101];
-        let kind = |id: Self| id.0.min(6 | id.0 & 1);
-        VICTIMS[usize::from(kind(self))] >> kind(victim) & 1 == 1
+        const VICTIMS: u64 =
+            u64::from_le_bytes([0, 0, 0, 0, 0b1000_0000, 0b0100_0000, 0b0000_1010, 0b0000_0101]);
+        let kind = |id: Self| std::hint::select_unpredictable(id.0 < 8, id.0, 6 | id.0 & 1);
+        VICTIMS >> (8 * kind(self) + kind(victim)) & 1 == 1
+    }
+
+    /// Those that it kills, among the first `count` players.
+    #[inline(always)]
+    pub(super) fn victims(self, count: usize) -> impl Iterator<Item = Self> + Clone {
+        let pairs = match self.role() {
+            Role::Hunter => Role::Ghost as u8..count as u8 / 2,
+            Role::Ghost => 0..Role::Hunter as u8,
+            _ => 0..0,
+        };
+        pairs.map(move |pair| Self(2 * pair + self.team().other() as u8))
     }
 
     /// Finds a name such as `white_eater` among the first `count` players.

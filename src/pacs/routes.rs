@@ -19,13 +19,13 @@ impl Way {
     pub const NONE: Self = Self(0xfff0);
 
     /// Counted up to 4094. It is 4095 where there is no way.
-    #[inline]
+    #[inline(always)]
     pub fn distance(self) -> u32 {
         u32::from(self.0 >> 4)
     }
 
     /// The first steps of all shortest ways.
-    #[inline]
+    #[inline(always)]
     pub fn via(self) -> Directions {
         Directions(self.0 as u8 & 0b1111)
     }
@@ -65,7 +65,7 @@ impl Maze {
     }
 
     /// There is no way from or to a spot outside the maze.
-    #[inline]
+    #[inline(always)]
     pub(super) fn way(&self, team: Team, from: Spot, to: Spot) -> Way {
         if !self.contains(from) || !self.contains(to) {
             return Way::NONE;
@@ -80,7 +80,7 @@ impl Maze {
     }
 
     /// The shortest way to any home of the team.
-    #[inline]
+    #[inline(always)]
     pub(super) fn way_home(&self, team: Team, from: Spot) -> (Way, Spot) {
         let ways = self.homes(team).iter().map(|&home| (self.way(team, from, home), home));
         ways.min_by_key(|(way, _)| way.distance()).unwrap_or((Way::NONE, from))

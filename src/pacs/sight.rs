@@ -1,3 +1,4 @@
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::grid::set_bits;
@@ -26,7 +27,7 @@ pub(super) struct Sight {
 impl Sight {
     pub const BLIND: Self = Self { row: 0, col: 0, rays: [-1; 4], radius: -1 };
 
-    #[inline]
+    #[inline(always)]
     pub fn new(maze: &Maze, spot: Spot, radius: i32) -> Self {
         Self {
             row: spot.row.into(),
@@ -36,7 +37,7 @@ impl Sight {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn covers(&self, spot: Spot) -> bool {
         let (rows, cols) = (i32::from(spot.row) - self.row, i32::from(spot.col) - self.col);
         let [north, east, south, west] = self.rays;
@@ -46,28 +47,31 @@ impl Sight {
     }
 
     /// The rows of a maze of this height in which something is in sight.
-    #[inline]
+    #[inline(always)]
     pub fn rows(&self, height: usize) -> Range<usize> {
         let [north, _, south, _] = self.rays;
         (self.row - north.max(self.radius)).max(0) as usize
             ..height.min((self.row + south.max(self.radius) + 1) as usize)
     }
 
+    /// How far it sees to the west and the east, so many rows below its own. -1 for not at all.
+    #[inline(always)]
+    pub fn reach(&self, rows: i32) -> (i32, i32) {
+        let [north, east, south, west] = self.rays;
+        let on_ray = i32::from((-north <= rows) & (rows <= south)) - 1;
+        let reach = (self.radius - rows.abs()).max(on_ray);
+        select_unpredictable(rows == 0, (reach.max(west), reach.max(east)), (reach, reach))
+    }
+
     /// The columns in sight in one of `rows`, which are always side by side. They may pass the right edge.
-    #[inline]
+    #[inline(always)]
     pub fn cols(&self, row: usize) -> Range<usize> {
-        let rows = row as i32 - self.row;
-        let reach = (self.radius - rows.abs()).max(0);
-        let (west, east) = if rows == 0 {
-            (reach.max(self.rays[3]), reach.max(self.rays[1]))
-        } else {
-            (reach, reach)
-        };
+        let (west, east) = self.reach(row as i32 - self.row);
         (self.col - west).max(0) as usize..Maze::MAX_SIDE.min((self.col + east + 1) as usize)
     }
 
     /// Calls `visit` with each spot in sight whose bit is set.
-    #[inline]
+    #[inline(always)]
     pub fn scan(&self, layer: &[u128], mut visit: impl FnMut(Spot)) {
         for row in self.rows(layer.len()) {
             let cols = self.cols(row);

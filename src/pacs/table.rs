@@ -18,7 +18,7 @@ pub(super) fn line_up(teams: &[Seat; 2], settings: &Settings) -> Vec<Seat> {
 }
 
 /// Plays until the game is over or a learner has the go, unless `carry_on`, asked after each move, fails.
-#[inline]
+#[inline(always)]
 pub(super) fn run(
     game: &mut Game,
     seats: &[Seat],

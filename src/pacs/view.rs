@@ -3,6 +3,7 @@ use std::sync::Arc;
 use super::game::{Go, State};
 use super::players::Player;
 use super::sight::Sight;
+use super::window::Window;
 use super::{
     Actions, Direction, Directions, Element, Maze, Message, PlayerId, Role, Settings, Spot, Team,
 };
@@ -28,12 +29,12 @@ impl<'a> View<'a> {
         Self { maze, settings, state, id }
     }
 
-    #[inline]
+    #[inline(always)]
     fn own(self) -> &'a Player {
         &self.state.players[self.id.index()]
     }
 
-    #[inline]
+    #[inline(always)]
     fn go(self) -> Option<Go> {
         self.state.go.filter(|go| go.player == self.id)
     }
@@ -76,7 +77,7 @@ impl<'a> View<'a> {
         self.own().present
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn spot(self) -> Spot {
         self.own().spot
     }
@@ -96,12 +97,12 @@ impl<'a> View<'a> {
     }
 
     /// 0 unless it has the go.
-    #[inline]
+    #[inline(always)]
     pub fn moves_left(self) -> u8 {
         self.go().map_or(0, |go| go.moves_left)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn legal_actions(self) -> Actions {
         self.go().map(|go| go.legal).unwrap_or_default()
     }
@@ -110,7 +111,7 @@ impl<'a> View<'a> {
         self.go().is_some_and(|go| !go.spoke)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn message(self, sender: PlayerId) -> Option<Message> {
         self.state.players[sender.index()].message
     }
@@ -119,39 +120,49 @@ impl<'a> View<'a> {
         PlayerId::all(self.state.players.len())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn sight(self) -> Sight {
         let radius =
             if self.id.role().sees_through_walls() { self.settings.radius as i32 } else { 0 };
         if self.is_present() { Sight::new(self.maze, self.spot(), radius) } else { Sight::BLIND }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(super) fn window(self) -> Window<'a> {
+        Window::new(self.maze, self.state, self.id, self.sight())
+    }
+
+    #[inline(always)]
     pub fn sees(self, spot: Spot) -> bool {
         self.sight().covers(spot)
     }
 
     /// The other players in sight.
-    #[inline]
+    #[inline(always)]
     pub fn players(self) -> impl Iterator<Item = (PlayerId, Spot)> + Clone + 'a {
-        self.players_among(move |id| id != self.id)
+        self.in_sight(self.ids().filter(move |&id| id != self.id))
     }
 
-    #[inline]
-    pub(super) fn players_among(
+    /// Those in sight that it can kill.
+    #[inline(always)]
+    pub(super) fn prey(self) -> impl Iterator<Item = (PlayerId, Spot)> {
+        self.in_sight(self.id.victims(self.state.players.len()))
+    }
+
+    #[inline(always)]
+    fn in_sight(
         self,
-        wanted: impl Fn(PlayerId) -> bool + Clone,
+        ids: impl Iterator<Item = PlayerId> + Clone,
     ) -> impl Iterator<Item = (PlayerId, Spot)> + Clone {
         let sight = self.sight();
-        let seen = self
-            .ids()
-            .zip(&self.state.players)
-            .filter(move |(id, player)| wanted(*id) && player.present & sight.covers(player.spot));
-        seen.map(|(id, player)| (id, player.spot))
+        ids.filter_map(move |id| {
+            let player = &self.state.players[id.index()];
+            (player.present & sight.covers(player.spot)).then_some((id, player.spot))
+        })
     }
 
     /// Calls `visit` with each one in sight. Only an explorer sees a mine, and only under its feet.
-    #[inline]
+    #[inline(always)]
     pub fn elements(self, element: Element, mut visit: impl FnMut(Spot)) {
         let layer = &self.state.elements[element as usize];
         if element != Element::Mine {
@@ -162,7 +173,7 @@ impl<'a> View<'a> {
     }
 
     /// Whether an element lies on a cell of the maze, if the player can tell.
-    #[inline]
+    #[inline(always)]
     pub fn finds(self, element: Element, spot: Spot) -> Option<bool> {
         let can_tell = if element == Element::Mine {
             self.id.role() == Role::Explorer && spot == self.spot()

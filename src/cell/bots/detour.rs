@@ -1,27 +1,33 @@
 //! Ways round, for when the straight route costs more of some colour than the sack holds.
 
 use std::cell::RefCell;
+use std::hint::select_unpredictable;
 
-use crate::cell::{Cell, Direction, Sack, View};
+use crate::cell::handful::Handful;
+use crate::cell::{Cell, Direction, Map, Sack, View};
 
 /// Bounds the cost of one decision on a huge map.
 const MOST_CELLS: usize = 2048;
 
+/// Of a path's cost, a step counts above the sum of all strains.
+const STEP: u32 = 1 << 20;
+
+/// The best path found to a square.
 #[derive(Clone, Copy)]
-struct Node {
-    cell: Cell,
-    first: Direction,
-    depth: u16,
-    left: [u16; 6],
-    /// Grows as marbles run low: of two equally short paths, the less strained one is kept.
-    strain: u32,
+struct Path {
+    /// Its steps, and a strain that grows as marbles run low.
+    cost: u32,
+    first: u32,
+    left: Handful,
 }
+
+const NO_PATH: Path = Path { cost: u32::MAX, first: 0, left: Handful(0) };
 
 #[derive(Default)]
 struct Scratch {
-    queue: Vec<Node>,
-    /// For each square, its place in `queue`. A stale entry points at some other cell.
-    places: Vec<u16>,
+    queue: Vec<Cell>,
+    /// By square. Between searches, there is none.
+    paths: Vec<Path>,
 }
 
 thread_local! {
@@ -34,9 +40,8 @@ pub fn by_plenty(view: View, target: Cell) -> Option<Direction> {
     let (map, mut cell, mut sack) = (view.map(), view.cell(), *view.sack());
     let mut first = None;
     while cell != target {
-        let ways = cell.approaches(target).ends();
-        let [a, b] = ways.map(|way| map.toll(cell.step(way)));
-        let (way, toll) = if sack.0[a] >= sack.0[b] { (ways[0], a) } else { (ways[1], b) };
+        let [a, b] = cell.approaches(target).ends().map(|way| (way, map.toll(cell.step(way))));
+        let (way, toll) = select_unpredictable(sack.0[a.1] >= sack.0[b.1], a, b);
         if sack.0[toll] == 0 {
             return None;
         }
@@ -57,46 +62,54 @@ pub fn search(view: View, is_wanted: impl Fn(Cell) -> bool) -> Option<(Direction
             && i64::from(view.cell().distance(cell)) <= sack.total()
     };
     view.leprechauns().iter().copied().find(is_hopeful)?;
-    SCRATCH.with_borrow_mut(|Scratch { queue, places }| {
-        places.resize(places.len().max(map.grid().len()), 0);
-        queue.clear();
-        let left = sack.0.map(|count| count.min(1000) as u16);
-        queue.push(Node { cell: view.cell(), first: Direction::West, depth: 0, left, strain: 0 });
-        places[map.index(view.cell())] = 0;
-        let mut next = 0;
-        while next < queue.len() {
-            let node = queue[next];
-            next += 1;
-            if view.has_leprechaun(node.cell) && is_wanted(node.cell) {
-                return Some((node.first, node.depth.into()));
+    SCRATCH.with_borrow_mut(|Scratch { queue, paths }| {
+        paths.resize(paths.len().max(map.grid().len()), NO_PATH);
+        queue.resize(MOST_CELLS + 6, Cell::default());
+        queue[0] = view.cell();
+        paths[map.index(view.cell())] = Path { cost: 0, first: 0, left: view.handful() };
+        let (mut level, mut found) = (0..1, 1);
+        let goal = loop {
+            let is_goal = |&&cell: &&Cell| view.has_leprechaun(cell) && is_wanted(cell);
+            let goal = queue[level.clone()].iter().find(is_goal);
+            if goal.is_some() || level.is_empty() {
+                break goal.map(|&cell| paths[map.index(cell)]);
             }
-            for (direction, toll) in Direction::ALL.into_iter().zip(map.tolls_around(node.cell)) {
-                let Some(&owned @ 1..) = node.left.get(toll) else { continue };
-                let first = if node.depth == 0 { direction } else { node.first };
-                let strain = node.strain + (256 >> owned.min(8));
-                let mut step = Node {
-                    cell: node.cell.step(direction),
-                    first,
-                    depth: node.depth + 1,
-                    strain,
-                    ..node
-                };
-                step.left[toll] -= 1;
-                let (place, length) = (&mut places[map.index(step.cell)], queue.len());
-                match queue.get_mut(usize::from(*place)).filter(|seen| seen.cell == step.cell) {
-                    Some(seen) if seen.depth == step.depth && step.strain < seen.strain => {
-                        *seen = step
-                    }
-                    None if length < MOST_CELLS => {
-                        *place = length as u16;
-                        queue.push(step);
-                    }
-                    _ => {}
+            for next in level.clone() {
+                if found < MOST_CELLS {
+                    found = extend(map, queue[next], paths, queue, found);
                 }
             }
-        }
-        None
+            level = level.end..found;
+        };
+        queue[..found].iter().for_each(|&cell| paths[map.index(cell)] = NO_PATH);
+        goal.map(|path| (Direction::ALL[path.first as usize], path.cost / STEP))
     })
+}
+
+/// Offers the path to `cell` to its neighbours, queues the new ones, and returns the queue's length.
+/// It has no branches, since colours make them unpredictable: a blocked step leads back to `cell`.
+#[inline]
+fn extend(
+    map: &Map,
+    cell: Cell,
+    paths: &mut [Path],
+    queue: &mut [Cell],
+    mut found: usize,
+) -> usize {
+    let path = paths[map.index(cell)];
+    for (direction, toll) in Direction::ALL.into_iter().zip(map.tolls_around(cell)) {
+        let (owned, next) = (path.left.get(toll), cell.step(direction));
+        let best = &mut paths[map.index(select_unpredictable(owned > 0, next, cell))];
+        let cost = path.cost + STEP + (256 >> owned.min(8));
+        let first = select_unpredictable(path.cost == 0, direction as u32, path.first);
+        let left = path.left.0.wrapping_sub(Handful::one(toll));
+        queue[found] = next;
+        found += usize::from(best.cost == NO_PATH.cost);
+        best.first = select_unpredictable(cost < best.cost, first, best.first);
+        best.left.0 = select_unpredictable(cost < best.cost, left, best.left.0);
+        best.cost = cost.min(best.cost);
+    }
+    found
 }
 
 /// With nothing in reach: stay able to move, then near `target`, then spend what is plentiful.

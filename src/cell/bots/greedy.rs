@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Strategy, detour};
-use crate::cell::routes::heading;
+use crate::cell::roster::NOWHERE;
 use crate::cell::{Cell, Direction, View};
 use crate::{Chance, Options, Result};
 
@@ -21,10 +21,10 @@ impl Strategy for Greedy {
         self.conceded = None;
     }
 
-    #[inline]
+    #[inline(always)]
     fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
         let here = view.cell();
-        if view.rivals().fold(false, |shared, rival| shared | (rival == here)) {
+        if view.is_crowded() {
             // A twin on this cell would pick the same leprechaun for ever, so a coin parts them.
             self.conceded = nearest(view, None).filter(|_| chance.happens(0.5));
         } else if self.conceded.is_some_and(|cell| !view.leprechauns().contains(&cell)) {
@@ -34,15 +34,15 @@ impl Strategy for Greedy {
             self.conceded = None;
             return view.legal_moves().pick(chance);
         };
-        // With enough of every colour there is no need to look the route up, which often misses the cache.
-        if view.sack().least() >= here.distance(target).into() {
-            return heading(here, target);
-        }
         let route = view.map().route(here, target);
-        if route.is_affordable(view.sack()) {
-            return route.first;
-        }
-        detour::by_plenty(view, target)
+        if view.handful().covers(route.cost) { route.first() } else { self.go_round(view, target) }
+    }
+}
+
+impl Greedy {
+    #[inline(never)]
+    fn go_round(&self, view: View, target: Cell) -> Direction {
+detour::by_plenty(view, target)
             .or_else(|| {
                 detour::search(view, |cell| Some(cell) != self.conceded).map(|(first, _)| first)
             })
@@ -50,12 +50,8 @@ impl Strategy for Greedy {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn nearest(view: View, except: Option<Cell>) -> Option<Cell> {
-    let (here, leprechauns) = (view.cell(), view.leprechauns());
-    let key = |(index, &cell): (usize, &Cell)| {
-        if Some(cell) == except { u32::MAX } else { here.distance(cell) << 20 | index as u32 }
-    };
-    let best = leprechauns.iter().enumerate().map(key).fold(u32::MAX, u32::min);
-    leprechauns.get(best as usize & 0xf_ffff).copied()
+    let [place] = view.nearest_leprechauns(except.unwrap_or(NOWHERE));
+view.leprechauns().get(place).copied()
 }

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Strategy, auto_trade};
 use crate::batch::ObsMode;
-use crate::cell::{Direction, Rates, Trade, TradeMode, View, action, observe};
+use crate::cell::{Direction, Rates, Trade, TradeMode, View, action, features};
 use crate::error::{Error, ensure};
 use crate::policy::Shared;
 use crate::{Chance, Options, Result};
@@ -29,7 +29,7 @@ impl TryFrom<(Shared, bool)> for Learned {
         let trade: TradeMode = policy.0.field("trade").parse()?;
         ensure!(trade != TradeMode::Exact, "a policy cannot make exact trades");
         policy.0.check_shape(
-            trade.mask_len() + observe::features(ObsMode::Vector).len(),
+            trade.mask_len() + features::features(ObsMode::Vector).len(),
             trade.mask_len(),
         )?;
         Ok(Self { policy, sample, trade })
@@ -41,7 +41,7 @@ impl Learned {
         let mut parts = [0; 7];
         let observe = |mask: &mut [i8], features: &mut [f32]| {
             action::write_mask(view, mask);
-            observe::write_features(view, features);
+            features::write_features(view, features);
         };
         self.policy.0.act(
             self.trade.action_sizes(),

@@ -36,7 +36,7 @@ trait Strategy: Sized {
 }
 
 impl Bot {
-    #[inline]
+    #[inline(always)]
     pub fn choose_move(&mut self, view: View) -> Direction {
         if view.legal_moves().is_empty() {
             return Direction::West;
@@ -44,7 +44,7 @@ impl Bot {
         dispatch!(self, mind => mind.choose_move(view, &mut self.chance))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn choose_trade(&mut self, view: View, rates: &Rates) -> Trade {
         dispatch!(self, mind => mind.choose_trade(view, rates, &mut self.chance))
     }

@@ -1,6 +1,7 @@
 //! The cheapest of the shortest paths, when each colour has its price.
 
 use super::detour;
+use crate::cell::handful::Handful;
 use crate::cell::{Cell, Direction, Map, Sack, View};
 
 /// Beyond this width, the shortest paths are too many to compare, and the straight one is taken.
@@ -10,17 +11,16 @@ const WIDEST: usize = 16;
 pub struct Path {
     pub first: Direction,
     price: f32,
-    /// A byte for each colour.
-    marbles: u64,
+    marbles: Handful,
 }
 
 impl Path {
     pub fn cost(&self) -> Sack {
-        Sack(std::array::from_fn(|c| (self.marbles >> (8 * c) & 0xff) as i64))
+        self.marbles.to_sack()
     }
 
     pub fn fits(&self, sack: &Sack) -> bool {
-        self.cost().0.iter().zip(sack.0).all(|(&cost, owned)| cost <= owned)
+        Handful::of(sack).covers(self.marbles)
     }
 }
 
@@ -38,13 +38,9 @@ pub fn cheapest(map: &Map, from: Cell, to: Cell, prices: &[f32; 6]) -> Path {
         if 2 * steps <= length { (a, b, steps) } else { (b, a, length - steps) };
     if width >= WIDEST || length > 255 {
         let route = map.route(from, to);
-        return Path {
-            first: route.first,
-            price: 0.0,
-            marbles: route.cost.iter().rev().fold(0, |bytes, &cost| bytes << 8 | u64::from(cost)),
-        };
+        return Path { first: route.first(), price: 0.0, marbles: route.cost };
     }
-    let mut row = [Path { first: along, price: f32::MAX, marbles: 0 }; WIDEST];
+    let mut row = [Path { first: along, price: f32::MAX, marbles: Handful(0) }; WIDEST];
     let mut start = from;
     for line in 0..=length - width {
         let mut cell = start;
@@ -59,10 +55,10 @@ pub fn cheapest(map: &Map, from: Cell, to: Cell, prices: &[f32; 6]) -> Path {
             row[place] = match before {
                 Some(path) => Path {
                     price: path.price + prices[toll],
-                    marbles: path.marbles + (1 << (8 * toll)),
+                    marbles: Handful(path.marbles.0 + Handful::one(toll)),
                     ..path
                 },
-                None => Path { first: along, price: 0.0, marbles: 0 },
+                None => Path { first: along, price: 0.0, marbles: Handful(0) },
             };
             cell = cell.step(across);
         }

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Strategy;
 use crate::pacs::routes::Way;
-use crate::pacs::{Action, Decision, Element, PlayerId, Role, Spot, View};
+use crate::pacs::{Action, Decision, Element,  Role, Spot, View};
 use crate::{Chance, Options, Result};
 
 /// With this many apples an eater is down to half its speed, and turns for home.
@@ -25,7 +25,7 @@ impl Strategy for Greedy {
         (self.goal, self.chasing) = (None, false);
     }
 
-    #[inline]
+    #[inline(always)]
     fn decide(&mut self, view: View, chance: &mut Chance) -> Decision {
         let (maze, here, team) = (view.maze(), view.spot(), view.id().team());
         let mut way = self.goal.map_or(Way::NONE, |goal| maze.way(team, here, goal));
@@ -51,7 +51,7 @@ impl Strategy for Greedy {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn must_deliver(view: View) -> bool {
     let (id, load) = (view.id(), view.load());
     let time_is_short = || {
@@ -61,7 +61,7 @@ fn must_deliver(view: View) -> bool {
     id.role() == Role::Eater && load > 0 && (load >= ENOUGH_APPLES || time_is_short())
 }
 
-#[inline]
+#[inline(always)]
 fn nearest_target(view: View) -> (Way, Spot) {
     let (maze, here, id) = (view.maze(), view.spot(), view.id());
     let mut best = (Way::NONE, here);
@@ -76,7 +76,7 @@ fn nearest_target(view: View) -> (Way, Spot) {
         Role::Eater => view.elements(Element::Apple, consider),
         Role::Explorer => view.elements(Element::Bonus, consider),
         Role::Hunter | Role::Ghost => view
-            .players_among(|other: PlayerId| id.kills(other))
+            .prey()
             .for_each(|(_, spot)| consider(spot)),
     }
     best

@@ -4,7 +4,7 @@ use super::Strategy;
 use super::greedy::Greedy;
 use crate::batch::ObsMode;
 use crate::error::Error;
-use crate::pacs::{Decision, Role, Settings, View, encoding, observe};
+use crate::pacs::{Decision, Role, Settings, View, encoding, features};
 use crate::policy::Shared;
 use crate::{Chance, Options, Result};
 
@@ -44,7 +44,7 @@ impl TryFrom<(Shared, bool, Greedy)> for Learned {
         let outputs = encoding::mask_len(talk);
         policy
             .0
-            .check_shape(outputs + observe::features(ObsMode::Vector, &settings).len(), outputs)?;
+            .check_shape(outputs + features::features(ObsMode::Vector, &settings).len(), outputs)?;
         Ok(Self {
             policy,
             sample,
@@ -73,7 +73,7 @@ impl Strategy for Learned {
         let mut parts = [0; 4];
         let observe = |mask: &mut [i8], features: &mut [f32]| {
             encoding::write_mask(view.legal_actions(), view.can_talk(), mask);
-            observe::write_features(view, self.senders, features);
+            features::write_features(view, self.senders, features);
         };
         self.policy.0.act(
             encoding::action_sizes(self.talk),

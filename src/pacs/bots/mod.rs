@@ -27,7 +27,7 @@ trait Strategy: Sized {
 }
 
 impl Bot {
-    #[inline]
+    #[inline(always)]
     pub fn decide(&mut self, view: View) -> Decision {
         if view.is_newborn() {
             dispatch!(self, mind => mind.forget());

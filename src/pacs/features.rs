@@ -1,17 +1,8 @@
-//! A view as planes and features. The tables of names give the order in which they are written.
+//! A view as features. The tables of names give the order in which they are written.
 
-use super::maze::{ALL_WALLS, HOME_BITS};
 use super::routes::Way;
 use super::{Direction, Directions, Element, Message, PlayerId, Role, Settings, Spot, View};
-use crate::batch::{Feature, ObsMode, Plane, at_most, cut_window};
-
-const WINDOW_RADIUS: usize = 4;
-const WINDOW: usize = 2 * WINDOW_RADIUS + 1;
-
-const TERRAIN_PLANES: [&str; 6] =
-    ["wall_north", "wall_east", "wall_south", "wall_west", "own_home", "opponent_home"];
-/// After them come four planes of team-mates and four of opponents.
-const SEEN_PLANES: [&str; 5] = ["in_sight", "self", "apple", "bonus", "mine"];
+use crate::batch::{Feature, ObsMode, at_most};
 
 const OWN_FEATURES: usize = 28;
 const TARGETS: [&str; 7] = ["home", "apple_0", "apple_1", "bonus", "prey", "threat", "teammate"];
@@ -20,19 +11,6 @@ const TARGET_FEATURES: usize = 8;
 const UNIT: f32 = 8.0;
 /// The most units shown.
 const FAR: f32 = 4.0;
-
-pub(super) fn planes(mode: ObsMode) -> Vec<Plane> {
-    let players = ["teammate", "opponent"]
-        .into_iter()
-        .flat_map(|side| Role::NAMES.map(|role| format!("{side}_{role}")));
-    let names = TERRAIN_PLANES.into_iter().chain(SEEN_PLANES).map(String::from).chain(players);
-    names.filter(|_| mode != ObsMode::Vector).map(|name| Plane { name, high: 1 }).collect()
-}
-
-/// `largest` is the height and width that hold every maze.
-pub(super) fn plane_shape(mode: ObsMode, largest: [usize; 2]) -> [usize; 2] {
-    if mode == ObsMode::Window { [WINDOW; 2] } else { largest }
-}
 
 pub(super) fn features(mode: ObsMode, settings: &Settings) -> Vec<Feature> {
     let mut features = Feature::table(
@@ -92,18 +70,18 @@ pub(super) fn features(mode: ObsMode, settings: &Settings) -> Vec<Feature> {
     features
 }
 
-#[inline]
+#[inline(always)]
 fn units(count: i32) -> f32 {
     count.clamp(-(FAR * UNIT) as i32, (FAR * UNIT) as i32) as f32 / UNIT
 }
 
-#[inline]
+#[inline(always)]
 fn flags(Directions(bits): Directions) -> [f32; 4] {
-    [1, 2, 4, 8].map(|bit| if bits & bit == 0 { 0.0 } else { 1.0 })
+    std::array::from_fn(|bit| f32::from_bits(1f32.to_bits() * u32::from(bits >> bit & 1)))
 }
 
 /// There is room for the messages of the first `senders` players.
-#[inline]
+#[inline(always)]
 pub(super) fn write_features(view: View, senders: usize, features: &mut [f32]) {
     let Some((own, rest)) = features.split_first_chunk_mut() else { return };
     write_own(view, own);
@@ -130,7 +108,7 @@ pub(super) fn write_features(view: View, senders: usize, features: &mut [f32]) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn write_own(view: View, features: &mut [f32; OWN_FEATURES]) {
     let (team, spot, maze) = (view.id().team(), view.spot(), view.maze());
     features[..4].copy_from_slice(&flags(Directions(1 << view.id().role() as u8)));
@@ -163,7 +141,7 @@ fn write_own(view: View, features: &mut [f32; OWN_FEATURES]) {
     ]);
 }
 
-#[inline]
+#[inline(always)]
 fn write_targets(view: View, features: &mut [[f32; TARGET_FEATURES]]) {
     let (id, here, maze) = (view.id(), view.spot(), view.maze());
     let way = |spot: Spot| (maze.way(id.team(), here, spot), spot);
@@ -200,90 +178,5 @@ fn write_targets(view: View, features: &mut [[f32; TARGET_FEATURES]]) {
             offset(spot.col, here.col),
         ]);
         features[4..].copy_from_slice(&flags(way.via()));
-    }
-}
-
-/// A maze smaller than `shape` keeps its coordinates, and is padded below and to the right.
-#[inline]
-pub(super) fn write_board(view: View, shape: [usize; 2], planes: &mut [u8]) {
-    let (maze, cells) = (view.maze(), shape[0] * shape[1]);
-    let (terrain, seen) = planes.split_at_mut(TERRAIN_PLANES.len() * cells);
-    if maze.grid().len() == cells {
-        write_terrain(view, maze.grid(), terrain);
-    } else {
-        for (bit, plane) in terrain_bits(view).into_iter().zip(terrain.chunks_exact_mut(cells)) {
-            plane.fill(u8::from(ALL_WALLS & bit != 0));
-            for (row, squares) in
-                plane.chunks_exact_mut(shape[1]).zip(maze.grid().chunks_exact(maze.width()))
-            {
-                row.iter_mut()
-                    .zip(squares)
-                    .for_each(|(value, square)| *value = u8::from(square & bit != 0));
-            }
-        }
-    }
-    write_seen(view, (0, 0), shape, seen);
-}
-
-#[inline]
-pub(super) fn write_window(view: View, planes: &mut [u8]) {
-    let corner = |at: u8| isize::from(at) - WINDOW_RADIUS as isize;
-    let corner = (corner(view.spot().row), corner(view.spot().col));
-    let mut grid = [[ALL_WALLS; WINDOW]; WINDOW];
-    if view.is_present() {
-        cut_window(view.maze().grid(), view.maze().width(), corner, &mut grid);
-    }
-    let (terrain, seen) = planes.split_at_mut(TERRAIN_PLANES.len() * WINDOW * WINDOW);
-    write_terrain(view, grid.as_flattened(), terrain);
-    write_seen(view, corner, [WINDOW; 2], seen);
-}
-
-#[inline]
-fn terrain_bits(view: View) -> [u8; 6] {
-    let team = view.id().team();
-    [1, 2, 4, 8, HOME_BITS[team as usize], HOME_BITS[team.other() as usize]]
-}
-
-#[inline]
-fn write_terrain(view: View, grid: &[u8], planes: &mut [u8]) {
-    for (bit, plane) in terrain_bits(view).into_iter().zip(planes.chunks_exact_mut(grid.len())) {
-        plane.iter_mut().zip(grid).for_each(|(value, square)| *value = u8::from(square & bit != 0));
-    }
-}
-
-#[inline]
-fn write_seen(view: View, corner: (isize, isize), [height, width]: [usize; 2], planes: &mut [u8]) {
-    planes.fill(0);
-    let (sight, maze) = (view.sight(), view.maze());
-    for row in sight.rows(maze.height()) {
-        let (cols, line) = (sight.cols(row), (row as isize - corner.0) as usize);
-        let [start, end] = [cols.start, cols.end.min(maze.width())]
-            .map(|col| (col as isize - corner.1).clamp(0, width as isize) as usize);
-        if line < height {
-            planes[line * width..][start..end].fill(1);
-        }
-    }
-    let mut mark = |plane: usize, spot: Spot| {
-        let (row, col) = (
-            (isize::from(spot.row) - corner.0) as usize,
-            (isize::from(spot.col) - corner.1) as usize,
-        );
-        if row < height && col < width {
-            planes[(plane * height + row) * width + col] = 1;
-        }
-    };
-    if view.is_present() {
-        mark(1, view.spot());
-    }
-    for element in Element::ALL {
-        view.elements(element, |spot| mark(2 + element as usize, spot));
-    }
-    for (other, spot) in view.players() {
-        mark(
-            SEEN_PLANES.len()
-                + 4 * usize::from(other.team() != view.id().team())
-                + other.role() as usize,
-            spot,
-        );
     }
 }
