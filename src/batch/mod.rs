@@ -11,7 +11,7 @@ mod runner;
 mod slot;
 
 pub use buffers::{Buffers, Observation, Observations, Outcomes};
-pub(crate) use drawing::at_most;
+pub(crate) use drawing::{at_most, bytes_of, flag, floats_of};
 pub use episode::Episode;
 pub use layout::{Feature, Layout, Plane, RESULT_FIELDS};
 pub use modes::ObsMode;

@@ -4,6 +4,7 @@ use std::array::from_fn;
 
 use super::bots::auto_trade;
 use super::{Direction, Rates, Sack, Trade, View, portfolio_trade};
+use crate::batch::bytes_of;
 use crate::error::named;
 
 const WEIGHT_LEVELS: usize = 8;
@@ -89,7 +90,7 @@ pub(super) fn read_move(action: &[i64]) -> Direction {
 pub(super) fn write_mask(view: View, mask: &mut [i8]) {
     let (moves, weights) = mask.split_at_mut(6);
     let legal = view.legal_moves().0.max(1);
-    moves.copy_from_slice(&from_fn::<_, 6, _>(|direction| (legal >> direction & 1) as i8));
+    moves.copy_from_slice(bytemuck::cast_slice(&bytes_of(legal)[..6]));
     if !weights.is_empty() {
         let trading = i8::from(view.rates().is_some());
         weights

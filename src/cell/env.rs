@@ -256,7 +256,7 @@ impl Episode for CellEnv {
         prefetch(&state.players, 5);
         prefetch(&state.leprechauns, 1);
         prefetch(&self.game.census.haunted, 1);
-        prefetch(&state.offers, 3);
+
         prefetch(&self.bots, 4);
     }
 

@@ -9,7 +9,7 @@ use super::roster::Lanes;
 use super::routes::Route;
 use super::solver::winning_trade;
 use super::{Cell, Color, Direction, Phase, View};
-use crate::batch::{Feature, ObsMode, at_most};
+use crate::batch::{Feature, ObsMode, at_most, flag, floats_of};
 
 const OWN_FEATURES: usize = 28;
 const TARGETS: usize = 4;
@@ -68,12 +68,14 @@ pub(super) fn write_features(view: View, features: &mut [f32]) {
         return write_own(view, own);
     }
 
+    // Each step of finding the nearest waits for the one before, so other work fills the wait.
     let (here, mut cells) = (view.cell(), [view.cell(); TARGETS]);
-    for (cell, place) in cells.iter_mut().zip(view.nearest_leprechauns::<TARGETS>(here)) {
+    let places = view.nearest_leprechauns::<TARGETS>(here);
+    write_own(view, own);
+    for (cell, &place) in cells.iter_mut().zip(&places) {
         *cell = view.leprechauns().get(place).copied().unwrap_or(here);
     }
     let routes = view.map().routes(here, cells);
-    write_own(view, own);
     write_targets(view, cells, &routes, targets.as_chunks_mut().0);
 }
 
@@ -83,12 +85,11 @@ fn floats(lanes: i16x8) -> f32x4 {
     i32x4::from_array(from_fn(|lane| lanes.as_array()[lane].into())).round_float()
 }
 
-/// Six counts in units, up to `most` of them.
+/// Counts in units, up to `most` of them.
 #[inline(always)]
-fn write_counts(counts: Handful, most: f32, features: &mut [f32]) {
+fn units_of(counts: Handful, most: f32) -> [f32; 8] {
     let counts = counts.lanes().min(u8x16::splat((most * UNIT) as u8)).to_array();
-    let units: [f32; 8] = from_fn(|c| f32::from(counts[c]) / UNIT);
-    features[..6].copy_from_slice(&units[..6]);
+    from_fn(|c| f32::from(counts[c]) / UNIT)
 }
 
 #[inline(always)]
@@ -98,10 +99,10 @@ fn write_own(view: View, features: &mut [f32; OWN_FEATURES]) {
     for (feature, count) in features.iter_mut().zip(sack.0) {
         *feature = at_most(count as f32 * per_goal, 2.0);
     }
-    let (tolls, handful) = (view.map().tolls_around(here), view.handful());
-    let supply =
-        tolls.iter().rev().fold(0, |bytes, &toll| bytes << 8 | u64::from(handful.get(toll)));
-    write_counts(Handful(supply), 1.0, &mut features[6..]);
+    let supplies = units_of(view.handful(), 1.0);
+    for (feature, toll) in features[6..].iter_mut().zip(view.map().tolls_around(here)) {
+        *feature = supplies[toll];
+    }
     let rates = view.rates();
     features[12..18].copy_from_slice(
         &rates.map_or([0.0; 6], |rates| rates.get().map(|rate| (rate - 1.0) as f32)),
@@ -117,7 +118,7 @@ fn write_own(view: View, features: &mut [f32; OWN_FEATURES]) {
         turns_left / view.settings().max_turns() as f32,
         at_most(turns_left / (2.0 * UNIT), 1.0),
         at_most(view.rival_count() as f32 / UNIT, 1.0),
-        view.is_crowded().into(),
+        flag(view.is_crowded()),
         f32::from(here.row) / centre - 1.0,
         f32::from(here.col) / centre - 1.0,
     ]);
@@ -146,22 +147,11 @@ fn write_targets(
         let route = routes[index];
         features[..4].copy_from_slice(places[index].as_array());
         features[4] = leads[index];
-        features[5] = handful.covers(route.cost).into();
-        features[6..12].copy_from_slice(&FLAGS[usize::from(route.ways.0 & 63)]);
-        write_counts(route.cost, FAR, &mut features[12..]);
+        features[5] = flag(handful.covers(route.cost));
+        features[6..12].copy_from_slice(floats_of(route.ways.0));
+        features[12..].copy_from_slice(&units_of(route.cost, FAR)[..6]);
         if cells[index] == here {
             features.fill(0.0);
         }
     }
 }
-
-/// Each set of directions as six floats.
-static FLAGS: [[f32; 6]; 64] = {
-    let mut flags = [[0.0; 6]; 64];
-    let mut index = 0;
-    while index < 64 * 6 {
-        flags[index / 6][index % 6] = ((index / 6) >> (index % 6) & 1) as f32;
-        index += 1;
-    }
-    flags
-};

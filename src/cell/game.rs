@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::census::Census;
 use super::handful::Handful;
-use super::roster::{NOWHERE, Roster};
+use super::roster::NOWHERE;
 use super::{Cell, Direction, Map, Moves, Rates, Sack, Settings, Trade, View};
 use crate::Chance;
 use crate::error::{Result, ensure, invalid, named};
@@ -28,7 +29,7 @@ pub(super) struct Player {
     /// Kept in step with `sack`.
     #[serde(skip)]
     pub handful: Handful,
-    /// Kept up to date for the move phase.
+    /// Kept in step with `cell` and `sack`. Empty for one who is out.
     #[serde(skip)]
     pub legal: Moves,
     #[serde(skip)]
@@ -61,8 +62,13 @@ impl Player {
 
     #[inline(always)]
     fn pay(&mut self, toll: usize) {
+        self.handful.0 -= u64::from(self.sack.0[toll] <= 255) * Handful::one(toll);
         self.sack.0[toll] -= 1;
-        self.handful.0 -= if self.sack.0[toll] < 255 { Handful::one(toll) } else { 0 };
+    }
+
+    #[inline(always)]
+    pub fn look_round(&mut self, map: &Map) {
+        self.legal = map.payable_moves(self.cell, self.handful);
     }
 
     /// Where it counts as standing.
@@ -104,18 +110,6 @@ pub struct Game {
     pub(super) settings: Settings,
     pub(super) state: State,
     pub(super) census: Census,
-}
-
-/// Who stands where. It follows from the state, in forms that are quick to ask.
-#[derive(Clone, Debug)]
-pub(super) struct Census {
-    /// By seat, those who still play.
-    pub players: Roster,
-    pub leprechauns: Roster,
-    /// A bit for each square that holds a leprechaun.
-    pub haunted: Vec<u64>,
-    /// A bit for each seat that this turn's move has brought to a leprechaun.
-    pub visitors: [u64; 4],
 }
 
 impl Game {
@@ -199,17 +193,20 @@ impl Game {
         }
         self.tape_moves();
         let turn = self.state.turn + 1;
+        let (map, census) = (&*self.map, &mut self.census);
+        census.visitors = [0; 4];
         for (seat, player) in self.state.players.iter_mut().enumerate() {
             if !(player.intent & player.legal).is_empty() {
                 player.cell = player.intent.step_from(player.cell);
-                player.pay(self.map.toll(player.cell));
+                player.pay(map.toll(player.cell));
+                player.look_round(map);
+                census.note_visit(seat, map.index(player.cell));
             } else if player.is_playing() {
                 player.leave(Status::Disqualified, turn);
             }
-            self.census.players.set(seat, player.post());
+            census.players.set(seat, player.post());
         }
-        self.find_visitors();
-        for seat in self.visitors() {
+        for seat in self.census.visitors() {
             if self.is_alone(seat) {
                 let rates = Rates::draw(&mut self.state.chance);
                 let rates = self.taped_rates(rates);
@@ -241,6 +238,7 @@ impl Game {
             let player = &mut self.state.players[offer.player];
             if offer.answer.is_legal(&player.sack, &offer.rates) {
                 player.fill(offer.answer.apply(&player.sack));
+                player.look_round(&self.map);
                 if player.sack.least() >= self.settings.goal() {
                     player.leave(Status::Won, turn);
                 }
@@ -251,34 +249,6 @@ impl Game {
         }
         self.finish_turn();
         Ok(())
-    }
-
-    #[inline(always)]
-    pub(super) fn find_visitors(&mut self) {
-        for (word, players) in self.state.players.chunks(64).enumerate() {
-            self.census.visitors[word] = players.iter().rev().fold(0, |bits, player| {
-                bits << 1 | u64::from(player.is_playing() & self.has_leprechaun(player.cell))
-            });
-        }
-    }
-
-    /// In the order of their seats.
-    #[inline(always)]
-    pub(super) fn visitors(&self) -> impl Iterator<Item = usize> + use<> {
-        let (words, last) = (self.census.visitors, (self.players() - 1) / 64);
-        let (mut word, mut bits) = (0, words[0]);
-        std::iter::from_fn(move || {
-            while bits == 0 {
-                if word == last {
-                    return None;
-                }
-                word += 1;
-                bits = words[word % 4];
-            }
-            let seat = 64 * word + bits.trailing_zeros() as usize;
-            bits &= bits - 1;
-            Some(seat)
-        })
     }
 
     #[inline(always)]
@@ -299,7 +269,7 @@ impl Game {
     #[inline(always)]
     fn finish_turn(&mut self) {
         // A trader that has just left the board still sends its leprechaun away.
-        for seat in self.visitors() {
+        for seat in self.census.visitors() {
             let left = self.state.players[seat].cell;
             if self.has_leprechaun(left) {
                 let (cell, place) = (self.draw_free_cell(), self.census.leprechauns.place_of(left));
@@ -320,10 +290,8 @@ impl Game {
         let mut anybody = false;
         if self.state.turn < self.settings.max_turns() {
             for (seat, player) in self.state.players.iter_mut().enumerate() {
-                let legal = self.map.payable_moves(player.cell, player.handful);
-                player.legal = legal & Moves(u8::from(player.is_playing()).wrapping_neg());
                 anybody |= !player.legal.is_empty();
-                if player.is_playing() & legal.is_empty() {
+                if player.is_playing() & player.legal.is_empty() {
                     player.leave(Status::Stuck, self.state.turn + 1);
                     self.census.players.set(seat, NOWHERE);
                 }
@@ -350,8 +318,7 @@ impl Game {
 
     #[inline(always)]
     pub(super) fn has_leprechaun(&self, cell: Cell) -> bool {
-        let index = self.map.index(cell);
-        self.census.haunted[index / 64] >> (index % 64) & 1 == 1
+        self.census.is_haunted(self.map.index(cell))
     }
 
     #[inline(always)]

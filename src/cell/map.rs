@@ -24,6 +24,9 @@ pub struct Map {
     /// For each square, a byte for each direction with the bit of that neighbour's colour.
     #[serde(skip)]
     exits: Vec<u64>,
+    /// The same with the index of the colour.
+    #[serde(skip)]
+    tolls: Vec<[u8; 8]>,
     /// For each colour, a plane of the square with 1 on its cells.
     #[serde(skip)]
     planes: Vec<u8>,
@@ -71,11 +74,11 @@ impl Map {
                 }
             }
         }
-        let ((exits, terrain), sums) = (Default::default(), Sums::new(&grid, width));
+        let ((exits, tolls, terrain), sums) = (Default::default(), Sums::new(&grid, width));
         let planes = (0..6)
             .flat_map(|color| grid.iter().map(move |&cell| u8::from(cell == color)))
             .collect();
-        let mut map = Self { name: None, grid, width, cells, planes, exits, terrain, sums };
+        let mut map = Self { name: None, grid, width, cells, planes, exits, tolls, terrain, sums };
         let mut exits = vec![0; width * width];
         for &cell in &map.cells {
             let bit =
@@ -85,6 +88,8 @@ impl Map {
                 .rev()
                 .fold(0, |bytes, direction| bytes << 8 | bit(direction));
         }
+        let indices = |bits: u64| bits.to_le_bytes().map(|bit| bit.trailing_zeros().min(7) as u8);
+        map.tolls = exits.iter().copied().map(indices).collect();
         map.exits = exits;
         map.terrain = Terrain::survey(&map);
         Ok(map)
@@ -160,8 +165,8 @@ impl Map {
     /// The colour of each neighbour of a cell of the board, as an index: 7 where there is none.
     #[inline(always)]
     pub(super) fn tolls_around(&self, cell: Cell) -> [usize; 6] {
-        let bytes = (self.exits[self.index(cell)] | 0x8080_8080_8080).to_le_bytes();
-        std::array::from_fn(|direction| bytes[direction].trailing_zeros() as usize)
+        let tolls = &self.tolls[self.index(cell)];
+        std::array::from_fn(|direction| usize::from(tolls[direction] & 7))
     }
 
     /// The steps from a cell of the board that `sack` can pay for.

@@ -2,6 +2,7 @@
 
 mod action;
 mod bots;
+mod census;
 mod env;
 mod features;
 mod game;

@@ -69,14 +69,21 @@ fn write_colors(grid: &[i8], planes: &mut [u8]) {
 #[inline(always)]
 fn write_pieces(view: View, corner: Cell, width: usize, planes: &mut [u8]) {
     planes.fill(0);
-    let mut add = |plane: usize, cell: Cell| {
+    let place = |plane: usize, cell: Cell| {
         let (row, col) = ((cell.row - corner.row) as usize, (cell.col - corner.col) as usize);
-        if row < width && col < width {
-            let count = &mut planes[(plane * width + row) * width + col];
-            *count = (*count + 1).min(MOST_RIVALS_SHOWN);
-        }
+        (row < width && col < width).then(|| (plane * width + row) * width + col)
     };
-    view.position(view.player()).into_iter().for_each(|cell| add(0, cell));
-    view.rivals().for_each(|cell| add(1, cell));
-    view.leprechauns().iter().for_each(|&cell| add(2, cell));
+    // Only stores: reading back what has just been cleared would wait for the memory.
+    if let Some(place) = view.position(view.player()).and_then(|cell| place(0, cell)) {
+        planes[place] = 1;
+    }
+    for cell in view.rivals() {
+        if let Some(place) = place(1, cell) {
+            planes[place] = view.rivals_at(cell).min(MOST_RIVALS_SHOWN.into()) as u8;
+        }
+    }
+    view.leprechauns()
+        .iter()
+        .filter_map(|&cell| place(2, cell))
+        .for_each(|place| planes[place] = 1);
 }

@@ -55,10 +55,10 @@ impl Lanes {
         self.rows.simd_eq(i16x8::splat(cell.row)) & self.cols.simd_eq(i16x8::splat(cell.col))
     }
 
-    /// Distances above three bits for the lane.
+    /// Distances above three bits for the lane, to be compared without a sign.
     #[inline(always)]
     fn keys(self, from: Cell, except: Cell) -> i16x8 {
-        self.distances(from) << 3 | LANE_NUMBERS | self.are_at(except) & i16x8::MAX
+        self.distances(from) << 3 | LANE_NUMBERS | self.are_at(except)
     }
 }
 
@@ -105,10 +105,16 @@ impl Roster {
         self.survey(|lanes, _| lanes.are_at(cell).to_bitmask().count_ones(), |a, b| a + b)
     }
 
+    /// Rounded up to whole vectors.
+    #[inline(always)]
+    pub fn places(&self) -> usize {
+        (1 + self.rest.len()) * LANES
+    }
+
     /// How many places are filled.
     #[inline(always)]
     pub fn count(&self) -> u32 {
-        ((1 + self.rest.len()) * LANES) as u32 - self.count_at(NOWHERE)
+        self.places() as u32 - self.count_at(NOWHERE)
     }
 
     /// The place of a cell that is there just once.
@@ -129,9 +135,15 @@ impl Roster {
             |lanes, start| {
                 let (mut keys, mut best) = (lanes.keys(from, except), [0; N]);
                 for best in &mut best {
-                    let key = keys.reduce_min();
-                    keys |= keys.simd_eq(i16x8::splat(key)) & i16x8::MAX;
-                    *best = (key as u32) >> 3 << INDEX_BITS | (start + key as u32 % LANES as u32);
+                    // Spelt so, it becomes one instruction where the processor has it.
+                    let key = keys
+                        .to_array()
+                        .into_iter()
+                        .fold(u16::MAX, |least, key| least.min(key as u16))
+                        as i16;
+                    keys |= keys.simd_eq(i16x8::splat(key));
+                    let key = u32::from(key as u16);
+                    *best = key >> 3 << INDEX_BITS | (start + key % LANES as u32);
                 }
                 best
             },

@@ -4,14 +4,15 @@
 //! sums along every line and zigzag of a map give its cost in four look-ups, from a table that is
 //! small enough to stay in the cache.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use super::handful::Handful;
 use super::{Cell, Direction, Map, Moves};
 
-/// The longest route of a map that gets sums. Those of larger maps are walked.
-const REACH: i16 = 126;
-const SPAN: usize = 2 * REACH as usize + 1;
+/// The routes of wider maps are walked: their tables would be large, and counts could pass 255.
+const WIDEST: usize = 127;
+/// Six lines, then six zigzags.
+const WALKS: usize = 12;
 /// The two steps of each zigzag, in the order in which `heading` takes them.
 const ZIGZAGS: [[Direction; 2]; 6] = {
     use Direction::*;
@@ -41,56 +42,62 @@ impl Route {
     }
 }
 
-/// The straight route to an offset, on any map.
-#[derive(Clone, Copy, Default)]
-#[repr(align(8))]
+/// The straight route to an offset, on all maps of one width.
+#[derive(Clone, Copy, Debug)]
 struct Shape {
+    /// Where to find the sums at the line's end and at the zigzag's ends, from the first sum of the start.
+    places: [i32; 3],
     line: u8,
-    /// Counted on from the lines, as in `Sums`.
-    zigzag: u8,
     ways: Moves,
-    /// The offset at which the line ends.
-    bend: (i8, i8),
 }
 
-static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
-    let offsets =
-        (-REACH..=REACH).flat_map(|row| (-REACH..=REACH).map(move |col| Cell::new(row, col)));
-    offsets.map(Shape::to).collect()
-});
-
 impl Shape {
-    fn to(offset: Cell) -> Self {
+    /// For every offset, row by row.
+    fn all(width: usize) -> &'static [Self] {
+        static BY_SIDE: [OnceLock<Vec<Shape>>; WIDEST.div_ceil(2)] = [const { OnceLock::new() }; _];
+        BY_SIDE[width / 2].get_or_init(|| {
+            let steps = 1 - width as i16..width as i16;
+            let offsets =
+                steps.clone().flat_map(|row| steps.clone().map(move |col| Cell::new(row, col)));
+            offsets.map(|offset| Self::to(offset, width)).collect()
+        })
+    }
+
+    fn to(offset: Cell, width: usize) -> Self {
         let origin = Cell::default();
         let (line, ways) = (heading(origin, offset), origin.approaches(offset));
         let zigzag = ZIGZAGS.iter().position(|steps| steps.iter().all(|&way| ways.contains(way)));
+        let zigzag = 6 + zigzag.unwrap_or(0);
         let pairs = offset.row.abs().min(offset.col.abs()).min((offset.row - offset.col).abs());
         let length = origin.distance(offset) as i16 - 2 * pairs;
-        Self {
-            line: line as u8,
-            zigzag: 6 + zigzag.unwrap_or(0) as u8,
-            ways,
-            bend: ((length * line.step().0) as i8, (length * line.step().1) as i8),
-        }
+        let bend = Cell::new(length * line.step().0, length * line.step().1);
+        let place = |cell: Cell, walk: usize| {
+            (i32::from(cell.row) * width as i32 + i32::from(cell.col)) * WALKS as i32 + walk as i32
+        };
+        let places = [place(bend, line as usize), place(bend, zigzag), place(offset, zigzag)];
+        Self { places, line: line as u8, ways }
     }
 }
 
-/// For each square, the marbles paid on the way to it along the six lines and the six zigzags. The
-/// counts overflow into each other, and the walks wrap round the edges: both cancel in a difference.
 #[derive(Debug, Default)]
-pub(super) struct Sums(Vec<[u64; 12]>);
+pub(super) struct Sums {
+    shapes: &'static [Shape],
+    /// For each square and walk, the marbles paid on the way there. The counts overflow into each
+    /// other, and the walks wrap round the edges: both cancel in a difference.
+    paid: Vec<u64>,
+}
 
 impl Sums {
     pub fn new(grid: &[i8], width: usize) -> Self {
-        if width > REACH as usize + 1 {
+        if width > WIDEST {
             return Self::default();
         }
         let tolls: Vec<u64> =
             grid.iter().map(|&color| usize::try_from(color).map_or(0, Handful::one)).collect();
         let stride =
             |way: Direction| way.step().0 as isize * width as isize + way.step().1 as isize;
-        let mut sums = vec![[0; 12]; grid.len()];
-        for walk in 0..12 {
+        let mut sums = vec![[0; WALKS]; grid.len()];
+        for walk in 0..WALKS {
             let [a, b] = ZIGZAGS[walk % 6].map(stride);
             let (period, last) =
                 if walk < 6 { (stride(Direction::ALL[walk]), None) } else { (a + b, Some(b)) };
@@ -102,7 +109,7 @@ impl Sums {
                 sums[index][walk] = u64::wrapping_add(before, tolls[index] + between.unwrap_or(&0));
             }
         }
-        Self(sums)
+        Self { shapes: Shape::all(width), paid: sums.into_flattened() }
     }
 }
 
@@ -139,21 +146,20 @@ impl Map {
 
     #[inline(always)]
     pub(super) fn routes<const N: usize>(&self, from: Cell, targets: [Cell; N]) -> [Route; N] {
-        let (sums, shapes) = (&self.sums.0[..], &SHAPES[..]);
-        if sums.is_empty() {
+        let (shapes, paid) = (self.sums.shapes, &self.sums.paid[..]);
+        if paid.is_empty() {
             return targets.map(|to| self.walk(from, to));
         }
+        let (reach, start) = (self.width() - 1, self.index(from) * WALKS);
+        let spread = |cell: Cell| cell.row as usize * (2 * reach + 1) + cell.col as usize;
+        let corner = reach * (2 * reach + 2) - spread(from);
+        let sum = |place: i32| paid[start.wrapping_add_signed(place as isize)];
         let mut routes = [Route::default(); N];
-        for (route, to) in routes.iter_mut().zip(targets) {
-            let (row, col) = (to.row - from.row + REACH, to.col - from.col + REACH);
-            let Shape { line, zigzag, ways, bend } = shapes[row as usize * SPAN + col as usize];
-            let bend = Cell::new(from.row + i16::from(bend.0), from.col + i16::from(bend.1));
-            let paid = |walk: u8, from: Cell, to: Cell| {
-                let sum = |cell: Cell| sums[self.index(cell)][usize::from(walk)];
-                sum(to).wrapping_sub(sum(from))
-            };
-            let cost = Handful(paid(line, from, bend) + paid(zigzag, bend, to));
-            *route = Route { cost, first: line, ways };
+        for (route, &to) in routes.iter_mut().zip(&targets) {
+            let Shape { places: [bend, zigzag, end], line, ways } = shapes[corner + spread(to)];
+            let cost =
+                sum(bend).wrapping_sub(sum(line.into())) + sum(end).wrapping_sub(sum(zigzag));
+            *route = Route { cost: Handful(cost), first: line, ways };
         }
         routes
     }

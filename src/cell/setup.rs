@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::game::{Census, Player, State};
+use super::census::Census;
+use super::game::{Player, State};
 use super::roster::Roster;
 use super::{Cell, Game, Map, Phase, Sack};
 use crate::chance::{Chance, Stream};
@@ -140,7 +141,7 @@ impl Game {
         Ok(game)
     }
 
-    /// Has all the memory that its games will need.
+    /// Once dealt, it has all the memory that its games will need.
     fn blank(map: Arc<Map>, players: usize, settings: Settings) -> Self {
         let state = State {
             phase: Phase::Over,
@@ -156,12 +157,7 @@ impl Game {
 
     /// Its census is still empty.
     fn around(map: Arc<Map>, settings: Settings, state: State) -> Self {
-        let census = Census {
-            players: Roster::new(state.players.len()),
-            leprechauns: Roster::new(settings.leprechauns()),
-            haunted: vec![0; map.grid().len().div_ceil(64)],
-            visitors: [0; 4],
-        };
+        let census = Census::new(state.players.len(), settings.leprechauns());
         Self { map, settings, state, census }
     }
 
@@ -203,6 +199,7 @@ impl Game {
                     break self.taped_cell(cell, |_, _| true);
                 }
             };
+            self.state.players[seat].look_round(&self.map);
             self.census.players.set(seat, self.state.players[seat].cell);
         }
     }
@@ -247,6 +244,10 @@ impl Game {
             let sack = player.sack.checked();
             player.fill(sack.map_err(|error| error.at(format!("the sack of player {seat}")))?);
             self.census.players.set(seat, player.post());
+            if player.is_playing() {
+                player.look_round(&self.map);
+                self.census.note_visit(seat, self.map.index(player.cell));
+            }
         }
         Ok(())
     }
@@ -299,10 +300,10 @@ impl Game {
         let mut game = Self::around(map, settings, state);
         game.place_leprechauns(&leprechauns)?;
         game.admit_players()?;
-        game.find_visitors();
+
         let offered = game.offers().iter().map(|offer| offer.player);
         let consistent = if phase == Phase::Trade {
-            let traders = game.visitors().filter(|&seat| game.is_alone(seat));
+            let traders = game.census.visitors().filter(|&seat| game.is_alone(seat));
             !game.offers().is_empty() && offered.eq(traders) && game.turn() < settings.max_turns
         } else {
             game.check_nobody_is_on_a_leprechaun()?;

@@ -98,7 +98,13 @@ impl<'a> View<'a> {
     /// Whether a rival stands on the player's cell.
     #[inline(always)]
     pub(super) fn is_crowded(self) -> bool {
-        self.game.census.players.count_at(self.cell()) > self.own_count()
+        self.rivals_at(self.cell()) > 0
+    }
+
+    #[inline(always)]
+    pub(super) fn rivals_at(self, cell: Cell) -> u32 {
+        self.game.census.players.count_at(cell)
+            - (self.own_count() & u32::from(cell == self.cell()))
     }
 
     /// Their places in `leprechauns`, nearest first. Missing ones lie past its end.
@@ -169,11 +175,9 @@ impl<'a> View<'a> {
                 })),
             };
             other.fill(sack);
-            other.legal = if other.is_playing() {
-                self.map().legal_moves(other.cell, &other.sack)
-            } else {
-                Moves::default()
-            };
+            if other.is_playing() {
+                other.look_round(self.map());
+            }
         }
         game
     }

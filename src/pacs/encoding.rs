@@ -1,6 +1,7 @@
 //! How a learner's numbers stand for an action and a message.
 
 use super::{Action, Actions, Decision, Message, View};
+use crate::batch::bytes_of;
 
 const LETTERS: usize = Message::LETTERS as usize;
 
@@ -35,7 +36,8 @@ pub(super) fn write_action(decision: Decision, action: &mut [i64]) {
 #[inline(always)]
 pub(super) fn write_mask(legal: Actions, can_talk: bool, mask: &mut [i8]) {
     let (actions, letters) = mask.split_at_mut(Action::COUNT);
-    actions.copy_from_slice(&legal.flags().map(i8::from));
+    actions[..8].copy_from_slice(bytemuck::cast_slice(bytes_of(legal.bits() as u8)));
+    actions[8] = (legal.bits() >> 8) as i8;
     for letter in letters.chunks_exact_mut(LETTERS) {
         letter.fill(can_talk.into());
         letter[0] = 1;

@@ -2,7 +2,7 @@
 
 use super::routes::Way;
 use super::{Direction, Directions, Element, Message, PlayerId, Role, Settings, Spot, View};
-use crate::batch::{Feature, ObsMode, at_most};
+use crate::batch::{Feature, ObsMode, at_most, flag, floats_of};
 
 const OWN_FEATURES: usize = 28;
 const TARGETS: [&str; 7] = ["home", "apple_0", "apple_1", "bonus", "prey", "threat", "teammate"];
@@ -76,8 +76,8 @@ fn units(count: i32) -> f32 {
 }
 
 #[inline(always)]
-fn flags(Directions(bits): Directions) -> [f32; 4] {
-    std::array::from_fn(|bit| f32::from_bits(1f32.to_bits() * u32::from(bits >> bit & 1)))
+fn flags(Directions(bits): Directions) -> &'static [f32] {
+    &floats_of(bits)[..4]
 }
 
 /// There is room for the messages of the first `senders` players.
@@ -111,11 +111,10 @@ pub(super) fn write_features(view: View, senders: usize, features: &mut [f32]) {
 #[inline(always)]
 fn write_own(view: View, features: &mut [f32; OWN_FEATURES]) {
     let (team, spot, maze) = (view.id().team(), view.spot(), view.maze());
-    features[..4].copy_from_slice(&flags(Directions(1 << view.id().role() as u8)));
-    features[4..8].copy_from_slice(&flags(Directions(
-        view.heading().map_or(0, |heading| 1 << heading as u8),
-    )));
-    features[8..12].copy_from_slice(&flags(view.legal_actions().moves));
+    features[..4].copy_from_slice(flags(Directions(1 << view.id().role() as u8)));
+    features[4..8]
+        .copy_from_slice(flags(Directions(view.heading().map_or(0, |heading| 1 << heading as u8))));
+    features[8..12].copy_from_slice(flags(view.legal_actions().moves));
     let mut on_mine = 0.0;
     view.elements(Element::Mine, |_| on_mine = 1.0);
     let (turns_left, own, other) =
@@ -125,7 +124,7 @@ fn write_own(view: View, features: &mut [f32; OWN_FEATURES]) {
         f32::from(view.moves_left()) / 6.0,
         at_most(view.load() as f32 / Role::MOST_APPLES as f32, 1.0),
         on_mine,
-        view.can_talk().into(),
+        flag(view.can_talk()),
         turns_left / view.settings().max_turns as f32,
         at_most(turns_left / (2.0 * UNIT), 1.0),
         f32::from(spot.row) / (maze.height() as i32 - 1) as f32,
@@ -177,6 +176,6 @@ fn write_targets(view: View, features: &mut [[f32; TARGET_FEATURES]]) {
             offset(spot.row, here.row),
             offset(spot.col, here.col),
         ]);
-        features[4..].copy_from_slice(&flags(way.via()));
+        features[4..].copy_from_slice(flags(way.via()));
     }
 }

@@ -3,7 +3,7 @@
 use super::maze::{ALL_WALLS, HOME_BITS};
 use super::window::WINDOW;
 use super::{Element, PlayerId, Role, Spot, View};
-use crate::batch::{ObsMode, Plane};
+use crate::batch::{ObsMode, Plane, bytes_of};
 
 const TERRAIN_PLANES: [&str; 6] =
     ["wall_north", "wall_east", "wall_south", "wall_west", "own_home", "opponent_home"];
@@ -75,17 +75,8 @@ pub(super) fn write_window(view: View, planes: &mut [u8]) {
 
 #[inline(always)]
 fn write_bits(rows: [u16; WINDOW], plane: &mut [u8; WINDOW * WINDOW]) {
-    /// Each bit as a byte.
-    static SPREAD: [[u8; 8]; 256] = {
-        let (mut bytes, mut index) = ([[0; 8]; 256], 0);
-        while index < 256 * 8 {
-            bytes[index / 8][index % 8] = ((index / 8) >> (index % 8) & 1) as u8;
-            index += 1;
-        }
-        bytes
-    };
     for (values, bits) in plane.as_chunks_mut::<WINDOW>().0.iter_mut().zip(rows) {
-        values[..8].copy_from_slice(&SPREAD[usize::from(bits as u8)]);
+        values[..8].copy_from_slice(bytes_of(bits as u8));
         values[8] = (bits >> 8) as u8;
     }
 }

@@ -73,7 +73,13 @@ impl Sight {
     /// Calls `visit` with each spot in sight whose bit is set.
     #[inline(always)]
     pub fn scan(&self, layer: &[u128], mut visit: impl FnMut(Spot)) {
-        for row in self.rows(layer.len()) {
+        // Most rows are empty.
+        let rows = self.rows(layer.len());
+        let mut filled =
+            rows.clone().rev().fold(0u128, |bits, row| bits << 1 | u128::from(layer[row] != 0));
+        while filled != 0 {
+            let row = rows.start + filled.trailing_zeros() as usize;
+            filled &= filled - 1;
             let cols = self.cols(row);
             let bits = layer[row] & BELOW[cols.end] & !BELOW[cols.start];
             set_bits(bits).for_each(|col| visit(Spot::new(row, col)));

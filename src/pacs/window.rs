@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use super::game::State;
+use super::players::Player;
 use super::sight::Sight;
 use super::{Element, Maze, PlayerId, Spot};
 
@@ -39,12 +40,18 @@ impl<'a> Window<'a> {
     pub fn elements(&self, element: Element) -> [u16; WINDOW] {
         debug_assert_ne!(element, Element::Mine);
         let rows = &self.state.elements[element as usize].rows;
+        let (turn, is_narrow) = (self.corner.1 as u32, self.corner.1.wrapping_add(WINDOW) <= 64);
         // What comes from beyond the maze's edges is not in sight.
         from_fn(
             #[inline(always)]
             |line| {
                 let row = rows[self.corner.0.wrapping_add(line).min(rows.len() - 1)];
-                row.rotate_right(self.corner.1 as u32) as u16 & self.in_sight[line]
+                let bits = if is_narrow {
+                    (row as u64).rotate_right(turn) as u16
+                } else {
+                    row.rotate_right(turn) as u16
+                };
+                bits & self.in_sight[line]
             },
         )
     }
@@ -52,12 +59,29 @@ impl<'a> Window<'a> {
     /// Calls `visit` with each other player, its line and its column.
     #[inline(always)]
     pub fn players(&self, mut visit: impl FnMut(PlayerId, usize, usize)) {
-        let lines: [u16; WINDOW + 1] = from_fn(|line| *self.in_sight.get(line).unwrap_or(&0));
-        for (id, player) in PlayerId::all(self.state.players.len()).zip(&self.state.players) {
-            let line = usize::from(player.spot.row).wrapping_sub(self.corner.0).min(WINDOW);
-            let col = usize::from(player.spot.col).wrapping_sub(self.corner.1).min(WINDOW);
-            if lines[line] >> col & u16::from(player.present & (id != self.viewer)) != 0 {
-                visit(id, line, col);
+        // Positions are unpredictable, so all are tested without a branch, and then only those seen are visited.
+        let mut lines = [0; 256];
+        lines[..WINDOW].copy_from_slice(&self.in_sight);
+        let place = |player: &Player| {
+            (
+                player.spot.row.wrapping_sub(self.corner.0 as u8),
+                player.spot.col.wrapping_sub(self.corner.1 as u8),
+            )
+        };
+        for (players, first) in self.state.players.chunks(64).zip((0..).step_by(64)) {
+            let mut seen = players.iter().rev().fold(0, |seen, player| {
+                let (line, col) = place(player);
+                let bit = (u64::from(lines[usize::from(line)]) >> (col % 64))
+                    & u64::from(player.present & (col < 64));
+                seen << 1 | bit
+            });
+            while seen != 0 {
+                let index = seen.trailing_zeros() as usize;
+                seen &= seen - 1;
+                let (id, (line, col)) = (PlayerId((first + index) as u8), place(&players[index]));
+                if id != self.viewer {
+                    visit(id, line.into(), col.into());
+                }
             }
         }
     }
