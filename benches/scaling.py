@@ -11,8 +11,10 @@ BASE = {"obs": "vector", "advice": "greedy"}
 GROWTH = {
     "4096 games, side 8, 4 players, 100 turns": {},
     "10 x games": {"games": 40_960},
-    "10 x cells (side 24)": {"map": 24},
-    "10 x players": {"opponents": ["greedy"] * 39},
+    "10 x cells (side 24), 3 x marbles for the longer walks": {"map": 24, "marbles": 60},
+    "10 x cells, the same marbles": {"map": 24},
+    "10 x players and leprechauns": {"opponents": ["greedy"] * 39, "leprechauns": 50},
+    "10 x players, the same leprechauns": {"opponents": ["greedy"] * 39},
     "10 x turns": {"max_turns": 1000},
 }
 

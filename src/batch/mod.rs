@@ -1,6 +1,7 @@
 //! Many games stepped at once: threads, seeding and autoreset. It knows no rule of any game.
 
 mod buffers;
+mod crew;
 mod drawing;
 mod episode;
 mod layout;

@@ -1,21 +1,24 @@
-//! Threads that survive a fork.
+//! Shares a batch out among threads, also after a fork.
 
+use std::cell::UnsafeCell;
 use std::process;
-
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::buffers::Split;
+use super::crew::Crew;
 use crate::error::{Result, invalid};
 
 /// By default, a thread gets at least this many games: fewer would not pay for waking it.
 const GAMES_PER_THREAD: usize = 512;
-/// Pieces of work for each thread, so that a thread that wakes late delays nobody.
-const PIECES_PER_THREAD: usize = 8;
+/// Small pieces of work let the threads finish together, whenever each one woke.
+const PIECES_PER_THREAD: usize = 24;
+const MOST_PIECES: usize = 256;
 
 pub(super) struct Pool {
     threads: usize,
     /// With the id of the process that owns the threads.
-    workers: Option<(u32, ThreadPool)>,
+    workers: Option<(u32, Crew)>,
 }
 
 impl Pool {
@@ -38,33 +41,49 @@ impl Pool {
         output: O,
         work: impl Fn(usize, &mut [T], O) -> Result<()> + Sync,
     ) -> Result<()> {
-        if self.threads == 1 {
-            return work(0, games, output);
-        }
-        let piece = games.len().div_ceil(self.threads * PIECES_PER_THREAD);
-        self.workers()?.install(|| divide(0, games, output, piece, &work))
+        if self.threads == 1 { work(0, games, output) } else { self.share(games, output, work) }
     }
 
-    fn workers(&mut self) -> Result<&ThreadPool> {
+    #[inline(never)]
+    fn share<T: Send, O: Split>(
+        &mut self,
+        mut games: &mut [T],
+        mut output: O,
+        work: impl Fn(usize, &mut [T], O) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let (threads, total) = (self.threads, games.len());
+        let size = total.div_ceil(MOST_PIECES.min(threads * PIECES_PER_THREAD));
+        let mut pieces = [const { Piece::empty() }; MOST_PIECES];
+        let pieces = &mut pieces[..total.div_ceil(size)];
+        for (piece, first) in pieces.iter_mut().zip((0..).step_by(size)) {
+            let output = output.split_front(size.min(games.len()), games.len());
+            let front = games.split_off_mut(..size.min(games.len())).unwrap_or_default();
+            *piece.work.get_mut() = Some((first, front, output));
+        }
+        let failure = OnceLock::new();
+        self.workers()?.run(&|thread| {
+            // Each thread starts on the same games in every step, which its cache still holds.
+            let (theirs, own) = pieces.split_at(thread * pieces.len() / threads);
+            for (first, games, output) in own.iter().chain(theirs).filter_map(Piece::take) {
+                work(first, games, output).unwrap_or_else(|error| _ = failure.set(error));
+            }
+        });
+        failure.into_inner().map_or(Ok(()), Err)
+    }
+
+    fn workers(&mut self) -> Result<&mut Crew> {
         self.disown_after_fork();
         let workers = match self.workers.take() {
             Some(workers) => workers,
             None => {
-                let builder = ThreadPoolBuilder::new()
-                    .num_threads(self.threads)
-                    .thread_name(|index| format!("leprechaun-{index}"));
-                (
-                    process::id(),
-                    builder.build().map_err(|error| {
-                        invalid!("cannot start {} threads: {error}", self.threads)
-                    })?,
-                )
+                let failed = |error| invalid!("cannot start {} threads: {error}", self.threads);
+                (process::id(), Crew::new(self.threads).map_err(failed)?)
             }
         };
-        Ok(&self.workers.insert(workers).1)
+        Ok(&mut self.workers.insert(workers).1)
     }
 
-    /// A forked child has none of the threads, and even dropping their pool could wait for ever.
+    /// A forked child has none of the threads, and even dropping their crew could wait for ever.
     fn disown_after_fork(&mut self) {
         std::mem::forget(self.workers.take_if(|(owner, _)| *owner != process::id()));
     }
@@ -76,22 +95,25 @@ impl Drop for Pool {
     }
 }
 
-fn divide<T: Send, O: Split>(
-    first: usize,
-    games: &mut [T],
-    mut output: O,
-    piece: usize,
-    work: &(impl Fn(usize, &mut [T], O) -> Result<()> + Sync),
-) -> Result<()> {
-    if games.len() <= piece {
-        return work(first, games, output);
+/// Goes to the first thread that asks for it.
+struct Piece<W> {
+    taken: AtomicBool,
+    work: UnsafeCell<Option<W>>,
+}
+
+// SAFETY: only the one thread that sets `taken` touches `work`.
+unsafe impl<W: Send> Sync for Piece<W> {}
+
+impl<W> Piece<W> {
+    const fn empty() -> Self {
+        Self { taken: AtomicBool::new(false), work: UnsafeCell::new(None) }
     }
-    let half = games.len() / 2;
-    let front_output = output.split_front(half, games.len());
-    let (front, back) = games.split_at_mut(half);
-    let results = rayon::join(
-        || divide(first, front, front_output, piece, work),
-        || divide(first + half, back, output, piece, work),
-    );
-    results.0.and(results.1)
+
+    fn take(&self) -> Option<W> {
+        if self.taken.load(Ordering::Relaxed) || self.taken.swap(true, Ordering::Relaxed) {
+            return None;
+        }
+        // SAFETY: as above.
+        unsafe { (*self.work.get()).take() }
+    }
 }

@@ -88,8 +88,6 @@ impl Player {
 pub struct Offer {
     pub player: usize,
     pub rates: Rates,
-    #[serde(skip)]
-    pub(super) answer: Trade,
 }
 
 /// Everything that changes in a game.
@@ -210,7 +208,7 @@ impl Game {
             if self.is_alone(seat) {
                 let rates = Rates::draw(&mut self.state.chance);
                 let rates = self.taped_rates(rates);
-                self.state.offers.push(Offer { player: seat, rates, answer: Trade::default() });
+                self.state.offers.push(Offer { player: seat, rates });
             }
         }
         if self.state.offers.is_empty() {
@@ -228,16 +226,21 @@ impl Game {
         mut choose: impl FnMut(View, &Rates) -> Result<Trade>,
     ) -> Result<()> {
         self.expect(Phase::Trade)?;
-        for index in 0..self.state.offers.len() {
-            let offer = &self.state.offers[index];
-            self.state.offers[index].answer = choose(self.view(offer.player), &offer.rates)?;
+        thread_local! {
+            /// Room for the answers, which would be a fifth of a batch's memory if each game had its own.
+            static SPARE: std::cell::Cell<Vec<Trade>> = const { std::cell::Cell::new(Vec::new()) };
         }
-        self.tape_trades();
-        let turn = self.state.turn + 1;
+        let mut answers = SPARE.take();
+        answers.clear();
         for offer in &self.state.offers {
+            answers.push(choose(self.view(offer.player), &offer.rates)?);
+        }
+        self.tape_trades(&answers);
+        let turn = self.state.turn + 1;
+        for (offer, answer) in self.state.offers.iter().zip(&answers) {
             let player = &mut self.state.players[offer.player];
-            if offer.answer.is_legal(&player.sack, &offer.rates) {
-                player.fill(offer.answer.apply(&player.sack));
+            if answer.is_legal(&player.sack, &offer.rates) {
+                player.fill(answer.apply(&player.sack));
                 player.look_round(&self.map);
                 if player.sack.least() >= self.settings.goal() {
                     player.leave(Status::Won, turn);
@@ -247,6 +250,7 @@ impl Game {
             }
             self.census.players.set(offer.player, player.post());
         }
+        SPARE.set(answers);
         self.finish_turn();
         Ok(())
     }

@@ -65,10 +65,10 @@ impl Game {
     }
 
     #[inline]
-    pub(super) fn tape_trades(&mut self) {
+    pub(super) fn tape_trades(&mut self, answers: &[Trade]) {
         if let Some(tape) = &mut self.state.tape {
-            for offer in &self.state.offers {
-                tape.note(Entry::Trade(Box::new([offer.answer.give.0, offer.answer.request.0])));
+            for answer in answers {
+                tape.note(Entry::Trade(Box::new([answer.give.0, answer.request.0])));
             }
         }
     }

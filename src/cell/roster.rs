@@ -127,6 +127,11 @@ impl Roster {
         self.survey(find, u32::max) as usize
     }
 
+    #[inline(always)]
+    pub fn least_distance(&self, from: Cell, except: Cell) -> u32 {
+        self.survey(|lanes, _| least(lanes.keys(from, except)), u16::min) as u32 >> 3
+    }
+
     /// The places of the nearest cells, nearest first and then in order. Missing ones are `usize::MAX`.
     #[inline(always)]
     pub fn nearest<const N: usize>(&self, from: Cell, except: Cell) -> [usize; N] {
@@ -135,14 +140,9 @@ impl Roster {
             |lanes, start| {
                 let (mut keys, mut best) = (lanes.keys(from, except), [0; N]);
                 for best in &mut best {
-                    // Spelt so, it becomes one instruction where the processor has it.
-                    let key = keys
-                        .to_array()
-                        .into_iter()
-                        .fold(u16::MAX, |least, key| least.min(key as u16))
-                        as i16;
-                    keys |= keys.simd_eq(i16x8::splat(key));
-                    let key = u32::from(key as u16);
+                    let key = least(keys);
+                    keys |= keys.simd_eq(i16x8::splat(key as i16));
+                    let key = u32::from(key);
                     *best = key >> 3 << INDEX_BITS | (start + key % LANES as u32);
                 }
                 best
@@ -154,6 +154,12 @@ impl Roster {
             std::hint::select_unpredictable(key >> INDEX_BITS < OUT_OF_REACH, place, usize::MAX)
         })
     }
+}
+
+/// Spelt so, it becomes one instruction where the processor has it.
+#[inline(always)]
+fn least(keys: i16x8) -> u16 {
+    keys.to_array().into_iter().fold(u16::MAX, |least, key| least.min(key as u16))
 }
 
 /// The least of two sorted rows of keys.

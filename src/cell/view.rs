@@ -107,6 +107,12 @@ impl<'a> View<'a> {
             - (self.own_count() & u32::from(cell == self.cell()))
     }
 
+    /// From any cell to the nearest leprechaun. Without one, more than any map is wide.
+    #[inline(always)]
+    pub(super) fn steps_to_leprechaun(self, from: Cell, except: Cell) -> u32 {
+        self.game.census.leprechauns.least_distance(from, except)
+    }
+
     /// Their places in `leprechauns`, nearest first. Missing ones lie past its end.
     #[inline(always)]
     pub(super) fn nearest_leprechauns<const N: usize>(self, except: Cell) -> [usize; N] {
@@ -154,7 +160,6 @@ impl<'a> View<'a> {
             Game { map: map.clone(), settings: *settings, state, census: census.clone() };
         let mut chance = Chance::new(seed, Stream::Seat(self.player));
         for offer in &mut game.state.offers {
-            offer.answer = Default::default();
             if offer.player != self.player {
                 offer.rates = Rates::draw(&mut chance);
             }

@@ -9,6 +9,8 @@ use crate::cell::{Cell, Direction, Map, Sack, View};
 /// Bounds the cost of one decision on a huge map.
 const MOST_CELLS: usize = 2048;
 
+/// The steps beyond the distance that a first, quick search allows.
+const SLACK: u32 = 1;
 /// Of a path's cost, a step counts above the sum of all strains.
 const STEP: u32 = 1 << 20;
 
@@ -52,34 +54,48 @@ pub fn by_plenty(view: View, target: Cell) -> Option<Direction> {
     first
 }
 
-/// The first step and the length of the shortest way that the sack can pay for to a wanted leprechaun.
+/// The first step and the length of the shortest way that the sack can pay for to a wanted
+/// leprechaun. `distance` tells how far the nearest of those is from a cell.
 #[inline(never)]
-pub fn search(view: View, is_wanted: impl Fn(Cell) -> bool) -> Option<(Direction, u32)> {
+pub fn search(view: View, distance: impl Fn(Cell) -> u32) -> Option<(Direction, u32)> {
     let (map, sack) = (view.map(), view.sack());
-    let is_hopeful = |&cell: &Cell| {
-        is_wanted(cell)
-            && sack.0[map.toll(cell)] > 0
-            && i64::from(view.cell().distance(cell)) <= sack.total()
+    let marbles = sack.total().min(MOST_CELLS as i64) as u32;
+    let is_hopeful = |&&cell: &&Cell| {
+        sack.0[map.toll(cell)] > 0 && view.cell().distance(cell) <= marbles && distance(cell) == 0
     };
-    view.leprechauns().iter().copied().find(is_hopeful)?;
+    view.leprechauns().iter().find(is_hopeful)?;
+    // Most ways round are short, and a search for those alone looks at few cells.
+    let short = marbles.min(distance(view.cell()) + SLACK);
+    within(view, &distance, short)
+        .or_else(|| (short < marbles).then(|| within(view, &distance, marbles))?)
+}
+
+fn within(
+    view: View,
+    distance: &impl Fn(Cell) -> u32,
+    most_steps: u32,
+) -> Option<(Direction, u32)> {
+    let map = view.map();
     SCRATCH.with_borrow_mut(|Scratch { queue, paths }| {
         paths.resize(paths.len().max(map.grid().len()), NO_PATH);
         queue.resize(MOST_CELLS + 6, Cell::default());
         queue[0] = view.cell();
         paths[map.index(view.cell())] = Path { cost: 0, first: 0, left: view.handful() };
-        let (mut level, mut found) = (0..1, 1);
+        let (mut level, mut found, mut steps) = (0..1, 1, 0);
         let goal = loop {
-            let is_goal = |&&cell: &&Cell| view.has_leprechaun(cell) && is_wanted(cell);
+            let is_goal = |&&cell: &&Cell| {
+                steps <= most_steps && view.has_leprechaun(cell) && distance(cell) == 0
+            };
             let goal = queue[level.clone()].iter().find(is_goal);
             if goal.is_some() || level.is_empty() {
                 break goal.map(|&cell| paths[map.index(cell)]);
             }
             for next in level.clone() {
-                if found < MOST_CELLS {
+                if found < MOST_CELLS && steps + distance(queue[next]) <= most_steps {
                     found = extend(map, queue[next], paths, queue, found);
                 }
             }
-            level = level.end..found;
+            (level, steps) = (level.end..found, steps + 1);
         };
         queue[..found].iter().for_each(|&cell| paths[map.index(cell)] = NO_PATH);
         goal.map(|path| (Direction::ALL[path.first as usize], path.cost / STEP))

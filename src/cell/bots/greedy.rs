@@ -44,7 +44,7 @@ impl Greedy {
     fn go_round(&self, view: View, target: Cell) -> Direction {
 detour::by_plenty(view, target)
             .or_else(|| {
-                detour::search(view, |cell| Some(cell) != self.conceded).map(|(first, _)| first)
+                detour::search(view, |cell| view.steps_to_leprechaun(cell, self.conceded.unwrap_or(NOWHERE))).map(|(first, _)| first)
             })
             .unwrap_or_else(|| detour::best_effort(view, target))
     }

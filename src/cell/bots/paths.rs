@@ -78,7 +78,7 @@ pub fn affordable(view: View, target: Cell) -> Option<(Direction, u32)> {
     if path.fits(view.sack()) {
         Some((path.first, view.cell().distance(target)))
     } else {
-        detour::search(view, |cell| cell == target)
+        detour::search(view, |cell| cell.distance(target))
     }
 }
 
