@@ -6,8 +6,9 @@ export PYO3_PYTHON := $(abspath $(BIN)/python)
 # cargo fmt does not find modules that a macro declares, or those of another crate.
 MORE_RUST := $(wildcard src/*/bots/*.rs fuzz/fuzz_targets/*.rs)
 FUZZ_SECONDS ?= 180
+install_wheel = $(1)/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
 
-.PHONY: demo test test-extras lint format golden pictures bench scaling fuzz build wheel
+.PHONY: demo test test-oldest test-extras lint format golden docs notebooks pictures bench scaling fuzz build wheel
 
 demo: build
 	$(BIN)/leprechaun play cell
@@ -17,12 +18,16 @@ test: build
 	cargo test --quiet
 	$(BIN)/pytest
 
-# Real learners, Ray and Chromium, which must be on PATH. RLlib pins the oldest Gymnasium that we allow.
-test-extras: wheel .venv-extras/ready
-	.venv-extras/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
-	.venv-extras/bin/pytest -m "extras or not extras" tests/envs tests/learn tests/viewer tests/arena/test_ray.py
+test-oldest: wheel .venv-oldest/ready
+	$(call install_wheel,.venv-oldest)
+	.venv-oldest/bin/pytest
 
-lint: .venv/ready .venv-extras/ready
+# Real learners, Ray, the notebooks and Chromium, which must be on PATH.
+test-extras: wheel .venv-extras/ready
+	$(call install_wheel,.venv-extras)
+	.venv-extras/bin/pytest -m extras
+
+lint: build .venv-extras/ready
 	cargo fmt --check
 	rustfmt --check $(MORE_RUST)
 	cargo clippy --quiet --all-targets --all-features -- -D warnings
@@ -30,6 +35,7 @@ lint: .venv/ready .venv-extras/ready
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy --python-executable .venv-extras/bin/python
+	$(BIN)/python -m mypy.stubtest leprechaun._native
 
 format: .venv/ready
 	cargo fmt
@@ -41,11 +47,19 @@ format: .venv/ready
 golden: build
 	$(BIN)/pytest tests/test_golden.py --refresh-golden
 
+docs: build
+	$(BIN)/mkdocs build --strict
+
+notebooks: wheel .venv-notebooks/ready
+	$(call install_wheel,.venv-notebooks)
+	.venv-notebooks/bin/pip install --quiet "$$(echo target/wheel/*.whl)[train]"
+	.venv-notebooks/bin/jupyter lab notebooks
+
 pictures: build
 	$(BIN)/python docs/images/draw.py
 
 bench: wheel .venv-bench/ready
-	.venv-bench/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
+	$(call install_wheel,.venv-bench)
 	.venv-bench/bin/python benches/peers.py --chart docs/images/speed.png
 
 scaling: build
@@ -66,6 +80,8 @@ wheel: .venv/ready
 	$(BIN)/maturin build --release --quiet --out target/wheel
 
 .venv/ready: constraints.txt
+.venv-oldest/ready: tests/oldest.txt
+.venv-notebooks/ready: notebooks/requirements.txt
 .venv-extras/ready: tests/extras.txt
 .venv-bench/ready: benches/peers.txt
 %/ready:

@@ -1,25 +1,61 @@
-"""Every Python block of the README and the manual runs, page by page, from another folder."""
+"""Every code block of the README and the manual runs, page by page, from another folder."""
 
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from helpers import run_cli
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SHORT_TRAINING = ["--steps", "20000", "--eval-games", "4"]
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+def blocks(page, language=None):
+    found = re.findall(r"^ *```(\w*)\n(.*?)^ *```", page.read_text(encoding="utf-8"), re.S | re.M)
+    return [code for kind, code in found if language in (None, kind)]
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
-)
+def pages_with(language):
+    def marks(page):
+        return [pytest.mark.extras] * any("leprechaun train" in b for b in blocks(page, language))
+
+    pages = [page for page in PAGES if blocks(page, language)]
+    return [pytest.param(page, id=page.name, marks=marks(page)) for page in pages]
+
+
+def test_no_block_is_of_an_untested_kind():
+    for page in PAGES:
+        assert len(blocks(page)) == sum(len(blocks(page, k)) for k in ("python", "sh", "rust")), (
+            page
+        )
+
+
+@pytest.mark.parametrize("page", pages_with("python"))
 def test_python_blocks_run(page, tmp_path):
     script = tmp_path / "page.py"
     script.write_text("\n".join(blocks(page, "python")), encoding="utf-8")
     done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("page", pages_with("sh"))
+def test_commands_run(page, tmp_path):
+    (tmp_path / "my_file.py").write_text("".join(blocks(page, "python")[:1]), encoding="utf-8")
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+        program, *words = shlex.split(line, comments=True)
+        if program == "make":  # these run the tests, so they cannot be run from one
+            assert f"make {words[0]}" in (ROOT / ".ci/run").read_text().splitlines()
+            continue
+        assert program == "leprechaun"
+        done = run_cli(*words, *SHORT_TRAINING * (words[0] == "train"), cwd=tmp_path)
+        assert done.returncode == 0, (line, done.stderr)
+
+
+@pytest.mark.parametrize("page", pages_with("rust"))
+def test_rust_blocks_are_compiled_files(page):
+    sources = {path.read_text(encoding="utf-8") for path in ROOT.glob("src/**/*.rs")}
+    assert set(blocks(page, "rust")) <= sources

@@ -5,6 +5,42 @@ from typing import Any, Self, SupportsIndex, TypeAlias, TypedDict, final, type_c
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+__all__ = [
+    "CELL_COLORS",
+    "CELL_DIRECTIONS",
+    "CELL_MAP_KINDS",
+    "CELL_STEPS",
+    "CELL_STRATEGIES",
+    "DEBUG_BUILD",
+    "PACS_DIRECTIONS",
+    "PACS_ROLES",
+    "PACS_STEPS",
+    "PACS_STRATEGIES",
+    "Batch",
+    "CellBot",
+    "CellGame",
+    "CellMap",
+    "CellView",
+    "PacsBot",
+    "PacsGame",
+    "PacsMaze",
+    "PacsView",
+    "Recording",
+    "__version__",
+    "best_trade",
+    "cell_batch",
+    "cell_game_of",
+    "cell_observe",
+    "cell_play",
+    "cell_read_trade",
+    "pacs_batch",
+    "pacs_game_of",
+    "pacs_observe",
+    "pacs_play",
+    "pacs_read_action",
+    "policy_logits",
+]
+
 __version__: str
 DEBUG_BUILD: bool
 

@@ -76,7 +76,7 @@ def test_the_strategies_are_ordered():
     assert all(a.rank.high < b.rank.low for a, b in itertools.pairwise(table[1:]))
 
 
-@pytest.mark.parametrize(("name", "most"), [("planner", 0.97), ("search", 0.95)])
+@pytest.mark.parametrize(("name", "most"), [("planner", 0.97), ("search", 0.94)])
 def test_sooner_than_the_best_of_the_class(name, most, class_2012):
     ratios, wins = [], []
     with (class_2012 / "solo.csv").open() as file:
@@ -166,3 +166,32 @@ def test_the_maps_command(tmp_path):
     assert_refused(
         run_cli("maps", "check", "moat.txt", "maze.txt", cwd=tmp_path), "maze.txt: line 2, column 4"
     )
+
+
+@pytest.mark.parametrize(("side", "leprechauns"), [(6, 6), (10, 4), (17, 12)])
+def test_suggested_marbles_leave_the_game_to_skill(side, leprechauns):
+    def stuck_and_skill(marbles):
+        games = cell.play_many(
+            f"generated:mixed:side={side}",
+            ["planner", "greedy"] * 2,
+            marbles,
+            leprechauns,
+            1000,
+            seeds=range(500),
+        )
+        ranks = np.array([game.ranks for game in games])
+        ahead = 0.5 + 0.5 * np.sign(ranks[:, None, 1::2] - ranks[:, ::2, None]).mean()
+        return np.mean([game.status[0] == "stuck" for game in games]), ahead
+
+    marbles = cell.suggested_marbles(side, leprechauns)
+    stuck, skill = stuck_and_skill(marbles)
+    assert stuck < 0.05 < stuck_and_skill(marbles // 2)[0]
+    assert skill > 0.75 > stuck_and_skill(marbles * 4)[1]
+
+
+@pytest.mark.parametrize(
+    ("side", "leprechauns", "words"), [(1, 5, "side"), (8, 0, "leprechauns"), (2, 7, "to 6")]
+)
+def test_suggested_marbles_name_their_limits(side, leprechauns, words):
+    with pytest.raises(ValueError, match=words):
+        cell.suggested_marbles(side, leprechauns)

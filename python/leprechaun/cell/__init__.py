@@ -7,6 +7,7 @@ from leprechaun._native import CellMap as Map
 from leprechaun._native import CellView as View
 from leprechaun._native import best_trade
 from leprechaun.cell._gym import parallel_vector_env
+from leprechaun.cell._marbles import suggested_marbles
 from leprechaun.cell._play import Agent, Result, bot, play, play_many
 from leprechaun.cell._policy import Policy
 from leprechaun.cell._zoo import env, parallel_env
@@ -38,4 +39,5 @@ __all__ = [
     "parallel_vector_env",
     "play",
     "play_many",
+    "suggested_marbles",
 ]

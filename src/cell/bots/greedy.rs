@@ -42,9 +42,12 @@ impl Strategy for Greedy {
 impl Greedy {
     #[inline(never)]
     fn go_round(&self, view: View, target: Cell) -> Direction {
-detour::by_plenty(view, target)
+        detour::by_plenty(view, target)
             .or_else(|| {
-                detour::search(view, |cell| view.steps_to_leprechaun(cell, self.conceded.unwrap_or(NOWHERE))).map(|(first, _)| first)
+                detour::search(view, |cell| {
+                    view.steps_to_leprechaun(cell, self.conceded.unwrap_or(NOWHERE))
+                })
+                .map(|(first, _)| first)
             })
             .unwrap_or_else(|| detour::best_effort(view, target))
     }
@@ -53,5 +56,5 @@ detour::by_plenty(view, target)
 #[inline(always)]
 fn nearest(view: View, except: Option<Cell>) -> Option<Cell> {
     let [place] = view.nearest_leprechauns(except.unwrap_or(NOWHERE));
-view.leprechauns().get(place).copied()
+    view.leprechauns().get(place).copied()
 }

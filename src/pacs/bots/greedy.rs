@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Strategy;
 use crate::pacs::routes::Way;
-use crate::pacs::{Action, Decision, Element,  Role, Spot, View};
+use crate::pacs::{Action, Decision, Element, Role, Spot, View};
 use crate::{Chance, Options, Result};
 
 /// With this many apples an eater is down to half its speed, and turns for home.
@@ -75,9 +75,7 @@ fn nearest_target(view: View) -> (Way, Spot) {
         Role::Eater if must_deliver(view) => return maze.way_home(id.team(), here),
         Role::Eater => view.elements(Element::Apple, consider),
         Role::Explorer => view.elements(Element::Bonus, consider),
-        Role::Hunter | Role::Ghost => view
-            .prey()
-            .for_each(|(_, spot)| consider(spot)),
+        Role::Hunter | Role::Ghost => view.prey().for_each(|(_, spot)| consider(spot)),
     }
     best
 }
