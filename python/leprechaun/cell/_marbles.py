@@ -10,7 +10,8 @@ def suggested_marbles(side: int, leprechauns: int) -> int:
     side, leprechauns = index(side), index(leprechauns)
     if not 2 <= side <= 256:
         raise ValueError(f"side must be from 2 to 256, not {side}")
-    if not 1 <= leprechauns <= (most := 3 * side * (side - 1)):
+    most = 3 * side * (side - 1)
+    if not 1 <= leprechauns <= most:
         raise ValueError(
             f"leprechauns must be from 1 to {most} with side {side}, not {leprechauns}"
         )
