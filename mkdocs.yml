@@ -1,7 +1,7 @@
 site_name: leprechaun-gym
 theme:
   name: readthedocs
-exclude_docs: images/draw.py
+exclude_docs: "*.py"
 validation:
   omitted_files: warn
   absolute_links: warn
@@ -33,4 +33,5 @@ plugins:
             show_source: false
             show_bases: false
             merge_init_into_class: true
-            filters: ["!^_"]
+            filters: ["!^_", "^__new__$"]
+            extensions: [docs/native_docstrings.py]

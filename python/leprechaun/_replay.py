@@ -19,6 +19,7 @@ class Replay:
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        """Reads a replay's file."""
         return cls._holding(_native.Recording.load(path))
 
     @classmethod
@@ -56,9 +57,11 @@ class Replay:
         return self._recording.positions(0)
 
     def to_json(self) -> str:
+        """The text of its file."""
         return self._recording.to_json()
 
     def save(self, path: Path) -> None:
+        """Writes the file whole, or not at all."""
         _write(path, self.to_json())
 
     def to_html(self, path: Path | None = None) -> str:

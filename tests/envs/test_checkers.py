@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from importlib.metadata import version
 
 import gymnasium
 import pytest
@@ -34,6 +35,8 @@ def test_pettingzoo_aec(make, settings):
 
 @pytest.mark.parametrize("settings", CELL_MODES)
 def test_pettingzoo_parallel(settings):
+    if settings.get("trade", "auto") != "auto" and version("pettingzoo") < "1.27":
+        pytest.skip("before 1.27, PettingZoo's test draws only Discrete actions from a mask")
     parallel_api_test(cell.parallel_env(3, **settings), num_cycles=60)
     parallel_seed_test(lambda: cell.parallel_env(3, **settings), num_cycles=60)
     state_test(cell.env(3, **settings), cell.parallel_env(3, **settings), num_cycles=20)

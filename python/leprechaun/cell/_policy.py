@@ -22,9 +22,11 @@ class Policy(BatchedPolicy[View]):
         return _native.cell_observe(engine.batch, views)
 
     def move_all(self, views: Sequence[View]) -> list[int]:
+        """A move for each view, from one call of the function."""
         return [action[0] for action in self._act(views)[1]]
 
     def trade_all(self, views: Sequence[View], rates: Sequence[Any]) -> list[tuple[Any, Any]]:
+        """A `(give, request)` for each view, from one call of the function."""
         if self.settings.get("trade", "auto") == "auto":
             engine, actions = self._engine_for(views[0]), [[0]] * len(views)
         else:

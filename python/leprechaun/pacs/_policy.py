@@ -25,6 +25,7 @@ class Policy(BatchedPolicy[View]):
         return _native.pacs_observe(engine.batch, views)
 
     def move_all(self, views: Sequence[View]) -> list[tuple[int, str | None]]:
+        """An action and a message for each view, from one call of the function."""
         engine, actions = self._act(views)
         return [
             _native.pacs_read_action(engine.batch, *each)

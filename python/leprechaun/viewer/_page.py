@@ -12,6 +12,7 @@ from leprechaun.viewer import _palette
 
 
 def to_html(replay: Replay) -> str:
+    """The viewer of a replay, as one page that needs no network."""
     data = _cell_data(replay) if replay.game == "cell" else _pacs_data(replay)
     data["names"] = [printable(name) for name in replay.players]
     data["palette"] = {name: value for name, value in vars(_palette).items() if name.isupper()}

@@ -30,6 +30,7 @@ def to_image(thing: Pictured, names: Sequence[str] = ()) -> Image:
 
 
 def to_png(thing: Pictured) -> bytes:
+    """`to_image`, as the bytes of a PNG file."""
     to_image(thing).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 

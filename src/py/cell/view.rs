@@ -53,6 +53,7 @@ impl PyView {
         self.view().settings().max_turns()
     }
 
+    /// "move", "trade" or "over".
     #[getter]
     fn phase(&self) -> &'static str {
         self.view().phase().name()
@@ -85,11 +86,13 @@ impl PyView {
         )
     }
 
+    /// For each player: "playing", "won", "stuck" or "disqualified".
     #[getter]
     fn status(&self) -> Vec<&'static str> {
         (0..self.view().players()).map(|player| self.view().status(player).name()).collect()
     }
 
+    /// `(leprechauns, 2)`.
     #[getter]
     fn leprechauns<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
         values::cells_array(py, self.view().leprechauns().iter().copied().map(Some))

@@ -141,16 +141,19 @@ impl PyGame {
         )
     }
 
+    /// `(apples, 2)`.
     #[getter]
     fn apples<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
         values::spots_array(py, self.0.elements(Element::Apple))
     }
 
+    /// `(bonuses, 2)`.
     #[getter]
     fn bonuses<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
         values::spots_array(py, self.0.elements(Element::Bonus))
     }
 
+    /// `(mines, 2)`.
     #[getter]
     fn mines<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
         values::spots_array(py, self.0.elements(Element::Mine))

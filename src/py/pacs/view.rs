@@ -29,11 +29,13 @@ impl PyView {
         self.0.view().id().into()
     }
 
+    /// "white" or "black".
     #[getter]
     fn team(&self) -> &'static str {
         self.0.view().id().team().name()
     }
 
+    /// One of `pacs.ROLES`.
     #[getter]
     fn role(&self) -> &'static str {
         self.0.view().id().role().name()
@@ -110,6 +112,7 @@ impl PyView {
         self.elements(py, Element::Apple)
     }
 
+    /// `(bonuses, 2)`: those in sight.
     #[getter]
     fn bonuses<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
         self.elements(py, Element::Bonus)
