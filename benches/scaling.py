@@ -1,11 +1,14 @@
 """How time and memory grow with threads, games, cells, players and turns: `make scaling` (Linux)."""
 
 import multiprocessing
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
 import gymnasium
 from cases import batch, measure
+from leprechaun import cell
 
 BASE = {"obs": "vector", "advice": "greedy"}
 GROWTH = {
@@ -25,7 +28,6 @@ def resident():
 
 
 def grown(change):
-    from leprechaun import cell
 
     return (
         BASE
@@ -56,21 +58,35 @@ def alone(function, *arguments):
         return pool.apply(function, arguments)
 
 
+def whole_games(threads):
+    """What a second core can give here: threads that share nothing, and never wait."""
+    boards = [cell.Map.load() for _ in range(threads)]
+
+    def timed():
+        start = time.perf_counter()
+        with ThreadPoolExecutor(threads) as pool:
+            pool.map(lambda board: cell.play_many(board, ["planner"] * 4, seeds=range(500)), boards)
+        return threads, time.perf_counter() - start
+
+    return timed, 0
+
+
 def ratio(speeds, name, base):
     return median(a / b for a, b in zip(speeds[name], speeds[base], strict=True))
 
 
 if __name__ == "__main__":
-    print("| games | two threads / one | default / one |\n|---|---|---|")
+    print(
+        "| games | two threads / one | default / one | two independent threads / one |\n|---|---|---|---|"
+    )
     for games in (1, 16, 256, 512, 1024, 2048, 4096):
-        speeds = measure(
-            {
-                threads: batch(games=games, num_threads=threads, obs="vector")
-                for threads in (1, 2, None)
-            },
-            7,
-        )
-        print(f"| {games} | {ratio(speeds, 2, 1):.2f} | {ratio(speeds, None, 1):.2f} |")
+        cases = {
+            threads: batch(games=games, num_threads=threads, obs="vector")
+            for threads in (1, 2, None)
+        }
+        speeds = measure(cases | {"one": whole_games(1), "two": whole_games(2)}, 11)
+        ratios = [ratio(speeds, *pair) for pair in [(2, 1), (None, 1), ("two", "one")]]
+        print("|", games, *(f"| {value:.2f}" for value in ratios), "|")
     print("\n| CELL, vector | time a step of one game | memory, MB |\n|---|---|---|")
     speeds = measure(
         {name: batch(warm_up=60, **grown(change)) for name, change in GROWTH.items()}, 7

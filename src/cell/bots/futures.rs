@@ -20,8 +20,8 @@ const TIE_AVERSION: i16 = 6;
 /// How much of the walk on from a leprechaun counts when a shrewd runner picks one.
 const ONWARD: f32 = 0.5;
 /// In trades of the viewer's own: the cost of one trade by each rival, and of a collision.
-const SPITE: f32 = 1.5;
-const COLLISION: f32 = 0.4;
+const SPITE: f32 = 2.0;
+const COLLISION: f32 = 0.2;
 
 /// A first step, and the leprechaun to head for after it.
 #[derive(Clone, Copy)]

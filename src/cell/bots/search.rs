@@ -16,8 +16,10 @@ const STRAIN: f32 = 0.4;
 
 /// Alone, futures are cheaper, and a decision lasts for a whole walk.
 const ALONE_FACTOR: usize = 8;
-/// Among rivals that leave it its races, it keeps this part of the planner's margin for lost ones.
-const LEAST_CAUTION: f32 = 0.42;
+/// Among rivals that leave it its races, it keeps only a part of the planner's margin for lost ones:
+/// this much for each starting sack that it owns, since a margin costs a rich player little.
+const CAUTION_PER_SACK: f32 = 0.25;
+const LEAST_CAUTION: f32 = 0.2;
 
 /// Tries its openings in many imagined futures, and drops the worse half after each round.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -107,7 +109,9 @@ impl Strategy for Search {
         let rivals = self.habits.iter().enumerate().filter(|&(seat, _)| seat != view.player());
         let naivety = rivals.map(|(_, habit)| habit.naivety()).sum::<f64>()
             / view.players().saturating_sub(1).max(1) as f64;
-        let caution = LEAST_CAUTION + (1.0 - LEAST_CAUTION) * naivety as f32;
+        let sacks = view.sack().total() as f32 / (6 * view.settings().marbles()) as f32;
+        let least = (CAUTION_PER_SACK * sacks).clamp(LEAST_CAUTION, 1.0);
+        let caution = least + (1.0 - least) * naivety as f32;
         outlook::trade(view, rates, &self.planner.reserves(view, rates, caution))
     }
 }
