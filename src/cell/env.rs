@@ -188,7 +188,7 @@ impl Episode for CellEnv {
         let seat = size_of::<Player>() + size_of::<Offer>() + size_of::<Option<Bot>>();
         config.seats.len() * seat
             + 4 * config.settings.leprechauns()
-            + if config.maps.generates() { 128 * squares } else { squares / 8 }
+            + if config.maps.generates() { 32 * squares } else { squares / 8 }
     }
 
     fn has_guests(config: &Config) -> bool {

@@ -38,7 +38,7 @@ impl Board for Map {
     fn generator(kind: Option<&str>, options: &mut Options) -> Result<Generator<Self>> {
         let (kind, side) = (kind.map(str::parse).transpose()?, options.take("side", 8)?);
         Ok(Box::new(move |seed| {
-            Self::generate(
+            Self::paint(
                 kind.unwrap_or(Kind::ALL[(seed % Kind::ALL.len() as u64) as usize]),
                 side,
                 seed,
@@ -49,6 +49,10 @@ impl Board for Map {
 
 impl Map {
     pub fn generate(kind: Kind, side: i64, seed: u64) -> Result<Self> {
+        Self::paint(kind, side, seed).map(Self::with_sums)
+    }
+
+    fn paint(kind: Kind, side: i64, seed: u64) -> Result<Self> {
         let side = within("the side of a map", side, 2..=Self::MAX_SIDE as i64)? as i16;
         let mut chance = Chance::new(seed, Stream::Board);
         let mut colors = [0, 1, 2, 3, 4, 5];
@@ -62,24 +66,22 @@ impl Map {
         // One site in each block of this size, so that a cell need only look at the blocks around it.
         let block = if kind == Kind::Traps { 5 } else { 4 };
         let salt = chance.bits();
+        let site = |row: i16, col: i16| {
+            let mut local =
+                Chance::new(salt ^ (row as u16 as u64) << 16 ^ col as u16 as u64, Stream::Board);
+            let mut within_block = |start: i16| start * block + local.below(block as usize) as i16;
+            (Cell::new(within_block(row), within_block(col)), local.below(6))
+        };
+        // A ring of blocks lies outside the board.
+        let blocks = if matches!(kind, Kind::Blobs | Kind::Traps) { width / block + 3 } else { 0 };
+        let sites: Vec<_> = (0..blocks * blocks)
+            .map(|index| site(index / blocks - 1, index % blocks - 1))
+            .collect();
         let nearest_site = |cell: Cell| {
-            let site = |row: i16, col: i16| {
-                let mut local = Chance::new(
-                    salt ^ (row as u16 as u64) << 16 ^ col as u16 as u64,
-                    Stream::Board,
-                );
-                let site = Cell::new(
-                    row * block + local.below(block as usize) as i16,
-                    col * block + local.below(block as usize) as i16,
-                );
-                (cell.distance(site), local.below(6))
-            };
-            (0..9)
-                .map(|index| {
-                    site(cell.row / block + index / 3 - 1, cell.col / block + index % 3 - 1)
-                })
-                .min()
-                .unwrap_or_default()
+            let corner = cell.row / block * blocks + cell.col / block;
+            let around =
+                (0..9).map(|index| sites[(corner + index / 3 * blocks + index % 3) as usize]);
+            around.map(|(site, shade)| (cell.distance(site), shade)).min().unwrap_or_default()
         };
         let mut shade = |cell: Cell| match kind {
             Kind::Mixed => chance.below(6),
@@ -102,6 +104,6 @@ impl Map {
                 },
             )
             .collect();
-        Ok(Self::new(grid)?.named(format!("{kind}-{side}-{seed}")))
+        Ok(Self::for_one_game(grid)?.named(format!("{kind}-{side}-{seed}")))
     }
 }

@@ -53,6 +53,11 @@ impl Map {
 
     /// `grid` is the enclosing square, row by row: colours 0 to 5, and -1 off the board.
     pub fn new(grid: Vec<i8>) -> Result<Self> {
+        Self::for_one_game(grid).map(Self::with_sums)
+    }
+
+    /// Without the sums, which pay only where many games share them in the cache.
+    pub(super) fn for_one_game(grid: Vec<i8>) -> Result<Self> {
         let width = grid.len().isqrt();
         ensure!(
             width * width == grid.len() && width % 2 == 1,
@@ -74,7 +79,7 @@ impl Map {
                 }
             }
         }
-        let ((exits, tolls, terrain), sums) = (Default::default(), Sums::new(&grid, width));
+        let (exits, tolls, terrain, sums) = Default::default();
         let planes = (0..6)
             .flat_map(|color| grid.iter().map(move |&cell| u8::from(cell == color)))
             .collect();
@@ -93,6 +98,10 @@ impl Map {
         map.exits = exits;
         map.terrain = Terrain::survey(&map);
         Ok(map)
+    }
+
+    pub(super) fn with_sums(self) -> Self {
+        Self { sums: Sums::new(&self.grid, self.width), ..self }
     }
 
     /// A shipped map by name, or a map file.

@@ -164,6 +164,17 @@ impl Map {
         routes
     }
 
+    /// The first step of the straight route, if these marbles pay for it all.
+    #[inline(always)]
+    pub(super) fn set_out(&self, from: Cell, to: Cell, marbles: Handful) -> Option<Direction> {
+        let is_ample = || (0..6).all(|color| u32::from(marbles.get(color)) >= from.distance(to));
+        if self.sums.paid.is_empty() && is_ample() {
+            return Some(heading(from, to));
+        }
+        let route = self.route(from, to);
+        marbles.covers(route.cost).then(|| route.first())
+    }
+
     #[inline(never)]
     fn walk(&self, from: Cell, to: Cell) -> Route {
         let (mut counts, mut cell) = ([0u8; 8], from);

@@ -1,8 +1,9 @@
 """A tournament's rows in a CSV or Parquet file."""
 
 import csv
+import io
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ class Store:
             if self.path.suffix.lower() == ".parquet"
             else None
         )
+        self._lines: dict[int, str] = {}
 
     def read(self) -> list[Row]:
         if not self.path.exists() or self.path.stat().st_size == 0:
@@ -66,6 +68,11 @@ class Store:
                     f"line {reader.line_num} does not have the fields of a game ({error})"
                 ) from error
 
+    def prepare(self, rows: Iterable[Row]) -> None:
+        """Every row must pass here first, so that the last write after Ctrl-C is quick."""
+        if not self._parquet:
+            self._lines.update((row["index"], _line(row.values())) for row in rows)
+
     def write(self, rows: Sequence[Row]) -> None:
         with replacing(self.path) as scratch:
             if self._parquet:
@@ -74,9 +81,14 @@ class Store:
                 )
                 return
             with scratch.open("w", newline="", encoding="utf-8") as file:
-                writer = csv.writer(file)
-                writer.writerow(rows[0])
-                writer.writerows(map(_guard, row.values()) for row in rows)
+                file.write(_line(rows[0]))
+                file.writelines(self._lines[row["index"]] for row in rows)
+
+
+def _line(values: Iterable[Any]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerow(map(_guard, values))
+    return text.getvalue()
 
 
 def _guard(value: Any) -> Any:

@@ -82,13 +82,16 @@ class Ledger:
             raise ValueError(
                 f"{store.path} holds games of another tournament, or other seeds: choose another file"
             )
-        self.done = {row["index"]: row for row in rows}
+        self.done: dict[int, Row] = {}
         self._store, self._saved, self._due = store, len(rows), time.monotonic()
+        self.add(rows)
 
     def rows(self) -> list[Row]:
         return [self.done[index] for index in sorted(self.done)]
 
     def add(self, rows: list[Row]) -> None:
+        if self._store:
+            self._store.prepare(rows)
         self.done.update((row["index"], row) for row in rows)
         if time.monotonic() >= self._due:
             self.save()

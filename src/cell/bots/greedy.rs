@@ -34,8 +34,9 @@ impl Strategy for Greedy {
             self.conceded = None;
             return view.legal_moves().pick(chance);
         };
-        let route = view.map().route(here, target);
-        if view.handful().covers(route.cost) { route.first() } else { self.go_round(view, target) }
+        view.map()
+            .set_out(here, target, view.handful())
+            .unwrap_or_else(|| self.go_round(view, target))
     }
 }
 
