@@ -254,3 +254,26 @@ def test_the_fullest_board_plays():
     result = cell.play(TINY, ["greedy", "random"], leprechauns=5, seed=0)
     assert result.game.phase == "over"
     assert len(np.unique(result.game.leprechauns, axis=0)) == 5
+
+
+def test_a_crowd_with_full_sacks_meets_the_same_rules():
+    """Seats past 64 and counts past 255 are kept in other forms than the rest."""
+    game, rng = (
+        cell.Game("generated:single:side=12", 200, 260, 70, 300, seed=0),
+        np.random.default_rng(0),
+    )
+    traders = set()
+    while game.phase != "over":
+        before = game.leprechauns
+        offers = game.move((game.legal_moves() * (1 + rng.random((200, 6)))).argmax(axis=1))
+        if offers:
+            visits = (game.positions[:, None] == before).all(axis=2)
+            assert (
+                list(offers)
+                == np.flatnonzero(visits[:, visits.sum(axis=0) == 1].any(axis=1)).tolist()
+            )
+            game.trade(dict.fromkeys(offers, ([0] * 6, [0] * 6)))
+            assert ((game.leprechauns != before).any(axis=1) == visits.any(axis=0)).all()
+        traders |= set(offers)
+    assert len(traders) == 200
+    assert (game.status, game.exit_turn) == (["stuck"] * 200, [261] * 200)

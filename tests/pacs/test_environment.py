@@ -155,3 +155,28 @@ def test_teams_cope_with_any_size(width, height):
         ).game.turn
         == 20
     )
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"maze": "courtyard", "radius": 0},
+        {"maze": "generated:width=128:height=4", "radius": 200, "apple_rate": 1},
+        {"maze": "generated:width=66:height=5", "radius": 5, "apple_rate": 1, "bonus_rate": 1},
+        {"ghosts": 40, "max_ghosts": 40},
+    ],
+)
+def test_the_window_is_a_crop_of_the_board(settings):
+    pair = [
+        gymnasium.make_vec("leprechaun/Pacs-v0", 4, obs=obs, **settings)
+        for obs in ("board", "window")
+    ]
+    observations = [envs.reset(seed=0)[0] for envs in pair]
+    for _ in range(600):
+        for board, window in zip(*(each["observation"] for each in observations), strict=True):
+            row, col = np.argwhere(board[pair[0].plane_names.index("self")])[0]
+            framed = np.pad(board, [(0, 0), (4, 4), (4, 4)])
+            framed[:4] = np.pad(board[:4], [(0, 0), (4, 4), (4, 4)], constant_values=1)
+            assert np.array_equal(window, framed[:, row : row + 9, col : col + 9])
+        actions = pair[0].advice("tactician")
+        observations = [envs.step(actions)[0] for envs in pair]
