@@ -191,7 +191,10 @@ def test_a_stopped_run_resumes(how, tmp_path):
         "--out",
     ]
     process = subprocess.Popen(
-        [sys.executable, "-m", "leprechaun", *command, "stopped.csv"], cwd=tmp_path
+        [sys.executable, "-m", "leprechaun", *command, "stopped.csv"],
+        cwd=tmp_path,
+        # A job in the background hands down an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while not (tmp_path / "stopped.csv").exists() and process.poll() is None:
         time.sleep(0.005)

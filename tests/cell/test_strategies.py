@@ -195,3 +195,10 @@ def test_suggested_marbles_leave_the_game_to_skill(side, leprechauns):
 def test_suggested_marbles_name_their_limits(side, leprechauns, words):
     with pytest.raises(ValueError, match=words):
         cell.suggested_marbles(side, leprechauns)
+
+
+@pytest.mark.parametrize("name", ["planner", "search:budget=50"])
+@pytest.mark.parametrize("rivals", [["greedy"], ["planner"], ["greedy"] * 3])
+def test_a_lost_race_seldom_strands_a_strategy(name, rivals):
+    results = cell.play_many("generated", [name, *rivals], seeds=range(300))
+    assert np.mean([result.status[0] == "won" for result in results]) >= 0.95

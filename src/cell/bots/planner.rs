@@ -2,7 +2,7 @@ use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
 
-use super::race::{FAR, LANES, Lanes, Race, usual_walk};
+use super::race::{FAR, LANES, Lanes, Race, contention, usual_walk};
 use super::{Strategy, auto_trade, detour, outlook, paths};
 use crate::cell::{Cell, Direction, Rates, Sack, Trade, View};
 use crate::{Chance, Options, Result};
@@ -183,7 +183,7 @@ impl Planner {
             planned = Sack(from_fn(|c| planned.0[c].max(cost.0[c])));
             costs[lane] = f32::INFINITY;
         }
-        let contention = view.rivals().count() as f32 / view.leprechauns().len().max(1) as f32;
+        let contention = contention(view);
         let unplanned = if planned.total() == 0 { 1.0 } else { 0.0 };
         let steps = map.side() as f32 * (0.1 + 2.0 * caution * contention + unplanned);
         let margin: [f32; 6] = from_fn(|c| {

@@ -117,6 +117,12 @@ impl Race {
     }
 }
 
+/// Rivals for each leprechaun.
+#[inline(always)]
+pub fn contention(view: View) -> f32 {
+    view.rival_count() as f32 / view.leprechauns().len().max(1) as f32
+}
+
 /// The steps to a leprechaun that has yet to appear.
 pub fn usual_walk(view: View) -> f32 {
     0.8 * view.map().side() as f32

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::futures::{Futures, Opening};
 use super::habit::Habit;
 use super::planner::Planner;
-use super::race::{LANES, Race};
+use super::race::{LANES, Race, contention, usual_walk};
 use super::{Strategy, outlook, paths};
 use crate::cell::{Cell, Direction, Rates, Trade, View};
 use crate::error::within;
@@ -14,12 +14,15 @@ const MOST_OPENINGS: usize = 2 * LANES;
 /// In turns: the cost of spending a colour's last marble.
 const STRAIN: f32 = 0.4;
 
+/// In usual walks: what must be left after a race against rivals that never give way.
+const SPARE_WALKS: f32 = 3.0;
 /// Alone, futures are cheaper, and a decision lasts for a whole walk.
 const ALONE_FACTOR: usize = 8;
 /// Among rivals that leave it its races, it keeps only a part of the planner's margin for lost ones:
 /// this much for each starting sack that it owns, since a margin costs a rich player little.
 const CAUTION_PER_SACK: f32 = 0.25;
-const LEAST_CAUTION: f32 = 0.2;
+/// One lost race can strand it, so it never keeps less than a planner with this many rivals a leprechaun.
+const LEAST_CONTENTION: f32 = 0.2;
 
 /// Tries its openings in many imagined futures, and drops the worse half after each round.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -77,7 +80,7 @@ impl Strategy for Search {
                 MOST_OPENINGS];
         let count = openings
             .iter_mut()
-            .zip(list_openings(view, &race))
+            .zip(list_openings(view, &race, self.naivety(view)))
             .map(|(slot, opening)| slot.0 = opening)
             .count();
         let mut left = &mut openings[..count];
@@ -106,19 +109,25 @@ impl Strategy for Search {
     }
 
     fn choose_trade(&mut self, view: View, rates: &Rates, _: &mut Chance) -> Trade {
-        let rivals = self.habits.iter().enumerate().filter(|&(seat, _)| seat != view.player());
-        let naivety = rivals.map(|(_, habit)| habit.naivety()).sum::<f64>()
-            / view.players().saturating_sub(1).max(1) as f64;
         let sacks = view.sack().total() as f32 / (6 * view.settings().marbles()) as f32;
-        let least = (CAUTION_PER_SACK * sacks).clamp(LEAST_CAUTION, 1.0);
-        let caution = least + (1.0 - least) * naivety as f32;
+        let least = (CAUTION_PER_SACK * sacks).max(LEAST_CONTENTION / contention(view)).min(1.0);
+        let caution = least + (1.0 - least) * self.naivety(view);
         outlook::trade(view, rates, &self.planner.reserves(view, rates, caution))
+    }
+}
+
+impl Searcher {
+    /// How likely its rivals are to chase a race that they cannot win.
+    fn naivety(&self, view: View) -> f32 {
+        let rivals = self.habits.iter().enumerate().filter(|&(seat, _)| seat != view.player());
+        rivals.map(|(_, habit)| habit.naivety() as f32).sum::<f32>()
+            / view.players().saturating_sub(1).max(1) as f32
     }
 }
 
 /// Each first step that leaves an affordable way to a leprechaun. Steps that are bound for none
 /// would let the player spend its way into a corner.
-fn list_openings(view: View, race: &Race) -> impl Iterator<Item = Opening> {
+fn list_openings(view: View, race: &Race, naivety: f32) -> impl Iterator<Item = Opening> {
     let (map, here, prices) = (view.map(), view.cell(), paths::scarcity(view.sack()));
     // Alone, no race is lost, so the reserves may all be spent on the way.
     let weight = if race.count == 1 { 0.0 } else { STRAIN };
@@ -128,19 +137,36 @@ fn list_openings(view: View, race: &Race) -> impl Iterator<Item = Opening> {
         sack.0[map.toll(here.step(way))] -= 1;
         (here.step(way), sack)
     };
-    (0..race.targets).flat_map(move |lane| {
-        let target = race.target(lane);
-        let best = paths::affordable(view, target);
-        let delay = best.map_or(0, |(_, steps)| steps - here.distance(target));
-        let also_fits = |&way: &Direction| {
-            let (cell, sack) = after(way);
-            cell != target && paths::cheapest(map, cell, target, &prices).fits(&sack)
+    // Futures know no colours, so they would gamble the last marbles on a tie or a lost race.
+    let (own, rivals) = (race.distances(here), race.rival_arrivals());
+    let can_risk = move |lane: usize| {
+        let (cost, terrain) = (map.route(here, race.target(lane)).cost, map.terrain());
+        let spare = |c: usize| {
+            (SPARE_WALKS * naivety * usual_walk(view) * terrain.share[c] * terrain.run[c].sqrt())
+                .round()
         };
-        let others = (here.approaches(target) & view.legal_moves())
-            .iter()
-            .filter(|&way| race.count > 1 && best.is_some_and(|(first, _)| first != way));
-        let ways =
-            best.map(|(first, _)| first).into_iter().chain(others.into_iter().find(also_fits));
-        ways.map(move |way| Opening { first: way, lane, delay: delay as u16, strain: strain(way) })
-    })
+        (0..6).all(|c| (view.sack().0[c] - i64::from(cost.get(c))) as f32 >= spare(c))
+    };
+    (0..race.targets).filter(move |&lane| own[lane] < rivals[lane] || can_risk(lane)).flat_map(
+        move |lane| {
+            let target = race.target(lane);
+            let best = paths::affordable(view, target);
+            let delay = best.map_or(0, |(_, steps)| steps - here.distance(target));
+            let also_fits = |&way: &Direction| {
+                let (cell, sack) = after(way);
+                cell != target && paths::cheapest(map, cell, target, &prices).fits(&sack)
+            };
+            let others = (here.approaches(target) & view.legal_moves())
+                .iter()
+                .filter(|&way| race.count > 1 && best.is_some_and(|(first, _)| first != way));
+            let ways =
+                best.map(|(first, _)| first).into_iter().chain(others.into_iter().find(also_fits));
+            ways.map(move |way| Opening {
+                first: way,
+                lane,
+                delay: delay as u16,
+                strain: strain(way),
+            })
+        },
+    )
 }
