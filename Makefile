@@ -20,7 +20,7 @@ test: build
 
 test-oldest: wheel .venv-oldest/ready
 	$(call install_wheel,.venv-oldest)
-	.venv-oldest/bin/pytest
+	env -u LEPRECHAUN_CLASS_2012 .venv-oldest/bin/pytest
 
 # Real learners, Ray, the notebooks and Chromium, which must be on PATH.
 test-extras: wheel .venv-extras/ready
