@@ -165,12 +165,18 @@ fn least(keys: i16x8) -> u16 {
 /// The least of two sorted rows of keys.
 #[inline(always)]
 fn merge<const N: usize>(mut best: [u32; N], others: [u32; N]) -> [u32; N] {
-    for mut key in others {
-        for best in &mut best {
-            (*best, key) = (key.min(*best), key.max(*best));
-        }
+    for key in others {
+        keep_least(&mut best, key);
     }
     best
+}
+
+/// Puts a key in its place in a sorted row, and drops the greatest.
+#[inline(always)]
+pub(super) fn keep_least<const N: usize>(best: &mut [u32; N], mut key: u32) {
+    for best in best {
+        (*best, key) = (key.min(*best), key.max(*best));
+    }
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::array::from_fn;
 
+use crate::cell::roster::keep_least;
 use crate::cell::{Cell, View};
 
 /// Only this many of the nearest leprechauns and players are considered. Eight 16-bit numbers
@@ -29,10 +30,7 @@ fn nearest<const N: usize>(
 ) -> impl Iterator<Item = usize> {
     let mut best = [u32::MAX; N];
     for (index, cell) in items {
-        let mut key = here.distance(cell) << 20 | index as u32;
-        for best in &mut best {
-            (*best, key) = (key.min(*best), key.max(*best));
-        }
+        keep_least(&mut best, here.distance(cell) << 20 | index as u32);
     }
     best.into_iter().take_while(|&key| key != u32::MAX).map(|key| key as usize & 0xf_ffff)
 }
@@ -50,9 +48,8 @@ impl Race {
             count: 1,
         };
         let trading = view.phase() == crate::cell::Phase::Trade;
-        let is_staying = |&(_, cell): &(usize, Cell)| {
-            cell != here && (!trading || view.rivals().all(|rival| rival != cell))
-        };
+        let is_staying =
+            |&(_, cell): &(usize, Cell)| cell != here && (!trading || view.rivals_at(cell) == 0);
         for index in nearest::<LANES>(
             here,
             view.leprechauns().iter().copied().enumerate().filter(is_staying),
