@@ -28,7 +28,6 @@ def resident():
 
 
 def grown(change):
-
     return (
         BASE
         | change
@@ -65,7 +64,11 @@ def whole_games(threads):
     def timed():
         start = time.perf_counter()
         with ThreadPoolExecutor(threads) as pool:
-            pool.map(lambda board: cell.play_many(board, ["planner"] * 4, seeds=range(500)), boards)
+            list(
+                pool.map(
+                    lambda board: cell.play_many(board, ["planner"] * 4, seeds=range(500)), boards
+                )
+            )
         return threads, time.perf_counter() - start
 
     return timed, 0
