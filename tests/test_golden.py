@@ -6,9 +6,9 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
-from helpers import legal_actions
+from helpers import assert_same, legal_actions
 from leprechaun import cell, pacs
-from modes import GYM
+from modes import GYM, IDS
 
 
 @pytest.fixture
@@ -60,3 +60,60 @@ def test_environments(golden):
                 digest.update(array.tobytes())
         lines.append(f"{digest.hexdigest()[:16]} {case.id}")
     golden("environments.txt", lines)
+
+
+def test_a_cell_game_turn_by_turn(golden):
+    replay, lines = cell.play("pond", ["planner", "greedy", "random"], 6, 3, 25, seed=1).replay, []
+    for game in replay.positions():
+        lines.append(f"turn {game.turn}, {game.phase}: leprechauns {game.leprechauns.tolist()}")
+        for seat, status in enumerate(game.status):
+            rates = f" rates {game.offers[seat].round(4).tolist()}" if seat in game.offers else ""
+            place, sack = game.positions[seat].tolist(), game.sacks[seat].tolist()
+            lines.append(f"  {seat} {status} at {place} with {sack}{rates}")
+    golden("cell_trace.txt", lines)
+
+
+def test_a_pacs_game_move_by_move(golden):
+    replay = pacs.play("courtyard", seed=2, max_turns=6, apple_rate=1, bonus_rate=1).replay
+    lines = []
+    for game in replay.positions():
+        lines += ["  " + " ".join(map(str, event.values())) for event in game.events]
+        place, said = game.players.get(game.to_act), game.messages.get(game.to_act)
+        lines.append(f"turn {game.turn} {game.score}: {game.to_act} at {place} said {said!r}")
+    golden("pacs_trace.txt", lines)
+
+
+@pytest.mark.parametrize("game", ["cell", "pacs"])
+def test_an_environment_step_by_step(game, golden):
+    """Each step lists the named values that it changed."""
+    settings = {"map": "pond", "marbles": 2} if game == "cell" else {"control": "eater"}
+    vector, planes = (
+        gymnasium.make(f"leprechaun/{game.title()}-v0", obs=obs, max_turns=8, **settings).unwrapped
+        for obs in ("vector", "window")
+    )
+    seen, lines, before, ended = [env.reset(seed=1)[0] for env in (vector, planes)], [], {}, False
+    while True:
+        now = {"mask": "".join(map(str, seen[0]["action_mask"]))}
+        now |= zip(vector.feature_names, map("{:.4g}".format, seen[0]["observation"]), strict=True)
+        for name, plane in zip(planes.plane_names, seen[1]["observation"], strict=True):
+            now[f"plane_{name}"] = np.packbits(plane > 0).tobytes().hex()
+        lines += [f"  {name} {value}" for name, value in now.items() if before.get(name) != value]
+        if ended:
+            break
+        action, before = int(vector.advice("greedy")), now
+        (first, reward, ended, _, info), (second, *_) = vector.step(action), planes.step(action)
+        seen = [first, second]
+        lines.append(f"action {action}: reward {reward:.6g} {info}")
+    golden(f"{game}_environment_trace.txt", lines)
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_default_threading_equals_one_thread(env_id):
+    both = [
+        gymnasium.make_vec(env_id, 4096, obs="vector", max_turns=2, num_threads=threads)
+        for threads in (None, 1)
+    ]
+    assert_same(*(envs.reset(seed=0) for envs in both))
+    for _ in range(50):
+        actions = both[1].advice("greedy")
+        assert_same(*(envs.step(actions) for envs in both))

@@ -12,7 +12,7 @@ from leprechaun import Replay, arena, cell, pacs
 from modes import IDS
 from PIL import Image
 
-SAVED = Path(__file__).parent.parent / "replays"
+SAVED = Path(__file__).parent.parent / "released" / "files"
 
 
 def position(game):

@@ -1,0 +1,89 @@
+"""What a release stored opens whole, and can be carried on. Never remake the files beside this."""
+
+import json
+import shutil
+from pathlib import Path
+
+import gymnasium
+import pandas as pd
+import pytest
+from gymnasium.envs.registration import EnvSpec
+from helpers import assert_same, run_cli
+from leprechaun import Replay, arena, cell, learn, pacs
+
+FILES = Path(__file__).parent / "files"
+
+
+@pytest.mark.parametrize("game", ["cell", "pacs"])
+def test_a_replay_plays_to_its_result_and_branches(game):
+    path = FILES / f"{game}-v1.json"
+    stored, replay = json.loads(path.read_text(encoding="utf-8")), Replay.load(path)
+    assert json.loads(replay.to_json()) == stored
+    *_, last = replay.positions()
+    branch = replay.game_at(1, seed=0)
+    if game == "cell":
+        assert last.sacks.tolist() == stored["result"]["sacks"]
+        branch.move(branch.legal_moves().argmax(axis=1))
+        assert branch.turn == 2 or branch.offers
+    else:
+        assert list(last.score) == stored["result"]["score"]
+        while branch.turn == 1:
+            branch.step(4)
+        assert branch.turn == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "read"), [("results-v1.csv", pd.read_csv), ("results-v1.parquet", pd.read_parquet)]
+)
+def test_results_resume_and_extend(name, read, tmp_path):
+    def play(seeds, out=None):
+        entrants = {"planner": "planner", "=mine": "greedy"}
+        options = {"maps": ["pond", "generated:test"], "settings": {"marbles": 9}}
+        return arena.tournament("cell", entrants, seeds=seeds, out=out, progress=False, **options)
+
+    out = Path(shutil.copy(FILES / name, tmp_path))
+    assert str(play(3, out)) == str(play(3))
+    assert out.read_bytes() == (FILES / name).read_bytes()
+    extended = play(5, out)
+    assert str(extended) == str(play(5))
+    assert extended.replay(0).game == "cell"
+    stored = read(FILES / name)
+    assert len(read(out)) == 20
+    pd.testing.assert_frame_equal(read(out)[stored.columns][: len(stored)], stored)
+
+
+@pytest.mark.parametrize("game", ["cell", "pacs"])
+def test_a_policy_computes_and_plays_as_it_did(game):
+    path = FILES / f"{game}-policy-v1.safetensors"
+    expected = json.loads((FILES / "policies.json").read_text())[game]
+    envs = gymnasium.make_vec(f"leprechaun/{game.title()}-v0", 1, obs="vector", **expected["env"])
+    assert learn.logits(path, envs.reset(seed=0)[0])[0, :6].tolist() == expected["logits"]
+    if game == "cell":
+        assert cell.play("pond", [path, "greedy"], seed=0).game.sacks.tolist() == expected["end"]
+    else:
+        assert list(pacs.play(white=path, seed=0, max_turns=30).score) == expected["end"]
+
+
+@pytest.mark.extras
+def test_a_run_resumes(tmp_path):
+    out = shutil.copytree(FILES / "run-v1", tmp_path / "run")
+    before = json.loads((out / "run.json").read_text())
+    done = run_cli("train", "cell", "--out", out, "--resume", "--steps", 40_000, "--eval-games", 8)
+    assert done.returncode == 0, done.stderr
+    after = json.loads((out / "run.json").read_text())
+    assert after["curve"][: len(before["curve"])] == before["curve"] != after["curve"]
+    assert before["settings"].items() <= after["settings"].items()
+    assert after["seed"] == before["seed"]
+    assert cell.play("pond", [out / "policy.safetensors"], seed=0).game.turn > 0
+
+
+@pytest.mark.parametrize("name", ["cell", "pacs", "cell-batch", "pacs-batch"])
+def test_a_gymnasium_spec_makes_its_environment(name):
+    spec = EnvSpec.from_json((FILES / f"spec-{name}.json").read_text())
+    settings = {key: value for key, value in spec.kwargs.items() if key != "vectorization_mode"}
+    make = gymnasium.make_vec if "batch" in name else gymnasium.make
+    stored, fresh = make(spec), make(spec.id, **settings)
+    assert stored.unwrapped.plane_names == ()
+    assert_same(stored.reset(seed=1), fresh.reset(seed=1))
+    action = fresh.unwrapped.advice("greedy")
+    assert_same(stored.step(action), fresh.step(action))
