@@ -3,8 +3,8 @@ BIN := .venv/bin
 export VIRTUAL_ENV := $(abspath .venv)
 export PYO3_PYTHON := $(abspath $(BIN)/python)
 
-# cargo fmt does not find modules that a macro declares, or those of another crate.
-MORE_RUST := $(wildcard src/*/bots/*.rs fuzz/fuzz_targets/*.rs)
+# cargo fmt does not find the modules of another crate.
+MORE_RUST := $(wildcard fuzz/fuzz_targets/*.rs)
 FUZZ_SECONDS ?= 180
 install_wheel = $(1)/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
 

@@ -1,32 +1,29 @@
 //! Two games of planning, trade and contention, and a runtime that steps thousands at once.
 //!
 //! ```
-//! use leprechaun::cell::{self, Bot, Map, Seat, Settings};
+//! use leprechaun::games::cell::{Bot, Game, Map, Settings};
+//! use leprechaun::{Board, BuiltIn, Rules, batch};
 //!
-//! let greedy = Seat::Bot(Bot::parse("greedy")?);
-//! let game = cell::play(Map::load("meadow")?, &[greedy], Settings::default(), 0)?;
+//! let game = Game::new(Map::load("meadow")?, Settings::default(), 1, 0)?;
+//! let game = batch::play_out(game, vec![Bot::parse("greedy")?], 0, None)?;
 //! assert_eq!(game.ranks(), [1]);
 //! # Ok::<(), leprechaun::Error>(())
 //! ```
 
 pub mod batch;
-pub mod cell;
-pub mod pacs;
+pub mod games;
 pub mod replay;
 
-mod chance;
-mod deck;
-mod error;
+mod core;
 mod policy;
 #[cfg(feature = "python")]
 mod py;
-mod seat;
-mod snapshot;
-mod strategy;
-mod text;
 
-pub use chance::Chance;
-pub use deck::{Board, Deck, Generator, Source};
-pub use error::{Error, Result};
-pub use strategy::Options;
-pub use text::decode as decode_text;
+pub use crate::core::boards::{Board, Deck, Generator, Source};
+pub use crate::core::chance::Chance;
+pub use crate::core::error::{Error, Result};
+pub use crate::core::one_of::OneOf;
+pub use crate::core::options::Options;
+pub use crate::core::rules::{Extent, Number, Numbers, Rules};
+pub use crate::core::strategy::BuiltIn;
+pub use crate::core::text::decode as decode_text;

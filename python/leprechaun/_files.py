@@ -1,19 +1,60 @@
+"""Files are written whole, by one run at a time."""
+
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 
+def check_writable(path: str | os.PathLike[str]) -> Path:
+    """The file that writing to `path` would replace, which for a symbolic link is its target."""
+    target = Path(os.path.realpath(path))
+    if not target.parent.is_dir():
+        raise FileNotFoundError(
+            f"{path}: there is no folder {target.parent if Path(path).is_symlink() else Path(path).parent}"
+        )
+    if target.is_dir():
+        raise IsADirectoryError(f"{path} is a folder")
+    if not os.access(target.parent, os.W_OK):
+        raise PermissionError(f"{path}: the folder cannot be written to")
+    return target
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A scratch file that takes the place of `path` once it is whole."""
-    path = Path(path)
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"{path}: there is no folder {path.parent}")
-    scratch = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
+    import tenacity
+
+    target = check_writable(path)
+    scratch = target.with_name(f".{secrets.token_hex(4)}.{Path(path).name}")
     try:
         yield scratch
-        os.replace(scratch, path)
+        if target.exists():
+            shutil.copymode(target, scratch)
+        # Windows refuses while a reader, such as a virus scanner, holds the file open.
+        tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(PermissionError),
+            wait=tenacity.wait_fixed(0.1),
+            stop=tenacity.stop_after_delay(5),
+            reraise=True,
+        )(os.replace, scratch, target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def exclusively(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Refuses a second writer. The system frees the lock when its holder ends, however it ends."""
+    import filelock
+
+    target = check_writable(path)
+    try:
+        held = filelock.FileLock(target.with_name(f".{target.name}.lock")).acquire(timeout=0)
+    except filelock.Timeout:
+        raise ValueError(
+            f"another run is writing to {path}: wait for it, or choose another"
+        ) from None
+    with held:
+        yield

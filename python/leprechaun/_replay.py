@@ -1,13 +1,13 @@
 import os
 from collections.abc import Iterator, Sequence
+from html import escape
 from typing import Any, Self
 
-from leprechaun import _native
 from leprechaun._files import replacing
+from leprechaun._native import Recording
+from leprechaun.viewer import to_html, write_gif
 
 Path = str | os.PathLike[str]
-LONGEST_RECORDED = 10_000
-"""`play` records games of up to this many turns unasked."""
 
 
 class Replay:
@@ -15,20 +15,20 @@ class Replay:
 
     def __init__(self, text: str | bytes) -> None:
         """Reads the JSON of a replay."""
-        self._recording = _native.Recording.parse(text)
+        self._recording = Recording.parse(text)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         """Reads a replay's file."""
-        return cls._holding(_native.Recording.load(path))
+        return cls._holding(Recording.load(path))
 
     @classmethod
-    def of(cls, game: _native.CellGame | _native.PacsGame, players: Sequence[str]) -> Self:
+    def of(cls, game: Any, players: Sequence[str]) -> Self:
         """Of a `Game` made with `record=True`, as far as it has come."""
-        return cls._holding(_native.Recording.of(game, players))
+        return cls._holding(Recording.of(game, players))
 
     @classmethod
-    def _holding(cls, recording: _native.Recording) -> Self:
+    def _holding(cls, recording: Recording) -> Self:
         replay = cls.__new__(cls)
         replay._recording = recording
         return replay
@@ -66,8 +66,6 @@ class Replay:
 
     def to_html(self, path: Path | None = None) -> str:
         """A viewer in one page that needs no network. With a path, it is written there too."""
-        from leprechaun.viewer import to_html
-
         page = to_html(self)
         if path is not None:
             _write(path, page)
@@ -75,14 +73,10 @@ class Replay:
 
     def to_gif(self, path: Path, fps: float = 4) -> None:
         """An animation, with a frame for each turn."""
-        from leprechaun.viewer import write_gif
-
         with replacing(path) as scratch:
             write_gif(self, scratch, fps)
 
     def _repr_html_(self) -> str:
-        from html import escape
-
         # A frame keeps the viewers of one notebook apart, and away from the notebook itself.
         attributes = (
             'title="Replay" sandbox="allow-scripts" style="width:100%;height:680px;border:0"'
@@ -99,11 +93,3 @@ class Replay:
 def _write(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
-
-
-def name_of(player: object) -> str:
-    """What a strategy, an agent or a class of agents is called in results."""
-    if isinstance(player, str | os.PathLike):
-        return str(player)
-    name = getattr(player, "name", None)
-    return name if isinstance(name, str) else getattr(player, "__name__", type(player).__name__)

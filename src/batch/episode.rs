@@ -1,62 +1,130 @@
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+//! What a batch needs of a game. Seats, advisers, settings that vary and saving are the batch's own.
 
-use super::{Layout, Observation, Outcomes};
-use crate::Result;
+use std::ops::Range;
 
-/// One game as its learners meet it, opponents included. This is all that a batch needs of a game.
-pub trait Episode: Clone + Send + Sync + 'static {
-    /// What all games of a batch share.
-    type Config: Send + Sync;
-    type Saved: Serialize + DeserializeOwned;
-    /// A built-in strategy that looks over the learners' shoulders.
-    type Adviser: Clone + Send + Sync + Serialize + DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-    fn layout(config: &Self::Config) -> Layout;
+use super::{Field, RESULT_FIELDS, Round, Row, Seats};
+use crate::replay::Replayable;
+use crate::{BuiltIn, Extent, Result};
 
-    /// Roughly what one game takes, to refuse a batch that cannot fit.
-    fn heap_bytes(config: &Self::Config) -> usize;
+/// A game as its learners meet it. It goes in rounds, in each of which some players decide at once.
+/// A step is a round that takes the learners' actions, and those that follow until they are needed again.
+pub trait Episode: Replayable + Scoring + Inspect {
+    type Bot: BuiltIn;
+    /// An agent from outside the crate, which is asked about one view at a time.
+    type Guest: ?Sized + Send + Sync;
+    type Encoding: Encoding<Self>;
 
-    /// Whether outside agents play. They alone can make `start` and `step` fail.
-    fn has_guests(config: &Self::Config) -> bool;
+    /// Which entry of the lineup decides for a player. Empty entries do not count.
+    fn entry_of(learners: &Self::Encoding, player: usize) -> usize;
 
-    /// `table` is the game's index in its batch.
-    fn new(config: &Self::Config, table: usize) -> Result<Self>;
+    /// No other player decides in the next round.
+    fn deciders(&self) -> Range<usize>;
 
-    /// From now on, keeps what a replay of each game needs.
-    fn record(&mut self);
+    /// If it fails, the game has not changed.
+    fn play_round(&mut self, round: &mut Round<Self>) -> Result<()>;
 
-    fn start(&mut self, config: &Self::Config, seed: u64) -> Result<()>;
+    /// Whether a step ends here.
+    fn awaits_learners(
+        &self,
+        learners: &Self::Encoding,
+        agents: usize,
+        seats: &Seats<Self>,
+    ) -> bool;
 
-    /// Whether `check` has anything to say.
-    fn is_strict(_: &Self::Config) -> bool {
-        false
-    }
-
-    /// Refuses actions, which lie in the action space, before any game of the batch moves.
-    fn check(&self, _: &Self::Config, _actions: &[i64]) -> Result<()> {
-        Ok(())
-    }
+    /// The player whose view an agent is shown.
+    fn observer(&self, agent: usize, seats: &Seats<Self>) -> Option<usize>;
 
     /// Announces that this game's step comes soon.
     fn prefetch(&self);
+}
 
-    /// `outcomes` arrives zeroed.
-    fn step(&mut self, config: &Self::Config, actions: &[i64], outcomes: Outcomes) -> Result<()>;
+/// How a learner or a policy sees a game and acts in it.
+pub trait Encoding<E: Episode>: Send + Sync {
+    fn fields(&self, extent: Extent) -> Vec<Field>;
 
-    fn is_over(&self, config: &Self::Config) -> bool;
+    fn action_sizes(&self) -> &'static [i64];
 
-    /// Returns whether the agent takes part in the next step.
-    fn observe(&self, config: &Self::Config, agent: usize, into: Observation) -> bool;
+    /// Without a view, the observation of an agent that has nothing to see.
+    fn observe(&self, view: Option<E::View<'_>>, extent: &Extent, into: Row);
 
-    fn adviser(config: &Self::Config, strategy: &str) -> Result<Self::Adviser>;
+    fn needs_action(&self, view: E::View<'_>) -> bool;
 
-    fn start_adviser(adviser: &mut Self::Adviser, seed: u64);
+    /// Whether actions are needed only in the first round of a step, when no game has moved yet.
+    fn acts_only_first(&self) -> bool {
+        false
+    }
 
-    /// `actions` arrives zeroed.
-    fn advise(&self, config: &Self::Config, adviser: &mut Self::Adviser, actions: &mut [i64]);
+    /// A bot that decides what the actions leave open.
+    fn assistant(&self) -> Option<&E::Bot> {
+        None
+    }
 
-    fn save(&self) -> Self::Saved;
+    /// Writes the action nearest to what the bot would do. `action` arrives zeroed.
+    fn advise(&self, asked: Option<(&mut E::Bot, E::View<'_>)>, action: &mut [i64]);
 
-    fn restore(&mut self, config: &Self::Config, saved: Self::Saved) -> Result<()>;
+    /// Whether `check` has anything to say.
+    fn is_strict(&self) -> bool {
+        false
+    }
+
+    /// Refuses an action, which lies in the action space, before any game of the batch moves.
+    fn check(&self, _: E::View<'_>, _action: &[i64]) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// What an event adds to one of an agent's counts.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Count {
+    pub agent: u8,
+    /// An index into `Scoring::COUNTS`.
+    pub kind: u8,
+    /// Which of the agent's players.
+    pub member: u8,
+    pub amount: i64,
+}
+
+/// What an agent is paid and told.
+pub trait Scoring: crate::Rules {
+    const REWARDS: &[&str];
+    const COUNTS: &[&str];
+    const RESULTS: [&str; RESULT_FIELDS];
+    /// What the first number of a result stands for.
+    const STATUSES: &[&str];
+
+    fn has_ended(&self, agent: usize) -> bool;
+
+    /// What an agent has earned of one of `REWARDS`, give or take a constant. A step pays its change.
+    fn earned(&self, reward: usize, agent: usize) -> f64;
+
+    fn result(&self, agent: usize) -> [i64; RESULT_FIELDS];
+
+    fn count(event: Self::Event, add: impl FnMut(Count));
+
+    /// How many players an agent has, if it is a team.
+    fn members(_: Extent) -> Option<usize> {
+        None
+    }
+
+    /// The rest of the full info.
+    fn detail_fields(extent: Extent, agents: usize) -> Vec<Field>;
+
+    /// `first` is the column of the first of `detail_fields`.
+    fn write_details(&self, agents: usize, seats: &Seats<Self>, first: usize, into: Row)
+    where
+        Self: Episode;
+}
+
+/// The whole of a game as arrays, hidden parts included.
+pub trait Inspect {
+    /// One row of floats, for a centralised critic. Its one label holds their bounds.
+    fn state_field(extent: Extent) -> Field;
+
+    fn write_state(&self, extent: &Extent, into: &mut [f32]);
+
+    fn array_fields(extent: Extent) -> Vec<Field>;
+
+    fn write_arrays(&self, extent: &Extent, into: Row);
 }

@@ -1,59 +1,147 @@
+//! What a batch's arrays hold. Buffers, spaces and names all derive from it.
+
+use serde::Serialize;
+
+use super::{Encoding, Episode};
+use crate::Extent;
+
 /// The numbers that tell an agent how its game ended: a status and two more.
 pub const RESULT_FIELDS: usize = 3;
 
-#[derive(Clone, Debug)]
-pub struct Plane {
-    pub name: String,
-    pub high: u8,
+/// The columns of an observation.
+pub const MASK: usize = 0;
+pub const FEATURES: usize = 1;
+pub const PLANES: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dtype {
+    Bool,
+    Int8,
+    Uint8,
+    Int64,
+    Float32,
+    Float64,
 }
 
-#[derive(Clone, Debug)]
-pub struct Feature {
+impl Dtype {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Bool | Self::Int8 | Self::Uint8 => 1,
+            Self::Float32 => 4,
+            Self::Int64 | Self::Float64 => 8,
+        }
+    }
+}
+
+/// The name and the bounds of a feature or a plane.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Label {
     pub name: String,
     pub low: f32,
     pub high: f32,
 }
 
-impl Feature {
+impl Label {
     /// Expands rows of (name, what `{}` in it stands for, low, high).
-    pub(crate) fn table(prefix: &str, rows: &[(&str, &[&str], f32, f32)]) -> Vec<Self> {
-        let mut features = Vec::new();
+    pub(crate) fn expand(prefix: &str, rows: &[(&str, &[&str], f32, f32)]) -> Vec<Self> {
+        let mut labels = Vec::new();
         for &(name, parts, low, high) in rows {
             let parts = if parts.is_empty() { &[""] } else { parts };
-            features.extend(parts.iter().map(|part| Self {
+            labels.extend(parts.iter().map(|part| Self {
                 name: format!("{prefix}{}", name.replace("{}", part)),
                 low,
                 high,
             }));
         }
-        features
+        labels
     }
 }
 
-/// What one agent sees and does. Buffers, spaces and names all derive from it.
-#[derive(Clone, Debug)]
+/// One named array, as one agent or one game has it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Field {
+    pub name: &'static str,
+    pub dtype: Dtype,
+    pub shape: Vec<usize>,
+    /// Along the first axis of planes, and the last of floats.
+    pub labels: Vec<Label>,
+}
+
+impl Field {
+    pub fn new(name: &'static str, dtype: Dtype, shape: &[usize]) -> Self {
+        Self { name, dtype, shape: shape.into(), labels: Vec::new() }
+    }
+
+    /// Labelled floats, for each member of a set of the shape `members`.
+    pub fn floats(name: &'static str, members: &[usize], labels: Vec<Label>) -> Self {
+        Self { name, dtype: Dtype::Float32, shape: [members, &[labels.len()]].concat(), labels }
+    }
+
+    /// The columns `MASK`, `FEATURES` and, if there are any planes, `PLANES`.
+    pub fn observation(
+        mask: usize,
+        features: Vec<Label>,
+        planes: Vec<Label>,
+        [height, width]: [usize; 2],
+    ) -> Vec<Self> {
+        let mask = Self::new("action_mask", Dtype::Int8, &[mask]);
+        if planes.is_empty() {
+            return vec![mask, Self::floats("observation", &[], features)];
+        }
+        let shape = vec![planes.len(), height, width];
+        let planes = Self { name: "observation", dtype: Dtype::Uint8, shape, labels: planes };
+        vec![mask, Self::floats("features", &[], features), planes]
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.shape.iter().product::<usize>() * self.dtype.bytes()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Layout {
     /// Learners in each game.
     pub agents: usize,
-    /// Empty for a flat observation.
-    pub planes: Vec<Plane>,
-    pub plane_shape: [usize; 2],
-    pub features: Vec<Feature>,
-    pub mask_len: usize,
+    pub extent: Extent,
+    pub observation: Vec<Field>,
     /// Each part of an action is a number below its size.
-    pub action_sizes: Vec<i64>,
+    pub action_sizes: &'static [i64],
+    /// Empty unless the full info is asked for: the result, the counts, and the game's details.
+    pub info: Vec<Field>,
+    pub state: Field,
+    pub arrays: Vec<Field>,
     pub result_names: [&'static str; RESULT_FIELDS],
-    /// What the first number of a result stands for.
     pub statuses: &'static [&'static str],
 }
 
 impl Layout {
-    pub fn planes_len(&self) -> usize {
-        self.planes.len() * self.plane_shape[0] * self.plane_shape[1]
+    pub fn new<E: Episode>(
+        encoding: &E::Encoding,
+        agents: usize,
+        full_info: bool,
+        extent: Extent,
+    ) -> Self {
+        let results = E::RESULTS.iter().map(|name| Field::new(name, Dtype::Int64, &[]));
+        let members = E::members(extent);
+        let counts =
+            E::COUNTS.iter().map(|name| Field::new(name, Dtype::Int64, members.as_slice()));
+        let info = results.chain(counts).chain(E::detail_fields(extent, agents));
+        Self {
+            agents,
+            extent,
+            observation: if agents == 0 { Vec::new() } else { encoding.fields(extent) },
+            action_sizes: encoding.action_sizes(),
+            info: info.filter(|_| full_info).collect(),
+            state: E::state_field(extent),
+            arrays: E::array_fields(extent),
+            result_names: E::RESULTS,
+            statuses: E::STATUSES,
+        }
     }
 
     pub(super) fn bytes_per_game(&self) -> usize {
-        let observation = self.planes_len() + 4 * self.features.len() + self.mask_len;
-        self.agents * (observation + 8 * (self.action_sizes.len() + RESULT_FIELDS + 2))
+        let arrays: usize = self.observation.iter().chain(&self.info).map(Field::bytes).sum();
+        self.agents * (arrays + 8 * (self.action_sizes.len() + RESULT_FIELDS + 2))
     }
 }

@@ -1,20 +1,34 @@
-//! Many games stepped at once: threads, seeding and autoreset. It knows no rule of any game.
+//! Many games stepped at once: seats, threads, seeding and autoreset. It knows no rule of any game.
 
+mod advisers;
+mod bits;
 mod buffers;
-mod crew;
-mod drawing;
+mod config;
 mod episode;
+mod inspection;
+mod interrupt;
 mod layout;
-mod modes;
+mod play;
+mod policies;
 mod pool;
-mod processor;
 mod runner;
+mod saving;
+mod seats;
 mod slot;
+mod step;
+mod workers;
 
-pub use buffers::{Buffers, Observation, Observations, Outcomes};
-pub(crate) use drawing::{at_most, bytes_of, flag, floats_of};
-pub use episode::Episode;
-pub use layout::{Feature, Layout, Plane, RESULT_FIELDS};
-pub use modes::ObsMode;
-pub(crate) use processor::{accelerated, prefetch};
-pub use runner::{Autoreset, Batch, Runner, Seeds};
+pub(crate) use crate::core::processor::{accelerated, prefetch};
+pub use crate::core::processor::{instructions, limit_instructions};
+pub(crate) use bits::{at_most, bytes_of, flag, floats_of};
+pub use buffers::{Buffers, Columns, MOST_COLUMNS, Observed, Outcomes, Row};
+pub use config::{Config, Player, Recipe};
+pub use episode::{Count, Encoding, Episode, Inspect, Scoring};
+pub use inspection::Drawn;
+pub use interrupt::Interrupt;
+pub use layout::{Dtype, FEATURES, Field, Label, Layout, MASK, PLANES, RESULT_FIELDS};
+pub use play::play_out;
+pub use policies::{Policy, PolicyFunction, Question, decision_seed};
+pub use runner::{Batch, BatchOptions, Start};
+pub use seats::{Decider, Place, Round, Seats};
+pub use step::Autoreset;

@@ -5,20 +5,22 @@ use std::process;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use arrayvec::ArrayVec;
+
 use super::buffers::Split;
-use super::crew::Crew;
-use crate::error::{Result, invalid};
+use super::workers::Workers;
+use crate::core::error::{Result, invalid};
 
 /// By default, a thread gets at least this many games: fewer would not pay for waking it.
 const GAMES_PER_THREAD: usize = 512;
 /// Small pieces of work let the threads finish together, whenever each one woke.
 const PIECES_PER_THREAD: usize = 24;
-const MOST_PIECES: usize = 256;
+const MOST_PIECES: usize = 128;
 
 pub(super) struct Pool {
     threads: usize,
     /// With the id of the process that owns the threads.
-    workers: Option<(u32, Crew)>,
+    workers: Option<(u32, Workers)>,
 }
 
 impl Pool {
@@ -41,7 +43,11 @@ impl Pool {
         output: O,
         work: impl Fn(usize, &mut [T], O) -> Result<()> + Sync,
     ) -> Result<()> {
-        if self.threads == 1 { work(0, games, output) } else { self.share(games, output, work) }
+        if self.threads == 1 || games.len() <= 1 {
+            work(0, games, output)
+        } else {
+            self.share(games, output, work)
+        }
     }
 
     #[inline(never)]
@@ -53,12 +59,11 @@ impl Pool {
     ) -> Result<()> {
         let (threads, total) = (self.threads, games.len());
         let size = total.div_ceil(MOST_PIECES.min(threads * PIECES_PER_THREAD));
-        let mut pieces = [const { Piece::empty() }; MOST_PIECES];
-        let pieces = &mut pieces[..total.div_ceil(size)];
-        for (piece, first) in pieces.iter_mut().zip((0..).step_by(size)) {
+        let mut pieces = ArrayVec::<_, MOST_PIECES>::new();
+        for first in (0..total).step_by(size) {
             let output = output.split_front(size.min(games.len()), games.len());
             let front = games.split_off_mut(..size.min(games.len())).unwrap_or_default();
-            *piece.work.get_mut() = Some((first, front, output));
+            pieces.push(Piece::new((first, front, output)));
         }
         let failure = OnceLock::new();
         self.workers()?.run(&|thread| {
@@ -71,19 +76,19 @@ impl Pool {
         failure.into_inner().map_or(Ok(()), Err)
     }
 
-    fn workers(&mut self) -> Result<&mut Crew> {
+    fn workers(&mut self) -> Result<&mut Workers> {
         self.disown_after_fork();
         let workers = match self.workers.take() {
             Some(workers) => workers,
             None => {
                 let failed = |error| invalid!("cannot start {} threads: {error}", self.threads);
-                (process::id(), Crew::new(self.threads).map_err(failed)?)
+                (process::id(), Workers::new(self.threads).map_err(failed)?)
             }
         };
         Ok(&mut self.workers.insert(workers).1)
     }
 
-    /// A forked child has none of the threads, and even dropping their crew could wait for ever.
+    /// A forked child has none of the threads, and even dropping their handles could wait for ever.
     fn disown_after_fork(&mut self) {
         std::mem::forget(self.workers.take_if(|(owner, _)| *owner != process::id()));
     }
@@ -105,8 +110,8 @@ struct Piece<W> {
 unsafe impl<W: Send> Sync for Piece<W> {}
 
 impl<W> Piece<W> {
-    const fn empty() -> Self {
-        Self { taken: AtomicBool::new(false), work: UnsafeCell::new(None) }
+    fn new(work: W) -> Self {
+        Self { taken: AtomicBool::new(false), work: UnsafeCell::new(Some(work)) }
     }
 
     fn take(&self) -> Option<W> {

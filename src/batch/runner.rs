@@ -1,89 +1,85 @@
-use std::any::Any;
+//! A batch's steps and resets: checked first, and undone if an outside player or an interrupt cuts one short.
 
+use std::sync::{Arc, Weak};
+
+use super::buffers::Split;
+use super::config::Demands;
+use super::policies::WaitingList;
 use super::pool::Pool;
-use super::slot::{self, Slot};
-use super::{Buffers, Episode, Layout, Observations, accelerated, prefetch};
-use crate::chance::fresh_seed;
-use crate::error::{Error, Result, ensure, invalid, named, within};
-use crate::snapshot;
+use super::slot::{Running, Slot, Stage};
+use super::step::{Step, Waiting, Work, observe_all};
+use super::{Autoreset, Buffers, Config, Encoding, Episode, Interrupt, Layout, Observed};
+use crate::Extent;
+use crate::core::chance::fresh_seed;
+use crate::core::error::{Error, Result, ensure, invalid, within};
 
-/// Games are played, then observed, this many at a time: few enough to stay in the nearest cache.
-const BLOCK: usize = 16;
+#[derive(Clone, Copy)]
+pub struct BatchOptions {
+    pub games: i64,
+    pub threads: Option<i64>,
+    pub autoreset: Autoreset,
+    /// After this many steps, a game is truncated.
+    pub most_steps: Option<i64>,
+}
 
-named! {
-    /// What happens to a game that has ended. The names are Gymnasium's.
-    Autoreset "autoreset_mode" {
-        /// Its next step ignores the action and starts a new game.
-        NextStep "NextStep",
-        SameStep "SameStep",
-        Disabled "Disabled",
+impl BatchOptions {
+    pub fn one_thread(games: usize, autoreset: Autoreset) -> Self {
+        Self { games: games as i64, threads: Some(1), autoreset, most_steps: None }
     }
 }
 
-/// A game without a seed continues its own stream of seeds.
-pub enum Seeds<'a> {
-    Continue,
-    /// Game `i` gets this seed plus `i`.
-    From(u64),
-    Each(&'a [Option<u64>]),
+/// How a reset starts the games.
+pub struct Start<'a, E> {
+    /// One for each game. A game without one continues its own stream of seeds.
+    pub seeds: &'a [Option<u64>],
+    /// The games to start, or else all.
+    pub mask: Option<&'a [bool]>,
+    /// A position for each game, in place of a fresh deal. `admit` must have accepted them.
+    pub positions: Option<&'a [E]>,
+    /// Games without learners stop once they have completed this many turns.
+    pub last_turn: Option<u32>,
 }
 
-/// A batch of any game.
-pub trait Runner: Any + Send + Sync {
-    fn layout(&self) -> &Layout;
-
-    fn games(&self) -> usize;
-
-    fn threads(&self) -> usize;
-
-    fn autoreset(&self) -> Autoreset;
-
-    /// Fails before the first reset.
-    fn check_started(&self) -> Result<()>;
-
-    /// Starts the games that `mask` selects, or all, and observes all.
-    fn reset(&mut self, seeds: Seeds, mask: Option<&[bool]>, into: Observations) -> Result<()>;
-
-    /// If it fails, no game has changed.
-    fn step(&mut self, actions: &[i64], into: Buffers) -> Result<()>;
-
-    fn observe(&self, into: Observations) -> Result<()>;
-
-    /// What a strategy would do in the learners' place. It keeps a memory for each game.
-    fn advise(&mut self, strategy: &str, actions: &mut [i64]) -> Result<()>;
-
-    fn save(&self) -> Result<Vec<u8>>;
-
-    /// Takes over the games of a batch that was made with the same settings.
-    fn load(&mut self, bytes: &[u8]) -> Result<()>;
+impl<'a, E> Start<'a, E> {
+    pub fn seeded(seeds: &'a [Option<u64>]) -> Self {
+        Self { seeds, mask: None, positions: None, last_turn: None }
+    }
 }
+
+type Backup<E> = (Running<E>, Option<Arc<Running<E>>>);
 
 pub struct Batch<E: Episode> {
-    config: E::Config,
-    layout: Layout,
-    slots: Vec<Slot<E>>,
-    started: bool,
+    pub(super) config: Arc<Config<E>>,
+    /// Those that games may still be playing under, the current one included.
+    pub(super) demands: Vec<(Weak<Config<E>>, Demands)>,
+    pub(super) layout: Layout,
+    pub(super) slots: Vec<Slot<E>>,
+    pub(super) started: bool,
+    /// Once a caller has relied on the state's size, it may not change.
+    pub(super) state_is_fixed: bool,
     /// The strategies that have been asked for advice.
-    advisers: Vec<String>,
+    pub(super) advisers: Vec<(String, E::Bot)>,
+    pub(super) pool: Pool,
     autoreset: Autoreset,
-    pool: Pool,
+    most_steps: u32,
+    waiting: WaitingList,
+    /// Each game as it stood before the step, if that can fail halfway.
+    backups: Vec<Backup<E>>,
 }
 
 impl<E: Episode> Batch<E> {
-    pub fn new(
-        config: E::Config,
-        games: i64,
-        threads: Option<i64>,
-        autoreset: Autoreset,
-    ) -> Result<Self> {
+    pub fn new(config: Config<E>, options: BatchOptions) -> Result<Self> {
+        let BatchOptions { games, threads, autoreset, most_steps } = options;
         ensure!(games >= 1, "num_envs must be at least 1, not {games}");
         let games = usize::try_from(games).unwrap_or(usize::MAX);
         let threads =
             threads.map(|threads| within("num_threads", threads, 1..=1024)).transpose()?;
-        let layout = E::layout(&config);
+        let most_steps =
+            most_steps.map(|steps| within("max_episode_steps", steps, 1..=i64::MAX)).transpose()?;
+        let layout = Self::layout_of(&config, config.extent);
         let observations = if autoreset == Autoreset::SameStep { 3 } else { 2 };
         let bytes = games.saturating_mul(
-            size_of::<Slot<E>>() + E::heap_bytes(&config) + observations * layout.bytes_per_game(),
+            size_of::<Slot<E>>() + config.heap_bytes() + observations * layout.bytes_per_game(),
         );
         // Small allocations cannot fail gracefully, so first ask for their sum at once.
         let mut probe = Vec::<u8>::new();
@@ -93,69 +89,160 @@ impl<E: Episode> Batch<E> {
             bytes >> 30
         );
         drop(std::hint::black_box(probe));
-        let mut slots = Vec::with_capacity(games);
-        for table in 0..games {
-            slots.push(Slot::new(E::new(&config, table)?));
-        }
-        // Guests take turns anyway, and keep their own order this way.
-        let threads =
-            if E::has_guests(&config) { Some(1) } else { threads.map(|threads| threads as usize) };
+        let config = Arc::new(config);
         Ok(Self {
+            slots: (0..games).map(|_| Slot::new(&config)).collect(),
+            demands: vec![(Arc::downgrade(&config), config.demands(games))],
             config,
             layout,
-            slots,
             started: false,
+            state_is_fixed: false,
             advisers: Vec::new(),
+            pool: Pool::new(threads.map(|threads| threads as usize), games),
             autoreset,
-            pool: Pool::new(threads, games),
+            most_steps: most_steps.and_then(|steps| steps.try_into().ok()).unwrap_or(u32::MAX),
+            waiting: WaitingList::default(),
+            backups: Vec::new(),
         })
     }
 
-    pub fn config(&self) -> &E::Config {
+    pub(super) fn layout_of(config: &Config<E>, extent: Extent) -> Layout {
+        let recipe = &config.recipe;
+        Layout::new::<E>(&recipe.encoding, recipe.agents, recipe.full_info, extent)
+    }
+
+    pub fn config(&self) -> &Config<E> {
         &self.config
     }
 
-    fn index(&self, game: i64) -> Result<usize> {
-        Ok(within("the index of a game", game, 0..=self.slots.len() as i64 - 1)? as usize)
+    pub fn layout(&self) -> &Layout {
+        &self.layout
     }
 
-    /// Records all games of one place in the batch. It must come before the first reset.
-    pub fn record(&mut self, game: i64) -> Result<()> {
-        ensure!(!self.started, "recording must start before the first reset");
-        self.index(game).map(|game| self.slots[game].record())
+    pub fn games(&self) -> usize {
+        self.slots.len()
     }
 
-    /// The game in progress, or the last recorded one that has ended and been replaced.
-    pub fn episode(&self, game: i64, previous: bool) -> Result<&E> {
-        self.check_started()?;
-        let slot = &self.slots[self.index(game)?];
-        if previous {
-            slot.previous
-                .as_deref()
-                .ok_or_else(|| invalid!("no recorded game has been replaced yet"))
-        } else {
-            Ok(&slot.episode)
-        }
+    /// Guests take turns anyway, and keep their own order on one thread.
+    pub fn threads(&self) -> usize {
+        if self.demands().guests { 1 } else { self.pool.threads() }
     }
 
-    fn check_buffers(&self, observations: &Observations) -> Result<()> {
+    pub fn autoreset(&self) -> Autoreset {
+        self.autoreset
+    }
+
+    /// Whether a step can fail after it has begun to write its outcomes.
+    pub fn can_fail(&self) -> bool {
+        self.demands().can_fail()
+    }
+
+    fn demands(&self) -> Demands {
+        let in_use = self.demands.iter().filter(|(config, _)| config.strong_count() > 0);
+        in_use.fold(Demands::default(), |all, (_, demands)| all.union(*demands))
+    }
+
+    /// The layout with room for `extent` too, unless that would change a space.
+    fn widened(&self, config: &Config<E>, extent: Extent) -> Result<Layout> {
+        let (old, new) = (&self.layout, Self::layout_of(config, self.layout.extent.union(extent)));
+        ensure!(new.agents == old.agents, "it would change the number of agents");
+        ensure!(new.action_sizes == old.action_sizes, "it would change the action space");
+        ensure!(new.info.len() == old.info.len(), "it would change the keys of the info");
+        let shapes = |layout: &Layout| {
+            layout
+                .observation
+                .iter()
+                .map(|field| (field.name, field.shape.clone()))
+                .collect::<Vec<_>>()
+        };
         ensure!(
-            observations.fits(self.slots.len() * self.layout.agents, &self.layout),
-            "the buffers do not fit this batch"
+            new.observation == old.observation,
+            "it would change the observation space from {:?} to {:?}",
+            shapes(old),
+            shapes(&new)
         );
+        ensure!(
+            !self.state_is_fixed || new.state == old.state,
+            "it would change the state space, which is in use, from {:?} to {:?}",
+            old.state.shape,
+            new.state.shape
+        );
+        Ok(new)
+    }
+
+    /// Each game takes it up when it next starts.
+    pub fn configure(&mut self, config: Config<E>) -> Result<()> {
+        self.layout = self.widened(&config, config.extent)?;
+        self.config = Arc::new(config);
+        self.backups.clear();
+        self.demands.retain(|(config, _)| config.strong_count() > 0);
+        self.demands.push((Arc::downgrade(&self.config), self.config.demands(self.games())));
         Ok(())
     }
 
-    fn check_actions(&self, actions: &[i64]) -> Result<()> {
-        let (sizes, agents) = (&self.layout.action_sizes, self.layout.agents);
-        let expected = self.slots.len() * agents * sizes.len();
+    /// Refuses positions that the games cannot start from, and makes room for the others.
+    pub fn admit(&mut self, positions: &[E], mask: Option<&[bool]>) -> Result<()> {
+        ensure!(
+            positions.len() == self.games(),
+            "games: expected {}, one for each game of the batch, not {}",
+            self.games(),
+            positions.len()
+        );
+        self.check_mask(mask)?;
+        let (mut extent, mut layout) = (self.layout.extent, None);
+        for (index, (slot, position)) in self.slots.iter().zip(positions).enumerate() {
+            let place = |error: Error| error.at(format!("games[{index}] does not fit"));
+            if mask.is_none_or(|mask| mask[index]) {
+                slot.check_position(&self.config, position).map_err(place)?;
+                if extent.union(position.extent()) != extent {
+                    extent = extent.union(position.extent());
+                    layout = Some(self.widened(&self.config, extent).map_err(place)?);
+                }
+            }
+        }
+        self.layout = layout.unwrap_or_else(|| self.layout.clone());
+        Ok(())
+    }
+
+    /// Fails before the first reset.
+    pub fn check_started(&self) -> Result<()> {
+        if self.started {
+            Ok(())
+        } else {
+            Err(Error::NeedsReset("there is no game yet: call reset() first".into()))
+        }
+    }
+
+    fn check_mask(&self, mask: Option<&[bool]>) -> Result<()> {
+        let Some(mask) = mask else { return Ok(()) };
+        ensure!(
+            mask.len() == self.games(),
+            "reset_mask must have {} entries, not {}",
+            self.games(),
+            mask.len()
+        );
+        if mask.contains(&false) { self.check_started() } else { Ok(()) }
+    }
+
+    fn check_buffers(&self, into: &Observed) -> Result<()> {
+        let (rows, layout) = (self.games() * self.layout.agents, &self.layout);
+        let fits = into.observations.fits(rows, &layout.observation)
+            && into.info.fits(rows, &layout.info)
+            && into.active.len() == rows;
+        ensure!(fits, "the buffers do not fit this batch");
+        Ok(())
+    }
+
+    fn check_actions(&self, actions: &[i64], demands: Demands) -> Result<()> {
+        let (sizes, agents) = (self.layout.action_sizes, self.layout.agents);
+        let expected = self.games() * agents * sizes.len();
         ensure!(
             actions.len() == expected,
             "expected {expected} numbers as actions, not {}",
             actions.len()
         );
         let place = |game: usize, error: Error| {
-            if self.slots.len() == 1 { error } else { error.at(format!("game {game}")) }
+            if self.games() == 1 { error } else { error.at(format!("game {game}")) }
         };
         let is_outside = |(&action, &size): (&i64, &i64)| action as u64 >= size as u64;
         // The usual case has no branch, so that it runs on vectors.
@@ -171,238 +258,211 @@ impl<E: Episode> Batch<E> {
             };
             let whose =
                 if agents == 1 { String::new() } else { format!(" of agent {}", row % agents) };
-            return Err(place(
-                row / agents,
-                invalid!(
-                    "{what}{whose} must be from 0 to {}, not {}",
-                    sizes[part] - 1,
-                    actions[index]
-                ),
-            ));
+            let error = invalid!(
+                "{what}{whose} must be from 0 to {}, not {}",
+                sizes[part] - 1,
+                actions[index]
+            );
+            return Err(place(row / agents, error));
         }
-        if self.autoreset != Autoreset::Disabled && !E::is_strict(&self.config) {
+        if self.autoreset != Autoreset::Disabled && !demands.checks {
             return Ok(());
         }
-        for (game, (slot, actions)) in
-            self.slots.iter().zip(actions.chunks(agents * sizes.len())).enumerate()
-        {
-            if !slot.episode.is_over(&self.config) {
-                slot.episode.check(&self.config, actions).map_err(|error| place(game, error))?;
-            } else if self.autoreset == Autoreset::Disabled {
+        for (index, slot) in self.slots.iter().enumerate() {
+            let Running { config, game, seats, clock, .. } = &slot.episode;
+            if clock.is_over && self.autoreset == Autoreset::Disabled {
                 return Err(place(
-                    game,
+                    index,
                     Error::NeedsReset("the game is over: call reset()".into()),
                 ));
             }
+            let encoding = &config.recipe.encoding;
+            for agent in (0..agents)
+                .filter(|&agent| encoding.is_strict() && !clock.is_over && !game.has_ended(agent))
+            {
+                let Some(player) = game.observer(agent, seats) else { continue };
+                let action = &actions[(index * agents + agent) * sizes.len()..];
+                encoding.check(game.view(player), action).map_err(|error| place(index, error))?;
+            }
         }
         Ok(())
     }
 
-    /// Undoes a change that a guest's failure cuts short.
-    fn atomically(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let backup = E::has_guests(&self.config).then(|| self.slots.clone());
-        let result = change(self);
-        if let (Err(_), Some(slots)) = (&result, backup) {
-            self.slots = slots;
-        }
-        result
-    }
-
-    fn step_checked(&mut self, actions: &[i64], into: Buffers) -> Result<()> {
-        let Self { config, layout, slots, autoreset, pool, .. } = self;
-        let width = layout.agents * layout.action_sizes.len();
-        pool.run(slots, into, |first, slots, into| {
-            let actions = &actions[first * width..];
-            accelerated(
-                #[inline(always)]
-                || step_all(config, layout, *autoreset, slots, actions, into),
-            )
-        })
-    }
-}
-
-#[inline(always)]
-fn step_all<E: Episode>(
-    config: &E::Config,
-    layout: &Layout,
-    autoreset: Autoreset,
-    slots: &mut [Slot<E>],
-    actions: &[i64],
-    mut into: Buffers,
-) -> Result<()> {
-    let width = layout.agents * layout.action_sizes.len();
-    into.outcomes.clear();
-    for start in (0..slots.len()).step_by(BLOCK) {
-        let block = start..slots.len().min(start + BLOCK);
-        for game in block.clone() {
-            if let Some([soon, later]) = slots.get(game + 2..game + 4) {
-                soon.episode.prefetch();
-                prefetch(std::slice::from_ref(later), size_of::<Slot<E>>().div_ceil(64));
-            }
-            into.observations.prefetch(game, layout);
-            let slot = &mut slots[game];
-            let mut restart = slot.episode.is_over(config);
-            into.over[game] = false;
-            if !restart {
-                let outcomes = into.outcomes.game(game, layout.agents);
-                slot.step(config, &actions[game * width..][..width], outcomes)?;
-                into.over[game] = slot.episode.is_over(config);
-                restart = autoreset == Autoreset::SameStep && into.over[game];
-                if restart {
-                    slot.observe(config, layout, game, &mut into.finals);
-                }
-            }
-            if restart {
-                slot.start(config, None)?;
-            }
-        }
-        for game in block {
-            slots[game].observe_inline(config, layout, game, &mut into.observations);
-        }
-    }
-    Ok(())
-}
-
-impl<E: Episode> Runner for Batch<E> {
-    fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
-    fn games(&self) -> usize {
-        self.slots.len()
-    }
-
-    fn threads(&self) -> usize {
-        self.pool.threads()
-    }
-
-    fn autoreset(&self) -> Autoreset {
-        self.autoreset
-    }
-
-    fn check_started(&self) -> Result<()> {
-        if self.started {
-            Ok(())
-        } else {
-            Err(Error::NeedsReset("there is no game yet: call reset() first".into()))
-        }
-    }
-
-    fn reset(
-        &mut self,
-        seeds: Seeds,
-        mask: Option<&[bool]>,
-        observations: Observations,
-    ) -> Result<()> {
-        let games = self.games();
-        self.check_buffers(&observations)?;
-        if let Seeds::Each(seeds) = seeds {
-            ensure!(
-                seeds.len() == games,
-                "expected {games} seeds, one for each game, not {}",
-                seeds.len()
-            );
-        }
-        if let Some(mask) = mask {
-            ensure!(
-                mask.len() == games,
-                "reset_mask must have {games} entries, not {}",
-                mask.len()
-            );
-            if mask.contains(&false) {
-                self.check_started()?;
-            }
-        }
-        let fresh = if self.started || matches!(seeds, Seeds::From(_)) {
-            None
-        } else {
-            Some(fresh_seed()?)
-        };
-        let seed_of = |game: usize| {
-            let given = match seeds {
-                Seeds::Continue => None,
-                Seeds::From(first) => Some(first.wrapping_add(game as u64)),
-                Seeds::Each(seeds) => seeds[game],
-            };
-            given.or(fresh.map(|first| first.wrapping_add(game as u64)))
-        };
-        self.atomically(|Self { config, layout, slots, pool, .. }| {
-            pool.run(
-                slots,
-                Buffers { observations, ..Buffers::default() },
-                |first, slots, mut into| {
-                    for (game, slot) in slots.iter_mut().enumerate() {
-                        if mask.is_none_or(|mask| mask[first + game]) {
-                            slot.start(config, seed_of(first + game))?;
-                        }
-                        slot.observe(config, layout, game, &mut into.observations);
+    /// Starts games, and observes all. If it fails, no game has changed and nothing has been written.
+    pub fn reset(&mut self, start: Start<E>, into: Observed, interrupt: &Interrupt) -> Result<()> {
+        let Start { seeds, mask, positions, last_turn } = start;
+        self.check_buffers(&into)?;
+        ensure!(
+            seeds.len() == self.games(),
+            "expected {} seeds, one for each game, not {}",
+            self.games(),
+            seeds.len()
+        );
+        self.check_mask(mask)?;
+        let fresh = (!self.started && seeds.contains(&None)).then(fresh_seed).transpose()?;
+        let is_chosen = |game: usize| mask.is_none_or(|mask| mask[game]);
+        let mut demands = self.demands();
+        // Games without learners are played to their ends here, and nobody needs them back.
+        demands.long |= self.layout.agents == 0;
+        demands.undo = demands.can_fail() && self.layout.agents > 0;
+        self.atomically(demands.undo, |batch| {
+            let Self { config, slots, pool, .. } = batch;
+            pool.run(slots, &mut [(); 0][..], |first, slots, _| {
+                for (game, slot) in (first..).zip(slots).filter(|(game, _)| is_chosen(*game)) {
+                    let seed = seeds[game].or(fresh.map(|fresh| fresh.wrapping_add(game as u64)));
+                    match positions {
+                        Some(positions) => slot.start_from(config, seed, &positions[game])?,
+                        None => slot.start(config, seed)?,
                     }
-                    Ok(())
-                },
-            )
+                }
+                Ok(())
+            })?;
+            batch.open_waiting_list(demands, is_chosen);
+            batch.settle(&[], Buffers::default(), demands, interrupt, last_turn)
         })?;
         self.started = true;
-        Ok(())
+        self.observe(into)
     }
 
-    fn step(&mut self, actions: &[i64], into: Buffers) -> Result<()> {
+    /// If it fails, no game has changed, and `into.observed` has not been written. A long step
+    /// calls `poll`, as an `Interrupt` does.
+    pub fn step(
+        &mut self,
+        actions: &[i64],
+        mut into: Buffers,
+        poll: &(dyn Fn() -> Result<()> + Sync),
+    ) -> Result<()> {
         self.check_started()?;
-        self.check_buffers(&into.observations)?;
+        self.check_buffers(&into.observed)?;
         if self.autoreset == Autoreset::SameStep {
             self.check_buffers(&into.finals)?;
         }
-        self.check_actions(actions)?;
-        self.atomically(|batch| batch.step_checked(actions, into))
+        let demands = self.demands();
+        self.check_actions(actions, demands)?;
+        if !demands.can_fail() {
+            let Self { config, layout, autoreset, most_steps, .. } = self;
+            let step = Step {
+                config,
+                layout,
+                autoreset: *autoreset,
+                most_steps: *most_steps,
+                actions,
+                interrupt: None,
+                last_turn: u32::MAX,
+            };
+            let work = Work { into, waiting: Waiting::default() };
+            return self
+                .pool
+                .run(&mut self.slots, work, |first, slots, work| step.run(first, slots, work));
+        }
+        let observed = std::mem::take(&mut into.observed);
+        into.outcomes.clear();
+        self.open_waiting_list(demands, |_| true);
+        if !demands.undo {
+            self.ask_before_any_game_moves()?;
+        }
+        self.atomically(demands.undo, |batch| {
+            batch.settle(actions, into, demands, &Interrupt::new(poll), None)
+        })?;
+        self.observe(observed)
     }
 
-    fn observe(&self, mut into: Observations) -> Result<()> {
+    pub fn observe(&mut self, into: Observed) -> Result<()> {
         self.check_started()?;
         self.check_buffers(&into)?;
-        for (game, slot) in self.slots.iter().enumerate() {
-            slot.observe(&self.config, &self.layout, game, &mut into);
-        }
-        Ok(())
-    }
-
-    fn advise(&mut self, strategy: &str, actions: &mut [i64]) -> Result<()> {
-        self.check_started()?;
-        let width = self.layout.agents * self.layout.action_sizes.len();
-        ensure!(actions.len() == self.games() * width, "the buffer does not fit this batch");
-        let index =
-            self.advisers.iter().position(|name| name == strategy).unwrap_or(self.advisers.len());
-        if index == self.advisers.len() {
-            let adviser = E::adviser(&self.config, strategy)?;
-            self.slots.iter_mut().for_each(|slot| slot.hire(adviser.clone()));
-            self.advisers.push(strategy.into());
-        }
-        self.pool.run(&mut self.slots, actions, |_, slots, actions| {
-            slots
-                .iter_mut()
-                .zip(actions.chunks_exact_mut(width))
-                .for_each(|(slot, actions)| slot.advise(&self.config, index, actions));
+        self.pool.run(&mut self.slots, into, |_, slots, into| {
+            observe_all(slots, &self.layout, into);
             Ok(())
         })
     }
 
-    fn save(&self) -> Result<Vec<u8>> {
-        let slots = if self.started { &self.slots[..] } else { &[] };
-        snapshot::save(&(slots.iter().map(Slot::save).collect::<Vec<_>>(), &self.advisers))
+    fn open_waiting_list(&mut self, demands: Demands, is_pending: impl Fn(usize) -> bool) {
+        let players = if demands.policies { self.layout.extent.players } else { 0 };
+        self.waiting.open((0..self.slots.len()).map(is_pending), players);
     }
 
-    fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        let (saved, advisers): (Vec<slot::Saved<E>>, Vec<String>) = snapshot::load(bytes)?;
-        let started = !saved.is_empty();
-        let fits = if started { saved.len() == self.games() } else { advisers.is_empty() };
-        ensure!(
-            fits && saved.iter().all(|(_, _, advice)| advice.len() == advisers.len()),
-            "the saved batch does not fit this one"
-        );
-        let mut slots = self.slots.clone();
-        slots
-            .iter_mut()
-            .zip(saved)
-            .try_for_each(|(slot, saved)| slot.restore(&self.config, saved))?;
-        (self.slots, self.advisers, self.started) = (slots, advisers, started);
-        Ok(())
+    fn ask_before_any_game_moves(&mut self) -> Result<()> {
+        let WaitingList { progress, requests, answers, .. } = &mut self.waiting;
+        requests.fill(Default::default());
+        self.pool.run(
+            &mut self.slots,
+            Waiting { progress, requests, answers },
+            |_, slots, mut waiting| {
+                for (row, slot) in
+                    slots.iter().enumerate().filter(|(_, slot)| !slot.episode.clock.is_over)
+                {
+                    if let Some([soon, later]) = slots.get(row + 4..row + 6) {
+                        Slot::prefetch(soon, later);
+                    }
+                    waiting.must_wait(row, slot);
+                }
+                Ok(())
+            },
+        )?;
+        self.waiting.ask(&self.slots, self.layout.extent, &mut self.pool)
+    }
+
+    /// Moves the pending games on, and asks the policies whenever all of them wait.
+    fn settle(
+        &mut self,
+        actions: &[i64],
+        mut into: Buffers,
+        demands: Demands,
+        interrupt: &Interrupt,
+        last_turn: Option<u32>,
+    ) -> Result<()> {
+        let Self { config, layout, slots, pool, waiting, autoreset, most_steps, .. } = self;
+        let step = Step {
+            config,
+            layout,
+            autoreset: *autoreset,
+            most_steps: *most_steps,
+            actions,
+            interrupt: demands.long.then_some(interrupt),
+            last_turn: last_turn.unwrap_or(u32::MAX),
+        };
+        loop {
+            let WaitingList { progress, requests, answers, .. } = waiting;
+            let work =
+                Work { into: into.reborrow(), waiting: Waiting { progress, requests, answers } };
+            let moved = if demands.guests {
+                step.run(0, slots, work)
+            } else {
+                pool.run(slots, work, |first, slots, work| step.run(first, slots, work))
+            };
+            moved.map_err(|error| interrupt.explain(error))?;
+            if waiting.is_empty() {
+                return Ok(());
+            }
+            waiting.ask(slots, layout.extent, pool)?;
+        }
+    }
+
+    /// With `undo`, takes back a change that is cut short.
+    fn atomically(
+        &mut self,
+        undo: bool,
+        change: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        if !undo {
+            // They would keep an outdated configuration, and its demands, alive.
+            self.backups.clear();
+            return change(self);
+        }
+        let missing = self.slots[self.backups.len()..].iter();
+        self.backups.extend(missing.map(|slot| (slot.episode.clone(), None)));
+        self.pool.run(&mut self.slots, &mut self.backups[..], |_, slots, backups| {
+            for (slot, (episode, previous)) in slots.iter().zip(backups) {
+                episode.clone_from(&slot.episode);
+                previous.clone_from(&slot.previous);
+            }
+            Ok(())
+        })?;
+        change(self).inspect_err(|_| {
+            for (slot, (episode, previous)) in self.slots.iter_mut().zip(&mut self.backups) {
+                std::mem::swap(&mut slot.episode, episode);
+                (slot.previous, slot.stage) = (previous.take(), Stage::Idle);
+            }
+        })
     }
 }

@@ -1,29 +1,62 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::sync::Arc;
 
 use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::network::{Layer, Network, WIDEST, choose};
+use super::network::{Layer, Perceptron, WIDEST, choose_parts};
 use crate::Chance;
-use crate::error::{Result, ensure, invalid};
-use crate::text::{excerpt, read_bytes};
+use crate::core::error::{Result, ensure, invalid};
+use crate::core::sharing::Shared;
+use crate::core::text::{excerpt, read_bytes};
 
 const FORMAT: &str = "leprechaun-policy";
-const VERSION: &str = "1";
+const VERSIONS: [&str; 2] = ["1", "2"];
 /// The `-v0` of the environments whose observations this release makes.
 const OBSERVATION_VERSION: &str = "0";
 const FILE_LIMIT: usize = 64 << 20;
 
-/// A network from an action mask and a `"vector"` observation to the logits of an action's parts.
-#[derive(Debug)]
+/// A network from an action mask and an observation to the logits of an action's parts.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Vec<u8>")]
 pub struct Policy {
-    pub(super) bytes: Vec<u8>,
+    bytes: Vec<u8>,
     metadata: HashMap<String, String>,
-    network: Network,
-    inputs: usize,
+    /// Without layers unless it is for `"vector"`.
+    perceptron: Perceptron,
+    named: BTreeMap<String, Arc<Layer>>,
+}
+
+impl Serialize for Policy {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.bytes)
+    }
+}
+
+impl TryFrom<Vec<u8>> for Policy {
+    type Error = crate::Error;
+
+    fn try_from(bytes: Vec<u8>) -> Result<Self> {
+        Self::parse(bytes)
+    }
 }
 
 impl Policy {
+    /// The policy in a file or else the shipped one, as `adapt` takes it for its game.
+    pub fn open<T>(
+        file: Option<&Path>,
+        shipped: &[u8],
+        adapt: impl FnOnce(Shared<Self>) -> Result<T>,
+    ) -> Result<T> {
+        match file {
+            Some(path) => {
+                adapt(Shared(Self::load(path)?.into())).map_err(|error| error.at(path.display()))
+            }
+            None => adapt(Shared(Self::parse(shipped.into())?.into())),
+        }
+    }
+
     pub fn load(path: &Path) -> Result<Self> {
         Self::parse(read_bytes(path, FILE_LIMIT)?).map_err(|error| error.at(path.display()))
     }
@@ -41,12 +74,13 @@ impl Policy {
         let field = |key: &str| metadata.get(key).map_or("", String::as_str);
         ensure!(field("format") == FORMAT, "this is not a policy that leprechaun.learn exported");
         for (key, known) in
-            [("version", VERSION), ("observation_version", OBSERVATION_VERSION), ("obs", "vector")]
+            [("version", &VERSIONS[..]), ("observation_version", &[OBSERVATION_VERSION])]
         {
             ensure!(
-                field(key) == known,
-                "its {key} is {}, and this release reads {known:?}",
-                excerpt(field(key))
+                known.contains(&field(key)),
+                "its {key} is {}, and this release reads {}",
+                excerpt(field(key)),
+                known.join(" and ")
             );
         }
         let tensors = SafeTensors::deserialize(&bytes).map_err(unreadable)?;
@@ -65,30 +99,58 @@ impl Policy {
             );
             Ok((tensor.shape().into(), values))
         };
-        let (mut layers, mut widths) = (Vec::new(), Vec::new());
-        for depth in 0..tensors.len().div_ceil(2).max(1) {
-            let ((shape, weights), (_, biases)) = (
-                floats(format!("layers.{depth}.weight"))?,
-                floats(format!("layers.{depth}.bias"))?,
-            );
+        let layer = |name: &str| {
+            let ((shape, weights), (_, biases)) =
+                (floats(format!("{name}.weight"))?, floats(format!("{name}.bias"))?);
             let [outputs @ 1..=WIDEST, inputs @ 1..=WIDEST] = shape[..] else {
                 return Err(invalid!(
-                    "layers.{depth}.weight must be a matrix of 1 to {WIDEST} a side, not {shape:?}"
+                    "{name}.weight must be a matrix of 1 to {WIDEST} a side, not {shape:?}"
                 ));
             };
+            ensure!(biases.len() == outputs, "{name}.bias does not fit its weights");
+            Ok(Layer::new(inputs, &weights, biases))
+        };
+        let (mut layers, mut named) = (Vec::<Layer>::new(), BTreeMap::new());
+        if field("obs") == "vector" {
+            for depth in 0..tensors.len().div_ceil(2).max(1) {
+                let next = layer(&format!("layers.{depth}"))?;
+                ensure!(
+                    layers.last().is_none_or(|before| before.outputs == next.inputs),
+                    "layer {depth} does not fit the one before"
+                );
+                layers.push(next);
+            }
+        } else {
             ensure!(
-                biases.len() == outputs
-                    && widths.last().is_none_or(|&(_, before)| before == inputs),
-                "layer {depth} does not fit the one before"
+                field("version") != "1",
+                "its obs is {}, and version 1 has only \"vector\"",
+                excerpt(field("obs"))
             );
-            let weights = (0..inputs * outputs)
-                .map(|index| weights[index % outputs * inputs + index / outputs])
-                .collect();
-            layers.push(Layer { weights, biases });
-            widths.push((inputs, outputs));
+            for name in tensors.names().into_iter().filter_map(|name| name.strip_suffix(".weight"))
+            {
+                named.insert(name.to_owned(), Arc::new(layer(name)?));
+            }
         }
-        let network = Network { layers, activation: field("activation").parse()? };
-        Ok(Self { inputs: widths[0].0, bytes, metadata, network })
+        let perceptron = Perceptron { layers, activation: field("activation").parse()? };
+        Ok(Self { bytes, metadata, perceptron, named })
+    }
+
+    /// One layer of a network that is no perceptron, which only its game knows how to run.
+    pub fn layer(&self, name: &str, inputs: usize) -> Result<Arc<Layer>> {
+        let layer =
+            self.named.get(name).ok_or_else(|| invalid!("it has no tensor {name}.weight"))?;
+        ensure!(layer.inputs == inputs, "{name}.weight has {} inputs, not {inputs}", layer.inputs);
+        Ok(Arc::clone(layer))
+    }
+
+    /// All that decides how it plays. The order of a file's header and its record of settings do not.
+    #[cfg(feature = "python")]
+    pub fn essence(&self) -> Vec<u8> {
+        let header = self.bytes.first_chunk().map_or(0, |size| u64::from_le_bytes(*size) as usize);
+        let fields: BTreeMap<_, _> =
+            self.metadata.iter().filter(|(key, _)| *key != "settings").collect();
+        let fields = fields.into_iter().flat_map(|(key, value)| [key.as_bytes(), value.as_bytes()]);
+        fields.chain(self.bytes.get(8 + header..)).collect::<Vec<_>>().concat()
     }
 
     pub fn field(&self, key: &str) -> &str {
@@ -96,11 +158,11 @@ impl Policy {
     }
 
     pub fn inputs(&self) -> usize {
-        self.inputs
+        self.perceptron.layers.first().map_or(0, |layer| layer.inputs)
     }
 
     pub fn outputs(&self) -> usize {
-        self.network.layers.last().map_or(0, |layer| layer.biases.len())
+        self.perceptron.layers.last().map_or(0, |layer| layer.outputs)
     }
 
     pub fn check_game(&self, game: &str) -> Result<()> {
@@ -123,29 +185,40 @@ impl Policy {
         Ok(())
     }
 
-    /// Replaces the inputs at the front of `values` with the logits.
+    /// Replaces the perceptron's inputs at the front of `values` with the logits.
+    #[cfg(feature = "python")]
     pub fn run(&self, values: &mut [f32; WIDEST]) {
-        self.network.run(values);
+        self.perceptron.run(values);
     }
 
-    /// Fills `action` part by part. `observe` writes the mask, and the features.
+    /// Fills `action` from the perceptron. `observe` writes the mask, and the features.
     pub fn act(
         &self,
         sizes: &[i64],
-        mut chance: Option<&mut Chance>,
+        chance: Option<&mut Chance>,
         observe: impl FnOnce(&mut [i8], &mut [f32]),
         action: &mut [i64],
     ) {
-        let (mut mask, mut values) = ([0; WIDEST], [0.0; WIDEST]);
-        let (flags, features) = values[..self.inputs].split_at_mut(self.outputs());
-        observe(&mut mask[..flags.len()], features);
-        flags.iter_mut().zip(mask).for_each(|(flag, allowed)| *flag = allowed.into());
-        self.run(&mut values);
-        let mut start = 0;
-        for (part, &size) in action.iter_mut().zip(sizes) {
-            let options = start..start + size as usize;
-            start = options.end;
-            *part = choose(&values[options.clone()], &mask[options], chance.as_deref_mut()) as i64;
+        // Clearing room for the widest network would be a fifth of a usual one's time.
+        if self.perceptron.width() <= 256 {
+            self.act_within::<256>(sizes, chance, observe, action);
+        } else {
+            self.act_within::<WIDEST>(sizes, chance, observe, action);
         }
+    }
+
+    fn act_within<const WIDTH: usize>(
+        &self,
+        sizes: &[i64],
+        chance: Option<&mut Chance>,
+        observe: impl FnOnce(&mut [i8], &mut [f32]),
+        action: &mut [i64],
+    ) {
+        let (mut mask, mut values) = ([0; WIDTH], [0.0; WIDTH]);
+        let (flags, features) = values[..self.inputs()].split_at_mut(self.outputs());
+        observe(&mut mask[..flags.len()], features);
+        flags.iter_mut().zip(&mask).for_each(|(flag, &allowed)| *flag = allowed.into());
+        self.perceptron.run(&mut values);
+        choose_parts(&values, &mask, sizes, chance, action);
     }
 }

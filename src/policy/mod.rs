@@ -2,9 +2,8 @@
 
 mod file;
 mod network;
-mod sharing;
 
 pub(crate) use file::Policy;
 #[cfg(feature = "python")]
 pub(crate) use network::WIDEST;
-pub(crate) use sharing::{Shared, with_sharing};
+pub(crate) use network::{Layer, choose_parts, relu};

@@ -1,7 +1,8 @@
-//! A multi-layer perceptron. Sums run in a fixed order, so every platform gets the same numbers.
+//! Linear layers, and a perceptron of them. Sums run in a fixed order, so every platform gets the same numbers.
 
 use crate::Chance;
-use crate::error::named;
+use crate::core::named;
+use crate::core::processor::accelerated;
 
 /// The most inputs or outputs of a layer, so that its numbers fit on the stack.
 pub const WIDEST: usize = 1024;
@@ -10,44 +11,127 @@ named! {
     Activation "activation" { Relu "relu", Tanh "tanh" }
 }
 
-#[derive(Debug)]
-pub(super) struct Layer {
-    /// A row for each input.
-    pub weights: Vec<f32>,
-    pub biases: Vec<f32>,
-}
+/// Rows are padded to whole vectors of this many.
+const LANES: usize = 8;
 
 #[derive(Debug)]
-pub(super) struct Network {
-    pub layers: Vec<Layer>,
-    pub activation: Activation,
+pub struct Layer {
+    pub inputs: usize,
+    pub outputs: usize,
+    /// A padded row for each input.
+    weights: Vec<f32>,
+    biases: Vec<f32>,
 }
 
-impl Network {
-    /// Replaces the inputs at the front of `values` with the outputs.
-    pub fn run(&self, values: &mut [f32; WIDEST]) {
-        let mut sums = [0.0; WIDEST];
-        for (depth, Layer { weights, biases }) in self.layers.iter().enumerate() {
-            let sums = &mut sums[..biases.len()];
-            sums.copy_from_slice(biases);
-            for (row, &value) in
-                weights.chunks_exact(biases.len()).zip(&*values).filter(|(_, value)| **value != 0.0)
-            {
-                sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += value * weight);
+impl Layer {
+    /// `weights` has a row for each output, as torch stores them.
+    pub(super) fn new(inputs: usize, weights: &[f32], mut biases: Vec<f32>) -> Self {
+        let (outputs, stride) = (biases.len(), biases.len().next_multiple_of(LANES));
+        let weight = |index: usize| {
+            weights.get(index % stride * inputs + index / stride).copied().unwrap_or(0.0)
+        };
+        biases.resize(stride, 0.0);
+        Self { inputs, outputs, weights: (0..inputs * stride).map(weight).collect(), biases }
+    }
+
+    /// Writes the outputs, and zeros up to a whole vector. `WIDTH` is at least the size of both sides.
+    ///
+    /// Half of all inputs are zero, in no pattern that a processor could predict. So those that count
+    /// are listed without a branch, and a block of sums then stays in registers while the list goes by.
+    #[inline(always)]
+    pub fn apply<const WIDTH: usize>(&self, inputs: &[f32], into: &mut [f32; WIDTH]) {
+        let (mut places, mut count) = ([0u16; WIDTH], 0);
+        for (place, &value) in inputs[..self.inputs].iter().enumerate() {
+            places[count % WIDTH] = place as u16;
+            count += usize::from(value != 0.0);
+        }
+        let (places, mut done) = (&places[..count], 0);
+        self.add_blocks::<64>(inputs, places, &mut done, into);
+        self.add_blocks::<32>(inputs, places, &mut done, into);
+        self.add_blocks::<LANES>(inputs, places, &mut done, into);
+    }
+
+    #[inline(always)]
+    fn add_blocks<const BLOCK: usize>(
+        &self,
+        inputs: &[f32],
+        places: &[u16],
+        done: &mut usize,
+        into: &mut [f32],
+    ) {
+        let stride = self.biases.len();
+        while let Some(&(mut sums)) = self.biases[*done..].first_chunk::<BLOCK>() {
+            for &place in places {
+                let (value, start) =
+                    (inputs[usize::from(place)], usize::from(place) * stride + *done);
+                let row = &self.weights[start..start + BLOCK];
+                for lane in 0..BLOCK {
+                    sums[lane] += value * row[lane];
+                }
             }
-            for (value, &sum) in values.iter_mut().zip(&*sums) {
-                *value = match self.activation {
-                    _ if depth + 1 == self.layers.len() => sum,
-                    Activation::Relu => sum.max(0.0),
-                    Activation::Tanh => libm::tanhf(sum),
-                };
-            }
+            into[*done..][..BLOCK].copy_from_slice(&sums);
+            *done += BLOCK;
         }
     }
 }
 
+#[inline(always)]
+pub fn relu(values: &mut [f32]) {
+    values.iter_mut().for_each(|value| *value = if *value > 0.0 { *value } else { 0.0 });
+}
+
+#[derive(Debug)]
+pub(super) struct Perceptron {
+    pub layers: Vec<Layer>,
+    pub activation: Activation,
+}
+
+impl Perceptron {
+    pub fn width(&self) -> usize {
+        self.layers.iter().map(|layer| layer.inputs.max(layer.outputs)).max().unwrap_or(0)
+    }
+
+    /// Replaces the inputs at the front of `values` with the outputs. `WIDTH` is at least `width`.
+    pub fn run<const WIDTH: usize>(&self, values: &mut [f32; WIDTH]) {
+        accelerated(
+            #[inline(always)]
+            || {
+                let mut sums = [0.0; WIDTH];
+                for (depth, layer) in self.layers.iter().enumerate() {
+                    layer.apply(values, &mut sums);
+                    let outputs = &mut values[..layer.outputs];
+                    outputs.copy_from_slice(&sums[..layer.outputs]);
+                    match self.activation {
+                        _ if depth + 1 == self.layers.len() => {}
+                        Activation::Relu => relu(outputs),
+                        Activation::Tanh => {
+                            outputs.iter_mut().for_each(|value| *value = libm::tanhf(*value))
+                        }
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// Fills `action` part by part, from the logits and the mask of all parts side by side.
+pub fn choose_parts(
+    logits: &[f32],
+    mask: &[i8],
+    sizes: &[i64],
+    mut chance: Option<&mut Chance>,
+    action: &mut [i64],
+) {
+    let mut start = 0;
+    for (part, &size) in action.iter_mut().zip(sizes) {
+        let options = start..start + size as usize;
+        start = options.end;
+        *part = choose(&logits[options.clone()], &mask[options], chance.as_deref_mut()) as i64;
+    }
+}
+
 /// One of the allowed options: drawn by the softmax of the logits or, without `chance`, the likeliest.
-pub(super) fn choose(logits: &[f32], mask: &[i8], chance: Option<&mut Chance>) -> usize {
+fn choose(logits: &[f32], mask: &[i8], chance: Option<&mut Chance>) -> usize {
     let allowed = || (0..logits.len()).filter(|&option| mask[option] != 0);
     let best = allowed()
         .reduce(|best, option| if logits[option] > logits[best] { option } else { best })

@@ -1,117 +1,210 @@
 //! The numpy arrays that a batch writes to and hands out.
 
-use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
+use arrayvec::ArrayVec;
+use bytemuck::Pod;
+use numpy::{PyArrayDyn, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PySlice, PyString};
 
-use crate::batch::{Layout, Observations};
+use crate::batch::{Columns, Dtype, Field, MOST_COLUMNS};
+use crate::core::error::ensure;
 
 /// Below this size, a new array costs less than looking for a free one.
 const SMALL_BYTES: usize = 4096;
 const MOST_SPARES: usize = 3;
 
-pub type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
+pub type Array<'py> = Bound<'py, PyUntypedArray>;
+
+/// An array that Python has not seen yet. Only a pool can make one, so its memory is ours to write.
+pub struct Unshared<'py> {
+    array: Array<'py>,
+    bytes: usize,
+}
+
+impl<'py> Unshared<'py> {
+    pub fn memory<T: Pod>(&mut self) -> &mut [T] {
+        if self.bytes == 0 {
+            return &mut [];
+        }
+        // SAFETY: the pool has made sure of the size, of a contiguous layout, and that no other view
+        // exists. A caller who chose `copy=False` has agreed not to use the earlier views during a step.
+        let bytes = unsafe {
+            std::slice::from_raw_parts_mut(
+                numpy::PyArrayMethods::data(self.array.cast_unchecked::<PyArrayDyn<u8>>()),
+                self.bytes,
+            )
+        };
+        bytemuck::cast_slice_mut(bytes)
+    }
+
+    /// All false. An earlier holder may have left bytes that are no `bool`.
+    pub fn flags(&mut self) -> &mut [bool] {
+        let bytes = self.memory::<u8>();
+        bytes.fill(0);
+        bytemuck::checked::cast_slice_mut(bytes)
+    }
+
+    pub fn any(&mut self) -> bool {
+        self.memory::<u8>().contains(&1)
+    }
+
+    pub fn share(self) -> Array<'py> {
+        self.array
+    }
+}
 
 /// Arrays of one shape. The caller gets views, and an array that no view refers to any more is
 /// used again: fresh memory would cost more in page faults than the games take to play.
-pub struct Stock<T> {
+pub struct ArrayPool {
+    dtype: Dtype,
     shape: Vec<usize>,
-    /// Whether to overwrite an array that the caller may still hold.
-    overwrite: bool,
-    owners: Vec<Py<PyArrayDyn<T>>>,
+    owners: Vec<Py<PyUntypedArray>>,
 }
 
-impl<T: Element> Stock<T> {
-    pub fn new(shape: Vec<usize>, overwrite: bool) -> Self {
-        Self { shape, overwrite, owners: Vec::new() }
+impl ArrayPool {
+    pub fn new(dtype: Dtype, shape: Vec<usize>) -> Self {
+        Self { dtype, shape, owners: Vec::new() }
     }
 
-    pub fn take<'py>(&mut self, py: Python<'py>) -> PyResult<Array<'py, T>> {
-        if !self.overwrite && self.shape.iter().product::<usize>() * size_of::<T>() < SMALL_BYTES {
-            return Ok(PyArrayDyn::zeros(py, &self.shape[..], false));
+    fn bytes(&self) -> usize {
+        self.shape.iter().product::<usize>() * self.dtype.bytes()
+    }
+
+    /// With `overwrite`, it may be one that the caller still holds.
+    pub fn take<'py>(&mut self, py: Python<'py>, overwrite: bool) -> PyResult<Unshared<'py>> {
+        let bytes = self.bytes();
+        if !overwrite && bytes < SMALL_BYTES {
+            return Ok(Unshared { array: zeros(py, self.dtype, &self.shape), bytes });
         }
+        Self::checked(self.owner(py, overwrite)?.call_method0(intern!(py, "view"))?, bytes)
+    }
+
+    /// The first rows of an array, for a caller whose number of rows varies.
+    fn take_rows<'py>(&mut self, py: Python<'py>, rows: usize) -> PyResult<Unshared<'py>> {
+        if rows > self.shape[0] {
+            (self.shape[0], self.owners) = (rows + rows / 8, Vec::new());
+        }
+        let view = self.owner(py, false)?.get_item(PySlice::new(py, 0, rows as isize, 1))?;
+        Self::checked(view, self.bytes() / self.shape[0].max(1) * rows)
+    }
+
+    fn owner<'py>(&mut self, py: Python<'py>, overwrite: bool) -> PyResult<&Array<'py>> {
         // SAFETY: the pointer is a live object, and this thread is attached to the interpreter.
         let is_free =
-            |owner: &Py<_>| self.overwrite || unsafe { pyo3::ffi::Py_REFCNT(owner.as_ptr()) } == 1;
+            |owner: &Py<_>| overwrite || unsafe { pyo3::ffi::Py_REFCNT(owner.as_ptr()) } == 1;
         let index = match self.owners.iter().position(is_free) {
             Some(index) => index,
             None => {
                 // Through Python, so that a lack of memory is an exception.
-                let owner = py
-                    .import("numpy")?
-                    .call_method1("zeros", (&self.shape, numpy::dtype::<T>(py)))?;
+                let dtype = zeros(py, self.dtype, &[0]).dtype();
+                let owner = py.import("numpy")?.call_method1("zeros", (&self.shape, dtype))?;
                 self.owners.truncate(MOST_SPARES - 1);
                 self.owners.insert(0, owner.cast_into()?.unbind());
                 0
             }
         };
-        Ok(self.owners[index].bind(py).call_method0(intern!(py, "view"))?.cast_into()?)
+        Ok(self.owners[index].bind(py))
+    }
+
+    /// A view's `base` leads to its owner, which Python could have reshaped or resized since.
+    fn checked(view: Bound<PyAny>, bytes: usize) -> PyResult<Unshared> {
+        let array: Array = view.cast_into()?;
+        let size = array.len() * numpy::PyArrayDescrMethods::itemsize(&array.dtype());
+        ensure!(
+            array.is_c_contiguous() && size == bytes,
+            "an array that this batch handed out has been resized"
+        );
+        Ok(Unshared { array, bytes })
     }
 }
 
-/// The memory of an array that has just come from a `Stock`.
-pub fn memory<'a, T: Element>(array: &'a mut Array<T>) -> &'a mut [T] {
-    // SAFETY: the array is contiguous and initialised, and Python has not seen it yet. A caller
-    // who chose `copy=False` has agreed not to use the earlier views of it during a step.
-    unsafe { std::slice::from_raw_parts_mut(array.data(), array.len()) }
+fn zeros<'py>(py: Python<'py>, dtype: Dtype, shape: &[usize]) -> Array<'py> {
+    fn of<'py, T: numpy::Element>(py: Python<'py>, shape: &[usize]) -> Array<'py> {
+        numpy::PyArrayMethods::as_untyped(&PyArrayDyn::<T>::zeros(py, shape, false)).clone()
+    }
+    match dtype {
+        Dtype::Bool => of::<bool>(py, shape),
+        Dtype::Int8 => of::<i8>(py, shape),
+        Dtype::Uint8 => of::<u8>(py, shape),
+        Dtype::Int64 => of::<i64>(py, shape),
+        Dtype::Float32 => of::<f32>(py, shape),
+        Dtype::Float64 => of::<f64>(py, shape),
+    }
 }
 
-pub struct ObservationStock {
-    planes: Option<Stock<u8>>,
-    features: Stock<f32>,
-    mask: Stock<i8>,
+/// A pool for each of a list of fields.
+#[derive(Default)]
+pub struct FieldPools {
+    fields: Vec<Field>,
+    pools: Vec<(Py<PyString>, ArrayPool)>,
 }
 
-impl ObservationStock {
-    /// `rows` is the shape in front of one agent's observation.
-    pub fn new(layout: &Layout, rows: &[usize], overwrite: bool) -> Self {
-        let [height, width] = layout.plane_shape;
-        let planes = [rows, &[layout.planes.len(), height, width]].concat();
-        Self {
-            planes: (!layout.planes.is_empty()).then(|| Stock::new(planes, overwrite)),
-            features: Stock::new([rows, &[layout.features.len()]].concat(), overwrite),
-            mask: Stock::new([rows, &[layout.mask_len]].concat(), overwrite),
+impl FieldPools {
+    /// `rows` is the shape in front of each field's own.
+    pub fn new(py: Python, fields: &[Field], rows: &[usize]) -> Self {
+        let pool = |field: &Field| {
+            (
+                PyString::intern(py, field.name).unbind(),
+                ArrayPool::new(field.dtype, [rows, &field.shape].concat()),
+            )
+        };
+        Self { fields: fields.into(), pools: fields.iter().map(pool).collect() }
+    }
+
+    pub fn take<'a, 'py>(
+        &'a mut self,
+        py: Python<'py>,
+        overwrite: bool,
+    ) -> PyResult<FieldArrays<'a, 'py>> {
+        self.take_each(py, |pool| pool.take(py, overwrite))
+    }
+
+    pub fn take_rows<'a, 'py>(
+        &'a mut self,
+        py: Python<'py>,
+        rows: usize,
+    ) -> PyResult<FieldArrays<'a, 'py>> {
+        self.take_each(py, |pool| pool.take_rows(py, rows))
+    }
+
+    fn take_each<'a, 'py>(
+        &'a mut self,
+        py: Python<'py>,
+        mut take: impl FnMut(&mut ArrayPool) -> PyResult<Unshared<'py>>,
+    ) -> PyResult<FieldArrays<'a, 'py>> {
+        let mut arrays = ArrayVec::new();
+        for (_, pool) in &mut self.pools {
+            arrays.push(take(pool)?);
         }
-    }
-
-    pub fn take<'py>(&mut self, py: Python<'py>) -> PyResult<ObservationArrays<'py>> {
-        let planes = self.planes.as_mut().map(|stock| stock.take(py)).transpose()?;
-        Ok(ObservationArrays {
-            planes,
-            features: self.features.take(py)?,
-            mask: self.mask.take(py)?,
-        })
+        Ok(FieldArrays { py, pools: self, arrays })
     }
 }
 
-pub struct ObservationArrays<'py> {
-    planes: Option<Array<'py, u8>>,
-    features: Array<'py, f32>,
-    pub mask: Array<'py, i8>,
+pub struct FieldArrays<'a, 'py> {
+    py: Python<'py>,
+    pools: &'a FieldPools,
+    arrays: ArrayVec<Unshared<'py>, MOST_COLUMNS>,
 }
 
-impl<'py> ObservationArrays<'py> {
-    pub fn buffers<'a>(&'a mut self, active: &'a mut [bool]) -> Observations<'a> {
-        let planes = self.planes.as_mut().map(memory).unwrap_or_default();
-        Observations {
-            planes,
-            features: memory(&mut self.features),
-            mask: memory(&mut self.mask),
-            active,
-        }
+impl<'py> FieldArrays<'_, 'py> {
+    pub fn columns(&mut self) -> Columns<'_> {
+        Columns::new(&self.pools.fields, self.arrays.iter_mut().map(Unshared::memory))
     }
 
-    pub fn into_dict(self) -> PyResult<Bound<'py, PyDict>> {
-        let py = self.mask.py();
-        let dict = PyDict::new(py);
-        dict.set_item(intern!(py, "action_mask"), self.mask)?;
-        if let Some(planes) = self.planes {
-            dict.set_item(intern!(py, "features"), self.features)?;
-            dict.set_item(intern!(py, "observation"), planes)?;
-        } else {
-            dict.set_item(intern!(py, "observation"), self.features)?;
+    pub fn memory<T: Pod>(&mut self, column: usize) -> &mut [T] {
+        self.arrays[column].memory()
+    }
+
+    /// `None` without any field.
+    pub fn share(&mut self) -> PyResult<Option<Bound<'py, PyDict>>> {
+        if self.arrays.is_empty() {
+            return Ok(None);
         }
-        Ok(dict)
+        let dict = PyDict::new(self.py);
+        for ((name, _), array) in self.pools.pools.iter().zip(self.arrays.drain(..)) {
+            dict.set_item(name, array.share())?;
+        }
+        Ok(Some(dict))
     }
 }

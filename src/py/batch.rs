@@ -5,110 +5,183 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyInt, PyTuple};
 
-use super::arrays::{Array, ObservationStock, Stock, memory};
+use super::arrays::{Array, ArrayPool, FieldPools};
+use super::binding::{Binding, with_game};
 use super::convert::{self, Any, Dict};
+use super::recipe;
+use super::runner::{Draws, Runner};
 use crate::batch::{
-    Autoreset, Batch, Buffers, Episode, Observation, Outcomes, RESULT_FIELDS, Runner, Seeds,
+    Autoreset, Batch, BatchOptions, Buffers, Dtype, Layout, MASK, Observed, Outcomes,
+    RESULT_FIELDS, Start,
 };
-use crate::error::{ensure, invalid};
+use crate::core::error::{ensure, invalid};
 
-/// Observations, rewards, who ended, which games ended, results if any, and last observations if any.
+/// Observations, and the full info if it was asked for.
+type Shown<'py> = (Option<Dict<'py>>, Option<Dict<'py>>);
+/// What is shown, rewards, terminations, truncations, which games ended, results if any, and last positions if any.
 type Step<'py> = (
-    Dict<'py>,
-    Array<'py, f64>,
-    Array<'py, bool>,
-    Array<'py, bool>,
-    Option<Array<'py, i64>>,
-    Option<Dict<'py>>,
+    Shown<'py>,
+    Array<'py>,
+    Array<'py>,
+    Array<'py>,
+    Array<'py>,
+    Option<Array<'py>>,
+    Option<Shown<'py>>,
 );
+
+/// Where what the agents are shown goes.
+struct Display {
+    observations: FieldPools,
+    info: FieldPools,
+    active: Vec<bool>,
+}
+
+impl Display {
+    fn new(py: Python, layout: &Layout, rows: &[usize]) -> Self {
+        let (observations, info) = (
+            FieldPools::new(py, &layout.observation, rows),
+            FieldPools::new(py, &layout.info, rows),
+        );
+        Self { observations, info, active: vec![false; rows.iter().product()] }
+    }
+
+    /// `mask` gets a copy of the masks, since the caller may write to those that it is given.
+    fn show<'py>(
+        &mut self,
+        py: Python<'py>,
+        overwrite: bool,
+        mask: Option<&mut Vec<i8>>,
+        write: impl FnOnce(Observed) -> PyResult<()>,
+    ) -> PyResult<Shown<'py>> {
+        let (mut observations, mut info) =
+            (self.observations.take(py, overwrite)?, self.info.take(py, false)?);
+        write(Observed {
+            observations: observations.columns(),
+            info: info.columns(),
+            active: &mut self.active,
+        })?;
+        if let Some(mask) = mask {
+            observations.memory(MASK).clone_into(mask);
+        }
+        Ok((observations.share()?, info.share()?))
+    }
+}
+
+/// The arrays whose shapes follow the layout.
+struct Outputs {
+    current: Display,
+    /// For same-step autoreset only.
+    finals: Option<Display>,
+    state: FieldPools,
+    arrays: FieldPools,
+}
+
+impl Outputs {
+    fn new(py: Python, layout: &Layout, rows: &[usize], games: usize, has_finals: bool) -> Self {
+        Self {
+            current: Display::new(py, layout, rows),
+            finals: has_finals.then(|| Display::new(py, layout, rows)),
+            state: FieldPools::new(py, std::slice::from_ref(&layout.state), &[games]),
+            arrays: FieldPools::new(py, &layout.arrays, &[games]),
+        }
+    }
+}
 
 #[pyclass(name = "Batch", module = "leprechaun._native")]
 pub struct PyBatch {
     runner: Box<dyn Runner>,
-    /// The function that made this batch, and its argument.
-    recipe: (&'static str, Py<PyAny>),
+    options: Py<PyAny>,
+    games: usize,
     /// The shape in front of each agent's data: `[]`, `[games]` or `[games, agents]`.
     rows: Vec<usize>,
     action_shape: Vec<usize>,
-    observations: ObservationStock,
-    finals: ObservationStock,
-    rewards: Stock<f64>,
-    ended: Stock<bool>,
-    over: Stock<bool>,
-    results: Stock<i64>,
+    overwrite: bool,
+    outputs: Outputs,
+    rewards: ArrayPool,
+    /// Terminations, truncations, and which games ended.
+    flags: [ArrayPool; 3],
+    results: ArrayPool,
     actions: Vec<i64>,
-    active: Vec<bool>,
-    last_active: Vec<bool>,
-    /// The caller may write to the mask that it was given.
     mask: Vec<i8>,
 }
 
 impl PyBatch {
-    pub fn new<E: Episode>(config: E::Config, maker: &'static str, recipe: Any) -> PyResult<Self> {
-        let games = convert::int(&recipe.get_item("num_envs")?, "num_envs")?;
-        let threads = Some(recipe.get_item("num_threads")?).filter(|threads| !threads.is_none());
-        let threads = threads.map(|threads| convert::int(&threads, "num_threads")).transpose()?;
-        let autoreset = convert::choice(&recipe.get_item("autoreset_mode")?)?;
-        let overwrite = !convert::flag(&recipe.get_item("copy")?, "copy")?;
-        let mut runner = Box::new(Batch::<E>::new(config, games, threads, autoreset)?);
-        let record = &recipe.get_item("record")?;
+    fn of<G: Binding>(recipe: Any, options: Any) -> PyResult<Self> {
+        let optional = |name: &str| -> PyResult<_> {
+            let value = options.getattr(name)?;
+            (!value.is_none()).then(|| convert::int(&value, name)).transpose()
+        };
+        let (games, autoreset) = (
+            convert::int(&options.getattr("num_envs")?, "num_envs")?,
+            convert::choice(&options.getattr("autoreset_mode")?)?,
+        );
+        let (threads, most_steps) = (optional("num_threads")?, optional("max_episode_steps")?);
+        let mut batch = Batch::<G>::new(
+            recipe::config(recipe)?,
+            BatchOptions { games, threads, autoreset, most_steps },
+        )?;
+        let record = &options.getattr("record")?;
         let recorded = if convert::is_list(record) {
             convert::list(record, "record", convert::int)?
         } else {
             (0..games * i64::from(convert::flag(record, "record")?)).collect()
         };
-        recorded.into_iter().try_for_each(|game| runner.record(game))?;
-        let (layout, games) = (runner.layout(), runner.games());
+        recorded.into_iter().try_for_each(|game| batch.record(game))?;
+        let (layout, games) = (batch.layout(), batch.games());
         let rows: Vec<usize> =
-            [games, layout.agents].into_iter().take(recipe.get_item("axes")?.extract()?).collect();
+            [games, layout.agents].into_iter().take(options.getattr("axes")?.extract()?).collect();
         let (agents, parts) = (games * layout.agents, layout.action_sizes.len());
         ensure!(
-            rows.iter().product::<usize>() == agents,
+            agents > 0 && rows.iter().product::<usize>() == agents,
             "{agents} agents do not fit the shape {rows:?}"
         );
         Ok(Self {
-            recipe: (maker, recipe.clone().unbind()),
+            options: options.clone().unbind(),
             action_shape: rows.iter().copied().chain((parts > 1).then_some(parts)).collect(),
-            observations: ObservationStock::new(layout, &rows, overwrite),
-            finals: ObservationStock::new(layout, &rows, false),
-            rewards: Stock::new(rows.clone(), overwrite),
-            ended: Stock::new(rows.clone(), overwrite),
-            over: Stock::new(vec![games], overwrite),
-            results: Stock::new([&rows[..], &[RESULT_FIELDS]].concat(), false),
+            overwrite: !convert::flag(&options.getattr("copy")?, "copy")?,
+            outputs: Outputs::new(
+                recipe.py(),
+                layout,
+                &rows,
+                games,
+                autoreset == Autoreset::SameStep,
+            ),
+            rewards: ArrayPool::new(Dtype::Float64, rows.clone()),
+            flags: [rows.clone(), rows.clone(), vec![games]]
+                .map(|shape| ArrayPool::new(Dtype::Bool, shape)),
+            results: ArrayPool::new(Dtype::Int64, [&rows[..], &[RESULT_FIELDS]].concat()),
             actions: vec![0; agents * parts],
-            active: vec![false; agents],
-            last_active: vec![false; agents],
             mask: Vec::new(),
+            games,
             rows,
-            runner,
+            runner: Box::new(batch),
         })
     }
 
-    pub fn of<E: Episode>(&self) -> PyResult<&Batch<E>> {
-        let runner: &dyn std::any::Any = &*self.runner;
-        runner.downcast_ref().ok_or_else(|| PyTypeError::new_err("this batch holds the other game"))
-    }
-
-    pub fn check_action(&self, action: &[i64]) -> PyResult<()> {
-        let sizes = &self.runner.layout().action_sizes;
-        let fits = action.len() == sizes.len()
-            && action.iter().zip(sizes).all(|(part, &size)| (0..size).contains(part));
-        ensure!(fits, "the action {action:?} is outside the space of sizes {sizes:?}");
-        Ok(())
-    }
-
-    /// Observations, in this batch's layout, of views from any game.
-    pub fn observe_each<'py, V>(
-        &self,
-        py: Python<'py>,
-        views: &[V],
-        write: impl Fn(&V, Observation),
-    ) -> PyResult<Dict<'py>> {
-        let layout = self.runner.layout();
-        let mut arrays = ObservationStock::new(layout, &[views.len()], false).take(py)?;
-        let mut buffers = arrays.buffers(&mut []);
-        views.iter().enumerate().for_each(|(row, view)| write(view, buffers.row(row, layout)));
-        arrays.into_dict()
+    /// Runs a change that may make room for larger games.
+    fn widening<T>(
+        &mut self,
+        py: Python,
+        change: impl FnOnce(&mut dyn Runner) -> PyResult<T>,
+    ) -> PyResult<T> {
+        let before = self.runner.layout().extent;
+        let result = change(&mut *self.runner)?;
+        if self.runner.layout().extent != before {
+            let mut outputs = Outputs::new(
+                py,
+                self.runner.layout(),
+                &self.rows,
+                self.games,
+                self.outputs.finals.is_some(),
+            );
+            std::mem::swap(&mut outputs.current.active, &mut self.outputs.current.active);
+            std::mem::swap(
+                &mut outputs.current.observations,
+                &mut self.outputs.current.observations,
+            );
+            self.outputs = outputs;
+        }
+        Ok(result)
     }
 
     fn read_actions(&mut self, actions: Any) -> PyResult<()> {
@@ -139,40 +212,28 @@ impl PyBatch {
             self.action_shape,
             array.shape()
         );
-        // SAFETY: the array is contiguous, and no Python code runs before the copy is made.
-        self.actions.copy_from_slice(unsafe { array.as_slice() }?);
+        self.actions.copy_from_slice(array.try_readonly()?.as_slice()?);
         Ok(())
     }
 
-    /// Runs the games on the actions read. Returns the observations and the last ones.
+    /// Runs the games on the actions read. Returns what is shown, and the last positions.
     fn advance<'py>(
         &mut self,
         py: Python<'py>,
         outcomes: Outcomes,
-        over: &mut [bool],
-    ) -> PyResult<(Dict<'py>, Option<Dict<'py>>)> {
-        let mut observations = self.observations.take(py)?;
-        let mut finals = (self.runner.autoreset() == Autoreset::SameStep)
-            .then(|| self.finals.take(py))
-            .transpose()?;
-        let buffers = Buffers {
-            observations: observations.buffers(&mut self.active),
-            finals: finals
-                .as_mut()
-                .map(|finals| finals.buffers(&mut self.last_active))
-                .unwrap_or_default(),
-            outcomes,
-            over,
-        };
-        if let Err(error) = py.detach(|| self.runner.step(&self.actions, buffers)) {
-            // Only a guest fails once buffers are being written: bring them back in line.
-            if matches!(error, crate::Error::Guest(_)) {
-                self.runner.observe(observations.buffers(&mut self.active))?;
+    ) -> PyResult<(Shown<'py>, Option<Shown<'py>>)> {
+        let Self { runner, actions, outputs: Outputs { current, finals, .. }, .. } = self;
+        let mut last = None;
+        let shown = current.show(py, self.overwrite, Some(&mut self.mask), |observed| {
+            let step = |finals: Observed| {
+                Ok(py.detach(|| runner.step(actions, Buffers { observed, finals, outcomes }))?)
+            };
+            match finals {
+                Some(finals) => finals.show(py, false, None, step).map(|shown| last = Some(shown)),
+                None => step(Observed::default()),
             }
-            return Err(error.into());
-        }
-        memory(&mut observations.mask).clone_into(&mut self.mask);
-        Ok((observations.into_dict()?, finals.map(|finals| finals.into_dict()).transpose()?))
+        })?;
+        Ok((shown, last))
     }
 
     fn shaped<'py, T: numpy::Element>(
@@ -180,7 +241,7 @@ impl PyBatch {
         py: Python<'py>,
         values: &[T],
         last: Option<usize>,
-    ) -> PyResult<Array<'py, T>> {
+    ) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
         self.runner.check_started()?;
         PyArray1::from_slice(py, values)
             .reshape(self.rows.iter().copied().chain(last).collect::<Vec<_>>())
@@ -189,51 +250,70 @@ impl PyBatch {
 
 #[pymethods]
 impl PyBatch {
-    #[pyo3(signature = (seed=None, mask=None))]
+    #[new]
+    fn new(recipe: Any, options: Any) -> PyResult<Self> {
+        with_game!(recipe::game_of(recipe)?, G => Self::of::<G>(recipe, options))
+    }
+
+    fn configure(&mut self, recipe: Any) -> PyResult<()> {
+        self.widening(recipe.py(), |runner| runner.configure(recipe))
+    }
+
+    #[pyo3(signature = (seed=None, mask=None, games=None))]
     fn reset<'py>(
         &mut self,
         py: Python<'py>,
         seed: Option<Any>,
         mask: Option<Any>,
-    ) -> PyResult<Dict<'py>> {
-        let each;
+        games: Option<Any>,
+    ) -> PyResult<Shown<'py>> {
         let seeds = match seed {
-            None => Seeds::Continue,
-            Some(seeds) if convert::is_list(seeds) => {
-                each = convert::list(seeds, "seed", |seed, _| {
-                    (!seed.is_none()).then(|| convert::seed(seed)).transpose()
-                })?;
-                Seeds::Each(&each)
+            None => vec![None; self.games],
+            Some(seeds) if convert::is_list(seeds) => convert::list(seeds, "seed", |seed, _| {
+                (!seed.is_none()).then(|| convert::seed(seed)).transpose()
+            })?,
+            Some(seed) => {
+                let first = convert::seed(seed)?;
+                (0..self.games as u64).map(|game| Some(first.wrapping_add(game))).collect()
             }
-            Some(seed) => Seeds::From(convert::seed(seed)?),
         };
         let mask = mask.map(|mask| convert::list(mask, "reset_mask", convert::flag)).transpose()?;
-        let mut observations = self.observations.take(py)?;
-        let buffers = observations.buffers(&mut self.active);
-        py.detach(|| self.runner.reset(seeds, mask.as_deref(), buffers))?;
-        memory(&mut observations.mask).clone_into(&mut self.mask);
-        observations.into_dict()
+        let start = Start { mask: mask.as_deref(), ..Start::seeded(&seeds) };
+        let positions = games
+            .map(|games| self.widening(py, |runner| runner.admit(games, &seeds, start.mask)))
+            .transpose()?;
+        self.outputs.current.show(py, self.overwrite, Some(&mut self.mask), |into| {
+            Ok(py.detach(|| self.runner.reset(start, positions.as_ref(), into))?)
+        })
     }
 
     fn step<'py>(&mut self, py: Python<'py>, actions: Any) -> PyResult<Step<'py>> {
         self.read_actions(actions)?;
-        let (mut rewards, mut ended) = (self.rewards.take(py)?, self.ended.take(py)?);
-        let (mut over, mut results) = (self.over.take(py)?, self.results.take(py)?);
+        // A step that fails must leave the caller's arrays as they were.
+        let overwrite = self.overwrite && !self.runner.can_fail();
+        let (mut rewards, mut results) =
+            (self.rewards.take(py, overwrite)?, self.results.take(py, false)?);
+        let [terminated, truncated, over] =
+            self.flags.each_mut().map(|pool| pool.take(py, overwrite));
+        let (mut terminated, mut truncated, mut over) = (terminated?, truncated?, over?);
         let outcomes = Outcomes {
-            rewards: memory(&mut rewards),
-            ended: memory(&mut ended),
-            results: memory(&mut results).as_chunks_mut().0,
+            rewards: rewards.memory(),
+            terminated: terminated.flags(),
+            truncated: truncated.flags(),
+            results: results.memory(),
+            over: over.flags(),
         };
-        let (observations, finals) = self.advance(py, outcomes, memory(&mut over))?;
-        let (any_ended, any_over) =
-            (memory(&mut ended).contains(&true), memory(&mut over).contains(&true));
+        let (shown, finals) = self.advance(py, outcomes)?;
+        let (results, finals) =
+            (terminated.any().then(|| results.share()), finals.filter(|_| over.any()));
         Ok((
-            observations,
-            rewards,
-            ended,
-            over,
-            any_ended.then_some(results),
-            finals.filter(|_| any_over),
+            shown,
+            rewards.share(),
+            terminated.share(),
+            truncated.share(),
+            over.share(),
+            results,
+            finals,
         ))
     }
 
@@ -242,14 +322,25 @@ impl PyBatch {
         &mut self,
         py: Python<'py>,
         action: Any,
-    ) -> PyResult<(Dict<'py>, f64, bool, bool, Dict<'py>)> {
+    ) -> PyResult<(Option<Dict<'py>>, f64, bool, bool, Dict<'py>)> {
         ensure!(self.rows.is_empty(), "this batch has more than one agent");
         self.read_actions(action)?;
-        let (mut rewards, mut ended, mut results) = ([0.0], [false], [[0; RESULT_FIELDS]]);
-        let outcomes = Outcomes { rewards: &mut rewards, ended: &mut ended, results: &mut results };
-        let (observation, _) = self.advance(py, outcomes, &mut [false])?;
-        let info = if ended[0] { self.describe(py, results[0])? } else { PyDict::new(py) };
-        Ok((observation, rewards[0], ended[0], false, info))
+        let (mut rewards, mut results) = ([0.0], [[0; RESULT_FIELDS]]);
+        let [mut terminated, mut truncated, mut over] = [[false]; 3];
+        let outcomes = Outcomes {
+            rewards: &mut rewards,
+            terminated: &mut terminated,
+            truncated: &mut truncated,
+            results: &mut results,
+            over: &mut over,
+        };
+        let ((observation, info), _) = self.advance(py, outcomes)?;
+        let info = match info {
+            Some(full) => full,
+            None if terminated[0] => self.describe(py, results[0])?,
+            None => PyDict::new(py),
+        };
+        Ok((observation, rewards[0], terminated[0], truncated[0], info))
     }
 
     /// One agent's result as its last `info`.
@@ -266,20 +357,49 @@ impl PyBatch {
         Ok(info)
     }
 
-    fn advice<'py>(&mut self, py: Python<'py>, strategy: Any) -> PyResult<Array<'py, i64>> {
-        let strategy = convert::text(strategy, "a strategy's name")?;
-        let mut actions = Stock::new(self.action_shape.clone(), false).take(py)?;
-        let into = memory(&mut actions);
-        py.detach(|| self.runner.advise(&strategy, into))?;
-        Ok(actions)
+    fn advice<'py>(&mut self, py: Python<'py>, strategy: Any) -> PyResult<Array<'py>> {
+        let strategy = convert::path(strategy, "strategy", "a strategy's name")?;
+        let mut actions =
+            ArrayPool::new(Dtype::Int64, self.action_shape.clone()).take(py, false)?;
+        let into = actions.memory();
+        py.detach(|| self.runner.advise(&strategy.to_string_lossy(), into))?;
+        Ok(actions.share())
     }
 
-    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
-        self.shaped(py, &self.mask, Some(self.runner.layout().mask_len))
+    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<i8>>> {
+        self.shaped(py, &self.mask, Some(self.runner.layout().observation[MASK].bytes()))
     }
 
-    fn active<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, bool>> {
-        self.shaped(py, &self.active, None)
+    fn active<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
+        self.shaped(py, &self.outputs.current.active, None)
+    }
+
+    fn fix_state(&mut self) {
+        self.runner.fix_state();
+    }
+
+    fn state<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Dict<'py>>> {
+        self.runner.fix_state();
+        let mut arrays = self.outputs.state.take(py, self.overwrite)?;
+        let into = arrays.columns();
+        py.detach(|| self.runner.state(into))?;
+        arrays.share()
+    }
+
+    fn arrays<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Dict<'py>>> {
+        let mut arrays = self.outputs.arrays.take(py, self.overwrite)?;
+        let into = arrays.columns();
+        py.detach(|| self.runner.arrays(into))?;
+        arrays.share()
+    }
+
+    /// A copy of one game, or of the recorded game before it.
+    fn game(&self, py: Python, index: Any, previous: bool) -> PyResult<Py<PyAny>> {
+        self.runner.game(py, convert::int(index, "index")?, previous)
+    }
+
+    fn drawn(&self, py: Python, index: Any, previous: bool) -> PyResult<Draws> {
+        Ok(self.runner.drawn(py, convert::int(index, "index")?, previous)?)
     }
 
     #[getter]
@@ -288,45 +408,26 @@ impl PyBatch {
     }
 
     #[getter]
-    fn layout<'py>(&self, py: Python<'py>) -> PyResult<Dict<'py>> {
-        let (layout, dict) = (self.runner.layout(), PyDict::new(py));
-        dict.set_item("agents", layout.agents)?;
-        dict.set_item(
-            "planes",
-            layout.planes.iter().map(|plane| (&plane.name, plane.high)).collect::<Vec<_>>(),
-        )?;
-        dict.set_item("plane_shape", PyTuple::new(py, layout.plane_shape)?)?;
-        dict.set_item(
-            "features",
-            layout
-                .features
-                .iter()
-                .map(|feature| (&feature.name, feature.low, feature.high))
-                .collect::<Vec<_>>(),
-        )?;
-        dict.set_item("mask_len", layout.mask_len)?;
-        dict.set_item("action_sizes", &layout.action_sizes)?;
-        dict.set_item("result_names", layout.result_names)?;
-        dict.set_item("statuses", layout.statuses)?;
-        Ok(dict)
+    fn layout<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        convert::to_python(py, self.runner.layout())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let (maker, recipe) = &self.recipe;
-        (
-            py.import("leprechaun._native")?.getattr(maker)?,
-            (recipe,),
-            PyBytes::new(py, &self.runner.save()?),
-        )
+        let (bytes, recipe, earlier) = self.runner.save(py)?;
+        (py.get_type::<Self>(), (recipe, &self.options), (PyBytes::new(py, &bytes), earlier))
             .into_pyobject(py)
     }
 
-    fn __setstate__(&mut self, py: Python, state: &[u8]) -> PyResult<()> {
-        self.runner.load(state)?;
+    fn __setstate__(
+        &mut self,
+        py: Python,
+        state: (Bound<PyBytes>, Vec<Bound<PyAny>>),
+    ) -> PyResult<()> {
+        self.widening(py, |runner| runner.load(state.0.as_bytes(), &state.1))?;
         if self.runner.check_started().is_ok() {
-            let mut observations = self.observations.take(py)?;
-            self.runner.observe(observations.buffers(&mut self.active))?;
-            memory(&mut observations.mask).clone_into(&mut self.mask);
+            self.outputs
+                .current
+                .show(py, false, Some(&mut self.mask), |into| Ok(self.runner.observe(into)?))?;
         }
         Ok(())
     }

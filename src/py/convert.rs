@@ -9,12 +9,12 @@ use pyo3::types::{PyBool, PyBytes, PyDict, PyInt, PySet, PyString};
 
 use super::errors::wrong_type;
 use crate::Error;
-use crate::chance::fresh_seed;
-use crate::error::ensure;
+use crate::core::chance::fresh_seed;
+use crate::core::error::ensure;
 
 pub type Any<'a, 'py> = &'a Bound<'py, PyAny>;
 pub type Dict<'py> = Bound<'py, PyDict>;
-pub type Table<'py> = Bound<'py, PyArray2<i64>>;
+pub type Matrix<'py> = Bound<'py, PyArray2<i64>>;
 
 fn index<'py>(value: Any<'_, 'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
     if value.is_exact_instance_of::<PyInt>() {
@@ -65,9 +65,10 @@ pub fn text(value: Any, name: &str) -> PyResult<String> {
 
 /// The content of a map or maze file, decoded or not.
 pub fn file_text(value: Any) -> PyResult<String> {
-    value
-        .cast::<PyBytes>()
-        .map_or_else(|_| text(value, "text"), |bytes| Ok(crate::text::decode(bytes.as_bytes())))
+    value.cast::<PyBytes>().map_or_else(
+        |_| text(value, "text"),
+        |bytes| Ok(crate::core::text::decode(bytes.as_bytes())),
+    )
 }
 
 pub fn path(value: Any, name: &str, expected: &str) -> PyResult<PathBuf> {
@@ -114,7 +115,7 @@ pub fn fixed<'py, T, const N: usize>(
     item: impl FnMut(Any<'_, 'py>, &str) -> PyResult<T>,
 ) -> PyResult<[T; N]> {
     list(value, name, item)?.try_into().map_err(|items: Vec<T>| {
-        crate::error::invalid!("{name} must have {N} entries, not {}", items.len()).into()
+        crate::core::error::invalid!("{name} must have {N} entries, not {}", items.len()).into()
     })
 }
 
@@ -128,10 +129,10 @@ pub fn coordinates(value: Any, name: &str) -> PyResult<(i16, i16)> {
     Ok((row as i16, col as i16))
 }
 
-pub fn table<'py, const N: usize>(
+pub fn matrix<'py, const N: usize>(
     py: Python<'py>,
     rows: impl IntoIterator<Item = [i64; N]>,
-) -> PyResult<Table<'py>> {
+) -> PyResult<Matrix<'py>> {
     let values: Vec<i64> = rows.into_iter().flatten().collect();
     PyArray1::from_slice(py, &values).reshape([values.len() / N, N])
 }
@@ -141,13 +142,18 @@ pub fn to_python<'py>(
     py: Python<'py>,
     value: &impl serde::Serialize,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let text = serde_json::to_string(value).map_err(|error| crate::error::invalid!("{error}"))?;
+    let text =
+        serde_json::to_string(value).map_err(|error| crate::core::error::invalid!("{error}"))?;
     py.import("json")?.call_method1("loads", (text,))
 }
 
-/// The picture that a notebook shows.
-pub fn png<'py>(value: Any<'_, 'py>) -> PyResult<Bound<'py, PyAny>> {
-    value.py().import("leprechaun.viewer")?.call_method1("to_png", (value,))
+/// What a function of the package's viewer makes of a value.
+pub fn shown<'py>(
+    module: &str,
+    function: &str,
+    value: Any<'_, 'py>,
+) -> PyResult<Bound<'py, PyAny>> {
+    value.py().import(format!("leprechaun.viewer.{module}"))?.call_method1(function, (value,))
 }
 
 pub fn hash(value: impl std::hash::Hash) -> u64 {

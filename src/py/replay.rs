@@ -1,14 +1,11 @@
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
+use super::binding::{Binding, with_game};
 use super::convert::{self, Any};
 use super::errors::wrong_type;
-use crate::error::within;
-use crate::replay::{Playback, Replay, Replayable};
-use crate::{cell, pacs};
-
-type CellGame = super::cell::PyGame;
-type PacsGame = super::pacs::PyGame;
+use crate::core::error::within;
+use crate::games::{each_game, load_replay, parse_replay};
+use crate::replay::{Playback, Replay};
 
 /// The content of a replay file, checked against the rules.
 #[pyclass(name = "Recording", module = "leprechaun._native", frozen)]
@@ -19,22 +16,23 @@ impl PyRecording {
     #[staticmethod]
     fn of(game: Any, players: Any) -> PyResult<Self> {
         let players = convert::list(players, "players", convert::text)?;
-        Ok(Self(match (game.cast::<CellGame>(), game.cast::<PacsGame>()) {
-            (Ok(game), _) => Replay::of(&game.try_borrow()?.0, players)?,
-            (_, Ok(game)) => Replay::of(&game.try_borrow()?.0, players)?,
-            _ => return Err(wrong_type("game", "a Game", game)),
-        }))
+        each_game!(G => {
+            if let Some(game) = <G as Binding>::unwrap(game) {
+                return Ok(Self(Replay::of(&game, players)?));
+            }
+        });
+        Err(wrong_type("game", "a Game", game))
     }
 
     #[staticmethod]
     fn load(path: Any) -> PyResult<Self> {
         let (py, path) = (path.py(), convert::path(path, "path", "a path")?);
-        Ok(Self(py.detach(|| Replay::load(path))?))
+        Ok(Self(py.detach(|| load_replay(&path))?))
     }
 
     #[staticmethod]
     fn parse(text: Any) -> PyResult<Self> {
-        Ok(Self(Replay::parse(&convert::file_text(text)?)?))
+        Ok(Self(parse_replay(&convert::file_text(text)?)?))
     }
 
     fn to_json(&self) -> PyResult<String> {
@@ -59,15 +57,7 @@ impl PyRecording {
     /// The game after each action, from the start of this turn on.
     fn positions(&self, turn: Any) -> PyResult<PyPositions> {
         let turn = within("turn", convert::int(turn, "turn")?, 0..=self.0.turns.into())? as u32;
-        if self.0.game == cell::Game::NAME {
-            PyPositions::new::<cell::Game>(self.0.play()?, turn, |py, game| {
-                super::cell::PyGame(game).into_py_any(py)
-            })
-        } else {
-            PyPositions::new::<pacs::Game>(self.0.play()?, turn, |py, game| {
-                super::pacs::PyGame(game).into_py_any(py)
-            })
-        }
+        with_game!(self.0.game.clone(), G => PyPositions::new::<G>(self.0.play()?, turn))
     }
 }
 
@@ -77,16 +67,12 @@ type Next = dyn FnMut(Python) -> PyResult<Option<Py<PyAny>>> + Send + Sync;
 pub struct PyPositions(Box<Next>);
 
 impl PyPositions {
-    fn new<G: Replayable + Send + Sync + 'static>(
-        mut playback: Playback<G>,
-        turn: u32,
-        wrap: fn(Python, G) -> PyResult<Py<PyAny>>,
-    ) -> PyResult<Self> {
+    fn new<G: Binding>(mut playback: Playback<G>, turn: u32) -> PyResult<Self> {
         while playback.turn() < turn && playback.advance()? {}
         let mut is_first = true;
         Ok(Self(Box::new(move |py| {
             (std::mem::take(&mut is_first) || playback.advance()?)
-                .then(|| wrap(py, playback.game()))
+                .then(|| playback.game().wrap(py))
                 .transpose()
         })))
     }

@@ -1,35 +1,33 @@
-use std::path::Path;
+use std::sync::Arc;
 
+use imbl::Vector;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Entry, Tape};
-use crate::error::{Result, ensure, invalid};
-use crate::{cell, pacs, text};
+use crate::core::error::{Result, ensure, invalid};
+use crate::core::text;
+use crate::{Board, Rules};
 
 const FORMAT: &str = "leprechaun-replay";
 const VERSION: u64 = 1;
-const FILE_LIMIT: usize = 256 << 20;
+pub(crate) const FILE_LIMIT: usize = 256 << 20;
 
 /// What a game must do to be recorded and played back.
-pub trait Replayable: Clone {
-    const NAME: &str;
-
-    /// The text and the name of the board, the settings, and how many names of players it takes.
-    fn describe(&self) -> (String, Option<String>, Value, usize);
-
+pub trait Replayable: Rules {
     /// What a replay must end with.
-    fn result(&self) -> Value;
-
-    /// Deals a game from a tape.
-    fn start(replay: &Replay, tape: Tape) -> Result<Self>;
+    fn summary(&self) -> Value;
 
     /// Takes the action that the tape holds next. `None` if it holds none that fits.
     fn take_action(&mut self) -> Option<()>;
 
     fn tape(&mut self) -> &mut Option<Box<Tape>>;
 
-    fn turns_completed(&self) -> u32;
+    /// Deals the game of this seed again, and records it and all later deals.
+    fn record(&mut self, seed: u64) {
+        *self.tape() = Some(Box::default());
+        self.deal(self.settings(), self.sides(), seed);
+    }
 }
 
 /// Read first, so that a newer format is named as such, whatever else has changed.
@@ -50,7 +48,7 @@ pub struct Replay {
     pub settings: Value,
     pub turns: u32,
     pub result: Value,
-    tape: Vec<Entry>,
+    tape: Vector<Entry>,
 }
 
 impl Replay {
@@ -61,30 +59,25 @@ impl Replay {
             .tape()
             .take()
             .ok_or_else(|| invalid!("this game was not recorded: pass record=True"))?;
-        let (board, board_name, settings, seats) = game.describe();
+        let seats = game.sides();
         ensure!(players.len() == seats, "expected {seats} names of players, not {}", players.len());
-        let (turns, result) = (game.turns_completed(), game.result());
+        let (turns, result) = (game.turn(), game.summary());
         Ok(Self {
             format: FORMAT.into(),
             version: VERSION,
             game: G::NAME.into(),
             players,
-            board_name,
-            board,
-            settings,
+            board_name: game.board().name().map(String::from),
+            board: game.board().to_text(),
+            settings: serde_json::json!(game.settings()),
             turns,
             result,
             tape: tape.entries,
         })
     }
 
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::parse(&text::read(path.as_ref(), FILE_LIMIT)?)
-            .map_err(|error| error.at(path.as_ref().display()))
-    }
-
-    /// Plays the whole game, to check it against the rules.
-    pub fn parse(json: &str) -> Result<Self> {
+    /// Whether it keeps the rules is for its game to say.
+    pub(crate) fn parse(json: &str) -> Result<Self> {
         text::check_size(json.len(), FILE_LIMIT)?;
         let json = json.trim_start_matches('\u{feff}');
         let unreadable = |error: serde_json::Error| {
@@ -109,28 +102,19 @@ impl Replay {
             "the replay has format version {version}, newer than {VERSION}: upgrade leprechaun-gym"
         );
         let replay: Self = serde_json::from_str(json).map_err(unreadable)?;
-        match replay.game.as_str() {
-            cell::Game::NAME => replay.check::<cell::Game>()?,
-            pacs::Game::NAME => replay.check::<pacs::Game>()?,
-            other => {
-                return Err(invalid!("the replay is of an unknown game, {}", text::excerpt(other)));
-            }
-        }
         Ok(replay)
     }
 
-    fn check<G: Replayable>(&self) -> Result<()> {
+    /// Plays the whole game, to check it against the rules.
+    pub(crate) fn check<G: Replayable>(&self) -> Result<()> {
         let mut playback = self.play::<G>()?;
         while playback.advance()? {}
         let game = playback.game();
+        ensure!(game.sides() == self.players.len(), "the replay names the wrong number of players");
         ensure!(
-            game.describe().3 == self.players.len(),
-            "the replay names the wrong number of players"
-        );
-        ensure!(
-            (game.turns_completed(), game.result()) == (self.turns, self.result.clone()),
+            (game.turn(), game.summary()) == (self.turns, self.result.clone()),
             "the replay is cut short or breaks the rules: its tape leads to turn {} and not to the result that it states",
-            game.turns_completed()
+            game.turn()
         );
         Ok(())
     }
@@ -143,12 +127,20 @@ impl Replay {
         Ok(json)
     }
 
+    fn start<G: Replayable>(&self) -> Result<G> {
+        let settings = serde_json::from_value(self.settings.clone())
+            .map_err(|error| invalid!("{}", error.to_string().escape_debug()))?;
+        let board = G::Board::parse(&self.board)?.named(self.board_name.clone());
+        let mut game = G::new(Arc::new(board), settings, self.players.len(), 0)?;
+        *game.tape() = Some(Box::new(Tape::for_playback(self.tape.clone())));
+        game.deal(settings, self.players.len(), 0);
+        Ok(game)
+    }
+
     pub fn play<G: Replayable>(&self) -> Result<Playback<G>> {
         ensure!(self.game == G::NAME, "the replay is of {}, not {}", self.game, G::NAME);
-        let mut playback = Playback(
-            G::start(self, Tape::for_playback(self.tape.clone()))
-                .map_err(|error| error.at("the replay's board or settings"))?,
-        );
+        let game = self.start::<G>().map_err(|error| error.at("the replay's board or settings"))?;
+        let mut playback = Playback(game);
         playback.tape().check().map(|()| playback)
     }
 }
@@ -163,7 +155,7 @@ impl<G: Replayable> Playback<G> {
 
     /// Takes one action. Returns false at the end of the tape.
     pub fn advance(&mut self) -> Result<bool> {
-        if self.tape().ahead().is_empty() {
+        if self.tape().ahead(0).is_none() {
             return Ok(false);
         }
         if self.0.take_action().is_none() {
@@ -173,7 +165,7 @@ impl<G: Replayable> Playback<G> {
     }
 
     pub fn turn(&self) -> u32 {
-        self.0.turns_completed()
+        self.0.turn()
     }
 
     /// A live game in the current position.

@@ -1,20 +1,21 @@
+use imbl::Vector;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, invalid};
+use crate::core::error::{Result, invalid};
 
 /// One action or one outcome of chance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Entry {
-    /// CELL: a direction for each player, or none for one who is out or forfeits.
+    /// A direction for each player, or none for one who is out or forfeits.
     Moves(Box<[Option<u8>]>),
-    /// CELL: what is given and what is requested.
+    /// What is given and what is requested.
     Trade(Box<[[i64; 6]; 2]>),
     Rates(Box<[f64; 6]>),
-    /// PACS: an action, which a message may precede.
+    /// An action, which a message may precede.
     Act(u8),
     Say(Box<str>),
-    /// PACS: whether a birth takes place.
+    /// Whether a birth takes place.
     Whether(bool),
     Order(Box<[String]>),
     /// Where something appears, if there is room.
@@ -24,7 +25,8 @@ pub enum Entry {
 /// What a game writes while it is recorded, and reads while it is played back.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tape {
-    pub(super) entries: Vec<Entry>,
+    /// Copies share their entries, so copying a long game costs no more than a short one.
+    pub(super) entries: Vector<Entry>,
     /// The next entry, in playback.
     #[serde(skip)]
     cursor: Option<usize>,
@@ -34,7 +36,7 @@ pub struct Tape {
 }
 
 impl Tape {
-    pub(super) fn for_playback(entries: Vec<Entry>) -> Self {
+    pub(super) fn for_playback(entries: Vector<Entry>) -> Self {
         Self { entries, cursor: Some(0), fault: None }
     }
 
@@ -66,7 +68,7 @@ impl Tape {
         read: impl FnOnce(&Entry) -> Option<T>,
     ) -> T {
         let Some(cursor) = self.cursor else {
-            self.entries.push(write(&drawn));
+            self.entries.push_back(write(&drawn));
             return drawn;
         };
         self.cursor = Some(cursor + 1);
@@ -76,9 +78,9 @@ impl Tape {
         })
     }
 
-    /// What playback has yet to read.
-    pub(crate) fn ahead(&self) -> &[Entry] {
-        self.entries.get(self.cursor.unwrap_or(0)..).unwrap_or_default()
+    /// An entry that playback has yet to read. The next is 0.
+    pub(crate) fn ahead(&self, offset: usize) -> Option<&Entry> {
+        self.entries.get(self.cursor.unwrap_or(0) + offset)
     }
 
     pub(super) fn refuse(&mut self, expected: &'static str) {
@@ -89,7 +91,8 @@ impl Tape {
         let Some((index, expected)) = self.fault else { return Ok(()) };
         Err(match self.entries.get(index) {
             Some(entry) => {
-                let found = crate::text::excerpt(&serde_json::to_string(entry).unwrap_or_default());
+                let found =
+                    crate::core::text::excerpt(&serde_json::to_string(entry).unwrap_or_default());
                 invalid!(
                     "the replay breaks the rules at entry {index} of its tape: expected {expected}, found {found}"
                 )

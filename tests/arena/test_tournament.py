@@ -168,7 +168,7 @@ def test_files_open_in_pandas_and_extend(name, read, tmp_path):
     ("content", "message"),
     [
         ("my,own\ndata,1\n", "no tournament"),
-        ("version,tournament,index,seed\n2,t,0,0\n", "upgrade"),
+        ("version,tournament,index,seed\n3,t,0,0\n", "upgrade"),
     ],
 )
 def test_other_files_are_left_alone(content, message, tmp_path):

@@ -56,7 +56,7 @@ def test_a_failing_opponent_changes_no_game():
     [
         ("gredy", ValueError, "choose from random, greedy"),
         ("greedy:fast=true", ValueError, "no settings"),
-        (Delegate, TypeError, r"pass an object, Delegate\(\)"),
+        (lambda first, second: 0, TypeError, "or a function of a view"),
         (3, TypeError, r"players\[0\] must be"),
     ],
 )

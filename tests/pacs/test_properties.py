@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 import pytest
 from helpers import assert_same, legal_actions, pick
-from leprechaun import _native, pacs
+from leprechaun import pacs
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -70,10 +70,6 @@ def scramble_the_unseen(game, name, rng):
 
 
 def test_nothing_unseen_shows():
-    envs = [
-        gymnasium.make("leprechaun/Pacs-v0", obs=obs, talk=True).unwrapped
-        for obs in ("board", "window", "vector")
-    ]
     game, team, rng = pacs.Game(seed=0, ghosts=3), pacs.bot("greedy"), np.random.default_rng(0)
     for _ in range(150):
         for _ in range(11):
@@ -88,8 +84,8 @@ def test_nothing_unseen_shows():
         assert pickle.dumps(one) != pickle.dumps(other)
         assert pickle.dumps(views[0]) == pickle.dumps(views[1])
         assert_same(one.legal_actions(), other.legal_actions())
-        for env in envs:
-            assert_same(*(_native.pacs_observe(env._engine.batch, [view]) for view in views))
+        for obs in ("board", "window", "vector"):
+            assert_same(*(pacs.observe([view], obs, talk=True) for view in views))
 
 
 @pytest.mark.parametrize("obs", ["board", "window", "vector"])
@@ -100,10 +96,7 @@ def test_an_observation_is_made_from_the_view_alone(obs):
     for _ in range(500):
         view = pickle.loads(pickle.dumps(env.game.view(env.game.to_act)))
         assert_same(
-            {
-                key: array[0]
-                for key, array in _native.pacs_observe(env._engine.batch, [view]).items()
-            },
+            {key: array[0] for key, array in pacs.observe([view], obs, talk=True).items()},
             observation,
         )
         assert info == {}

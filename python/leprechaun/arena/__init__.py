@@ -1,6 +1,7 @@
 """Tournaments, with every game on file and every figure with its interval."""
 
-from leprechaun.arena._standings import Estimate, Standing, Standings
+from leprechaun._statistics import Estimate
+from leprechaun.arena._standings import Standing, Standings
 from leprechaun.arena._tournament import tournament
 
 __all__ = ["Estimate", "Standing", "Standings", "tournament"]

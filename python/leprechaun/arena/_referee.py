@@ -1,81 +1,145 @@
 """Plays games in which Python takes part. Batched entrants get all their waiting games at once."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from leprechaun import cell, pacs
-from leprechaun._loading import describe, fresh_player
-from leprechaun.arena._matches import Failure, Match, Question
+import numpy as np
 
-ENGINE_TRADER = cell.bot("greedy")
+from leprechaun._isolation import Fault, asking, is_worker
+from leprechaun._native import decision_seed
+from leprechaun._players import Copier, Maker, describe
+from leprechaun._policy import BatchedPolicy, SeatedPolicy
+from leprechaun.arena._entrants import Entrant, is_batched
+from leprechaun.arena._match import Failure, Match, Question
+
+Asked = tuple[int, Question]
+"""With the index of its match."""
 
 
-def is_batched(entrant: Any) -> bool:
-    return hasattr(entrant, "move_all") and not isinstance(entrant, type)
+class Referee:
+    def __init__(
+        self, matches: Sequence[Match], entrants: Sequence[Entrant], faults: Mapping[int, Fault]
+    ) -> None:
+        """`faults` says at which call a seat forfeits, since it crashed or stalled there in an earlier try."""
+        self._matches, self._faults = matches, faults
+        self._calls: Counter[int] = Counter()
+        self._decisions: Counter[tuple[int, int]] = Counter()
+        self._bots: dict[tuple[int, int, int], Any] = {}
+        self._players = [self._load(entrant, seat) for seat, entrant in enumerate(entrants)]
+        self._policies = {
+            id(player): SeatedPolicy(player, len(matches))
+            for player in self._players
+            if isinstance(player, BatchedPolicy)
+        }
+        self._agents = [
+            [self._agent(match, seat, entrants[seat].game.Bot) for seat in range(len(entrants))]
+            for match in matches
+        ]
 
+    def play(self) -> None:
+        while waiting := {
+            index: asked
+            for index, match in enumerate(self._matches)
+            if (asked := match.questions())
+        }:
+            answers: dict[int, dict[int, Any]] = {index: {} for index in waiting}
+            batches: dict[tuple[int, str], list[Asked]] = defaultdict(list)
+            for index, questions in waiting.items():
+                for question in questions:
+                    agent = self._answerer(index, question)
+                    if agent is self._players[question.seat] and hasattr(
+                        agent, f"{question.method}_all"
+                    ):
+                        batches[id(agent), question.method].append((index, question))
+                    else:
+                        answers[index][question.seat] = self._ask(agent, question)
+            for batch in batches.values():
+                for (index, question), reply in zip(batch, self._ask_all(batch), strict=True):
+                    answers[index][question.seat] = reply
+                    self._decisions[index, question.player] += 1
+            for index, by_seat in answers.items():
+                self._matches[index].answer(by_seat)
 
-def referee(matches: Sequence[Match], entrants: Sequence[Any]) -> None:
-    """Plays the matches to their ends, with one entrant for each seat."""
-    agents = [
-        [_agent(match, seat, entrant) for seat, entrant in enumerate(entrants)] for match in matches
-    ]
-    while waiting := {
-        index: asked for index, match in enumerate(matches) if (asked := match.questions())
-    }:
-        answers: dict[int, dict[int, Any]] = {index: {} for index in waiting}
-        batches: dict[tuple[int, str], list[tuple[int, Question]]] = defaultdict(list)
-        for index, questions in waiting.items():
-            for question in questions:
-                agent = agents[index][question.seat]
-                if is_batched(agent) and hasattr(agent, f"{question.method}_all"):
-                    batches[question.seat, question.method].append((index, question))
-                else:
-                    answers[index][question.seat] = _ask(agent, question)
-        for (seat, method), batch in batches.items():
-            replies = _ask_all(
-                getattr(entrants[seat], f"{method}_all"), [question for _, question in batch]
+    def _load(self, entrant: Entrant, seat: int) -> Any:
+        if seat in self._faults and self._faults[seat].call < 0:
+            return Failure(self._faults[seat].reason)
+        try:
+            return entrant.player(seat)
+        except (ValueError, TypeError) as error:
+            return Failure(str(error))
+
+    def _agent(self, match: Match, seat: int, bot_class: type) -> Any:
+        player = self._players[seat]
+        if isinstance(player, bot_class):
+            return match.seat(player, seat)
+        if isinstance(player, Failure) or is_batched(player):
+            return player
+        return self._guarded(seat, player if isinstance(player, Maker) else Copier(player))
+
+    def _answerer(self, index: int, question: Question) -> Any:
+        """The seat's agent, or the bot that decides what it leaves open."""
+        match, agent = self._matches[index], self._agents[index][question.seat]
+        if isinstance(agent, BatchedPolicy):
+            bot = agent._assistant_for(question.method, question.arguments[0])
+        else:
+            bot = (
+                None
+                if isinstance(agent, Failure) or hasattr(agent, question.method)
+                else match.stand_in(question.method)
             )
-            for (index, _), reply in zip(batch, replies, strict=True):
-                answers[index][seat] = reply
-        for index, replies_by_seat in answers.items():
-            matches[index].answer(replies_by_seat)
+        if bot is None:
+            return agent
+        if (key := (index, question.seat, id(bot))) not in self._bots:
+            self._bots[key] = match.seat(bot, question.seat)
+        return self._bots[key]
 
+    def _guarded(self, seat: int, function: Callable[[], Any]) -> Any:
+        call, fault = self._calls[seat], self._faults.get(seat)
+        self._calls[seat] += 1
+        if fault and call >= fault.call:
+            return Failure(fault.reason)
+        try:
+            with asking(seat, call):
+                return function()
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) and not is_worker():
+                raise
+            return Failure(describe(error))
 
-def _agent(match: Any, seat: int, entrant: Any) -> Any:
-    if isinstance(entrant, cell.Bot | pacs.Bot):
-        return match.seat(entrant, seat)
-    return entrant if is_batched(entrant) else _guarded(fresh_player, entrant)
+    def _ask(self, agent: Any, question: Question) -> Any:
+        if isinstance(agent, Failure):
+            return agent
+        return self._guarded(
+            question.seat, lambda: getattr(agent, question.method)(*question.arguments)
+        )
 
+    def _ask_all(self, batch: list[Asked]) -> list[Any]:
+        """When a batch fails, its halves are asked again, so that only the games at fault are lost."""
+        first = batch[0][1]
+        player = self._players[first.seat]
+        columns: list[Any] = [
+            list(column)
+            for column in zip(*(question.arguments for _, question in batch), strict=True)
+        ]
+        if (seated := self._policies.get(id(player))) and seated.wants_context:
+            columns.append(
+                seated.context(*np.array([self._place(*asked) for asked in batch], np.int64).T)
+            )
+        method = getattr(player, f"{first.method}_all")
+        replies = self._guarded(
+            first.seat, lambda: [reply for reply, _ in zip(method(*columns), batch, strict=True)]
+        )
+        if not isinstance(replies, Failure):
+            return list(replies)
+        half = len(batch) // 2
+        return self._ask_all(batch[:half]) + self._ask_all(batch[half:]) if half else [replies]
 
-def _guarded(function: Callable[..., Any], *arguments: Any) -> Any:
-    try:
-        return function(*arguments)
-    except (Exception, SystemExit) as error:
-        return Failure(describe(error))
-
-
-def _ask(agent: Any, question: Question) -> Any:
-    if isinstance(agent, Failure):
-        return agent
-    if question.method == "trade" and not hasattr(agent, "trade"):
-        agent = ENGINE_TRADER
-    return _guarded(lambda: getattr(agent, question.method)(*question.arguments))
-
-
-def _ask_all(method: Callable[..., Any], questions: list[Question]) -> list[Any]:
-    """When a batch fails, its halves are asked again, so that only the games at fault are lost."""
-    columns = [
-        list(column) for column in zip(*(question.arguments for question in questions), strict=True)
-    ]
-    replies = _guarded(
-        lambda: [reply for reply, _ in zip(method(*columns), questions, strict=True)]
-    )
-    if not isinstance(replies, Failure):
-        return list(replies)
-    half = len(questions) // 2
-    return (
-        _ask_all(method, questions[:half]) + _ask_all(method, questions[half:])
-        if half
-        else [replies]
-    )
+    def _place(self, index: int, question: Question) -> tuple[int, int, int, int]:
+        decisions = self._decisions[index, question.player]
+        return (
+            index,
+            question.player,
+            decisions,
+            decision_seed(self._matches[index].seed, question.player, decisions),
+        )

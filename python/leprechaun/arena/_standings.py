@@ -1,26 +1,22 @@
 """What a tournament's rows say about its entrants."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any
 
+from leprechaun._extras import require
 from leprechaun._replay import Replay
+from leprechaun._statistics import UNKNOWN, Estimate, Z, mean, proportion, show
 from leprechaun.arena._plan import Plan, Row
+from leprechaun.arena._playing import Venue
 
-Z = 1.959964
-"""Half the width of a 95% interval, in standard errors."""
-
-
-class Estimate(NamedTuple):
-    """A figure and its 95% interval."""
-
-    value: float
-    low: float
-    high: float
+FIGURES = {"rank": ".2f", "win_rate": ".1%", "turns_to_win": ".1f", "rating": ".1f"}
+HEADINGS = ["entrant", "games", "mean rank", "won", "turns to win", "rating"]
+ERRORS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -51,7 +47,8 @@ class Standings:
                 appearances[row[f"entrant_{seat}"]].append((row, seat))
         ratings = _rate(self.rows, seats)
         standings = [
-            _summarise(name, played, ratings[name]) for name, played in appearances.items()
+            _summarise(name, played, ratings[name], self._plan.match.times_wins)
+            for name, played in appearances.items()
         ]
         return sorted(
             standings, key=lambda standing: (standing.rank.value, -standing.win_rate.value)
@@ -59,91 +56,87 @@ class Standings:
 
     def replay(self, index: int) -> Replay:
         """Plays the game of that row again, and checks that it ends in the same way."""
-        return self._plan.replay(self.rows[index])
+        return Venue(self._plan).replay(self.rows[index])
 
     def __getitem__(self, entrant: str) -> Standing:
         return {standing.entrant: standing for standing in self.table}[entrant]
 
-    def __repr__(self) -> str:
-        def show(estimate: Estimate, form: str) -> str:
-            return (
-                "-"
-                if math.isnan(estimate.value)
-                else "{} ({} to {})".format(*(format(x, form) for x in estimate))
+    def to_pandas(self) -> Any:
+        """`table` as a `DataFrame` by entrant. Each figure has its interval in `NAME_low` and `NAME_high`."""
+        records = [
+            {"entrant": one.entrant, "games": one.games, "forfeits": sum(one.errors.values())}
+            | {
+                name + end: value
+                for name in FIGURES
+                for end, value in zip(("", "_low", "_high"), getattr(one, name), strict=True)
+            }
+            for one in self.table
+        ]
+        return require("pandas", "pandas").DataFrame(records).set_index("entrant")
+
+    def _cells(self) -> list[list[str]]:
+        return [
+            [
+                one.entrant,
+                str(one.games),
+                *(show(getattr(one, name), form) for name, form in FIGURES.items()),
+            ]
+            for one in self.table
+        ]
+
+    def _forfeits(self) -> list[str]:
+        lines = []
+        for one in (one for one in self.table if one.errors):
+            errors = list(one.errors.items())
+            causes = [
+                f"{error} ({count})" if len(errors) > 1 else error
+                for error, count in errors[:ERRORS_SHOWN]
+            ]
+            if others := sum(count for _, count in errors[ERRORS_SHOWN:]):
+                causes.append(f"other errors ({others})")
+            lines.append(
+                f"{one.entrant} forfeited {sum(one.errors.values())} games: {'; '.join(causes)}"
             )
+        return lines
 
-        lines = [["entrant", "games", "mean rank", "won", "turns to win", "rating"]]
-        for one in self.table:
-            figures = [
-                show(one.rank, ".2f"),
-                show(one.win_rate, ".1%"),
-                show(one.turns_to_win, ".1f"),
-                show(one.rating, ".1f"),
-            ]
-            lines.append([one.entrant, str(one.games), *figures])
+    def __repr__(self) -> str:
+        lines = [HEADINGS, *self._cells()]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        text = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
-        for one in self.table:
-            text += [
-                f"{one.entrant} forfeited {count} games: {error}"
-                for error, count in list(one.errors.items())[:3]
-            ]
-        return "\n".join(text)
+        return "\n".join(
+            ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines] + self._forfeits()
+        )
+
+    def _repr_html_(self) -> str:
+        def row(tag: str, cells: list[str]) -> str:
+            return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+        body = "".join(row("td", cells) for cells in self._cells())
+        notes = "".join(f"<p>{escape(line)}</p>" for line in self._forfeits())
+        # The classes keep Jupyter from typesetting a name between dollar signs.
+        return f'<div class="tex2jax_ignore mathjax_ignore"><table><thead>{row("th", HEADINGS)}</thead><tbody>{body}</tbody></table>{notes}</div>'
 
 
-def _summarise(name: str, played: list[tuple[Row, int]], rating: Estimate) -> Standing:
+def _summarise(
+    name: str, played: list[tuple[Row, int]], rating: Estimate, times_wins: bool
+) -> Standing:
     wins = [(row, seat) for row, seat in played if row[f"status_{seat}"] == "won"]
     errors = Counter(row[f"error_{seat}"] for row, seat in played if row[f"error_{seat}"])
     return Standing(
         entrant=name,
         games=len(played),
-        rank=_mean([(row["seed"], row[f"rank_{seat}"]) for row, seat in played]),
-        win_rate=_proportion(len(wins) / len(played), len({row["seed"] for row, _ in played})),
-        turns_to_win=_mean(
-            [(row["seed"], row[f"turn_{seat}"]) for row, seat in wins if row["game"] == "cell"]
-        ),
+        rank=mean([(row["seed"], row[f"rank_{seat}"]) for row, seat in played]),
+        win_rate=proportion(len(wins) / len(played), len({row["seed"] for row, _ in played})),
+        turns_to_win=mean([(row["seed"], row[f"turn_{seat}"]) for row, seat in wins if times_wins]),
         rating=rating,
         errors=dict(errors.most_common()),
     )
-
-
-def _mean(samples: Sequence[tuple[int, int]]) -> Estimate:
-    """Games with one seed share their luck, so the seeds, not the games, count as independent."""
-    if not samples:
-        return Estimate(math.nan, math.nan, math.nan)
-    mean = fmean(value for _, value in samples)
-    residuals: dict[int, float] = defaultdict(float)
-    for seed, value in samples:
-        residuals[seed] += value - mean
-    freedom = len(residuals) - 1
-    if freedom == 0:
-        return Estimate(mean, -math.inf, math.inf)
-    error = math.sqrt(
-        sum(residual**2 for residual in residuals.values()) * (freedom + 1) / freedom
-    ) / len(samples)
-    return Estimate(mean, mean - _student(freedom) * error, mean + _student(freedom) * error)
-
-
-def _student(freedom: int) -> float:
-    """The 97.5% point of Student's t: from a table, then by its expansion, to within 1%."""
-    if freedom <= 3:
-        return (12.706, 4.303, 3.182)[freedom - 1]
-    return Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
-
-
-def _proportion(share: float, seeds: int) -> Estimate:
-    """Wilson's interval, as if each seed were one game."""
-    pull = Z**2 / seeds
-    centre = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return Estimate(share, max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half)))
 
 
 def _rate(rows: Sequence[Row], seats: range) -> dict[str, Estimate]:
     from openskill.models import PlackettLuce
 
     if len(seats) < 2:
-        return defaultdict(lambda: Estimate(math.nan, math.nan, math.nan))
+        return defaultdict(lambda: UNKNOWN)
     # Entrants do not change during a tournament, so no drift is added.
     model = PlackettLuce(tau=0.0)
     beliefs: dict[str, tuple[float, float]] = defaultdict(lambda: (model.mu, model.sigma))

@@ -1,99 +1,200 @@
-"""A tournament's rows in a CSV or Parquet file."""
+"""A tournament's rows in a file. Each row that is read is checked against the game that it claims to be."""
 
-import csv
-import io
 import os
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable
+from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
-from leprechaun._extras import require
-from leprechaun._files import replacing
-from leprechaun.arena._plan import VERSION, Row
+from leprechaun._files import check_writable, replacing
+from leprechaun.arena._match import Outcome
+from leprechaun.arena._plan import VERSION, Plan, Row
+from leprechaun.arena._sheets import CsvSheet, ParquetSheet, Record
 
-NUMBERS = ("version", "index", "seed", "rank", "turn", "score")
-# A spreadsheet would run a cell that starts with one of these, unless a quote comes first.
-GUARDED = ("=", "+", "-", "@", "'")
+FINGERPRINTS = "fingerprints"
+# What pandas reads as a missing value, and so saves as an empty cell.
+READ_AS_MISSING = {"#n/a", "#na", "-nan", "<na>", "n/a", "na", "nan", "none", "null"}
 
 
 class Store:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
-        if self.path.suffix.lower() not in (".csv", ".parquet"):
+    """The games played so far, saved often enough that a kill loses little."""
+
+    def __init__(self, plan: Plan, path: str | os.PathLike[str] | None) -> None:
+        self.rows: dict[int, Row] = {}
+        self._plan, self._path = plan, None if path is None else Path(path)
+        self._prepared: dict[int, Any] = {}
+        self._saved, self._due = 0, time.monotonic()
+        if self._path is None:
+            return
+        sheets = {".csv": CsvSheet, ".parquet": ParquetSheet}
+        if self._path.suffix.lower() not in sheets:
             raise ValueError(f"{path}: results go to a .csv or a .parquet file")
-        if not self.path.parent.is_dir():
-            raise FileNotFoundError(f"{path}: there is no folder {self.path.parent}")
-        self._parquet = (
-            require("pyarrow.parquet", "parquet")
-            if self.path.suffix.lower() == ".parquet"
-            else None
-        )
-        self._lines: dict[int, str] = {}
+        check_writable(self._path)
+        self._columns = [*plan.row(0, [Outcome(1, "", 0, 0)] * plan.players), FINGERPRINTS]
+        self._sheet: Any = sheets[self._path.suffix.lower()](self._columns)
 
-    def read(self) -> list[Row]:
-        if not self.path.exists() or self.path.stat().st_size == 0:
-            return []
+    def read(self) -> None:
+        if self._path is None or not self._path.exists() or self._path.stat().st_size == 0:
+            return
         try:
-            rows: list[Row] = (
-                self._parquet.read_table(self.path).to_pylist()
-                if self._parquet
-                else self._read_csv()
-            )
-        except (ValueError, csv.Error) as error:
-            raise ValueError(f"{self.path} holds no tournament's results: {error}") from error
-        if not rows or not {"version", "tournament", "index", "seed"} <= rows[0].keys():
-            raise ValueError(f"{self.path} holds no tournament's results: choose another file")
-        if (version := max(row["version"] for row in rows)) > VERSION:
-            raise ValueError(
-                f"{self.path} has format {version}, newer than {VERSION}: upgrade leprechaun-gym"
-            )
-        return rows
+            records = self._sheet.read(self._path)
+            self._check_columns(records)
+            for place, record in records:
+                self._take(place, record)
+        except ValueError as error:
+            raise ValueError(f"{self._path}: {error}. The file was left as it is") from error
+        self._saved = len(self.rows)
 
-    def _read_csv(self) -> list[Row]:
-        with self.path.open(newline="", encoding="utf-8-sig") as file:
-            reader = csv.reader(file)
-            columns = next(reader, [])
-            readers = [int if column.split("_")[0] in NUMBERS else _unguard for column in columns]
-            try:
-                return [
-                    {
-                        column: read(cell)
-                        for column, read, cell in zip(columns, readers, cells, strict=True)
-                    }
-                    for cells in reader
-                    if any(cells)
-                ]
-            except ValueError as error:
-                raise ValueError(
-                    f"line {reader.line_num} does not have the fields of a game ({error})"
-                ) from error
-
-    def prepare(self, rows: Iterable[Row]) -> None:
-        """Every row must pass here first, so that the last write after Ctrl-C is quick."""
-        if not self._parquet:
-            self._lines.update((row["index"], _line(row.values())) for row in rows)
-
-    def write(self, rows: Sequence[Row]) -> None:
-        with replacing(self.path) as scratch:
-            if self._parquet:
-                self._parquet.write_table(
-                    require("pyarrow", "parquet").Table.from_pylist(rows), scratch
+    def add(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            if self._path:
+                # Now, so that the last write after Ctrl-C is quick.
+                self._prepared[row["index"]] = self._sheet.prepare(
+                    row | {FINGERPRINTS: self._fingerprints(row)}
                 )
-                return
-            with scratch.open("w", newline="", encoding="utf-8") as file:
-                file.write(_line(rows[0]))
-                file.writelines(self._lines[row["index"]] for row in rows)
+            self.rows[row["index"]] = row
+        if time.monotonic() >= self._due:
+            self.save()
+
+    def save(self) -> None:
+        if self._path and len(self._prepared) != self._saved:
+            start = time.monotonic()
+            with replacing(self._path) as scratch:
+                self._sheet.write(
+                    scratch, (self._prepared[index] for index in sorted(self._prepared))
+                )
+            self._saved = len(self._prepared)
+            # The file is written whole, so the pauses grow with it.
+            self._due = time.monotonic() + max(1.0, 10 * (time.monotonic() - start))
+
+    def _fingerprints(self, row: Row) -> str:
+        return " ".join(
+            entrant.fingerprint
+            for entrant in self._plan.seated(row["index"] % len(self._plan.tables))
+        )
+
+    def _check_columns(self, records: list[tuple[str, Record]]) -> None:
+        found = getattr(self._sheet, "found", self._columns)
+        if missing := [
+            name for name in ("version", "tournament", "index", "seed") if name not in found
+        ]:
+            raise ValueError(
+                f"it holds no tournament's results, since its first row names no column {missing[0]}"
+            )
+        for place, record in records:
+            if (version := _whole(record, "version", place)) > VERSION:
+                raise ValueError(
+                    f"it has format {version}, newer than {VERSION}: upgrade leprechaun-gym"
+                )
+            if _text(record.get("tournament")).strip() != self._plan.identity:
+                raise ValueError(
+                    f"{place} is a game of another tournament, with other entrants, maps or settings"
+                )
+        needed = (
+            name for name in self._columns if name != FINGERPRINTS and not name.startswith("error_")
+        )
+        if missing := [name for name in needed if name not in found]:
+            raise ValueError(f"it has lost its column {missing[0]}")
+
+    def _take(self, place: str, record: Record) -> None:
+        plan, index = self._plan, _whole(record, "index", place)
+        if index in self.rows:
+            raise ValueError(f"{place} repeats game {index}")
+        seed = _whole(record, "seed", place)
+        if not 0 <= index < len(plan) or seed != plan.fixture(index)["seed"]:
+            raise ValueError(
+                f"{place} is a game of another tournament, or other seeds: game {index} does not have the seed {seed} here"
+            )
+        outcomes = [self._outcome(place, record, seat) for seat in range(plan.players)]
+        row, version = plan.row(index, outcomes), _whole(record, "version", place)
+        for name in (
+            "game",
+            "map",
+            "settings",
+            *(f"entrant_{seat}" for seat in range(plan.players)),
+        ):
+            if not _is_same(_text(record.get(name)), row[name]):
+                raise ValueError(
+                    f"{place}: {name} is {record.get(name)!r}, and game {index} has {row[name]!r}"
+                )
+        stored = _text(record.get(FINGERPRINTS)).strip()
+        if version > 1 and stored != self._fingerprints(row):
+            pairs = zip(plan.seated(index % len(plan.tables)), stored.split(), strict=False)
+            changed = [entrant.name for entrant, old in pairs if entrant.fingerprint != old]
+            raise ValueError(
+                f"{changed[0]} has changed since {place} was played: its code, weights or settings differ"
+                if changed
+                else f"{place} has lost its {FINGERPRINTS}"
+            )
+        # An error's text is kept whole, though a new one is cut short.
+        row |= {f"error_{seat}": outcome.error for seat, outcome in enumerate(outcomes)}
+        self.rows[index] = row
+        self._prepared[index] = self._sheet.prepare(
+            record | row | {"version": version, FINGERPRINTS: stored}
+        )
+
+    def _outcome(self, place: str, record: Record, seat: int) -> Outcome:
+        rank, turn, score = (
+            _whole(record, f"{name}_{seat}", place) for name in ("rank", "turn", "score")
+        )
+        status, error = (_text(record.get(f"{name}_{seat}")) for name in ("status", "error"))
+        status, error = (
+            status.strip().lower(),
+            "" if error.strip().lower() in READ_AS_MISSING else error,
+        )
+        if not 1 <= rank <= self._plan.players:
+            raise ValueError(
+                f"{place}: rank_{seat} must be from 1 to {self._plan.players}, not {rank}"
+            )
+        if status not in self._plan.match.statuses:
+            raise ValueError(
+                f"{place}: status_{seat} must be one of {', '.join(self._plan.match.statuses)}, not {status!r}"
+            )
+        if status == "disqualified" and not error.strip():
+            error = "disqualified, for a reason that the file has lost"
+        return Outcome(rank, status, turn, score, error if status == "disqualified" else "")
 
 
-def _line(values: Iterable[Any]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerow(map(_guard, values))
-    return text.getvalue()
+def _text(cell: Any) -> str:
+    return "" if cell is None or cell != cell else str(cell)
 
 
-def _guard(value: Any) -> Any:
-    return f"'{value}" if type(value) is str and value.lstrip().startswith(GUARDED) else value
+def _number(text: str) -> Decimal | None:
+    """`2`, `2.0` and `2,0` are all two. `2,000` and `2.000` could be two thousand, and are no number."""
+    whole, _, fraction = text.strip().replace(",", ".").partition(".")
+    try:
+        number = Decimal(f"{whole}.{fraction}" if fraction else whole)
+    except InvalidOperation:
+        return None
+    return (
+        number
+        if number.is_finite() and (len(fraction) != 3 or number == 0) and number.adjusted() < 4000
+        else None
+    )
 
 
-def _unguard(cell: str) -> str:
-    return cell.removeprefix("'")
+def _whole(record: Record, name: str, place: str) -> int:
+    cell = record.get(name)
+    if type(cell) is int or (type(cell) is str and cell.isdecimal()):
+        number = Decimal(cell)
+    elif (found := _number(_text(cell))) is None or found != found.to_integral_value():
+        raise ValueError(
+            f"{place}: {name} must be a whole number, without a separator for thousands, not {_text(cell)!r}"
+        )
+    else:
+        number = found
+    if number < 0:
+        raise ValueError(f"{place}: {name} must be 0 or more, not {number}")
+    return int(number)
+
+
+def _is_same(cell: str, expected: str) -> bool:
+    """Tools take some names for numbers, truth values or missing ones, and save them so."""
+    cell, expected = cell.strip().casefold(), expected.strip().casefold()
+    is_same_number = _number(cell) is not None and _number(cell) == _number(expected)
+    return (
+        cell in (expected, f"'{expected}", expected.removeprefix("'"))
+        or is_same_number
+        or (not cell and expected in READ_AS_MISSING)
+    )

@@ -1,9 +1,13 @@
+import contextlib
 import os
-import time
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
+from leprechaun._files import exclusively
+from leprechaun._isolation import check_move_seconds
 from leprechaun.arena._plan import Plan, Row
+from leprechaun.arena._playing import Venue
 from leprechaun.arena._standings import Standings
 from leprechaun.arena._store import Store
 from leprechaun.arena._workers import run_here, run_on_ray
@@ -21,85 +25,57 @@ def tournament(
     threads: int | None = None,
     ray: str | None = None,
     progress: bool = True,
+    move_seconds: float | None = None,
 ) -> Standings:
     """Plays every seating of the entrants on every map, with every set of settings and every seed.
 
     Args:
         game: `"cell"` or `"pacs"`.
-        entrants: Strategies' names, bots, agents, classes of agents or policies. A dict names them.
+        entrants: Players of any kind. A dict names them.
         maps: Maps or mazes, as the environments take them.
         settings: Keywords of `play`, or a list of such dicts.
         seeds: A list, or how many from 0.
         players: Seats at a CELL table. By default, one for each entrant.
         out: A `.csv` or `.parquet` file. Games that it already holds are not played again.
-        threads: For native games. By default, one a core.
+        threads: Games at a time, natively or in worker processes. By default, one a core.
         ray: The address of a Ray cluster to play on instead.
         progress: Whether to show a progress bar.
+        move_seconds: How long a Python entrant may take over one answer before it forfeits the game.
     """
     from rich.console import Console
     from rich.progress import Progress
 
     if threads is not None and not 1 <= threads <= 1024:
         raise ValueError(f"threads must be from 1 to 1024, not {threads}")
+    if threads is not None and ray is not None:
+        raise ValueError("threads is for this machine: on Ray, the cluster's own cores are used")
+    check_move_seconds(move_seconds)
     choices = [settings or {}] if settings is None or isinstance(settings, Mapping) else settings
+    deals: Any = range(int(seeds)) if isinstance(seeds, Integral) else seeds
     plan = Plan(
         game,
         entrants,
         maps,
         choices,
-        range(seeds)
-        if isinstance(seeds, int)
-        else seeds
-        if isinstance(seeds, range)
-        else list(seeds),
+        deals if isinstance(deals, range) else list(deals),
         players,
+        move_seconds,
     )
-    ledger = Ledger(plan, None if out is None else Store(out))
-    console = Console(stderr=True)
-    with Progress(console=console, disable=not progress, transient=True) as bar:
-        task = bar.add_task("games", total=len(plan), completed=len(ledger.done))
+    venue, store = Venue(plan), Store(plan, out)
+    bar = Progress(console=Console(stderr=True), disable=not progress, transient=True)
+    with contextlib.nullcontext() if out is None else exclusively(out), bar:
+        store.read()
+        task = bar.add_task("games", total=len(plan), completed=len(store.rows))
 
         def collect(rows: list[Row]) -> None:
-            ledger.add(rows)
-            bar.update(task, completed=len(ledger.done))
+            store.add(rows)
+            bar.update(task, completed=len(store.rows))
 
         try:
             if ray is None:
-                run_here(plan, ledger.done, collect, threads)
+                run_here(venue, store.rows, collect, threads)
             else:
-                run_on_ray(plan, ledger.done, collect, ray)
+                run_on_ray(venue, store.rows, collect, ray)
         finally:
-            ledger.save()
-    return Standings(plan, ledger.rows())
-
-
-class Ledger:
-    """The games played so far, saved often enough that a kill loses little."""
-
-    def __init__(self, plan: Plan, store: Store | None) -> None:
-        rows = store.read() if store else []
-        if store and not all(map(plan.owns, rows)):
-            raise ValueError(
-                f"{store.path} holds games of another tournament, or other seeds: choose another file"
-            )
-        self.done: dict[int, Row] = {}
-        self._store, self._saved, self._due = store, len(rows), time.monotonic()
-        self.add(rows)
-
-    def rows(self) -> list[Row]:
-        return [self.done[index] for index in sorted(self.done)]
-
-    def add(self, rows: list[Row]) -> None:
-        if self._store:
-            self._store.prepare(rows)
-        self.done.update((row["index"], row) for row in rows)
-        if time.monotonic() >= self._due:
-            self.save()
-
-    def save(self) -> None:
-        if self._store and len(self.done) != self._saved:
-            start = time.monotonic()
-            self._store.write(self.rows())
-            self._saved = len(self.done)
-            # The file is written whole, so the pauses grow with it.
-            self._due = time.monotonic() + max(1.0, 10 * (time.monotonic() - start))
+            store.save()
+    return Standings(plan, [store.rows[index] for index in sorted(store.rows)])

@@ -1,23 +1,22 @@
 """CELL: walk a hex grid, pay for each step in marbles, and trade with leprechauns."""
 
-from leprechaun import _native
-from leprechaun._native import CellBot as Bot
-from leprechaun._native import CellGame as Game
-from leprechaun._native import CellMap as Map
-from leprechaun._native import CellView as View
-from leprechaun._native import best_trade
+from leprechaun._games import register
+from leprechaun.cell import _native
+from leprechaun.cell._description import CELL
 from leprechaun.cell._gym import parallel_vector_env
 from leprechaun.cell._marbles import suggested_marbles
+from leprechaun.cell._native import Bot, Game, Map, View, best_trade
 from leprechaun.cell._play import Agent, Result, bot, play, play_many
-from leprechaun.cell._policy import Policy
+from leprechaun.cell._policy import Policy, observe
+from leprechaun.cell._symmetry import SYMMETRIES, transform
 from leprechaun.cell._zoo import env, parallel_env
 
-COLORS = tuple(_native.CELL_COLORS)
-DIRECTIONS = tuple(_native.CELL_DIRECTIONS)
-STEPS = tuple(_native.CELL_STEPS)
+COLORS = tuple(_native.COLORS)
+DIRECTIONS = tuple(_native.DIRECTIONS)
+STEPS = tuple(_native.STEPS)
 """The `(row, col)` step of each direction."""
-MAP_KINDS = tuple(_native.CELL_MAP_KINDS)
-STRATEGIES = tuple(_native.CELL_STRATEGIES)
+MAP_KINDS = tuple(_native.MAP_KINDS)
+STRATEGIES = tuple(_native.STRATEGIES)
 
 __all__ = [
     "COLORS",
@@ -25,6 +24,7 @@ __all__ = [
     "MAP_KINDS",
     "STEPS",
     "STRATEGIES",
+    "SYMMETRIES",
     "Agent",
     "Bot",
     "Game",
@@ -35,9 +35,13 @@ __all__ = [
     "best_trade",
     "bot",
     "env",
+    "observe",
     "parallel_env",
     "parallel_vector_env",
     "play",
     "play_many",
     "suggested_marbles",
+    "transform",
 ]
+
+register(CELL)

@@ -2,25 +2,32 @@
 
 from typing import Any
 
-from leprechaun._faces.engine import Form
-from leprechaun._faces.single import SingleEnv
-from leprechaun._faces.vector import MultiAgentVectorEnv, NativeVectorEnv
-from leprechaun._native import CellGame as Game
-from leprechaun.cell._engine import CellEngine
+from leprechaun._envs.options import BatchSettings
+from leprechaun._envs.self_play import MultiAgentVectorEnv
+from leprechaun._envs.single import SingleEnv
+from leprechaun._envs.vector import NativeVectorEnv
+from leprechaun._settings import takes
+from leprechaun.cell._description import CELL, SELF_PLAY, Settings
+from leprechaun.cell._native import Game
 
 
 class CellEnv(SingleEnv[Game]):
+    @takes(Settings)
     def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
-        super().__init__(CellEngine(Form(axes=0), agents=1, **settings), render_mode)
+        """One agent in one game of CELL."""
+        super().__init__(CELL, {"render_mode": render_mode, **settings})
 
 
 class CellVectorEnv(NativeVectorEnv[Game]):
+    @takes(Settings, BatchSettings)
     def __init__(self, num_envs: int = 1, **settings: Any) -> None:
-        super().__init__(CellEngine, num_envs, agents=1, **settings)
+        """Many games of CELL, with one agent in each."""
+        super().__init__(CELL, num_envs, settings)
 
 
+@takes(Settings, BatchSettings, opponents=())
 def parallel_vector_env(
     num_envs: int = 1, agents: int = 4, **settings: Any
 ) -> MultiAgentVectorEnv[Game]:
-    """A batch for self-play, with the settings of `gymnasium.make_vec`, and no opponents unless given."""
-    return MultiAgentVectorEnv(CellEngine, num_envs, agents=agents, **{"opponents": (), **settings})
+    """A batch for self-play, in which the agents take the first seats."""
+    return MultiAgentVectorEnv(CELL, num_envs, agents, SELF_PLAY, settings)

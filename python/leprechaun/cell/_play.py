@@ -1,20 +1,13 @@
 """Whole games between strategies and Python agents."""
 
-import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from numbers import Real
-from os import PathLike
 from typing import Any, Protocol, SupportsIndex
 
-from leprechaun import _native
-from leprechaun._native import CellBot as Bot
-from leprechaun._native import CellGame as Game
-from leprechaun._native import CellMap as Map
-from leprechaun._native import CellView as View
-from leprechaun._replay import LONGEST_RECORDED, Replay, name_of
-
-MapSource = Map | str | PathLike[str]
+from leprechaun._play import one_seed, play_games, should_record
+from leprechaun._replay import Replay
+from leprechaun.cell._description import CELL, Maps, Number
+from leprechaun.cell._native import Bot, Game, View
 
 
 class Agent(Protocol):
@@ -45,43 +38,35 @@ def bot(name: str, seed: int = 0, **settings: Any) -> Bot:
 
 
 def play(
-    map: MapSource,
-    players: Sequence[str | Agent],
-    marbles: int = 20,
-    leprechauns: int = 5,
-    max_turns: int = 100,
+    map: Maps,
+    players: Sequence[Any],
+    marbles: Number = 20,
+    leprechauns: Number = 5,
+    max_turns: Number = 100,
     seed: int | None = None,
     record: bool | None = None,
 ) -> Result:
     """Plays one game. An exception in a Python agent ends it, and reaches the caller."""
-    seeds = [secrets.randbits(63) if seed is None else seed]
-    if record is None:
-        record = isinstance(max_turns, Real) and float(max_turns) <= LONGEST_RECORDED
-    return play_many(map, players, marbles, leprechauns, max_turns, seeds=seeds, record=record)[0]
+    record = should_record(record, max_turns)
+    return play_many(
+        map, players, marbles, leprechauns, max_turns, seeds=one_seed(seed), record=record
+    )[0]
 
 
 def play_many(
-    map: MapSource,
-    players: Sequence[str | Agent],
-    marbles: int = 20,
-    leprechauns: int = 5,
-    max_turns: int = 100,
+    map: Maps,
+    players: Sequence[Any],
+    marbles: Number = 20,
+    leprechauns: Number = 5,
+    max_turns: Number = 100,
     *,
     seeds: Sequence[int],
     record: bool = False,
     stop: Callable[[], bool] | None = None,
 ) -> list[Result]:
     """Plays a game for each seed, with the GIL released. Once `stop()` is true, it returns those done."""
-    players = seated(players, "players")
-    names = [name_of(player) for player in players]
-    games = _native.cell_play(map, players, (marbles, leprechauns, max_turns), seeds, record, stop)
+    numbers = {"marbles": marbles, "leprechauns": leprechauns, "max_turns": max_turns}
     return [
         Result(game.status, game.exit_turn, game.ranks(), seed, game, names)
-        for seed, game in zip(seeds, games, strict=False)
+        for game, seed, names in play_games(CELL, map, players, numbers, seeds, record, stop)
     ]
-
-
-def seated(players: Sequence[str | Agent], name: str) -> list[str | Agent]:
-    if isinstance(players, str) or not hasattr(players, "__iter__"):
-        raise TypeError(f"{name} must be a list, such as ['greedy', 'random'], not {players!r}")
-    return list(players)

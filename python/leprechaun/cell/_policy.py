@@ -1,43 +1,50 @@
 from collections.abc import Sequence
 from typing import Any
 
-from leprechaun import _native
-from leprechaun._faces.engine import Engine, Form
-from leprechaun._faces.policy import BatchedPolicy
-from leprechaun._native import CellView as View
-from leprechaun.cell._engine import CellEngine
+from leprechaun._policy import BatchedPolicy, Context, Encoding
+from leprechaun.cell._description import CELL
+from leprechaun.cell._native import Bot, View, read_trades
+
+ENGINE_TRADER = Bot("greedy")
 
 
-class Policy(BatchedPolicy[View]):
-    """`Policy(function, obs=..., trade=...)`: an agent that asks `function(observations)` for actions,
-    both as in a batch with those settings. A tournament asks it about many games at once."""
+class Policy(BatchedPolicy):
+    """`Policy(function, obs=..., trade=..., trader=...)`: an agent that asks `function(observations)`
+    for actions, both as in a batch with those settings. It is never copied, and is asked once for all
+    the games that wait for it. With `context=True` the call is `function(observations, context)`."""
 
-    def _engine_for(self, view: View) -> Engine[Any]:
-        if (side := view.map.side) not in self._engines:
-            settings = {"map": view.map, "leprechauns": 0, "opponents": [], **self.settings}
-            self._engines[side] = CellEngine(Form(axes=0), **settings)
-        return self._engines[side]
+    _game = CELL
 
-    def _observe(self, engine: Engine[Any], views: Sequence[View]) -> dict[str, Any]:
-        return _native.cell_observe(engine.batch, views)
+    def _assistant_for(self, method: str, view: View) -> Bot | None:
+        modes = self._encoding.modes
+        return (
+            (modes["trader"] or ENGINE_TRADER)
+            if method == "trade" and modes["trade"] == "auto"
+            else None
+        )
 
-    def move_all(self, views: Sequence[View]) -> list[int]:
+    def move_all(self, views: Sequence[View], context: Context | None = None) -> list[int]:
         """A move for each view, from one call of the function."""
-        return [action[0] for action in self._act(views)[1]]
+        return [action[0] for action in self._act(views, context)]
 
-    def trade_all(self, views: Sequence[View], rates: Sequence[Any]) -> list[tuple[Any, Any]]:
+    def trade_all(
+        self, views: Sequence[View], rates: Sequence[Any], context: Context | None = None
+    ) -> list[tuple[Any, Any]]:
         """A `(give, request)` for each view, from one call of the function."""
-        if self.settings.get("trade", "auto") == "auto":
-            engine, actions = self._engine_for(views[0]), [[0]] * len(views)
-        else:
-            engine, actions = self._act(views)
-        return [
-            _native.cell_read_trade(engine.batch, *each)
-            for each in zip(views, rates, actions, strict=True)
-        ]
+        modes = self._encoding.modes
+        actions = [[0]] * len(views) if modes["trade"] == "auto" else self._act(views, context)
+        return read_trades(modes, list(zip(views, rates, actions, strict=True)))
 
     def move(self, view: View) -> int:
         return self.move_all([view])[0]
 
     def trade(self, view: View, rates: Any) -> tuple[Any, Any]:
         return self.trade_all([view], [rates])[0]
+
+
+def observe(
+    views: Sequence[View], obs: str = "board", trade: str = "auto", **settings: Any
+) -> dict[str, Any]:
+    """What a batch with these settings would show of each view. Planes are as large as the largest
+    map among the views and `map`."""
+    return Encoding(CELL, {"obs": obs, "trade": trade, **settings}).observe(views)

@@ -3,45 +3,49 @@
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
-from leprechaun._faces.engine import Form
-from leprechaun._faces.zoo import ZooFace
-from leprechaun._native import CellGame as Game
-from leprechaun.cell._engine import CellEngine
+from leprechaun._envs.base import one_info
+from leprechaun._envs.engine import Engine
+from leprechaun._envs.options import BatchOptions
+from leprechaun._envs.zoo import ZooEnvironment
+from leprechaun._settings import takes
+from leprechaun.cell._description import CELL, SELF_PLAY, Settings
+from leprechaun.cell._native import Game
 
 ByAgent = dict[str, Any]
 
 
-class CellParallelEnv(ZooFace[Game], ParallelEnv[str, ByAgent, Any]):
+class CellParallelEnv(ZooEnvironment[Game], ParallelEnv[str, ByAgent, Any]):
+    @takes(Settings, opponents=())
     def __init__(self, agents: int = 2, render_mode: str | None = None, **settings: Any) -> None:
-        engine = CellEngine(Form(axes=2), agents=agents, **{"opponents": (), **settings})
-        self._seat(engine, [f"player_{seat}" for seat in range(agents)], render_mode)
-        self.metadata = {**self.metadata, "name": "cell_v0", "is_parallelizable": True}
-        self._width = max(2 * board.side - 1 for board in engine.maps)
-        size = self._width**2 + 8 * (agents + len(engine.opponents)) + 2 * engine.leprechauns + 2
-        self.state_space = spaces.Box(-1, 2, (size,), np.float32)
+        """Several agents in one game of CELL."""
+        given = {"render_mode": render_mode, **settings}
+        engine = Engine(CELL, BatchOptions(axes=2), agents, SELF_PLAY, given)
+        self._seat(engine, CELL.player_names(agents, agents), is_parallel=True)
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
-        arrays = self._engine.batch.reset([seed])
-        self.agents = list(self.possible_agents)
+        arrays, info = self._reset(seed, options)
+        active = self._engine.batch.active()[0]
+        self.agents = [
+            name for name, plays in zip(self.possible_agents, active, strict=True) if plays
+        ]
         observations = {name: self._observation(arrays, (0, seat)) for name, seat in self._seats()}
         self._show()
-        return observations, {name: {} for name in self.agents}
+        return observations, {name: one_info(info, (0, seat)) for name, seat in self._seats()}
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         if not self.agents:
             raise ResetNeeded("nobody is playing: call reset()")
         batch, seats = self._engine.batch, self._seats()
-        arrays, rewards, ended, _, results, _ = batch.step(self._gather(actions))
-        infos: ByAgent = {name: {} for name in self.agents}
-        if results is not None:
+        (arrays, info), rewards, ended, _, _, results, _ = batch.step(self._gather(actions))
+        infos: ByAgent = {name: one_info(info, (0, seat)) for name, seat in seats}
+        if info is None and results is not None:
             infos |= {
                 name: batch.describe(results[0, seat].tolist())
                 for name, seat in seats
@@ -57,20 +61,15 @@ class CellParallelEnv(ZooFace[Game], ParallelEnv[str, ByAgent, Any]):
             infos,
         )
 
-    def state(self) -> NDArray[np.float32]:
-        """Everything, for a centralised critic: colours, positions, sacks, leprechauns, turn, phase."""
-        game = self.game
-        colors = np.pad(
-            game.map.colors, (0, self._width - len(game.map.colors)), constant_values=-1
-        )
-        parts = [
-            colors / 5,
-            game.positions / self._width,
-            np.minimum(game.sacks / (24 * game.marbles), 2),
-            game.leprechauns / self._width,
-            np.array([game.turn / game.max_turns, game.phase == "trade"]),
-        ]
-        return np.concatenate([part.ravel() for part in parts], dtype=np.float32)
+    def advice(self, strategy: str) -> ByAgent:
+        """The action of a built-in strategy for each agent. Ask at every step."""
+        advice = self._advice(strategy)
+        return {name: advice[seat] for name, seat in self._seats()}
+
+    def action_masks(self) -> ByAgent:
+        """The flat mask of each agent."""
+        masks = self._engine.batch.masks()[0]
+        return {name: masks[seat] for name, seat in self._seats()}
 
     def _seats(self) -> list[tuple[str, int]]:
         playing = set(self.agents)
@@ -92,10 +91,25 @@ class CellParallelEnv(ZooFace[Game], ParallelEnv[str, ByAgent, Any]):
         return gathered
 
 
+class _WithoutState:
+    def __init__(self, env: CellParallelEnv) -> None:
+        self._env = env
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "state_space":
+            raise AttributeError(name)
+        return getattr(self._env, name)
+
+
 class CellAECEnv(parallel_to_aec_wrapper[str, ByAgent, Any]):
     """Refuses a bad action when it is given, not when the last agent has chosen."""
 
     env: CellParallelEnv
+
+    def __init__(self, env: CellParallelEnv) -> None:
+        # The base class reads `state_space` if there is one, which would fix its size too early.
+        super().__init__(_WithoutState(env))
+        self.env = env
 
     def step(self, action: Any) -> None:
         if not getattr(self, "agents", None):
@@ -104,12 +118,32 @@ class CellAECEnv(parallel_to_aec_wrapper[str, ByAgent, Any]):
             self.env._checked(self.agent_selection, action)
         super().step(action)
 
+    def advice(self, strategy: str) -> Any:
+        """The action of a built-in strategy for the selected agent. Ask at every step."""
+        return self.env.advice(strategy).get(self.agent_selection)
 
+    def action_masks(self) -> Any:
+        """The flat mask of the selected agent."""
+        return self.env._engine.batch.masks()[0, self.possible_agents.index(self.agent_selection)]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(ZooEnvironment, name):
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return getattr(self.env, name)
+
+    def __dir__(self) -> list[str]:
+        return sorted(
+            {*super().__dir__(), *(name for name in dir(ZooEnvironment) if name[0] != "_")}
+        )
+
+
+@takes(Settings, opponents=())
 def parallel_env(agents: int = 2, **settings: Any) -> CellParallelEnv:
-    """Agents `player_0`, ... with the settings of `leprechaun/Cell-v0`, and no opponents unless given."""
+    """Agents `player_0`, `player_1` and so on, who take the first seats."""
     return CellParallelEnv(agents, **settings)
 
 
+@takes(Settings, opponents=())
 def env(agents: int = 2, **settings: Any) -> AECEnv[str, ByAgent, Any]:
     """`parallel_env`, with the agents choosing in turn. Nobody sees another's choice."""
     return CellAECEnv(CellParallelEnv(agents, **settings))

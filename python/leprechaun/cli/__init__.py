@@ -1,11 +1,14 @@
 """The `leprechaun` command."""
 
+import io
 import sys
 
 import typer
 
+from leprechaun._games import GAMES
 from leprechaun._text import printable
-from leprechaun.cli import _bench, _maps, _play, _tournament, _train, _watch
+from leprechaun.cli import _bench, _maps, _tournament, _train, _watch
+from leprechaun.cli._options import Command
 
 app = typer.Typer(
     help="Two games of planning, trade and contention for reinforcement learning.",
@@ -14,16 +17,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.add_typer(_play.app, name="play")
+_play = typer.Typer(help="Play games between strategies and your own agents.", no_args_is_help=True)
+for _game in GAMES.values():
+    if _game.has_part("commands"):
+        _play.command(_game.name, cls=Command)(_game.part("commands").play)
+app.add_typer(_play, name="play")
 app.add_typer(_maps.app, name="maps")
-app.command()(_tournament.tournament)
-app.command()(_train.train)
-app.command()(_watch.watch)
-app.command()(_bench.bench)
+for _command in (_tournament.tournament, _train.train, _watch.watch, _bench.bench):
+    app.command(cls=Command)(_command)
 
 
 def main() -> None:
     """Bad input ends in one line and exit status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may lie outside the console's code page
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="leprechaun")
     except (ValueError, OSError, MemoryError, ModuleNotFoundError) as error:

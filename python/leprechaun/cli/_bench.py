@@ -10,6 +10,7 @@ import gymnasium
 import numpy as np
 from typer import Option
 
+from leprechaun._games import GAMES
 from leprechaun.cli._output import print_table
 
 REPEATS = 5
@@ -26,18 +27,13 @@ def bench(
     """Print steps a second under random legal actions, beside Gymnasium's CartPole."""
     if not 0 < seconds <= 3600:
         raise ValueError(f"--seconds must be above 0 and at most 3600, not {seconds}")
-    timers = {
-        BASELINE: _single("CartPole-v1"),
-        "CELL board, one environment": _single("leprechaun/Cell-v0"),
-    }
-    for game in ("Cell", "Pacs"):
-        for obs in ("vector", "window", "board"):
-            timers[f"{game.upper()} {obs}, batch"] = _batch(
-                f"leprechaun/{game}-v0", num_envs, num_threads=threads, obs=obs
-            )
-    timers["PACS vector, batch, against tactician"] = _batch(
-        "leprechaun/Pacs-v0", num_envs, num_threads=threads, obs="vector", opponent="tactician"
-    )
+    timers = {BASELINE: _single("CartPole-v1")}
+    for game in (game for game in GAMES.values() if game.has_part("commands")):
+        commands = game.part("commands")
+        for name, settings in commands.SINGLE_BENCHMARKS.items():
+            timers[name] = _single(game.env_id, **settings)
+        for name, settings in commands.BATCH_BENCHMARKS.items():
+            timers[name] = _batch(game.env_id, num_envs, num_threads=threads, **settings)
     # Interleaved, so that a busy moment of the machine does not fall on one case alone.
     rounds = [
         {name: timer(seconds / REPEATS) for name, timer in timers.items()} for _ in range(REPEATS)
@@ -57,8 +53,8 @@ def bench(
         print_table(["environment", "steps a second", "x CartPole"], rows)
 
 
-def _single(env_id: str) -> Timer:
-    env = gymnasium.make(env_id)
+def _single(env_id: str, **settings: Any) -> Timer:
+    env = gymnasium.make(env_id, **settings)
     env.reset(seed=0)
 
     def timer(seconds: float) -> float:

@@ -1,34 +1,40 @@
 """`leprechaun maps`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from leprechaun import cell, pacs
 from leprechaun._files import replacing
+from leprechaun._games import GAMES, game_of
 from leprechaun._text import printable
+from leprechaun.cli._options import Command
 from leprechaun.cli._output import console, print_table
+from leprechaun.viewer import to_terminal
 
 app = typer.Typer(help="List, show, check and generate maps and mazes.", no_args_is_help=True)
+WITH_BOARDS = [game for game in GAMES.values() if game.has_part("commands")]
+KINDS = {kind: game for game in WITH_BOARDS for kind in game.part("commands").KINDS}
 
 
 @app.command("list")
 def list_shipped() -> None:
     """The shipped maps and mazes."""
-    notes = cell.Map.shipped() | pacs.Maze.shipped()
+    notes = [
+        (game.Board.load(name), note)
+        for game in WITH_BOARDS
+        for name, note in game.Board.shipped().items()
+    ]
     print_table(
         ["name", "what", "why play it"],
-        [(name, _describe(_load(name)), note) for name, note in notes.items()],
+        [(board.name, _describe(board), note) for board, note in notes],
     )
 
 
 @app.command()
 def show(source: Annotated[str, Argument(help="A shipped name, or a file.")]) -> None:
     """Draw a map or a maze."""
-    from leprechaun.viewer import to_terminal
-
     console().print(to_terminal(_load(source)), crop=False, end="")
 
 
@@ -46,39 +52,55 @@ def check(files: list[str]) -> None:
         raise typer.Exit(2)
 
 
-@app.command()
+@app.command(cls=Command)
 def generate(
-    kind: Annotated[str, Argument(help=f"{', '.join(cell.MAP_KINDS)}, or maze.")] = "mixed",
-    side: Annotated[int, Option(help="Of a map.")] = 8,
-    width: Annotated[int, Option(help="Of a maze.")] = 15,
-    height: Annotated[int, Option(help="Of a maze.")] = 11,
+    kind: Annotated[str, Argument(help=f"{', '.join(KINDS)}.")] = next(iter(KINDS)),
+    side: Annotated[int | None, Option(help="Of a map. By default, 8.")] = None,
+    width: Annotated[int | None, Option(help="Of a maze. By default, 15.")] = None,
+    height: Annotated[int | None, Option(help="Of a maze. By default, 11.")] = None,
     seed: int = 0,
     out: Annotated[Path | None, Option(help="A file to write instead of printing.")] = None,
 ) -> None:
     """Make a random map or maze."""
-    board = (
-        pacs.Maze.generate(width, height, seed)
-        if kind == "maze"
-        else cell.Map.generate(kind, side, seed)
-    )
+    if kind not in KINDS:
+        raise ValueError(f"the kind must be one of {', '.join(KINDS)}, not {kind!r}")
+    commands = KINDS[kind].part("commands")
+    sizes = {
+        name: size
+        for name, size in [("side", side), ("width", width), ("height", height)]
+        if size is not None
+    }
+    if stray := [name for name in sizes if name not in commands.SIZES]:
+        raise ValueError(
+            f"--{stray[0]} does not apply to {kind}: use --{' and --'.join(commands.SIZES)}"
+        )
+    text = commands.generate(kind, seed, **sizes).to_text()
     if out is None:
-        print(board.to_text(), end="")
+        print(text, end="")
     else:
         with replacing(out) as scratch:
-            scratch.write_text(board.to_text())
+            scratch.write_text(text, encoding="utf-8")
 
 
-def _load(source: str) -> cell.Map | pacs.Maze:
-    """A file is taken for a maze when it has more wall than colour."""
-    is_maze = source in pacs.Maze.shipped()
-    if not is_maze and Path(source).is_file():
+def _load(source: str) -> Any:
+    """Whichever game reads it. If none does, the error is that of the game whose boards it is most like."""
+    errors = {}
+    for game in WITH_BOARDS:
+        try:
+            return game.Board.load(source, 0)
+        except ValueError as error:
+            errors[game] = error
+    lines = []
+    if Path(source).is_file():
         with Path(source).open("rb") as file:
-            content = file.read(1 << 16)
-        is_maze = content.count(b"#") > sum(map(content.count, b"123456"))
-    return pacs.Maze.load(source) if is_maze else cell.Map.load(source, 0)
+            lines = file.read(1 << 16).replace(b"\0", b"").splitlines()
+    raise errors[
+        max(
+            errors, key=lambda game: sum(map(bool, map(game.part("commands").ROW.fullmatch, lines)))
+        )
+    ]
 
 
-def _describe(board: cell.Map | pacs.Maze) -> str:
-    if isinstance(board, pacs.Maze):
-        return f"PACS maze, {board.width} x {board.height}"
-    return f"CELL map, side {board.side}"
+def _describe(board: Any) -> str:
+    game = game_of(board)
+    return f"{game.name.upper()} {game.board_setting}, {game.part('commands').size_of(board)}"

@@ -1,19 +1,24 @@
 """`leprechaun tournament`."""
 
 import itertools
-import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from leprechaun import arena
+from leprechaun.cli._options import GAME_NAMES, MoveSeconds, assignments, split_names
 
 
 def tournament(
-    game: Annotated[str, Argument(help="cell or pacs.")],
-    entrants: Annotated[str, Option(help="Strategies or FILE.py:Class, separated by commas.")],
+    game: Annotated[str, Argument(help=GAME_NAMES)],
+    entrants: Annotated[
+        str,
+        Option(
+            help="Strategies, policies' files, runs' folders or FILE.py:Class, separated by commas."
+        ),
+    ],
     maps: Annotated[
         str | None,
         Option("--maps", "--mazes", help="Names, files or generated[:test], separated by commas."),
@@ -30,21 +35,27 @@ def tournament(
     out: Annotated[
         Path | None, Option(help="A .csv or .parquet file to write, or to resume from.")
     ] = None,
-    threads: int | None = None,
+    threads: Annotated[int | None, Option(help="Games at a time. By default, one a core.")] = None,
     ray: Annotated[str | None, Option(help="The address of a Ray cluster to play on.")] = None,
+    move_seconds: MoveSeconds = None,
 ) -> None:
     """Rate entrants over maps, settings and seeds."""
+    choices = assignments("--set", setting)
     try:
         standings = arena.tournament(
             game,
-            _split(entrants),
-            maps=maps and _split(maps),
-            settings=combinations(setting or []),
+            split_names(entrants),
+            maps=None if maps is None else split_names(maps),
+            settings=[
+                dict(zip(choices, values, strict=True))
+                for values in itertools.product(*choices.values())
+            ],
             seeds=range(first_seed, first_seed + seeds),
             players=players,
             out=out,
             threads=threads,
             ray=ray,
+            move_seconds=move_seconds,
         )
     except TypeError as error:
         raise ValueError(error) from error
@@ -52,20 +63,3 @@ def tournament(
         print("Stopped." + (" The same command resumes." if out else ""), file=sys.stderr)
         raise Exit(130) from None
     print(standings)
-
-
-def _split(text: str) -> list[str]:
-    return [part.strip() for part in text.split(",")]
-
-
-def combinations(settings: list[str]) -> list[dict[str, Any]]:
-    choices = {}
-    for setting in settings:
-        name, _, values = setting.partition("=")
-        try:
-            choices[name.strip().replace("-", "_")] = json.loads(f"[{values or '?'}]")
-        except ValueError:
-            raise ValueError(f"--set takes NAME=NUMBER[,NUMBER...], not {setting!r}") from None
-    return [
-        dict(zip(choices, values, strict=True)) for values in itertools.product(*choices.values())
-    ]

@@ -1,145 +1,140 @@
 """`leprechaun train`."""
 
-import math
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.progress import Progress
 from typer import Argument, Exit, Option
 
-from leprechaun._extras import require
+from leprechaun import learn
+from leprechaun._games import game_called
+from leprechaun._one_of import OneOf
+from leprechaun._runs import RUN
+from leprechaun._statistics import show
+from leprechaun._text import unknown
+from leprechaun.cli._options import GAME_NAMES, assignments, split_names
 from leprechaun.cli._output import console, print_table
-from leprechaun.cli._tournament import combinations
 
 
 def train(
-    game: Annotated[str, Argument(help="cell or pacs.")],
+    game: Annotated[str, Argument(help=GAME_NAMES)],
     out: Annotated[Path, Option(help="The folder of the run.")],
     minutes: Annotated[
         float | None, Option(help="How long to train. 10 unless --steps is given.")
     ] = None,
     steps: Annotated[int | None, Option(help="Stop after this many steps.")] = None,
-    seed: int = 0,
+    seed: Annotated[int | None, Option(help="By default, 0.")] = None,
     resume: Annotated[
-        bool, Option("--resume", help="Go on from --out, with its settings.")
+        bool, Option("--resume", help="Go on from --out. Other options replace its settings.")
     ] = False,
     device: Annotated[str, Option(help="For torch: auto, cpu, cuda, ...")] = "auto",
+    threads: Annotated[int | None, Option(help="For torch and the batch.")] = None,
     imitate: Annotated[str | None, Option(help="A strategy to imitate first.")] = None,
-    imitate_share: Annotated[float, Option(help="The part of the budget for that.")] = 0.3,
+    imitate_share: Annotated[
+        float | None, Option(help="The part of the budget for that. By default, 0.3.")
+    ] = None,
     board: Annotated[
-        str | None, Option("--map", "--maze", help="A name, a file or generated.")
+        str | None,
+        Option("--map", "--maze", help="Names, files or generated, separated by commas."),
     ] = None,
     opponents: Annotated[
         str | None, Option(help="Separated by commas; empty for solo play.")
     ] = None,
-    obs: str = "vector",
-    trade: Annotated[str | None, Option(help="CELL: auto or portfolio.")] = None,
+    league: Annotated[
+        bool | None, Option(help="Draw opponents from strategies and the run's own checkpoints.")
+    ] = None,
+    obs: Annotated[
+        str | None, Option(help="vector (the default), board, window, or in CELL entities.")
+    ] = None,
+    trade: Annotated[str | None, Option(help="CELL: auto, reserves or portfolio.")] = None,
+    trader: Annotated[
+        str | None, Option(help="CELL: the strategy that trades with --trade auto.")
+    ] = None,
     control: Annotated[
         str | None, Option(help="PACS: the roles to learn. By default, eater.")
     ] = None,
+    teammates: Annotated[str | None, Option(help="PACS: who plays the other roles.")] = None,
+    talk: Annotated[bool | None, Option(help="PACS: whether the team may send messages.")] = None,
     setting: Annotated[
-        list[str] | None, Option("--set", help="NAME=NUMBER, a number of the rules.")
+        list[str] | None,
+        Option(
+            "--set", help="NAME=NUMBER[,NUMBER...], a number of the rules. Each game draws one."
+        ),
     ] = None,
+    reward: Annotated[list[str] | None, Option(help="NAME=WEIGHT, a part of the reward.")] = None,
+    ppo: Annotated[list[str] | None, Option(help="NAME=VALUE, a hyper-parameter.")] = None,
+    tensorboard: Annotated[
+        bool, Option("--tensorboard", help="Log to the folder tensorboard in --out.")
+    ] = False,
     eval_games: Annotated[int, Option(help="Games at each table of the final evaluation.")] = 500,
 ) -> None:
     """Train an agent with PPO, and evaluate it."""
-    if game not in ("cell", "pacs"):
-        raise ValueError(f"game must be cell or pacs, not {game!r}")
-    if trade == "exact":
-        raise ValueError("Stable-Baselines3 cannot learn exact trades: use --trade portfolio")
-    if not (
-        0 < imitate_share <= 1 and all(n is None or n > 0 for n in (minutes, steps, eval_games))
-    ):
-        raise ValueError(
-            "--minutes, --steps and --eval-games must be above 0, and --imitate-share at most 1"
+    description = game_called(game)
+    numbers = assignments("--set", setting)
+    if stray := [name for name in numbers if name not in description.numbers]:
+        raise ValueError(f"--set: {unknown('number of the rules', stray[0], description.numbers)}")
+    settings: dict[str, Any] = {
+        name: values[0] if len(values) == 1 else OneOf(values) for name, values in numbers.items()
+    }
+    settings |= {"obs": obs, "trade": trade, "trader": trader, "teammates": teammates, "talk": talk}
+    if control is not None:
+        settings["control"] = split_names(control)
+    if board is not None:
+        settings[description.board_setting] = (
+            boards if len(boards := split_names(board)) > 1 else board
         )
-    if (out / "run.json").exists() != resume:
-        raise ValueError(
-            f"{out} holds no run to resume"
-            if resume
-            else f"{out} holds a run: pass --resume, or another --out"
+    if opponents is not None:
+        names = split_names(opponents) if opponents.strip() else []
+        one_seat = names[0] if len(names) == 1 else OneOf(names or [opponents])
+        settings[description.part("training").TRAINING.opponent_setting] = (
+            one_seat if description.sides else names
         )
-    for module in ("sb3_contrib", "safetensors", "matplotlib"):
-        require(module, "train")
-    from leprechaun.learn._evaluation import evaluate
-    from leprechaun.learn._run import Run
-    from leprechaun.learn._training import Budget, Trainer
-
-    run = (
-        Run.load(out)
-        if resume
-        else Run(game, _settings(game, board, opponents, obs, trade, control, setting), seed)
-    )
-    if run.game != game:
-        raise ValueError(f"{out} holds a run of {run.game}, not {game}")
-    _check_device(device)
-    budget = Budget(
-        60 * (minutes or (math.inf if steps else 10)), steps or math.inf, imitate, imitate_share
-    )
-    with Progress(console=console(stderr=True), transient=True) as bar:
-        task = bar.add_task("starting", total=1)
-        try:
-            trainer = Trainer(
-                run,
-                out,
-                budget,
-                lambda done, text: bar.update(task, completed=done, description=text),
-            )
-        except TypeError as error:
-            raise ValueError(error) from error
-        model = trainer.train(device, resume)
+    if reward:
+        settings["reward"] = _single("--reward", assignments("--reward", reward))
+    options = {
+        "minutes": minutes,
+        "steps": steps,
+        "seed": seed,
+        "league": league,
+        "threads": threads,
+    }
+    options |= {"imitate_share": imitate_share, "eval_games": eval_games}
+    try:
+        run = learn.train(
+            game,
+            out,
+            resume=resume,
+            ppo=_single("--ppo", assignments("--ppo", ppo, words=True)),
+            imitate=imitate,
+            device=device,
+            tensorboard=tensorboard,
+            **{name: value for name, value in (options | settings).items() if value is not None},
+        )
+    except TypeError as error:
+        raise ValueError(error) from error
+    except KeyboardInterrupt:
+        console().print(
+            "Stopped"
+            + (", with a checkpoint: --resume goes on from it." if (out / RUN).exists() else ".")
+        )
+        raise Exit(130) from None
     share = run.env_seconds / run.seconds
     console().print(
-        f"{model.num_timesteps:,} steps in {run.seconds:.0f} s, {share:.1%} of it in the environment."
+        f"{run.steps:,} steps in {run.seconds:.0f} s, {share:.1%} of it in the environment."
     )
-    if trainer.interrupted:
-        console().print("Stopped, with a checkpoint: --resume goes on from it.")
-        raise Exit(130)
-    run.evaluation = evaluate(model, run, eval_games)
-    run.save(out, model)
     rows = [
-        [name, *(f"{mean:.2f} +- {1.96 * error:.2f}" for mean, error in figures)]
-        for name, *figures in map(dict.values, run.evaluation)
+        [
+            table["against"],
+            *(
+                show(figure, ".1%" if name == "won" else ".2f")
+                for name, figure in list(table.items())[1:]
+            ),
+        ]
+        for table in run.evaluation
     ]
     print_table(list(run.evaluation[0]), rows)
 
 
-def _settings(
-    game: str,
-    board: str | None,
-    opponents: str | None,
-    obs: str,
-    trade: str | None,
-    control: str | None,
-    numbers: list[str] | None,
-) -> dict[str, Any]:
-    names = (
-        None
-        if opponents is None
-        else [name.strip() for name in opponents.split(",") if name.strip()]
-    )
-    if game == "cell":
-        given = {"map": board, "opponents": names, "trade": trade, "control": control}
-    else:
-        given = {
-            "maze": board,
-            "opponent": opponents,
-            "trade": trade,
-            "control": (control or "eater").split(","),
-        }
-    return {
-        "obs": obs,
-        **combinations(numbers or [])[0],
-        **{key: value for key, value in given.items() if value is not None},
-    }
-
-
-def _check_device(device: str) -> None:
-    import torch
-
-    try:
-        torch.empty(0, device="cpu" if device == "auto" else device)
-    except (RuntimeError, AssertionError) as error:
-        raise ValueError(
-            f"--device {device} is not available: {str(error).splitlines()[0]}"
-        ) from error
+def _single(option: str, values: dict[str, list[Any]]) -> dict[str, Any]:
+    if several := [name for name in values if len(values[name]) > 1]:
+        raise ValueError(f"{option} {several[0]} takes one value")
+    return {name: each[0] for name, each in values.items()}

@@ -7,7 +7,8 @@ from typing import Annotated
 
 from typer import Option
 
-from leprechaun import Replay
+from leprechaun._files import check_writable
+from leprechaun._replay import Replay
 from leprechaun._text import printable
 
 
@@ -19,8 +20,11 @@ def watch(
     """Open a replay in the browser."""
     replay = Replay.load(file)
     for out in filter(None, (html, gif)):
+        check_writable(out)
         if out.exists() and out.samefile(file):
             raise ValueError(f"{out} is the replay itself: choose another name")
+    if html and gif and html.resolve() == gif.resolve():
+        raise ValueError("--html and --gif name the same file")
     if gif:
         replay.to_gif(gif)
     if html:

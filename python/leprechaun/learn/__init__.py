@@ -1,11 +1,22 @@
 """Training with Stable-Baselines3 (extra `train`), and exporting policies to run natively."""
 
+import importlib
+import os
+from pathlib import Path
 from typing import Any
 
 from leprechaun._extras import require
+from leprechaun._runs import load_policy
 from leprechaun.learn._export import export, logits
+from leprechaun.learn._train import train
 
-__all__ = ["export", "logits", "sb3_vec_env"]
+__all__ = ["export", "load", "logits", "sb3_vec_env", "train"]
+
+
+def load(folder: str | os.PathLike[str], sample: bool = True, device: str = "cpu") -> Any:
+    """The agent of a run as a `Policy`, whatever was trained. Its model holds pickles, so load only
+    runs that you trust. Without `sample` it takes its likeliest action."""
+    return load_policy(Path(folder), sample, device)
 
 
 def sb3_vec_env(id: str, num_envs: int, **settings: Any) -> Any:
@@ -14,3 +25,10 @@ def sb3_vec_env(id: str, num_envs: int, **settings: Any) -> Any:
     from leprechaun.learn._vec_env import NativeVecEnv
 
     return NativeVecEnv(id, num_envs, **settings)
+
+
+def __getattr__(name: str) -> Any:
+    if name != "networks":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require("sb3_contrib", "train")
+    return importlib.import_module(f"{__name__}.networks")

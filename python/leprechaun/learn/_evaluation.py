@@ -1,52 +1,61 @@
 """How a trained agent does against the reference strategies, on seeds that training never starts from."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from leprechaun.learn._run import Run
+from leprechaun._games import Description
+from leprechaun._one_of import OneOf, is_one_of
+from leprechaun._recipe import is_generated
+from leprechaun._statistics import Estimate, mean, proportion
 
 FIRST_SEED = 2**62
 
 
-def evaluate(model: Any, run: Run, games: int) -> list[dict[str, Any]]:
-    """For each table, the mean and the standard error of each figure."""
-    settings = dict(run.settings)
-    board = "map" if run.game == "cell" else "maze"
-    if str(settings.get(board)).split(":")[0] == "generated":
-        settings[board] = settings[board].replace(":train", "").replace(":test", "") + ":test"
-    tables: dict[str, dict[str, Any]]
-    if run.game == "cell":
-        tables = {"nobody": {"opponents": []}} | {
-            f"3 {name}": {"opponents": [name] * 3} for name in ("greedy", "planner")
-        }
-    else:
-        tables = {name: {"opponent": name} for name in ("random", "greedy", "tactician")}
+def evaluate(
+    game: Description,
+    act: Callable[[Mapping[str, Any]], Any],
+    settings: Mapping[str, Any],
+    games: int,
+) -> list[dict[str, Any]]:
+    """For each table, each figure with its interval."""
+    training = game.part("training").TRAINING
+    settings = {**settings, game.board_setting: _for_testing(settings[game.board_setting])}
     return [
-        {"against": name, **_play(model, run.env_id, games, settings | table)}
-        for name, table in tables.items()
+        {
+            "against": name,
+            **_play(act, game.env_id, games, settings | {training.opponent_setting: table}),
+        }
+        for name, table in training.tables().items()
     ]
 
 
+def _for_testing(boards: Any) -> Any:
+    if is_one_of(boards):
+        return OneOf(_for_testing(boards["one_of"]), boards["weights"])
+    if isinstance(boards, list | tuple):
+        return list(map(_for_testing, boards))
+    if is_generated(boards):
+        return ":".join(
+            [*(part for part in boards.split(":") if part not in ("train", "test")), "test"]
+        )
+    return boards
+
+
 def _play(
-    model: Any, env_id: str, games: int, settings: dict[str, Any]
-) -> dict[str, tuple[float, float]]:
+    act: Callable[[Mapping[str, Any]], Any], env_id: str, games: int, settings: dict[str, Any]
+) -> dict[str, Estimate]:
     envs = gymnasium.make_vec(env_id, games, **settings)
     observations, _ = envs.reset(seed=FIRST_SEED)
-    playing, figures = np.ones(games, bool), dict[str, list[float]]()
+    playing, figures = np.ones(games, bool), dict[str, list[Any]]()
     while playing.any():
-        actions = model.predict(observations, action_masks=observations["action_mask"])[0]
-        observations, _, ended, _, info = envs.step(actions)
+        observations, _, ended, _, info = envs.step(act(observations))
         # Only the first game of each place counts, or short games would count more often.
         first = ended & playing
         playing &= ~ended
-        for name, values in info.items():
-            if name == "status":
-                figures.setdefault("won", []).extend(values[first] == "won")
-            elif name[0] != "_":
-                figures.setdefault(name, []).extend(values[first])
-    return {
-        name: (float(np.mean(values)), float(np.std(values) / np.sqrt(games)))
-        for name, values in figures.items()
-    }
+        for name in (name for name in info if name[0] != "_"):
+            figures.setdefault(name, []).extend(info[name][first].tolist())
+    won = proportion(figures.pop("status").count("won") / games, games)
+    return {"won": won} | {name: mean(list(enumerate(values))) for name, values in figures.items()}

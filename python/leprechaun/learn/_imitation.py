@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3.common.utils import obs_as_tensor
+
+from leprechaun.learn._ppo import prepared
 
 STEPS_PER_ROUND = 16
 BATCH_SIZE = 1024
@@ -18,26 +19,25 @@ def imitate(model: Any, strategy: str, progress: Callable[[int], float]) -> None
     observations, steps = env.reset(), 0
     while (done := progress(steps)) < 1:
         optimizer.param_groups[0]["lr"] = 3e-3 * (1.02 - done)
-        seen, advised = [], []
+        seen = []
         for _ in range(STEPS_PER_ROUND):
-            advice = env.envs.advice(strategy)
-            seen.append(observations)
-            advised.append(advice)
+            advice, (inputs, masks) = env.advice(strategy), prepared(policy, observations)
+            seen.append(
+                {**inputs, ".masks": masks, ".advice": torch.as_tensor(advice, device=model.device)}
+            )
             # The pupil takes over, so that it also learns to recover from its own mistakes.
-            actions = model.predict(observations, action_masks=observations["action_mask"])[0]
+            with torch.no_grad():
+                actions = policy(inputs, action_masks=masks)[0].cpu().numpy()
             guided = rng.random(env.num_envs) > 2 * done
             actions[guided] = advice[guided]
-            observations = env.step(actions)[0]
+            observations = env.advance(actions)[0]
+        env.take_finished()
         steps += STEPS_PER_ROUND * env.num_envs
-        inputs: Any = obs_as_tensor(
-            {key: np.concatenate([each[key] for each in seen]) for key in seen[0]}, model.device
-        )
-        targets = torch.as_tensor(np.concatenate(advised), device=model.device)
-        for batch in torch.split(torch.randperm(len(targets)), BATCH_SIZE):
-            part = {key: values[batch] for key, values in inputs.items()}
-            loss = (
-                -policy.get_distribution(part, part["action_mask"]).log_prob(targets[batch]).mean()
-            )
+        lessons = {key: torch.cat([each[key] for each in seen]) for key in seen[0]}
+        for batch in torch.randperm(STEPS_PER_ROUND * env.num_envs).split(BATCH_SIZE):
+            part = {key: values[batch] for key, values in lessons.items()}
+            masks, targets = part.pop(".masks"), part.pop(".advice")
+            loss = -policy.get_distribution(part, masks).log_prob(targets).mean()
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()

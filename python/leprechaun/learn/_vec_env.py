@@ -7,81 +7,167 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
+from leprechaun._envs.options import reset_options
+
+OF_THE_BATCH = (
+    "arrays",
+    "configure",
+    "drawn",
+    "entity_names",
+    "feature_names",
+    "game",
+    "plane_names",
+    "player_names",
+    "replay",
+    "state",
+    "state_space",
+    "status_names",
+    "advice",
+    "action_masks",
+)
+
 
 class NativeVecEnv(VecEnv):
-    """`envs` is the Gymnasium batch inside, and `seconds` the time spent in its steps and masks."""
+    """`envs` is the Gymnasium batch inside, whose own methods this has too. `seconds` is the time spent in it."""
 
     def __init__(self, id: str, num_envs: int, **settings: Any) -> None:
-        self.envs: Any = gymnasium.make_vec(
-            id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **settings
-        )
+        if not settings.get("copy", True):
+            raise ValueError(
+                "copy=False is refused: Stable-Baselines3 stores an observation after the next step"
+            )
+        if (
+            AutoresetMode(settings.setdefault("autoreset_mode", AutoresetMode.SAME_STEP))
+            is not AutoresetMode.SAME_STEP
+        ):
+            raise ValueError("a VecEnv always resets in the same step: leave autoreset_mode out")
+        self.envs: Any = gymnasium.make_vec(id, num_envs, **settings)
         self.id, self.settings, self.seconds = id, settings, 0.0
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
         self._started = time.time()
         super().__init__(
             num_envs, self.envs.single_observation_space, self.envs.single_action_space
         )
+        self.metadata = {
+            key: value for key, value in self.envs.metadata.items() if key != "autoreset_mode"
+        }
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in OF_THE_BATCH:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return getattr(self.envs, name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *OF_THE_BATCH]
 
     def reset(self) -> VecEnvObs:
-        observations: VecEnvObs = self.envs.reset(seed=self._seeds)[0]
+        observations, info = self.envs.reset(seed=self._seeds, options=self._batch_options())
+        self.reset_infos = self._by_game(info, range(self.num_envs))
         self._reset_seeds()
+        self._reset_options()
         self._returns[:], self._lengths[:] = 0, 0
-        return observations
+        return dict(observations)
+
+    def _batch_options(self) -> dict[str, Any] | None:
+        """`set_options` holds a dict for each game: with that game's position, or with all of them."""
+        given = [reset_options(options, "games").get("games") for options in self._options]
+        if all(games is None for games in given):
+            return None
+        if any(games is None for games in given):
+            raise ValueError("the option 'games' must be set for every game or for none")
+        lists = [games if isinstance(games, list | tuple) else [games] for games in given]
+        if any(len(games) not in (1, self.num_envs) for games in lists):
+            raise ValueError(f"the option 'games' takes one game, or {self.num_envs}")
+        return {"games": [games[index % len(games)] for index, games in enumerate(lists)]}
 
     def step_async(self, actions: np.ndarray[Any, Any]) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
         start = time.perf_counter()
-        observations, rewards, dones, _, info = self.envs.step(self._actions)
+        actions: Any = self._actions
+        if not isinstance(actions, dict) and isinstance(next(iter(actions), None), dict):
+            actions = {key: [action[key] for action in actions] for key in actions[0]}
+        observations, rewards, terminated, truncated, info = self.envs.step(actions)
+        dones = terminated | truncated
         self._returns += rewards
         self._lengths += 1
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for game in np.flatnonzero(dones).tolist():
-            infos[game] = {
-                key: values[game] for key, values in info["final_info"].items() if key[0] != "_"
-            } | {
-                "terminal_observation": info["final_obs"][game],
-                "TimeLimit.truncated": False,
-                "episode": {
-                    "r": self._returns[game],
-                    "l": self._lengths[game],
-                    "t": time.time() - self._started,
-                },
+        infos = self._by_game(info, range(self.num_envs))
+        ended = np.flatnonzero(dones).tolist()
+        for game, last in zip(ended, self._by_game(info.get("final_info", {}), ended), strict=True):
+            self.reset_infos[game] = infos[game]
+            episode = {
+                "r": self._returns[game],
+                "l": self._lengths[game],
+                "t": time.time() - self._started,
             }
+            infos[game] = last | {
+                "terminal_observation": info["final_obs"][game],
+                "episode": episode,
+            }
+        for each, is_cut_short in zip(infos, (truncated & ~terminated).tolist(), strict=True):
+            each["TimeLimit.truncated"] = is_cut_short
         self._returns[dones], self._lengths[dones] = 0, 0
         self.seconds += time.perf_counter() - start
         return observations, rewards.astype(np.float32), dones, infos
 
-    def action_masks(self) -> Any:
-        return self.envs.action_masks()
+    @staticmethod
+    def _by_game(info: dict[str, Any], games: Any) -> list[dict[str, Any]]:
+        infos: list[dict[str, Any]] = [{} for _ in games]
+        for key in (key for key in info if not key.startswith(("_", "final_"))):
+            values = info[key][games]
+            rows = zip(
+                infos,
+                values if values.ndim > 1 else values.tolist(),
+                info[f"_{key}"][games],
+                strict=True,
+            )
+            for each, value, is_there in rows:
+                if is_there:
+                    each[key] = value
+        return infos
 
     def get_images(self) -> Any:
-        return self.envs.render()
+        return self.envs.render() if self.render_mode == "rgb_array" else [None] * self.num_envs
+
+    def render(self, mode: str | None = None) -> Any:
+        if self.render_mode == "human" and mode in (None, "human"):
+            return self.envs.render()
+        return super().render(mode)
 
     def close(self) -> None:
         self.envs.close()
 
+    def has_attr(self, attr_name: str) -> bool:
+        return bool(self.envs._has(attr_name))
+
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self.envs, attr_name) for _ in self._get_indices(indices)]
+        games = list(self._get_indices(indices))
+        if (
+            attr_name != "game"
+            and self.has_attr(attr_name)
+            and callable(getattr(type(self.envs), attr_name, None))
+        ):
+            return [
+                lambda *args, game=game, **kwargs: self.envs._answers(
+                    attr_name, [game], args, kwargs
+                )[0]
+                for game in games
+            ]
+        return list(self.envs._answers(attr_name, games, (), {}))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        raise AttributeError(
-            f"{attr_name} cannot be set: the games of a native batch are no Python objects"
-        )
+        for game in self._get_indices(indices):
+            self.envs._note(attr_name, range(self.num_envs)[game], value)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        """For the methods that answer for the whole batch at once."""
-        if method_name not in ("action_masks", "advice", "render"):
-            raise AttributeError(f"the games of a native batch have no method {method_name}")
         start = time.perf_counter()
-        answers = list(getattr(self.envs, method_name)(*args, **kwargs))
-        self.seconds += time.perf_counter() - start
-        return (
-            answers if indices is None else [answers[game] for game in self._get_indices(indices)]
+        answers: list[Any] = self.envs._answers(
+            method_name, list(self._get_indices(indices)), args, kwargs
         )
+        self.seconds += time.perf_counter() - start
+        return answers
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]

@@ -2,23 +2,30 @@
 
 from typing import Any
 
-from leprechaun._faces.engine import Form
-from leprechaun._faces.single import SingleEnv
-from leprechaun._faces.vector import MultiAgentVectorEnv, NativeVectorEnv
-from leprechaun._native import PacsGame as Game
-from leprechaun.pacs._engine import PacsEngine
+from leprechaun._envs.options import BatchSettings
+from leprechaun._envs.self_play import MultiAgentVectorEnv
+from leprechaun._envs.single import SingleEnv
+from leprechaun._envs.vector import NativeVectorEnv
+from leprechaun._settings import defaults, takes
+from leprechaun.pacs._description import PACS, SelfPlaySettings, Settings
+from leprechaun.pacs._native import Game
 
 
 class PacsEnv(SingleEnv[Game]):
+    @takes(Settings)
     def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
-        super().__init__(PacsEngine(Form(axes=0), **settings), render_mode)
+        """One agent in one game of PACS."""
+        super().__init__(PACS, {"render_mode": render_mode, **settings})
 
 
 class PacsVectorEnv(NativeVectorEnv[Game]):
+    @takes(Settings, BatchSettings)
     def __init__(self, num_envs: int = 1, **settings: Any) -> None:
-        super().__init__(PacsEngine, num_envs, **settings)
+        """Many games of PACS, with one agent in each."""
+        super().__init__(PACS, num_envs, settings)
 
 
+@takes(SelfPlaySettings, BatchSettings)
 def parallel_vector_env(num_envs: int = 1, **settings: Any) -> MultiAgentVectorEnv[Game]:
     """A batch in which Python plays white (agent 0) and black (1). The team with the go is `active`."""
-    return MultiAgentVectorEnv(PacsEngine, num_envs, **settings)
+    return MultiAgentVectorEnv(PACS, num_envs, 2, defaults(SelfPlaySettings), settings)

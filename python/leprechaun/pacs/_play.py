@@ -1,20 +1,14 @@
 """Whole games between built-in and Python teams."""
 
-import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from numbers import Real
-from os import PathLike
 from typing import Any, Protocol, SupportsIndex
 
-from leprechaun import _native
-from leprechaun._native import PacsBot as Bot
-from leprechaun._native import PacsGame as Game
-from leprechaun._native import PacsMaze as Maze
-from leprechaun._native import PacsView as View
-from leprechaun._replay import LONGEST_RECORDED, Replay, name_of
-
-MazeSource = Maze | str | PathLike[str]
+from leprechaun._play import one_seed, play_games, should_record
+from leprechaun._replay import Replay
+from leprechaun._settings import takes
+from leprechaun.pacs._description import PACS, Mazes, Numbers
+from leprechaun.pacs._native import Bot, Game, View
 
 
 class Team(Protocol):
@@ -40,8 +34,12 @@ class Result:
     @property
     def winner(self) -> str | None:
         """`"white"`, `"black"`, or `None` for a draw."""
-        white, black = self.score
-        return None if white == black else "white" if white > black else "black"
+        return winner_by(self.score)
+
+
+def winner_by(score: tuple[int, int]) -> str | None:
+    white, black = score
+    return None if white == black else "white" if white > black else "black"
 
 
 def bot(name: str, seed: int = 0, **settings: Any) -> Bot:
@@ -49,27 +47,26 @@ def bot(name: str, seed: int = 0, **settings: Any) -> Bot:
     return Bot(name, seed, **settings)
 
 
+@takes(Numbers)
 def play(
-    maze: MazeSource = "orchard",
-    white: str | Team = "tactician",
-    black: str | Team = "greedy",
+    maze: Mazes = "orchard",
+    white: Any = "tactician",
+    black: Any = "greedy",
     *,
     seed: int | None = None,
     record: bool | None = None,
     **settings: Any,
 ) -> Result:
-    """Plays one game, with the settings of `Game`. An exception in a Python team reaches the caller."""
-    seeds = [secrets.randbits(63) if seed is None else seed]
-    if record is None:
-        turns = settings.get("max_turns", 0)
-        record = isinstance(turns, Real) and float(turns) <= LONGEST_RECORDED
-    return play_many(maze, white, black, seeds=seeds, record=record, **settings)[0]
+    """Plays one game. An exception in a Python team reaches the caller."""
+    record = should_record(record, settings.get("max_turns", 0))
+    return play_many(maze, white, black, seeds=one_seed(seed), record=record, **settings)[0]
 
 
+@takes(Numbers)
 def play_many(
-    maze: MazeSource,
-    white: str | Team,
-    black: str | Team,
+    maze: Mazes,
+    white: Any,
+    black: Any,
     *,
     seeds: Sequence[int],
     record: bool = False,
@@ -77,8 +74,5 @@ def play_many(
     **settings: Any,
 ) -> list[Result]:
     """Plays a game for each seed, with the GIL released. Once `stop()` is true, it returns those done."""
-    games = _native.pacs_play(maze, (white, black), settings, seeds, record, stop)
-    return [
-        Result(game.score, seed, game, [name_of(white), name_of(black)])
-        for seed, game in zip(seeds, games, strict=False)
-    ]
+    games = play_games(PACS, maze, [white, black], settings, seeds, record, stop)
+    return [Result(game.score, seed, game, names) for game, seed, names in games]

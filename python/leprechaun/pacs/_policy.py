@@ -1,36 +1,44 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from leprechaun import _native
-from leprechaun._faces.engine import Engine, Form
-from leprechaun._faces.policy import BatchedPolicy
-from leprechaun._native import PacsView as View
-from leprechaun.pacs._engine import PacsEngine
+from leprechaun._policy import BatchedPolicy, Context, Encoding
+from leprechaun._recipe import as_list
+from leprechaun.pacs._description import PACS
+from leprechaun.pacs._native import ROLES, Bot, View, read_decisions
 
 
-class Policy(BatchedPolicy[View]):
+class Policy(BatchedPolicy):
     """`Policy(function, obs=..., talk=...)`: a team that asks `function(observations)` for actions,
-    both as in a batch with those settings. A tournament asks it about many games at once."""
+    both as in a batch with those settings. It is never copied, and is asked once for all the games
+    that wait for it. With `context=True` the call is `function(observations, context)`."""
 
-    def _engine_for(self, view: View) -> Engine[Any]:
-        rules = view.settings
-        key = (view.maze.width, view.maze.height, rules["max_ghosts"], *rules["ghosts"])
-        if key not in self._engines:
-            self._engines[key] = PacsEngine(
-                Form(axes=0), **{"maze": view.maze, **rules, **self.settings}
-            )
-        return self._engines[key]
+    _game = PACS
 
-    def _observe(self, engine: Engine[Any], views: Sequence[View]) -> dict[str, Any]:
-        return _native.pacs_observe(engine.batch, views)
+    def _limit_to(self, settings: Mapping[str, Any]) -> None:
+        self._encoding.modes["roles"] = as_list(settings.get("control", ROLES))
+        self._understudy = Bot("greedy")
 
-    def move_all(self, views: Sequence[View]) -> list[tuple[int, str | None]]:
+    def _assistant_for(self, method: str, view: View) -> Bot | None:
+        return None if view.role in self._encoding.modes["roles"] else self._understudy
+
+    def move_all(
+        self, views: Sequence[View], context: Context | None = None
+    ) -> list[tuple[int, str | None]]:
         """An action and a message for each view, from one call of the function."""
-        engine, actions = self._act(views)
+        actions = self._act(views, context)
+        decisions = read_decisions(self._encoding.modes, list(zip(views, actions, strict=True)))
         return [
-            _native.pacs_read_action(engine.batch, *each)
-            for each in zip(views, actions, strict=True)
+            bot.move(view) if (bot := self._assistant_for("move", view)) else decision
+            for view, decision in zip(views, decisions, strict=True)
         ]
 
     def move(self, view: View) -> tuple[int, str | None]:
         return self.move_all([view])[0]
+
+
+def observe(
+    views: Sequence[View], obs: str = "board", talk: bool = False, **settings: Any
+) -> dict[str, Any]:
+    """What a batch with these settings would show of each view. Arrays have room for the largest
+    maze and the most ghosts among the views, `maze` and `max_ghosts`."""
+    return Encoding(PACS, {"obs": obs, "talk": talk, **settings}).observe(views)

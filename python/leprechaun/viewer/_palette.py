@@ -16,3 +16,5 @@ FLOOR = "#efece4"
 MUTED = "#6b7080"
 CLOVER = "#0b6b3a"
 HOMES = ("#ffffff", "#9aa3b5")
+
+LIGHT, DARK = f"bold {INK} on {PAPER}", f"bold {PAPER} on {INK}"

@@ -5,44 +5,47 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from leprechaun import Replay, cell, pacs
+from leprechaun._games import game_of
+from leprechaun.viewer._recorded import Recorded
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 MOST_GIF_FRAMES = 600
-Pictured = cell.Map | cell.Game | pacs.Maze | pacs.Game
 
 
-def to_image(thing: Pictured, names: Sequence[str] = ()) -> Image:
+def to_image(thing: Any, names: Sequence[str] = ()) -> Image:
     """A map, maze or game as a Pillow image. A game's is always 880 x 560."""
-    from leprechaun.viewer import _canvas, _cell_picture, _pacs_picture
+    from leprechaun.viewer._canvas import BOARD_WIDTH
 
-    if isinstance(thing, cell.Map):
-        return _cell_picture.draw_map(thing).finish(_canvas.BOARD_WIDTH)
-    if isinstance(thing, pacs.Maze):
-        return _pacs_picture.draw_maze(thing).finish(_canvas.BOARD_WIDTH)
-    if isinstance(thing, cell.Game):
-        return _cell_picture.draw_game(thing, names).finish()
-    return _pacs_picture.draw_game(thing, names).finish()
+    game = game_of(thing)
+    if isinstance(thing, game.View):
+        raise TypeError("a view has no picture: print it, or draw view.imagine()")
+    picture, is_board = game.part("picture"), isinstance(thing, game.Board)
+    image: Image = (
+        picture.draw_board(thing).finish(BOARD_WIDTH)
+        if is_board
+        else picture.draw_game(thing, names).finish()
+    )
+    return image
 
 
-def to_png(thing: Pictured) -> bytes:
+def to_png(thing: Any) -> bytes:
     """`to_image`, as the bytes of a PNG file."""
     to_image(thing).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
 
-def write_gif(replay: Replay, path: str | os.PathLike[str], fps: float = 4) -> None:
+def write_gif(replay: Recorded, path: str | os.PathLike[str], fps: float = 4) -> None:
     """A frame for each turn, or for evenly spaced turns of a long game, and one for the end."""
     from PIL.Image import Dither, Quantize
 
     if not 0.1 <= fps <= 50:
         raise ValueError(f"fps must be from 0.1 to 50, not {fps}")
     stride = 1 + replay.turns // MOST_GIF_FRAMES
-    games: list[cell.Game | pacs.Game] = []
+    games: list[Any] = []
     for last in replay.positions():
         if last.turn >= stride * len(games):
             games.append(last)

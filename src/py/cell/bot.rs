@@ -1,31 +1,29 @@
 //! Strategies and agents, each as the other language sees it.
 
-use std::sync::Arc;
-
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::game::PyGame;
 use super::values::{self, Vector};
 use super::view::PyView;
-use crate::cell::{self, Bot, Direction, Game, Guest, Rates, Seat, Settings, Trade, View};
-use crate::error::ensure;
-use crate::py::boards;
+use crate::batch::Place;
+use crate::core::error::ensure;
+use crate::core::snapshot;
+use crate::games::cell::{self, Bot, Direction, Game, Guest, Rates, Settings, Trade, View};
+use crate::py::binding::{self, Binding};
 use crate::py::convert::{self, Any, Reduced};
-use crate::py::players::{self, PyGuests};
-use crate::{Result, snapshot};
+use crate::py::outsiders::PyAgents;
+use crate::{BuiltIn, Result};
 
 /// A built-in strategy with its own memory and luck. `cell.bot` makes one.
 #[pyclass(name = "Bot", module = "leprechaun.cell")]
-pub struct PyBot(Bot);
+pub struct PyBot(pub Bot, u64);
 
 #[pymethods]
 impl PyBot {
     #[new]
     #[pyo3(signature = (name, seed=None, **settings), text_signature = "(name, seed=0, **settings)")]
     fn new(name: Any, seed: Option<Any>, settings: Option<&Bound<PyDict>>) -> PyResult<Self> {
-        let (spec, seed) = players::recipe(name, seed, settings)?;
-        Ok(Self(Bot::parse(&spec)?.with_seed(seed)))
+        binding::bot(name, seed, settings).map(|(bot, identity)| Self(bot, identity))
     }
 
     #[getter]
@@ -33,11 +31,16 @@ impl PyBot {
         self.0.name()
     }
 
+    #[getter]
+    fn _identity(&self) -> u64 {
+        self.1
+    }
+
     /// A copy that plays as this bot would in that seat of the game with this seed.
     fn seated(&self, seed: Any, seat: Any) -> PyResult<Self> {
         let mut bot = self.0.clone();
         bot.start(convert::seed(seed)?, values::player(seat, 256)?);
-        Ok(Self(bot))
+        Ok(Self(bot, self.1))
     }
 
     /// A legal direction, 0 to 5.
@@ -59,7 +62,7 @@ impl PyBot {
     ) -> PyResult<(Vector<'py, i64>, Vector<'py, i64>)> {
         Ok(values::trade_arrays(
             rates.py(),
-            self.0.choose_trade(view.view(), &values::rates(rates)?),
+            self.0.choose_trade_apart(view.view(), &values::rates(rates)?),
         ))
     }
 
@@ -68,25 +71,25 @@ impl PyBot {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        convert::reduced::<Self>(py, snapshot::save(&self.0))
+        convert::reduced::<Self>(py, snapshot::save(&(&self.0, self.1)))
     }
 
     #[staticmethod]
     fn _restore(state: &[u8]) -> PyResult<Self> {
-        Ok(Self(snapshot::load(state)?))
+        Ok(snapshot::load(state).map(|(bot, identity)| Self(bot, identity))?)
     }
 }
 
-impl Guest for PyGuests {
-    fn choose_move(&self, table: usize, view: View) -> Result<Direction> {
-        self.ask(table, |agent| {
+impl Guest for PyAgents {
+    fn choose_move(&self, place: Place, view: View) -> Result<Direction> {
+        self.ask(place, |agent| {
             let answer = agent.call_method1("move", (PyView::new(view),))?;
             values::direction(&answer, &format!("the move of player {}", view.player()))
         })
     }
 
-    fn choose_trade(&self, table: usize, view: View, rates: &Rates) -> Result<Trade> {
-        self.ask(table, |agent| {
+    fn choose_trade(&self, place: Place, view: View, rates: &Rates) -> Result<Trade> {
+        self.ask(place, |agent| {
             let Some(method) = agent.getattr_opt("trade")? else {
                 return Ok(cell::auto_trade(view, rates));
             };
@@ -97,40 +100,24 @@ impl Guest for PyGuests {
     }
 }
 
-pub fn seat(player: Any, name: &str) -> PyResult<Seat> {
-    if let Some(spec) = players::spec(player) {
-        Ok(Seat::Bot(Bot::parse(&spec)?))
-    } else if let Ok(bot) = player.cast::<PyBot>() {
-        Ok(Seat::Bot(bot.try_borrow()?.0.clone()))
-    } else {
-        Ok(Seat::Guest(Arc::new(PyGuests::new(player, name)?)))
-    }
-}
-
-/// Plays a game for each seed.
+/// The trade that each of a policy's actions stands for.
 #[pyfunction]
-pub fn cell_play(
-    map: Any,
-    players: Any,
-    settings: [Bound<PyAny>; 3],
-    seeds: Any,
-    record: bool,
-    stop: Option<Any>,
-) -> PyResult<Vec<PyGame>> {
-    let (maps, seats) = (boards::deck(Some(map))?, convert::list(players, "players", seat)?);
-    let [marbles, leprechauns, max_turns] = &settings;
-    let settings = Settings::new(
-        convert::int(marbles, "marbles")?,
-        convert::int(leprechauns, "leprechauns")?,
-        convert::int(max_turns, "max_turns")?,
-    )?;
-    players::play_each(seeds, stop, |seed, carry_on| {
-        let mut game = Game::new(maps.draw(seed)?, seats.len(), settings, seed)?;
-        if record {
-            game.record(seed);
-        }
-        cell::play_out(&mut game, &seats, seed, carry_on).map(|()| PyGame(game))
-    })
+pub fn read_trades<'py>(
+    modes: Any<'_, 'py>,
+    offers: Vec<(PyRef<PyView>, Bound<PyAny>, Vec<i64>)>,
+) -> PyResult<Vec<(Vector<'py, i64>, Vector<'py, i64>)>> {
+    let (py, modes) = (modes.py(), Game::encoding(modes)?);
+    let read = |(view, rates, action): &(PyRef<PyView>, Bound<PyAny>, Vec<i64>)| {
+        binding::check_action::<Game>(&modes, action)?;
+        let trade = modes.read_trade(
+            action,
+            modes.trader.clone().as_mut(),
+            view.view(),
+            &values::rates(rates)?,
+        );
+        Ok(values::trade_arrays(py, trade))
+    };
+    offers.iter().map(read).collect()
 }
 
 /// `(give, request)` of a legal trade that wins if any does. Otherwise it leaves the most marbles

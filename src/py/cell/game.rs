@@ -7,11 +7,14 @@ use pyo3::types::{PyDict, PyMapping};
 use super::map::PyMap;
 use super::values;
 use super::view::PyView;
-use crate::cell::{Direction, Game, Phase, Placement, Settings, Setup, Trade};
-use crate::error::{ensure, invalid};
+use crate::Rules;
+use crate::core::error::{ensure, invalid};
+use crate::games::cell::{Direction, Game, Phase, Placement, Settings, Setup, Trade};
+use crate::py::binding::game_methods;
 use crate::py::boards;
-use crate::py::convert::{self, Any, Reduced, Table};
+use crate::py::convert::{self, Any, Matrix};
 use crate::py::errors::wrong_type;
+use crate::replay::Replayable;
 
 /// One game of CELL. `players` and `leprechauns` are numbers, or lists of `(row, col)`.
 #[pyclass(name = "Game", module = "leprechaun.cell")]
@@ -25,6 +28,8 @@ fn placement(value: Option<Any>, name: &str, default: i64) -> PyResult<Placement
         count => convert::int_or(count, name, default).map(Placement::Random),
     }
 }
+
+game_methods!(PyGame);
 
 #[pymethods]
 impl PyGame {
@@ -58,7 +63,7 @@ impl PyGame {
             sacks,
         };
         let seed = convert::seed_or_fresh(seed)?;
-        let mut game = Game::from_setup(boards::deck(map)?.draw(seed)?, &setup, seed)?;
+        let mut game = Game::from_setup(boards::deck::<Game>(map)?.draw(seed)?, &setup, seed)?;
         if record {
             let is_dealt = matches!(
                 setup,
@@ -77,13 +82,19 @@ impl PyGame {
 
     #[getter]
     fn map(&self) -> PyMap {
-        PyMap(Arc::clone(self.0.map()))
+        PyMap(Arc::clone(self.0.board()))
     }
 
     /// What each player started with, of each colour.
     #[getter]
     fn marbles(&self) -> i64 {
         self.0.settings().marbles()
+    }
+
+    /// What a winner holds of every colour.
+    #[getter]
+    fn goal(&self) -> i64 {
+        self.0.settings().goal()
     }
 
     #[getter]
@@ -97,27 +108,21 @@ impl PyGame {
         self.0.phase().name()
     }
 
-    /// Turns completed.
-    #[getter]
-    fn turn(&self) -> u32 {
-        self.0.turn()
-    }
-
     /// `(players, 2)`, with `(-1, -1)` for a player who is out.
     #[getter]
-    fn positions<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+    fn positions<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::cells_array(py, (0..self.0.players()).map(|player| self.0.position(player)))
     }
 
     /// `(players, 6)`.
     #[getter]
-    fn sacks<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
-        convert::table(py, (0..self.0.players()).map(|player| self.0.sack(player).0))
+    fn sacks<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
+        convert::matrix(py, (0..self.0.players()).map(|player| self.0.sack(player).0))
     }
 
     /// `(leprechauns, 2)`.
     #[getter]
-    fn leprechauns<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+    fn leprechauns<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::cells_array(py, self.0.leprechauns().iter().copied().map(Some))
     }
 
@@ -217,37 +222,5 @@ impl PyGame {
     /// What this player may know now.
     fn view(&self, player: Any) -> PyResult<PyView> {
         Ok(PyView::new(self.0.view(values::player(player, self.0.players())?)))
-    }
-
-    /// An independent game with the same future or, given a seed, a different one.
-    #[pyo3(signature = (seed=None))]
-    fn copy(&self, seed: Option<Any>) -> PyResult<Self> {
-        let mut game = self.0.clone();
-        if let Some(seed) = seed {
-            game.reseed(convert::seed(seed)?);
-        }
-        Ok(Self(game))
-    }
-
-    fn _repr_png_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        convert::png(this)
-    }
-
-    fn __repr__(&self) -> String {
-        format!(
-            "<CELL game of {} players, turn {}, {}>",
-            self.0.players(),
-            self.0.turn(),
-            self.0.phase()
-        )
-    }
-
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        convert::reduced::<Self>(py, self.0.to_bytes())
-    }
-
-    #[staticmethod]
-    fn _restore(state: &[u8]) -> PyResult<Self> {
-        Ok(Self(Game::from_bytes(state)?))
     }
 }

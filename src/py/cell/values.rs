@@ -3,9 +3,9 @@
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
-use crate::cell::{Cell, Direction, Moves, Rates, Sack, Trade};
-use crate::error::within;
-use crate::py::convert::{self, Any, Table};
+use crate::core::error::within;
+use crate::games::cell::{Cell, Direction, Moves, Rates, Sack, Trade};
+use crate::py::convert::{self, Any, Matrix};
 
 pub type Vector<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -47,8 +47,8 @@ pub fn rates_array<'py>(py: Python<'py>, rates: &Rates) -> Vector<'py, f64> {
     PyArray1::from_slice(py, rates.get())
 }
 
-pub fn cells_array(py: Python, cells: impl Iterator<Item = Option<Cell>>) -> PyResult<Table> {
-    convert::table(
+pub fn cells_array(py: Python, cells: impl Iterator<Item = Option<Cell>>) -> PyResult<Matrix> {
+    convert::matrix(
         py,
         cells.map(|cell| cell.map_or([-1, -1], |cell| [cell.row.into(), cell.col.into()])),
     )

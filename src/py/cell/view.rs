@@ -6,10 +6,12 @@ use pyo3::prelude::*;
 use super::game::PyGame;
 use super::map::PyMap;
 use super::values::{self, Vector};
-use crate::cell::{Game, View};
-use crate::error::ensure;
-use crate::py::convert::{self, Any, Reduced, Table};
-use crate::snapshot;
+use crate::Rules;
+use crate::core::error::ensure;
+use crate::core::snapshot;
+use crate::games::cell::{Game, View};
+use crate::py::binding::printed;
+use crate::py::convert::{self, Any, Matrix, Reduced};
 
 /// What one player may know at one moment. It does not change as the game goes on.
 #[pyclass(name = "View", module = "leprechaun.cell", frozen)]
@@ -29,6 +31,8 @@ impl PyView {
     }
 }
 
+printed!(PyView);
+
 #[pymethods]
 impl PyView {
     /// The seat of the player who looks.
@@ -39,13 +43,19 @@ impl PyView {
 
     #[getter]
     fn map(&self) -> PyMap {
-        PyMap(Arc::clone(self.game.map()))
+        PyMap(Arc::clone(self.game.board()))
     }
 
-    /// What each player started with, of each colour. Four times as many win.
+    /// What each player started with, of each colour.
     #[getter]
     fn marbles(&self) -> i64 {
         self.view().settings().marbles()
+    }
+
+    /// What a winner holds of every colour.
+    #[getter]
+    fn goal(&self) -> i64 {
+        self.view().settings().goal()
     }
 
     #[getter]
@@ -79,7 +89,7 @@ impl PyView {
 
     /// Everybody's `(row, col)`, with `(-1, -1)` for those who are out.
     #[getter]
-    fn positions<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+    fn positions<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::cells_array(
             py,
             (0..self.view().players()).map(|player| self.view().position(player)),
@@ -94,7 +104,7 @@ impl PyView {
 
     /// `(leprechauns, 2)`.
     #[getter]
-    fn leprechauns<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+    fn leprechauns<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::cells_array(py, self.view().leprechauns().iter().copied().map(Some))
     }
 
@@ -113,10 +123,6 @@ impl PyView {
     #[pyo3(signature = (seed=None))]
     fn imagine(&self, seed: Option<Any>) -> PyResult<PyGame> {
         Ok(PyGame(self.view().imagine(convert::seed_or_fresh(seed)?)))
-    }
-
-    fn __repr__(&self) -> String {
-        format!("<CELL view of player {}, turn {}>", self.player, self.game.turn())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {

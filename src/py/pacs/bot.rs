@@ -1,27 +1,28 @@
 //! Built-in and Python teams, each as the other language sees it.
 
-use std::sync::Arc;
-
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::game::PyGame;
 use super::values;
 use super::view::PyView;
-use crate::error::ensure;
-use crate::pacs::{self, Bot, Decision, Game, Guest, Seat, View};
-use crate::py::boards;
+use crate::batch::Place;
+use crate::core::error::ensure;
+use crate::core::snapshot;
+use crate::games::pacs::{Bot, Decision, Game, Guest, View};
+use crate::py::binding::{self, Binding};
 use crate::py::convert::{self, Any, Dict, Reduced};
-use crate::py::players::{self, PyGuests};
-use crate::{Result, snapshot};
+use crate::py::outsiders::PyAgents;
+use crate::{BuiltIn, Result};
 
 /// A built-in team, with a memory for each of its players. `pacs.bot` makes one.
 #[pyclass(name = "Bot", module = "leprechaun.pacs")]
 pub struct PyBot {
-    blank: Bot,
+    pub blank: Bot,
     players: Vec<Bot>,
     /// Of the game whose streams of chance the players draw from.
     seed: u64,
+    #[pyo3(get, name = "_identity")]
+    identity: u64,
 }
 
 #[pymethods]
@@ -29,8 +30,8 @@ impl PyBot {
     #[new]
     #[pyo3(signature = (name, seed=None, **settings), text_signature = "(name, seed=0, **settings)")]
     fn new(name: Any, seed: Option<Any>, settings: Option<&Dict>) -> PyResult<Self> {
-        let (spec, seed) = players::recipe(name, seed, settings)?;
-        Ok(Self { blank: Bot::parse(&spec)?.with_seed(seed), players: Vec::new(), seed: 0 })
+        let (blank, identity) = binding::bot(name, seed, settings)?;
+        Ok(Self { blank, players: Vec::new(), seed: 0, identity })
     }
 
     #[getter]
@@ -40,7 +41,12 @@ impl PyBot {
 
     /// A copy that plays as this team would in the game with this seed.
     fn seated(&self, seed: Any) -> PyResult<Self> {
-        Ok(Self { blank: self.blank.clone(), players: Vec::new(), seed: convert::seed(seed)? })
+        Ok(Self {
+            blank: self.blank.clone(),
+            players: Vec::new(),
+            seed: convert::seed(seed)?,
+            ..*self
+        })
     }
 
     /// `(action, message)` for the player whose view this is, as `Game.step` takes them.
@@ -52,7 +58,7 @@ impl PyBot {
             self.players.push(self.blank.clone());
             self.players[seat].start(self.seed, seat);
         }
-        let Decision { action, message } = self.players[view.id().index()].decide(view);
+        let Decision { action, message } = self.players[view.id().index()].decide_apart(view);
         Ok((action.index(), message.map(String::from)))
     }
 
@@ -61,19 +67,22 @@ impl PyBot {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        convert::reduced::<Self>(py, snapshot::save(&(&self.blank, &self.players, self.seed)))
+        convert::reduced::<Self>(
+            py,
+            snapshot::save(&(&self.blank, &self.players, self.seed, self.identity)),
+        )
     }
 
     #[staticmethod]
     fn _restore(state: &[u8]) -> PyResult<Self> {
-        let (blank, players, seed) = snapshot::load(state)?;
-        Ok(Self { blank, players, seed })
+        let (blank, players, seed, identity) = snapshot::load(state)?;
+        Ok(Self { blank, players, seed, identity })
     }
 }
 
-impl Guest for PyGuests {
-    fn decide(&self, table: usize, view: View) -> Result<Decision> {
-        self.ask(table, |team| {
+impl Guest for PyAgents {
+    fn decide(&self, place: Place, view: View) -> Result<Decision> {
+        self.ask(place, |team| {
             let answer = team.call_method1("move", (PyView(view.snapshot()),))?;
             let decision = match answer.cast::<PyTuple>() {
                 Ok(pair) if pair.len() == 2 => {
@@ -91,33 +100,17 @@ impl Guest for PyGuests {
     }
 }
 
-pub fn seat(team: Any, name: &str) -> PyResult<Seat> {
-    if let Some(spec) = players::spec(team) {
-        Ok(Seat::Bot(Bot::parse(&spec)?))
-    } else if let Ok(bot) = team.cast::<PyBot>() {
-        Ok(Seat::Bot(bot.try_borrow()?.blank.clone()))
-    } else {
-        Ok(Seat::Guest(Arc::new(PyGuests::new(team, name)?)))
-    }
-}
-
-/// Plays a game for each seed.
+/// The action and the message that each of a policy's actions stands for.
 #[pyfunction]
-pub fn pacs_play(
-    maze: Any,
-    teams: [Bound<PyAny>; 2],
-    settings: &Dict,
-    seeds: Any,
-    record: bool,
-    stop: Option<Any>,
-) -> PyResult<Vec<PyGame>> {
-    let (mazes, settings) = (boards::deck(Some(maze))?, values::settings(Some(settings))?);
-    let teams = [seat(&teams[0], "white")?, seat(&teams[1], "black")?];
-    players::play_each(seeds, stop, |seed, carry_on| {
-        let mut game = Game::new(mazes.draw(seed)?, settings, seed)?;
-        if record {
-            game.record(seed);
-        }
-        pacs::play_out(&mut game, &teams, seed, carry_on).map(|()| PyGame(game))
-    })
+pub fn read_decisions(
+    modes: Any,
+    answers: Vec<(PyRef<PyView>, Vec<i64>)>,
+) -> PyResult<Vec<(usize, Option<String>)>> {
+    let modes = Game::encoding(modes)?;
+    let read = |(view, action): &(PyRef<PyView>, Vec<i64>)| {
+        binding::check_action::<Game>(&modes, action)?;
+        let Decision { action, message } = modes.read_action(action, view.0.view());
+        Ok((action.index(), message.map(String::from)))
+    };
+    answers.iter().map(read).collect()
 }

@@ -6,15 +6,20 @@ use pyo3::prelude::*;
 use super::maze::PyMaze;
 use super::values;
 use super::view::PyView;
-use crate::error::ensure;
-use crate::pacs::{Action, Element, Game, Role, Setup};
-use crate::py::boards;
-use crate::py::convert::{self, Any, Dict, Reduced, Table};
+use crate::Rules;
+use crate::core::error::ensure;
+use crate::games::pacs::{Action, Element, Game, Role, Setup};
+use crate::py::binding::game_methods;
+use crate::py::convert::{self, Any, Dict, Matrix};
+use crate::py::{boards, recipe};
+use crate::replay::Replayable;
 
 /// One game of PACS. Any of `players`, `loads`, `apples`, `bonuses`, `mines` and `order` makes it
 /// a set position: the first turn, after its births.
 #[pyclass(name = "Game", module = "leprechaun.pacs")]
 pub struct PyGame(pub Game);
+
+game_methods!(PyGame);
 
 #[pymethods]
 impl PyGame {
@@ -36,8 +41,8 @@ impl PyGame {
         record: bool,
         settings: Option<&Dict>,
     ) -> PyResult<Self> {
-        let (settings, seed) = (values::settings(settings)?, convert::seed_or_fresh(seed)?);
-        let maze = boards::deck(maze)?.draw(seed)?;
+        let (settings, seed) = (recipe::settings(settings)?, convert::seed_or_fresh(seed)?);
+        let maze = boards::deck::<Game>(maze)?.draw(seed)?;
         let mut setup: Option<Setup> = None;
         if let Some(players) = players {
             setup.get_or_insert_default().players =
@@ -67,7 +72,7 @@ impl PyGame {
         ensure!(!record || setup.is_none(), "a set position cannot be recorded");
         let mut game = match setup {
             Some(setup) => Game::from_setup(maze, settings, &setup, seed)?,
-            None => Game::new(maze, settings, seed)?,
+            None => Game::new(maze, settings, 2, seed)?,
         };
         if record {
             game.record(seed);
@@ -77,13 +82,13 @@ impl PyGame {
 
     #[getter]
     fn maze(&self) -> PyMaze {
-        PyMaze(Arc::clone(self.0.maze()))
+        PyMaze(Arc::clone(self.0.board()))
     }
 
     /// The numbers of the rule book, by name.
     #[getter]
     fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        convert::to_python(py, self.0.settings())
+        convert::to_python(py, &self.0.settings())
     }
 
     /// Every player's name, empty ghost slots included.
@@ -101,13 +106,7 @@ impl PyGame {
     /// In the current go.
     #[getter]
     fn moves_left(&self) -> u8 {
-        self.0.to_act().map_or(0, |id| self.0.view(id).moves_left())
-    }
-
-    /// Turns completed.
-    #[getter]
-    fn turn(&self) -> u32 {
-        self.0.turn()
+        self.0.to_act().map_or(0, |id| self.0.view_of(id).moves_left())
     }
 
     /// `(white, black)`.
@@ -143,26 +142,20 @@ impl PyGame {
 
     /// `(apples, 2)`.
     #[getter]
-    fn apples<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+    fn apples<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::spots_array(py, self.0.elements(Element::Apple))
     }
 
     /// `(bonuses, 2)`.
     #[getter]
-    fn bonuses<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+    fn bonuses<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::spots_array(py, self.0.elements(Element::Bonus))
     }
 
     /// `(mines, 2)`.
     #[getter]
-    fn mines<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+    fn mines<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::spots_array(py, self.0.elements(Element::Mine))
-    }
-
-    /// What the last step brought about, or else the start: dicts, each with a `"kind"`.
-    #[getter]
-    fn events<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        convert::to_python(py, &self.0.events())
     }
 
     /// bool `(9,)`, for the player to act. All false when the game is over.
@@ -172,7 +165,7 @@ impl PyGame {
             &self
                 .0
                 .to_act()
-                .map_or([false; Action::COUNT], |id| self.0.view(id).legal_actions().flags()),
+                .map_or([false; Action::COUNT], |id| self.0.view_of(id).legal_actions().flags()),
         )
     }
 
@@ -184,31 +177,6 @@ impl PyGame {
 
     /// What this player may know now.
     fn view(&self, name: Any) -> PyResult<PyView> {
-        Ok(PyView(self.0.view(values::player(name, self.0.settings())?).snapshot()))
-    }
-
-    /// An independent game with the same future or, given a seed, a different one.
-    #[pyo3(signature = (seed=None))]
-    fn copy(&self, seed: Option<Any>) -> PyResult<Self> {
-        let mut game = self.0.clone();
-        seed.map(convert::seed).transpose()?.into_iter().for_each(|seed| game.reseed(seed));
-        Ok(Self(game))
-    }
-
-    fn _repr_png_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        convert::png(this)
-    }
-
-    fn __repr__(&self) -> String {
-        format!("<PACS game, turn {}, score {:?}>", self.0.turn(), self.score())
-    }
-
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        convert::reduced::<Self>(py, self.0.to_bytes())
-    }
-
-    #[staticmethod]
-    fn _restore(state: &[u8]) -> PyResult<Self> {
-        Ok(Self(Game::from_bytes(state)?))
+        Ok(PyView(self.0.view_of(values::player(name, &self.0.settings())?).snapshot()))
     }
 }

@@ -1,27 +1,73 @@
 mod bot;
-mod env;
 mod game;
 mod maze;
 mod values;
 mod view;
 
+use std::sync::Arc;
+
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-pub use self::game::PyGame;
-use crate::pacs::{Bot, Direction, Role};
+use self::bot::PyBot;
+use self::game::PyGame;
+use self::maze::PyMaze;
+use self::view::PyView;
+use super::binding::Binding;
+use super::convert::{self, Any};
+use super::outsiders::PyAgents;
+use crate::BuiltIn;
+use crate::games::pacs::{Bot, Direction, Game, Guest, Maze, Modes, Role, View};
 
-pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-    module.add("PacsMaze", module.py().get_type::<maze::PyMaze>())?;
-    module.add("PacsGame", module.py().get_type::<game::PyGame>())?;
-    module.add("PacsView", module.py().get_type::<view::PyView>())?;
-    module.add("PacsBot", module.py().get_type::<bot::PyBot>())?;
-    module.add("PACS_ROLES", Role::NAMES)?;
-    module.add("PACS_DIRECTIONS", Direction::NAMES)?;
-    module.add("PACS_STEPS", Direction::ALL.map(Direction::step))?;
-    module.add("PACS_STRATEGIES", Bot::NAMES)?;
-    module.add_function(wrap_pyfunction!(bot::pacs_play, module)?)?;
-    module.add_function(wrap_pyfunction!(env::pacs_batch, module)?)?;
-    module.add_function(wrap_pyfunction!(env::pacs_observe, module)?)?;
-    module.add_function(wrap_pyfunction!(env::pacs_read_action, module)?)?;
-    module.add_function(wrap_pyfunction!(env::pacs_game_of, module)?)
+impl Binding for Game {
+    fn register(module: &Bound<PyModule>) -> PyResult<()> {
+        module.add_class::<PyMaze>()?;
+        module.add_class::<PyGame>()?;
+        module.add_class::<PyView>()?;
+        module.add_class::<PyBot>()?;
+        module.add("DIRECTIONS", Direction::NAMES)?;
+        module.add("STEPS", Direction::ALL.map(Direction::step))?;
+        module.add("ROLES", Role::NAMES)?;
+        module.add_function(wrap_pyfunction!(bot::read_decisions, module)?)
+    }
+
+    fn wrap(self, py: Python) -> PyResult<Py<PyAny>> {
+        PyGame(self).into_py_any(py)
+    }
+
+    fn unwrap(value: Any) -> Option<Self> {
+        Some(value.extract::<PyRef<PyGame>>().ok()?.0.clone())
+    }
+
+    fn unwrap_board(value: Any) -> Option<Arc<Maze>> {
+        Some(Arc::clone(&value.cast::<PyMaze>().ok()?.get().0))
+    }
+
+    fn unwrap_bot(value: Any) -> Option<Bot> {
+        Some(value.extract::<PyRef<PyBot>>().ok()?.blank.clone())
+    }
+
+    fn unwrap_view<'a>(value: &'a Bound<PyAny>) -> Option<(View<'a>, crate::Extent)> {
+        let view = value.cast::<PyView>().ok()?.get().0.view();
+        Some((view, view.extent()))
+    }
+
+    fn guest(agents: PyAgents) -> Box<dyn Guest> {
+        Box::new(agents)
+    }
+
+    fn encoding(modes: Any) -> PyResult<Modes> {
+        let roles = |name: &str| -> PyResult<[bool; 4]> {
+            let named: Vec<Role> =
+                convert::list(&modes.get_item(name)?, name, |role, _| convert::choice(role))?;
+            Ok(Role::ALL.map(|role| named.contains(&role)))
+        };
+        let others = roles("roles")?.map(|is_played| !is_played);
+        Ok(Modes {
+            obs: convert::choice(&modes.get_item("obs")?)?,
+            talk: convert::flag(&modes.get_item("talk")?, "talk")?,
+            control: roles("control")?,
+            understudy: others.contains(&true).then_some((Bot::parse("greedy")?, others)),
+        })
+    }
 }

@@ -1,12 +1,11 @@
 //! PACS's small values, to and from Python.
 
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyMapping};
 
-use crate::error::ensure;
-use crate::pacs::{Action, Decision, Message, PlayerId, Settings, Spot};
-use crate::py::convert::{self, Any, Dict, Table};
+use crate::core::error::ensure;
+use crate::games::pacs::{Action, Decision, Message, PlayerId, Settings, Spot};
+use crate::py::convert::{self, Any, Dict, Matrix};
 use crate::py::errors::wrong_type;
 
 pub fn spot(value: Any, name: &str) -> PyResult<Spot> {
@@ -49,33 +48,8 @@ pub fn decision(action: Any, message: Option<Any>) -> PyResult<Decision> {
     Ok(Decision { action, message: message.map(Message::try_from).transpose()? })
 }
 
-pub fn settings(given: Option<&Dict>) -> PyResult<Settings> {
-    let mut settings = Settings::default();
-    for (key, value) in given.into_iter().flatten() {
-        let (key, value) = (convert::text(&key, "a setting's name")?, &value);
-        match key.as_str() {
-            "ghosts" if convert::is_list(value) => {
-                settings.ghosts = convert::fixed(value, &key, convert::int)?
-            }
-            "ghosts" => settings.ghosts = [convert::int(value, &key)?; 2],
-            "max_turns" => settings.max_turns = convert::int(value, &key)?,
-            "max_ghosts" => settings.max_ghosts = convert::int(value, &key)?,
-            "radius" => settings.radius = convert::int(value, &key)?,
-            "apple_points" => settings.apple_points = convert::int(value, &key)?,
-            "bonus_points" => settings.bonus_points = convert::int(value, &key)?,
-            "kill_points" => settings.kill_points = convert::int(value, &key)?,
-            "apple_rate" => settings.apple_rate = convert::float(value, &key)?,
-            "bonus_rate" => settings.bonus_rate = convert::float(value, &key)?,
-            "ghost_rate" => settings.ghost_rate = convert::float(value, &key)?,
-            _ => return Err(PyTypeError::new_err(format!("PACS has no setting {key:?}"))),
-        }
-    }
-    settings.check()?;
-    Ok(settings)
-}
-
-pub fn spots_array(py: Python, spots: impl IntoIterator<Item = Spot>) -> PyResult<Table> {
-    convert::table(py, spots.into_iter().map(|spot| [spot.row.into(), spot.col.into()]))
+pub fn spots_array(py: Python, spots: impl IntoIterator<Item = Spot>) -> PyResult<Matrix> {
+    convert::matrix(py, spots.into_iter().map(|spot| [spot.row.into(), spot.col.into()]))
 }
 
 pub fn named<'py, T: IntoPyObject<'py>>(

@@ -4,22 +4,26 @@ use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use super::game::PyGame;
 use super::maze::PyMaze;
 use super::values;
-use crate::pacs::{Element, Role, Snapshot, Team};
-use crate::py::convert::{self, Dict, Reduced, Table};
+use crate::games::pacs::{Element, Role, Snapshot, Team};
+use crate::py::binding::printed;
+use crate::py::convert::{self, Any, Dict, Matrix, Reduced};
 
 /// What one player may know at one moment. It does not change as the game goes on.
 #[pyclass(name = "View", module = "leprechaun.pacs", frozen)]
 pub struct PyView(pub Snapshot);
 
 impl PyView {
-    fn elements<'py>(&self, py: Python<'py>, element: Element) -> PyResult<Table<'py>> {
+    fn elements<'py>(&self, py: Python<'py>, element: Element) -> PyResult<Matrix<'py>> {
         let mut spots = Vec::new();
         self.0.view().elements(element, |spot| spots.push(spot));
         values::spots_array(py, spots)
     }
 }
+
+printed!(PyView);
 
 #[pymethods]
 impl PyView {
@@ -108,19 +112,19 @@ impl PyView {
 
     /// Those in sight, `(k, 2)`.
     #[getter]
-    fn apples<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+    fn apples<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         self.elements(py, Element::Apple)
     }
 
     /// `(bonuses, 2)`: those in sight.
     #[getter]
-    fn bonuses<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+    fn bonuses<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         self.elements(py, Element::Bonus)
     }
 
     /// The one under an explorer's feet, if there is one.
     #[getter]
-    fn mines<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+    fn mines<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         self.elements(py, Element::Mine)
     }
 
@@ -155,8 +159,10 @@ impl PyView {
         PyArray1::from_slice(py, &self.0.view().legal_actions().flags())
     }
 
-    fn __repr__(&self) -> String {
-        format!("<PACS view of {}, turn {}>", self.name(), self.turn())
+    /// A game that agrees with this view, with all that it hides drawn afresh.
+    #[pyo3(signature = (seed=None))]
+    fn imagine(&self, seed: Option<Any>) -> PyResult<PyGame> {
+        Ok(PyGame(self.0.imagine(convert::seed_or_fresh(seed)?)?))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {

@@ -1,0 +1,1 @@
+"""Gymnasium's and PettingZoo's interfaces over a native batch, for any game."""

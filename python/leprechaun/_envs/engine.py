@@ -1,0 +1,122 @@
+"""A native batch with its settings."""
+
+from collections.abc import Mapping
+from operator import index
+from typing import Any
+
+from leprechaun._envs.options import BatchOptions
+from leprechaun._games import Description
+from leprechaun._native import Batch
+from leprechaun._recipe import LEARNER, Recipe, as_list, board_choices, number_choices
+from leprechaun._seating import Seating, side_names
+from leprechaun._settings import check_names
+
+FIXED_AT_THE_START = ("record", "render_mode")
+
+
+class Engine:
+    def __init__(
+        self,
+        game: Description,
+        options: BatchOptions,
+        agents: int,
+        defaults: Mapping[str, Any],
+        given: Mapping[str, Any],
+    ) -> None:
+        """`defaults` names every setting that this form of the environment takes."""
+        check_names(given, defaults)
+        if isinstance(agents, bool) or not hasattr(agents, "__index__"):
+            raise TypeError(f"agents must be a whole number, not {type(agents).__name__}")
+        if not 1 <= agents <= 256:
+            raise ValueError(f"agents must be from 1 to 256, not {agents}")
+        self.game, self.agents = game, index(agents)
+        games = options.num_envs if hasattr(options.num_envs, "__index__") else 1
+        self._seating = Seating(game, games, copies=True)
+        self.settings = {**defaults, **given}
+        self._recipe = self._write_recipe(self.settings, self.settings, None)
+        self.batch = Batch(self._recipe, options._replace(record=self.settings["record"]))
+        self.layout = self.batch.layout
+        self.actions = game.actions(self._recipe.modes, self.layout["action_sizes"])
+
+    def _write_recipe(
+        self, settings: Mapping[str, Any], changed: Mapping[str, Any], old: Recipe | None
+    ) -> Recipe:
+        """Only what has `changed` is read anew, so other files need not exist any more."""
+        game, seated = self.game, dict(old.seated if old else {})
+        for name in (name for name in game.seat_settings if name in changed):
+            seat = self._seating.entries if game.sides is None else self._seating.entry
+            seated[name] = seat(settings[name], name)
+        if settings["info"] not in ("result", "full"):
+            raise ValueError(f"info must be one of result, full, not {settings['info']!r}")
+        reward, board = settings["reward"], game.board_setting
+        return Recipe(
+            game.name,
+            old.boards if old and board not in changed else board_choices(game, settings[board]),
+            number_choices({name: settings[name] for name in game.numbers}),
+            game.lineup(seated, LEARNER, self.agents),
+            game.modes(settings),
+            self.agents,
+            dict(reward) if isinstance(reward, Mapping) else {str(reward): 1.0},
+            settings["info"] == "full",
+            seated,
+        )
+
+    def configure(self, changes: Mapping[str, Any]) -> None:
+        if fixed := [
+            name
+            for name in changes
+            if name in (*FIXED_AT_THE_START, "agents", *BatchOptions._fields)
+        ]:
+            raise ValueError(f"{fixed[0]} cannot be changed: make a new environment")
+        check_names(changes, self.settings)
+        settings = self.settings | dict(changes)
+        try:
+            recipe = self._write_recipe(settings, changes, self._recipe)
+            self.batch.configure(recipe)
+        except ValueError as error:
+            raise ValueError(f"configure({', '.join(changes)}): {error}") from error
+        self.settings, self._recipe = settings, recipe
+        self._seating.keep_only(recipe.lineup)
+        self.layout = self.batch.layout
+
+    def reset(self, seed: Any, mask: Any = None, games: Any = None) -> tuple[dict[str, Any], Any]:
+        if games is None:
+            return self.batch.reset(seed, mask)
+        try:
+            return self.batch.reset(
+                seed, mask, [games] if isinstance(games, self.game.Game) else games
+            )
+        finally:
+            self.layout = self.batch.layout
+
+    def drawn(self, index: int) -> dict[str, Any]:
+        recipe, board, numbers, lineup = self.batch.drawn(index, False)
+        name = self.game.board_setting
+        if board is None:
+            position = self.batch.game(index, False)
+            drawn = {name: getattr(position, name), **self.game.numbers_of(position)}
+        else:
+            drawn = {name: as_list(recipe.boards.given[board[0]])[board[1]]}
+            for (number, choices), choice in zip(recipe.numbers.items(), numbers, strict=True):
+                drawn[number] = choices.given[choice]
+        players = {
+            id(entry): entry.given[choice]
+            for entry, choice in zip(recipe.lineup, lineup, strict=True)
+        }
+        for setting, seated in recipe.seated.items():
+            is_list = isinstance(seated, list)
+            drawn[setting] = (
+                [players[id(entry)] for entry in seated] if is_list else players[id(seated)]
+            )
+        return drawn
+
+    def names(self, index: int, previous: bool = False) -> list[str]:
+        """Of the sides, for pictures and replays."""
+        recipe, _, _, lineup = self.batch.drawn(index, previous)
+        return side_names(self.game, recipe, lineup)
+
+    def advice(self, strategy: str) -> Any:
+        return self.actions.decode(self.batch.advice(strategy)[()])
+
+    def close(self) -> None:
+        self._seating.close()

@@ -1,0 +1,51 @@
+"""Spaces, from the layout that the engine reports."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from gymnasium import spaces
+
+if TYPE_CHECKING:
+    from leprechaun._native import _Field, _Layout
+
+
+def box(field: _Field) -> spaces.Box:
+    """Labels run along the first axis of planes, and the last of floats. A mask has none."""
+    dtype, shape = np.dtype(field["dtype"]), field["shape"]
+    bounds = np.array(
+        [(label["low"], label["high"]) for label in field["labels"]] or [(0, 1)], dtype
+    ).T
+    if dtype == np.uint8:
+        bounds = bounds[..., None, None]
+    low, high = (np.broadcast_to(bound, shape).copy() for bound in bounds)
+    return spaces.Box(low, high, dtype=dtype.type)
+
+
+def observation_space(layout: _Layout, *, split_mask: bool = False) -> spaces.Dict:
+    parts: dict[str, spaces.Space[Any]] = {
+        field["name"]: box(field) for field in layout["observation"]
+    }
+    if split_mask and len(sizes := _mask_parts(layout)) > 1:
+        parts["action_mask"] = spaces.Tuple([spaces.Box(0, 1, (size,), np.int8) for size in sizes])
+    return spaces.Dict(dict(sorted(parts.items())))
+
+
+def label_names(layout: _Layout, dtype: str) -> dict[str, tuple[str, ...]]:
+    fields = [field for field in layout["observation"] if field["dtype"] == dtype]
+    return {field["name"]: tuple(label["name"] for label in field["labels"]) for field in fields}
+
+
+def with_split_mask(observation: dict[str, Any], layout: _Layout) -> dict[str, Any]:
+    """PettingZoo wants a `MultiDiscrete` mask as a tuple, where learners want it flat."""
+    sizes = _mask_parts(layout)
+    if len(sizes) == 1:
+        return observation
+    parts = np.split(observation["action_mask"], np.cumsum(sizes[:-1]))
+    return observation | {"action_mask": tuple(parts)}
+
+
+def _mask_parts(layout: _Layout) -> list[int]:
+    shape = layout["observation"][0]["shape"]
+    return layout["action_sizes"] if [sum(layout["action_sizes"])] == shape else shape

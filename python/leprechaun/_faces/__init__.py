@@ -1,1 +1,0 @@
-"""Gymnasium's interfaces over a native batch, for any game."""

@@ -1,0 +1,144 @@
+"""What shared code needs to know of a game, and the registry in which it looks one up."""
+
+import importlib.util
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+import gymnasium
+
+SeatT = TypeVar("SeatT")
+
+
+class Description(ABC):
+    """Each game's package makes one, and registers it.
+
+    What takes long to import stays in modules of that package, which `part` loads on first use:
+
+    | part | holds |
+    |---|---|
+    | `match` | `Match`, a subclass of `arena._match.Match` |
+    | `terminal` | `draw(thing)`, `describe(game or view)` and `viewer_of(view)` |
+    | `picture` | `draw_board(board)` and `draw_game(game, names)` |
+    | `page` | `data(replay)`, for the `page.js` beside it |
+    | `training` | `TRAINING`, a `learn._defaults.Training` |
+    | `networks` | the classes in its `__all__`, and `suited_to(observation_space)` |
+    | `policy` | `Policy` |
+    | `commands` | `play`, and what `leprechaun maps` and `leprechaun bench` need |
+    """
+
+    name: str
+    board_setting: str
+    """Also the attribute of a game or a view that holds its board."""
+    default_board: str
+    numbers: tuple[str, ...]
+    """The settings that are numbers of the rules."""
+    size_numbers: tuple[str, ...] = ()
+    """Those of them that the shape of an observation depends on."""
+    seat_settings: tuple[str, ...]
+    """The settings that name one player, or a list of them."""
+    settings: type
+    """The `TypedDict` of all settings of a single environment."""
+    sides: int | None = None
+    """How many players or teams a game has, unless that can vary."""
+    render_fps: int = 4
+
+    def __init__(self, native: Any, board: type) -> None:
+        self.Game, self.View, self.Bot = native.Game, native.View, native.Bot
+        self.Board: Any = board
+        self.strategies = tuple(native.STRATEGIES)
+
+    @property
+    def env_id(self) -> str:
+        return f"leprechaun/{self.name.title()}-v0"
+
+    @abstractmethod
+    def modes(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """How an agent with these settings sees and acts, as the native code reads it."""
+
+    @abstractmethod
+    def lineup(self, seated: Mapping[str, Any], learner: SeatT, agents: int) -> list[SeatT]:
+        """The native lineup, from whoever the `seat_settings` name."""
+
+    @abstractmethod
+    def numbers_of(self, game: Any) -> dict[str, Any]:
+        """The `numbers` of a `Game`."""
+
+    def side_names(self, names: list[str]) -> list[str]:
+        """From the names of a lineup's filled entries."""
+        return names
+
+    def player_names(self, players: int, agents: int) -> tuple[str, ...]:
+        return tuple(f"player_{seat}" for seat in range(players))
+
+    def actions(self, modes: Mapping[str, Any], sizes: Sequence[int]) -> "Actions":
+        return Actions(sizes)
+
+    def part(self, name: str) -> Any:
+        if not self.has_part(name):
+            raise ValueError(f"{self.name} has no {name}")
+        return importlib.import_module(f"leprechaun.{self.name}._{name}")
+
+    def has_part(self, name: str) -> bool:
+        return importlib.util.find_spec(f"leprechaun.{self.name}._{name}") is not None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return game_called, (self.name,)
+
+
+class Actions:
+    """The action space, whose members are the whole numbers that the native code takes."""
+
+    def __init__(self, sizes: Sequence[int]) -> None:
+        self.sizes = list(sizes)
+
+    def space(self) -> gymnasium.Space[Any]:
+        if len(self.sizes) == 1:
+            return gymnasium.spaces.Discrete(self.sizes[0])
+        return MaskedMultiDiscrete(self.sizes)
+
+    def encode(self, actions: Any) -> Any:
+        return actions
+
+    def decode(self, numbers: Any) -> Any:
+        return numbers
+
+
+class MaskedMultiDiscrete(gymnasium.spaces.MultiDiscrete):
+    """Also samples with the flat mask that observations carry."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        if getattr(mask, "shape", None) == (self.nvec.sum(),):
+            ends = self.nvec.cumsum()
+            mask = tuple(mask[end - size : end] for size, end in zip(self.nvec, ends, strict=True))
+        return super().sample(mask, probability)
+
+
+GAMES: dict[str, Description] = {}
+
+
+def register(game: Description) -> None:
+    GAMES[game.name] = game
+    module, title = f"leprechaun.{game.name}._gym", game.name.title()
+    gymnasium.register(
+        game.env_id,
+        entry_point=f"{module}:{title}Env",
+        vector_entry_point=f"{module}:{title}VectorEnv",
+        # The engine checks order and actions itself, for less than these wrappers would cost.
+        order_enforce=False,
+        disable_env_checker=True,
+    )
+
+
+def game_called(name: str) -> Description:
+    if name not in GAMES:
+        raise ValueError(f"game must be one of {', '.join(GAMES)}, not {name!r}")
+    return GAMES[name]
+
+
+def game_of(thing: Any) -> Description:
+    """The game that a board, a view or a `Game` belongs to."""
+    for game in GAMES.values():
+        if type(thing) in (game.Board, game.View, game.Game):
+            return game
+    raise TypeError(f"expected a board, a view or a game, not {type(thing).__name__}")

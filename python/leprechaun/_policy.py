@@ -1,0 +1,156 @@
+"""A function from a batch of observations to actions, seated at games as a player."""
+
+import secrets
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leprechaun._games import Description
+from leprechaun._native import extent, observe
+from leprechaun._recipe import Choices, Extent, Recipe, board_choices, number_choices
+from leprechaun._settings import check_names, defaults
+
+Ints = NDArray[np.int64]
+
+
+class Context(dict[str, Any]):
+    """An array each of `slot`, `first` and `seed`, as keys and as attributes."""
+
+    @property
+    def slot(self) -> Ints:
+        """Which player of which game: the index of its memory."""
+        return np.asarray(self["slot"])
+
+    @property
+    def first(self) -> NDArray[np.bool_]:
+        """Whether this is its first decision of a game."""
+        return np.asarray(self["first"])
+
+    @property
+    def seed(self) -> Ints:
+        """For sampling. It differs between decisions, and is the same when a game is played again."""
+        return np.asarray(self["seed"])
+
+
+class Encoding:
+    """How an agent with some settings sees and acts. Those that change neither are passed over,
+    so that an environment's settings can be handed over whole."""
+
+    def __init__(self, game: Description, settings: Mapping[str, Any]) -> None:
+        known = defaults(game.settings)
+        check_names(settings, known)
+        self.game = game
+        unseated = dict.fromkeys(game.seat_settings) | {"illegal": "forfeit"}
+        self.modes = game.modes(known | dict(settings) | unseated)
+        boards = board_choices(game, settings.get(game.board_setting, game.default_board))
+        numbers = {name: settings[name] for name in game.size_numbers if name in settings}
+        lineup = [Choices.of(game.Bot(game.strategies[0]))] * (game.sides or 1)
+        recipe = Recipe(game.name, boards, number_choices(numbers), lineup, self.modes)
+        (height, width, players, _), sizes = extent(recipe)
+        has_board = game.board_setting in settings
+        self.extent: Extent = (height * has_board, width * has_board, players * bool(numbers), 0)
+        self.actions = game.actions(self.modes, sizes)
+
+    def observe(self, views: Sequence[Any]) -> dict[str, Any]:
+        return observe(self.game.name, self.modes, self.extent, views)
+
+
+class Slots:
+    """A run of a policy's slots, which are free again once nobody holds this."""
+
+    def __init__(self, start: int, count: int) -> None:
+        self.start, self.end = start, start + count
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class BatchedPolicy:
+    _game: Description
+    _has_memory = True
+    _file: Path | None = None
+    """Where its weights came from, if that is known."""
+
+    def __init__(
+        self, function: Callable[..., Any], *, context: bool = False, **settings: Any
+    ) -> None:
+        if not callable(function):
+            raise TypeError(f"a Policy needs a function, not {type(function).__name__}")
+        if not isinstance(context, bool | np.bool_):
+            raise TypeError(f"context must be True or False, not {context!r}")
+        self.function, self.context, self.settings = function, context, settings
+        self._encoding = Encoding(self._game, settings)
+        self._slots: weakref.WeakSet[Slots] = weakref.WeakSet()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def _limit_to(self, settings: Mapping[str, Any]) -> None:
+        """Leaves to a built-in strategy what an agent with these settings does not decide."""
+
+    def _assistant_for(self, method: str, view: Any) -> Any:
+        """The bot that answers this question in the function's place, if one does."""
+
+    def _reserve(self, count: int) -> Slots:
+        """The lowest that are free, so that no two games ever share a memory."""
+        start = 0
+        for taken in sorted(self._slots, key=lambda slots: slots.start):
+            if start + count > taken.start:
+                start = max(start, taken.end)
+        self._slots.add(slots := Slots(start, count))
+        return slots
+
+    @property
+    def _function_name(self) -> str:
+        return getattr(self.function, "__name__", type(self.function).__name__)
+
+    def _ask(self, observations: dict[str, Any], context: Context | None) -> Ints:
+        """A row of whole numbers for each observation."""
+        rows, actions = len(observations["action_mask"]), self._encoding.actions
+        answer = (
+            self.function(observations, context) if self.context else self.function(observations)
+        )
+        numbers, parts = np.asarray(actions.encode(answer)), len(actions.sizes)
+        shape = (rows, parts) if parts > 1 else (rows,)
+        if numbers.dtype.kind not in "iu" or numbers.shape != shape:
+            raise ValueError(
+                f"the policy {self._function_name} must return whole numbers of shape {shape}, "
+                f"not {numbers.dtype} {numbers.shape}"
+            )
+        return np.ascontiguousarray(numbers.reshape(rows, parts), np.int64)
+
+    def _act(self, views: Sequence[Any], context: Context | None = None) -> list[list[int]]:
+        if self.context and context is None:
+            if self._has_memory:
+                raise ValueError(
+                    "a view does not tell which game it is from: seat a policy with context=True "
+                    "in play, an environment or a tournament"
+                )
+            slot, seed = np.arange(len(views)), secrets.randbits(62)
+            context = Context(slot=slot, first=slot >= 0, seed=seed + slot)
+        return list(self._ask(self._encoding.observe(views), context).tolist())
+
+
+class SeatedPolicy:
+    """A policy at the games of one batch. The native code calls it once for all that wait."""
+
+    def __init__(self, policy: BatchedPolicy, games: int) -> None:
+        self.policy, self.name, self.wants_context = policy, policy._function_name, policy.context
+        self.modes, self.extent = policy._encoding.modes, policy._encoding.extent
+        self._games = games
+        self._slots: dict[int, Slots] = {}
+
+    def context(self, games: Ints, players: Ints, decisions: Ints, seeds: Ints) -> Context:
+        present = np.bincount(players)
+        for player in present.nonzero()[0].tolist():
+            if player not in self._slots:
+                self._slots[player] = self.policy._reserve(self._games)
+            present[player] = self._slots[player].start
+        return Context(slot=present[players] + games, first=decisions == 0, seed=seeds)
+
+    def __call__(self, observations: dict[str, Any], places: tuple[Ints, ...] | None) -> Ints:
+        return self.policy._ask(observations, None if places is None else self.context(*places))

@@ -1,0 +1,61 @@
+"""What the native code deals games from."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from leprechaun._games import Description
+from leprechaun._one_of import as_one_of
+
+Extent = tuple[int, int, int, int]
+"""The height, width, players and other pieces that arrays have room for."""
+
+
+class Choices(NamedTuple):
+    """What one setting can be: as the user gave it, and as the native code takes it."""
+
+    given: tuple[Any, ...]
+    native: list[Any]
+    weights: tuple[float, ...]
+
+    @classmethod
+    def of(cls, value: Any, prepare: Callable[[Any], Any] = lambda choice: choice) -> "Choices":
+        one_of = as_one_of(value)
+        return cls(one_of.choices, list(map(prepare, one_of.choices)), one_of.weights)
+
+
+LEARNER = Choices.of("agent")
+
+
+class Recipe(NamedTuple):
+    game: str
+    boards: Choices
+    numbers: dict[str, Choices]
+    lineup: list[Choices]
+    modes: dict[str, Any]
+    agents: int = 0
+    reward: dict[str, float] = {}  # noqa: RUF012 (nothing changes it)
+    full_info: bool = False
+    seated: dict[str, Any] = {}  # noqa: RUF012
+    """The entries of the lineup, by the setting that names them."""
+
+
+def as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def is_generated(source: Any) -> bool:
+    return isinstance(source, str) and source.split(":")[0] == "generated"
+
+
+def pin_board(game: Description, source: Any) -> Any:
+    """The source with its file read, so that copies and other machines need none."""
+    board = game.Board.load(source, 0)
+    return source if is_generated(source) else board
+
+
+def board_choices(game: Description, boards: Any) -> Choices:
+    return Choices.of(boards, lambda deck: [pin_board(game, source) for source in as_list(deck)])
+
+
+def number_choices(numbers: Mapping[str, Any]) -> dict[str, Choices]:
+    return {name: Choices.of(value) for name, value in numbers.items()}

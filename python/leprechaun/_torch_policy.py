@@ -1,0 +1,77 @@
+"""A torch policy as a function of a batch's observations. Importing this does not import torch."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leprechaun._games import Description
+from leprechaun._policy import BatchedPolicy, Context
+
+SEEING_AND_ACTING = ("obs", "trade", "trader", "talk")
+
+
+def logits_of(policy: Any, observations: Mapping[str, Any]) -> NDArray[np.float32]:
+    """From one of our networks, or an actor of Stable-Baselines3. They may be off by a constant."""
+    import torch
+
+    network = getattr(policy, "network", policy)
+    weights = next(network.parameters())
+    inputs = {
+        key: torch.as_tensor(values, device=weights.device) for key, values in observations.items()
+    }
+    with torch.no_grad():
+        if isinstance(network, torch.nn.Sequential):
+            logits = network(
+                torch.cat([inputs["action_mask"], inputs["observation"]], dim=1).to(weights.dtype)
+            )
+        elif hasattr(network, "get_distribution"):
+            found = network.get_distribution(inputs)
+            parts = getattr(found, "distributions", None) or found.distribution
+            logits = torch.cat(
+                [part.logits for part in (parts if isinstance(parts, list) else [parts])], dim=1
+            )
+        else:
+            logits = network(inputs)[0]
+    return np.asarray(logits.float().cpu().numpy())
+
+
+class Chooser:
+    """Draws each action by its row's seed, or takes the likeliest."""
+
+    def __init__(self, network: Any, sizes: Sequence[int], sample: bool) -> None:
+        self.network, self.ends, self.sample = network, np.cumsum(sizes)[:-1], sample
+
+    def __call__(self, observations: Mapping[str, Any], context: Context) -> NDArray[np.int64]:
+        logits = logits_of(self.network, observations)
+        if self.sample:
+            logits = logits - np.log(-np.log(_uniform(context.seed, logits.shape[1])))
+        parts = np.split(np.where(observations["action_mask"], logits, -np.inf), self.ends, axis=1)
+        actions = np.stack([part.argmax(axis=1) for part in parts], axis=1)
+        return actions if len(parts) > 1 else actions[:, 0]
+
+
+def _uniform(seeds: NDArray[np.int64], count: int) -> Any:
+    """Numbers in (0, 1) that depend on their own row's seed alone, by the SplitMix64 finaliser."""
+    bits = seeds.astype(np.uint64)[:, None] + np.arange(1, count + 1, dtype=np.uint64) * np.uint64(
+        0x9E3779B97F4A7C15
+    )
+    for shift, factor in [(30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)]:
+        bits = (bits ^ bits >> np.uint64(shift)) * np.uint64(factor)
+    return ((bits >> np.uint64(12)) + 0.5) / 2**52
+
+
+def as_player(
+    game: Description, network: Any, settings: Mapping[str, Any], sample: bool = True
+) -> BatchedPolicy:
+    """`settings` are those of the environment that it learned in."""
+    names = [*SEEING_AND_ACTING, *game.size_numbers]
+    if not hasattr(getattr(network, "network", network), "prepare"):
+        names.append(game.board_setting)  # it knows only one size of board
+    kept = {name: settings[name] for name in names if name in settings}
+    player: BatchedPolicy = game.part("policy").Policy(print, context=True, **kept)
+    player.function = Chooser(network, player._encoding.actions.sizes, sample)
+    player._has_memory = False
+    player._limit_to(settings)
+    return player

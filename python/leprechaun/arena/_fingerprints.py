@@ -1,0 +1,108 @@
+"""A digest of an entrant's code and weights, by which a result file tells that it has changed."""
+
+import contextlib
+import functools
+import hashlib
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from leprechaun._players import Copier, FunctionAgent, InFile, Maker, OneAtATime
+from leprechaun._policy import BatchedPolicy
+
+
+def fingerprint(player: Any) -> str:
+    digest = hashlib.sha256()
+    for part in _parts(player):
+        digest.update(part if isinstance(part, bytes) else repr(part).encode())
+    # The letter keeps a spreadsheet from taking it for a number.
+    return f"f{digest.hexdigest()[:10]}"
+
+
+def _parts(player: Any) -> Iterator[Any]:
+    match player:
+        case InFile(sources, name):
+            yield sources.digest, name
+        case (
+            Maker(factory=inner)
+            | Copier(agent=inner)
+            | FunctionAgent(move=inner)
+            | OneAtATime(move_all=inner)
+        ):
+            yield from _parts(inner)
+        case BatchedPolicy():
+            yield [
+                (name, getattr(value, "_identity", value))
+                for name, value in player._encoding.modes.items()
+            ]
+            if player._file:
+                yield player.function.sample  # type: ignore[attr-defined]
+                yield from _weights(player.function.network, False)  # type: ignore[attr-defined]
+            else:
+                # The arrays that a policy with context holds are its memory, which changes as it plays.
+                yield from _code_and_weights(player.function, with_arrays=not player.context)
+        case _ if hasattr(player, "_identity"):  # a bot
+            yield player._identity
+        case _:
+            yield from _code_and_weights(player, with_arrays=True)
+            # An agent is copied for each game, so its attributes are its settings.
+            if not (
+                inspect.isroutine(player) or isinstance(player, type) or hasattr(player, "move_all")
+            ):
+                plain = getattr(player, "__dict__", {}).items()
+                yield sorted(
+                    (name, value) for name, value in plain if isinstance(value, int | float | str)
+                )
+
+
+def _code_and_weights(thing: Any, with_arrays: bool) -> Iterator[Any]:
+    """The source of a function or a class, and the networks that it holds or names directly."""
+    held: list[Any] = [thing]
+    if isinstance(thing, functools.partial):
+        held += [*thing.args, *thing.keywords.values()]
+        thing = thing.func
+    if inspect.isfunction(thing):
+        functions = [thing]
+    else:
+        owner = getattr(thing, "__self__", thing)
+        classes = (owner if isinstance(owner, type) else type(owner)).__mro__
+        members = [
+            member
+            for kind in classes
+            if not kind.__module__.startswith("torch.")
+            for member in vars(kind).values()
+        ]
+        functions = list(filter(inspect.isfunction, members))
+        held += [owner, *members, *getattr(owner, "__dict__", {}).values()]
+    for function in functions:
+        code = function.__code__
+        try:
+            yield inspect.getsource(function).split()
+        except OSError:  # it was typed at a prompt
+            yield (
+                code.co_code,
+                code.co_names,
+                [value for value in code.co_consts if isinstance(value, int | float | str)],
+            )
+        held += [function.__globals__.get(name) for name in code.co_names] + list(
+            function.__defaults__ or ()
+        )
+        for cell in function.__closure__ or ():
+            with contextlib.suppress(ValueError):  # it is still empty
+                held.append(cell.cell_contents)
+    for each in held:
+        yield from _weights(each, with_arrays)
+
+
+def _weights(thing: Any, with_arrays: bool) -> Iterator[bytes]:
+    if isinstance(thing, np.ndarray):
+        if with_arrays and thing.dtype.kind == "f":
+            yield thing.tobytes()
+    elif not (isinstance(thing, type) or inspect.ismodule(thing)):
+        network = getattr(thing, "policy", thing)  # a model of Stable-Baselines3 holds its network
+        if hasattr(network, "named_parameters"):
+            yield from (
+                weights.detach().cpu().float().numpy().tobytes() for weights in network.parameters()
+            )

@@ -1,0 +1,99 @@
+"""CELL on the command line."""
+
+import json
+import re
+from statistics import fmean
+from typing import Annotated, Any
+
+from typer import Option
+
+from leprechaun.cell._description import CELL
+from leprechaun.cell._human import CellHuman
+from leprechaun.cell._native import MAP_KINDS, Game, Map
+from leprechaun.cli._options import MoveSeconds, split_names
+from leprechaun.cli._output import console, print_table
+from leprechaun.cli._playing import PLAYERS, AsJson, Games, Save, Seed, Series, play_series
+from leprechaun.viewer import to_terminal
+
+KINDS, SIZES = MAP_KINDS, ("side",)
+ROW = re.compile(rb"[^#]*[0-9].*")
+"""What a line of a map's file is like, even a faulty one."""
+SINGLE_BENCHMARKS = {"CELL board, one environment": dict[str, Any]()}
+BATCH_BENCHMARKS = {f"CELL {obs}, batch": {"obs": obs} for obs in ("vector", "window", "board")}
+
+
+def generate(kind: str, seed: int, side: int = 8) -> Map:
+    return Map.generate(kind, side, seed)
+
+
+def size_of(board: Map) -> str:
+    return f"side {board.side}"
+
+
+def play(
+    map: Annotated[
+        str, Option(help="A shipped map's name, a file, or generated[:test].")
+    ] = "meadow",
+    players: Annotated[
+        str, Option(help=f"{PLAYERS} for each seat, separated by commas.")
+    ] = "greedy,greedy,greedy,random",
+    marbles: int = 20,
+    leprechauns: int = 5,
+    max_turns: int = 100,
+    seed: Seed = 0,
+    games: Games = 1,
+    as_json: AsJson = False,
+    save: Save = None,
+    move_seconds: MoveSeconds = None,
+) -> None:
+    """Play CELL, and print the board and the ranking."""
+    names, numbers = (
+        split_names(players),
+        {"marbles": marbles, "leprechauns": leprechauns, "max_turns": max_turns},
+    )
+    series = Series(CELL, map, names, numbers, range(seed, seed + games), _summarise)
+    results, last = play_series(series, CellHuman, as_json, save, move_seconds)
+    if as_json:
+        print(json.dumps({"version": 1, "map": map, "players": names, "games": results}))
+        return
+    console().print(to_terminal(last), crop=False)
+    if games == 1:
+        _print_ranking(names, last)
+    else:
+        _print_means(names, results)
+
+
+def _summarise(game: Game) -> dict[str, Any]:
+    return {"status": game.status, "exit_turn": game.exit_turn, "ranks": game.ranks()}
+
+
+def _print_ranking(names: list[str], game: Game) -> None:
+    turns = [turn or "-" for turn in game.exit_turn]
+    rows = zip(
+        game.ranks(),
+        range(len(names)),
+        names,
+        game.status,
+        turns,
+        game.sacks.sum(axis=1),
+        strict=True,
+    )
+    print_table(["rank", "seat", "player", "status", "turn", "marbles"], sorted(rows))
+
+
+def _print_means(names: list[str], results: list[dict[str, Any]]) -> None:
+    rows = []
+    for seat, name in enumerate(names):
+        turns = [result["exit_turn"][seat] for result in results if result["status"][seat] == "won"]
+        rank = fmean(result["ranks"][seat] for result in results)
+        rows.append(
+            (
+                rank,
+                seat,
+                name,
+                f"{len(turns) / len(results):.1%}",
+                f"{fmean(turns):.1f}" if turns else "-",
+            )
+        )
+    columns = ["mean rank", "seat", "player", "won", "turns to win"]
+    print_table(columns, [(f"{rank:.2f}", *rest) for rank, *rest in sorted(rows)])

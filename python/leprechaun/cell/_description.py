@@ -1,0 +1,88 @@
+"""CELL's settings, and what shared code needs to know of it."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Annotated, Any
+
+from leprechaun._envs.options import CommonSettings
+from leprechaun._games import Actions, Description, SeatT
+from leprechaun._one_of import OneOf
+from leprechaun._settings import About, defaults
+from leprechaun.cell import _native
+from leprechaun.cell._actions import ExactTrades
+
+MapSource = _native.Map | str | PathLike[str]
+Maps = MapSource | Sequence[MapSource] | OneOf[Any]
+Number = int | OneOf[int]
+
+
+class Settings(CommonSettings, total=False):
+    map: Annotated[
+        Maps, About("meadow", 'A name, a path, a Map or "generated", or a list or OneOf of them.')
+    ]
+    marbles: Annotated[Number, About(20, "What each player starts with, of each colour.")]
+    leprechauns: Annotated[Number, About(5, "How many are on the board.")]
+    max_turns: Annotated[Number, About(100, "The game ends after this turn.")]
+    opponents: Annotated[
+        Sequence[Any],
+        About(("greedy",) * 3, "A player, or a OneOf of players and None, for each further seat."),
+    ]
+    obs: Annotated[str, About("board", '"board", "window", "vector" or "entities".')]
+    trade: Annotated[str, About("auto", '"auto", "reserves", "portfolio" or "exact".')]
+    trader: Annotated[
+        Any, About("greedy", 'With trade="auto", the strategy that trades for the agent.')
+    ]
+    reward: Annotated[
+        str | Mapping[str, float],
+        About(
+            "progress",
+            '"progress", "win" or "rank", or weights over those and the counts of events.',
+        ),
+    ]
+    illegal: Annotated[
+        str, About("forfeit", 'What an illegal action leads to: "forfeit", "random" or "raise".')
+    ]
+
+
+SELF_PLAY = defaults(Settings) | {"opponents": ()}
+
+
+class Cell(Description):
+    name = "cell"
+    board_setting = "map"
+    default_board = "meadow"
+    numbers = ("marbles", "leprechauns", "max_turns")
+    seat_settings = ("opponents",)
+    settings = Settings
+
+    def modes(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        trader = settings["trader"]
+        if not isinstance(trader, str | PathLike | _native.Bot):
+            raise TypeError(
+                f"trader must be a strategy's name or a bot, not {type(trader).__name__}"
+            )
+        if trader == "greedy":
+            trader = None  # the engine's own rule is greedy's
+        elif settings["trade"] != "auto":
+            raise ValueError(
+                f"trader needs trade='auto': with {settings['trade']!r} the agent trades itself"
+            )
+        elif not isinstance(trader, _native.Bot):
+            trader = _native.Bot(trader)
+        return {name: settings[name] for name in ("obs", "trade", "illegal")} | {"trader": trader}
+
+    def lineup(self, seated: Mapping[str, Any], learner: SeatT, agents: int) -> list[SeatT]:
+        return [*[learner] * agents, *seated["opponents"]]
+
+    def numbers_of(self, game: _native.Game) -> dict[str, Any]:
+        return {
+            "marbles": game.marbles,
+            "leprechauns": len(game.leprechauns),
+            "max_turns": game.max_turns,
+        }
+
+    def actions(self, modes: Mapping[str, Any], sizes: Sequence[int]) -> Actions:
+        return ExactTrades(sizes) if modes["trade"] == "exact" else Actions(sizes)
+
+
+CELL = Cell(_native, _native.Map)

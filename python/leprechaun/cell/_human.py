@@ -1,0 +1,66 @@
+"""Playing CELL by hand in the terminal."""
+
+from typing import Any
+
+import numpy as np
+
+from leprechaun.cell._native import COLORS, STEPS, Bot, View
+from leprechaun.cli._human import Human, choose
+from leprechaun.viewer import to_terminal
+
+KEYS = ("w", "e", "nw", "ne", "sw", "se")
+
+
+def _row(title: str, values: Any, form: str = "") -> str:
+    return f"{title:<10}" + "".join(f"{value:>8{form}}" for value in values)
+
+
+class CellHuman(Human):
+    def move(self, view: View) -> int:
+        self.say(to_terminal(view), crop=False)
+        self.say(
+            f"Turn {view.turn + 1} of {view.max_turns}. "
+            f"You are {view.player}, and need {view.goal} of each colour."
+        )
+        self.say(_row("", COLORS), _row("sack", view.sack), sep="\n")
+        colors, legal = view.map.colors, view.legal_moves()
+        ways = [
+            f"{KEYS[way]} ({COLORS[colors[tuple(np.add(view.position, STEPS[way]))]]})"
+            for way in np.flatnonzero(legal)
+        ]
+        return self.ask(f"Move: {', '.join(ways)}, or q", lambda line: choose(line, KEYS, legal))
+
+    def trade(self, view: View, rates: Any) -> tuple[Any, Any]:
+        give, request = suggested = Bot("planner").trade(view, rates)
+        self.say(
+            "A leprechaun!",
+            _row("", COLORS),
+            _row("rates", rates, ".3f"),
+            _row("sack", view.sack),
+            sep="\n",
+        )
+        self.say(_row("suggested", view.sack - give + request))
+
+        def read(line: str) -> tuple[Any, Any]:
+            words = line.replace(",", " ").lower().split()
+            if words in ([], ["y"], ["yes"]):
+                return suggested
+            if words in (["n"], ["no"]):
+                return [0] * 6, [0] * 6
+            if len(words) != 6 or not all(word.isdecimal() and len(word) < 16 for word in words):
+                raise ValueError("expected six whole numbers: the sack that you want")
+            change = np.array(list(map(int, words))) - view.sack
+            trade = np.maximum(-change, 0), np.maximum(change, 0)
+            # The rules judge it, in an imagined game.
+            game = view.imagine(0)
+            game.trade(
+                {
+                    player: trade if player == view.player else ([0] * 6, [0] * 6)
+                    for player in game.offers
+                }
+            )
+            if game.status[view.player] == "disqualified":
+                raise ValueError(f"that is worth {rates @ change:.2f} more than your sack")
+            return trade
+
+        return self.ask("Enter to accept, n for no trade, or the six numbers that you want", read)

@@ -1,0 +1,175 @@
+"""Networks for the hex grid. They treat all leprechauns alike, all directions, and all colours."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import conv2d
+
+from leprechaun.cell._planes import find_sets
+from leprechaun.learn._distribution import part_sizes
+from leprechaun.learn._network import Network, Tensors, head
+
+__all__ = ["BoardNetwork", "EntitiesNetwork", "HexConv2d"]
+
+ABSENT = -30.0
+"""The score of a leprechaun that is not there."""
+
+
+class HexConv2d(nn.Conv2d):
+    """A convolution over the cells within `radius` steps, which keeps the shape of the planes."""
+
+    within_reach: Tensor
+
+    def __init__(
+        self, in_channels: int, out_channels: int, radius: int = 1, bias: bool = True
+    ) -> None:
+        super().__init__(in_channels, out_channels, 2 * radius + 1, padding=radius, bias=bias)
+        offsets = torch.arange(2 * radius + 1)
+        self.register_buffer(
+            "within_reach", (offsets[:, None] - offsets).abs() <= radius, persistent=False
+        )
+
+    def forward(self, input: Tensor) -> Tensor:
+        return conv2d(
+            input.to(self.weight.dtype),
+            self.weight * self.within_reach,
+            self.bias,
+            padding=self.padding,
+        )
+
+
+class SetNetwork(Network):
+    """One small perceptron scores each leprechaun, and says how much each kind of step towards it counts.
+    A direction's logit is the log-sum-exp of that over the leprechauns, plus what the step itself is worth.
+    Each colour's level of a trade is drawn round a centre that another perceptron gives.
+
+    For each row, `prepare` gives the `own` features; for each leprechaun whether it is `present`, its
+    `targets` features and its `routes` by direction; the `steps` by direction; and for trades, whether
+    it is `trading`, the `colors`, and the `costs` by leprechaun and colour.
+    """
+
+    def __init__(
+        self,
+        action_space: Any,
+        width: int,
+        own: int,
+        targets: int,
+        routes: int,
+        steps: int,
+        colors: int,
+    ) -> None:
+        super().__init__()
+        self.levels = [*part_sizes(action_space), 0][1]
+        self.own, self.target = nn.Linear(own, width), nn.Linear(targets, width)
+        self.inner, self.scores = nn.Linear(width, width), head(width, 1 + routes)
+        self.summary = nn.Linear(2 * width + own, 2 * width)
+        self.gates, self.critic = head(2 * width, 1 + routes + steps), head(2 * width, 1, 1.0)
+        if self.levels:
+            self.color, self.color_context = (
+                nn.Linear(colors + 2, width),
+                nn.Linear(2 * width, width),
+            )
+            self.color_inner, self.level = nn.Linear(width, width), head(width, 2)
+
+    def decide(self, prepared: Tensors) -> tuple[Tensor, Tensor]:
+        # Rows go last wherever no matrix is applied, since torch is slow along short axes.
+        count = max(1, int(prepared["present"].any(dim=0).sum()))
+        own, present = prepared["own"], prepared["present"][:, :count].T.contiguous()
+        targets = prepared["targets"][:, :count].transpose(0, 1)
+        hidden = self.inner((self.target(targets) + self.own(own)).relu_()).relu_()
+        scores = self.scores(hidden).permute(2, 0, 1).contiguous()
+        score = scores[0].masked_fill(~present, ABSENT)
+        attention, shares = (
+            score.softmax(dim=0) * present,
+            present / present.sum(dim=0).clamp(min=1),
+        )
+        pooled = [(hidden * weights[..., None]).sum(dim=0) for weights in (shares, attention)]
+        context = self.summary(torch.cat([*pooled, own], dim=1)).relu_()
+        gates = self.gates(context).T.contiguous()
+
+        routes = prepared["routes"][:, :count].permute(3, 1, 2, 0).contiguous()
+        weights = scores[1:] + gates[1 : len(scores), None]
+        towards = score[:, None] + (weights[:, :, None] * routes).sum(dim=0)
+        nowhere = gates[:1, None].expand(1, *towards.shape[1:])
+        moves = torch.cat([towards, nowhere]).logsumexp(dim=0)
+        moves = (
+            moves + (gates[len(scores) :, None] * prepared["steps"].permute(2, 1, 0)).sum(dim=0)
+        ).T
+        values = self.critic(context)[:, 0]
+        if not self.levels:
+            return moves, values
+        rows = prepared["trading"].nonzero()[:, 0]
+        trades = moves.new_zeros(len(moves), 6 * self.levels)
+        trades[rows] = self._trade(prepared, rows, context[rows], attention[:, rows].T)
+        return torch.cat([moves, trades], dim=1), values
+
+    def _trade(self, prepared: Tensors, rows: Tensor, context: Tensor, attention: Tensor) -> Tensor:
+        costs = prepared["costs"][rows, : attention.shape[1]]
+        needs = [(costs * attention[..., None]).sum(dim=1), costs[:, :2].amax(dim=1)]
+        colors = torch.cat([prepared["colors"][rows], torch.stack(needs, dim=2)], dim=2)
+        hidden = self.color_inner(
+            (self.color(colors) + self.color_context(context)[:, None]).relu_()
+        ).relu_()
+        centre, sharpness = self.level(hidden).unbind(dim=2)
+        levels = torch.arange(self.levels, device=rows.device) / (self.levels / 4) - 1.5
+        return (
+            -2 * sharpness.clamp(-4, 4).exp()[..., None] * (levels - centre[..., None]).square()
+        ).flatten(1)
+
+
+class BoardNetwork(SetNetwork):
+    """For `obs="board"` and `"window"`, of any size. It finds the pieces in the planes, and describes
+    each leprechaun by numbers that no symmetry of the board changes."""
+
+    def __init__(self, observation_space: Any, action_space: Any, width: int = 32) -> None:
+        super().__init__(action_space, width, own=12, targets=10, routes=1, steps=3, colors=5)
+
+    def prepare(self, observations: Tensors) -> Tensors:
+        return find_sets(
+            observations["observation"],
+            observations["features"].float(),
+            with_colors=self.levels > 0,
+        )
+
+
+class EntitiesNetwork(SetNetwork):
+    """For `obs="entities"`. It can be exported to a native policy."""
+
+    def __init__(self, observation_space: Any, action_space: Any, width: int = 32) -> None:
+        super().__init__(
+            action_space, width, own=14 + 4 + 2, targets=15, routes=3, steps=6, colors=7
+        )
+
+    def prepare(self, observations: Tensors) -> Tensors:
+        own, colors = observations["observation"], observations["colors"]
+        # The supply of the scarcest colour that the map has, and the mean supply along a random walk.
+        supplies = (
+            (colors[..., 5] + 4 * (colors[..., 0] == 0)).amin(dim=1),
+            (colors[..., 5] * colors[..., 0]).sum(dim=1),
+        )
+        prepared = {
+            "own": torch.cat(
+                [own, observations["rivals"][:, 0, :4], torch.stack(supplies, dim=1)], dim=1
+            ),
+            "present": observations["leprechaun_mask"].bool(),
+            "targets": observations["leprechauns"][..., :15],
+            "routes": observations["routes"],
+            "steps": observations["directions"][..., :6],
+        }
+        if self.levels:
+            prepared |= {
+                "trading": own[:, 0] > 0,
+                "colors": colors,
+                "costs": observations["costs"][..., 0],
+            }
+        return prepared
+
+    def native_tensors(self) -> dict[str, Tensor]:
+        return dict(self.state_dict())
+
+
+def suited_to(observation_space: Any) -> type[Network] | None:
+    if "routes" in observation_space.spaces:
+        return EntitiesNetwork
+    return BoardNetwork if observation_space["observation"].shape[:-2] == (9,) else None

@@ -1,0 +1,117 @@
+import functools
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from leprechaun.cell._native import Game, Map
+from leprechaun.viewer._canvas import BOARD_WIDTH, HEIGHT, MARGIN, WIDTH, Canvas, Point, regular
+from leprechaun.viewer._palette import (
+    BONUS,
+    CLOVER,
+    FLOOR,
+    INK,
+    LETTERS,
+    MARBLES,
+    MUTED,
+    ON_MARBLES,
+    PAPER,
+)
+
+MOST_LISTED = 24
+
+
+def _radius(side: int) -> float:
+    return min(
+        (BOARD_WIDTH - 2 * MARGIN) / (math.sqrt(3) * (2 * side - 1)),
+        (HEIGHT - 2 * MARGIN) / (3 * side - 1),
+    )
+
+
+def _centre(side: int, row: int, col: int) -> Point:
+    down, across = row - side + 1, col - side + 1
+    return BOARD_WIDTH / 2 + math.sqrt(3) * _radius(side) * (
+        across - down / 2
+    ), HEIGHT / 2 + 1.5 * _radius(side) * down
+
+
+@functools.lru_cache(4)
+def draw_board(board: Map) -> Canvas:
+    canvas, radius = Canvas(), _radius(board.side)
+    for (row, col), color in np.ndenumerate(board.colors):
+        if color >= 0:
+            x, y = _centre(board.side, row, col)
+            canvas.polygon(regular(x, y, radius * (0.95 if radius > 4 else 1), 6), MARBLES[color])
+            canvas.text(x, y, LETTERS[color].upper(), min(0.62 * radius, 18), ON_MARBLES[color])
+    return canvas
+
+
+def draw_game(game: Game, names: Sequence[str]) -> Canvas:
+    board = game.map
+    canvas, radius = Canvas(draw_board(board)), max(8.0, 0.72 * _radius(board.side))
+    for row, col in game.leprechauns.tolist():
+        _draw_hat(canvas, *_centre(board.side, row, col), radius)
+    crowds = defaultdict(list)
+    for player, (row, col) in enumerate(game.positions.tolist()):
+        if row >= 0:
+            crowds[row, col].append(player)
+    for (row, col), players in crowds.items():
+        x, y = _centre(board.side, row, col)
+        spread, size = (0.0, radius) if len(players) == 1 else (0.6 * radius, 0.7 * radius)
+        for player, place in zip(players, regular(x, y, spread, len(players)), strict=True):
+            _draw_player(canvas, *place, size, player)
+    _draw_sacks(canvas, game, names)
+    return canvas
+
+
+def _draw_hat(canvas: Canvas, x: float, y: float, radius: float) -> None:
+    canvas.disc(x, y, radius, PAPER, CLOVER)
+    for left, top, width, height, fill in [
+        (-0.36, -0.55, 0.72, 0.9, CLOVER),
+        (-0.62, 0.28, 1.24, 0.18, CLOVER),
+        (-0.36, 0.05, 0.72, 0.2, BONUS),
+    ]:
+        canvas.box(x + left * radius, y + top * radius, width * radius, height * radius, fill)
+
+
+def _draw_player(canvas: Canvas, x: float, y: float, radius: float, player: int) -> None:
+    canvas.disc(x, y, radius, INK, PAPER)
+    canvas.text(x, y, str(player), radius * (1.25 if player < 10 else 0.95), PAPER)
+
+
+def _draw_sacks(canvas: Canvas, game: Game, names: Sequence[str]) -> None:
+    """A bar for each colour, full at the goal."""
+    left, goal, count = BOARD_WIDTH, game.goal, min(len(game.status), MOST_LISTED)
+    canvas.text(left, 26, f"Turn {game.turn} of {game.max_turns}", 18, anchor="lm")
+    canvas.text(left, 48, f"A full bar is the goal of {goal}", 12, MUTED, "lm")
+    height, pitch = min(84.0, (HEIGHT - 76) / count), (WIDTH - MARGIN - left - 28) / 6
+    roomy = height >= 48
+    for player, (sack, status) in enumerate(
+        list(zip(game.sacks.tolist(), game.status, strict=True))[:count]
+    ):
+        top = 66 + player * height
+        _draw_player(canvas, left + 10, top + 9, min(10, height / 2 - 1), player)
+        if roomy:
+            name = names[player][:18] if player < len(names) else f"player {player}"
+            canvas.text(
+                left + 28,
+                top + 9,
+                name + ("" if status == "playing" else f": {status}"),
+                13,
+                anchor="lm",
+            )
+        elif status != "playing":
+            canvas.text(
+                left + 28, top + 9, f"{status} on turn {game.exit_turn[player]}", 12, MUTED, "lm"
+            )
+            continue
+        y, bar = (top + 22, height - 42) if roomy else (top + 1, height - 5)
+        for color, marbles in enumerate(sack):
+            x, filled = left + 28 + color * pitch, bar * min(1, marbles / goal)
+            canvas.box(x, y, pitch - 4, bar, FLOOR)
+            if marbles:
+                canvas.box(x, y + bar - filled, pitch - 4, filled, MARBLES[color])
+            if roomy:
+                label = f"{LETTERS[color].upper() * (marbles < 1000)}{marbles:.4g}"
+                canvas.text(x + pitch / 2 - 2, y + bar + 8, label, 10, MUTED)

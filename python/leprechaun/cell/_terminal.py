@@ -1,0 +1,69 @@
+"""CELL as coloured text."""
+
+from rich.text import Text
+
+from leprechaun.cell._native import Game, Map, View
+from leprechaun.viewer._palette import DARK, LETTERS, LIGHT, MARBLES, ON_MARBLES
+
+Cell = tuple[int, int]
+
+
+def draw(thing: Map | Game | View) -> Text:
+    return (
+        _hexagon(thing, {}) if isinstance(thing, Map) else _hexagon(thing.map, _cell_pieces(thing))
+    )
+
+
+def describe(game: Game | View) -> list[str]:
+    """The state, a line at a time. A view has only its own sack and offer."""
+    if isinstance(game, Game):
+        sacks, offers = dict(enumerate(game.sacks)), game.offers
+    else:
+        sacks, offers = (
+            {game.player: game.sack},
+            {game.player: game.rates} if game.rates is not None else {},
+        )
+    lines = [f"turn {game.turn}, goal {game.goal}"]
+    for player, (status, (row, col)) in enumerate(
+        zip(game.status, game.positions.tolist(), strict=True)
+    ):
+        words = [
+            f"{letter}{count}"
+            for letter, count in zip(LETTERS, sacks.get(player, []), strict=False)
+        ]
+        words += [status] + [f"at ({row}, {col})"] * (row >= 0)
+        if player in offers:
+            words += ["with the rates", *(f"{rate:.2f}" for rate in offers[player])]
+        lines.append(f"{player}: {' '.join(words)}")
+    cells = ", ".join(f"({row}, {col})" for row, col in game.leprechauns.tolist())
+    return [*lines, f"leprechauns at {cells}"] if cells else lines
+
+
+def viewer_of(view: View) -> str:
+    return f"player {view.player}"
+
+
+def _cell_pieces(game: Game | View) -> dict[Cell, str]:
+    """`$` is a leprechaun, a number a player, and `+` several."""
+    pieces: dict[Cell, str] = dict.fromkeys(map(tuple, game.leprechauns.tolist()), "$")
+    for player, (row, col) in enumerate(game.positions.tolist()):
+        pieces[row, col] = str(player) if pieces.get((row, col), "$") == "$" else "+"
+    return pieces
+
+
+def _hexagon(board: Map, pieces: dict[Cell, str]) -> Text:
+    text = Text(no_wrap=True, end="")
+    for row, colors in enumerate(board.colors.tolist()):
+        text.append("  " * abs(row - board.side + 1))
+        for col, color in enumerate(colors):
+            if color < 0:
+                continue
+            ground = f"{ON_MARBLES[color]} on {MARBLES[color]}"
+            if piece := pieces.get((row, col)):
+                text.append(LETTERS[color], ground).append(
+                    f"{piece:^3}", DARK if piece == "$" else LIGHT
+                )
+            else:
+                text.append(f" {LETTERS[color]}  ", ground)
+        text.append("\n")
+    return text

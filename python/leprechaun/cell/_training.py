@@ -1,0 +1,38 @@
+"""How CELL is trained. Its networks are in `_networks`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from numpy.typing import NDArray
+
+from leprechaun.learn._defaults import Arrays, Training
+
+
+class CellTraining(Training):
+    ppo = {"gamma": 0.97, "gae_lambda": 0.85, "ent_coef": 0.01}  # noqa: RUF012
+    # A trade pays a few hundredths, which a fresh critic's own noise would drown.
+    reward_scale = 20.0
+    figure = "rank"
+    opponent_setting = "opponents"
+    league = ("greedy", "planner")
+
+    def tables(self) -> dict[str, Any]:
+        return {"nobody": [], "3 greedy": ["greedy"] * 3, "3 planner": ["planner"] * 3}
+
+    def defeat(self, info: Arrays, players: int) -> NDArray[Any]:
+        return (info["rank"] - 1) / max(1, players - 1)
+
+    def metadata(self, settings: Mapping[str, Any]) -> dict[str, str]:
+        if settings["trade"] == "exact":
+            raise ValueError(
+                "Stable-Baselines3 cannot learn exact trades: use trade 'reserves' or 'portfolio'"
+            )
+        trader = settings["trader"]
+        if not isinstance(trader, str) or ".safetensors" in trader:
+            raise ValueError(
+                "a trained policy's trader must be a built-in strategy, given by its name"
+            )
+        return {"trade": settings["trade"]} | ({} if trader == "greedy" else {"trader": trader})
+
+
+TRAINING = CellTraining()

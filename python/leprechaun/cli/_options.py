@@ -1,0 +1,67 @@
+"""Reading options, so that each is applied or refused."""
+
+import json
+import os
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from typer import Option
+from typer.core import TyperCommand
+
+from leprechaun._games import GAMES
+
+GAME_NAMES = " or ".join(GAMES) + "."
+MoveSeconds = Annotated[
+    float | None,
+    Option(help="How long a Python agent may take over one answer. By default, for ever."),
+]
+
+
+class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuses a second value for an option, where the parser would keep only the last."""
+        _, _, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option in given:
+            if given.count(option) > 1 and not (
+                option.multiple or getattr(option, "is_flag", False)
+            ):
+                raise ValueError(f"{option.opts[0]} is given twice")
+        return super().parse_args(ctx, args)
+
+
+def split_names(text: str) -> list[str]:
+    """At commas, except those within the path of a file or a folder that exists."""
+    parts, names = text.split(","), []
+    while parts:
+        joined = (",".join(parts[:count]).strip() for count in range(len(parts), 1, -1))
+        name = next(filter(_names_a_path, joined), parts[0].strip())
+        names.append(name)
+        del parts[: 1 + name.count(",")]
+    return names
+
+
+def _names_a_path(name: str) -> bool:
+    """A class or settings may follow the path, after its last comma."""
+    ends = [end for end, char in enumerate(f"{name}:") if char == ":" and end > name.rindex(",")]
+    return any(os.path.exists(name[:end]) for end in ends)
+
+
+def assignments(
+    option: str, given: Iterable[str] | None, words: bool = False
+) -> dict[str, list[Any]]:
+    """The values of each `NAME=VALUE[,VALUE...]`. With `words`, a value need not be a number."""
+    found: dict[str, list[Any]] = {}
+    for assignment in given or ():
+        name, _, text = (part.strip() for part in assignment.partition("="))
+        if (name := name.replace("-", "_")) in found:
+            raise ValueError(f"{option} {name} is given twice")
+        try:
+            found[name] = json.loads(
+                f"[{text.lower().replace('none', 'null') if words else text}]"
+            ) or json.loads("?")
+        except ValueError:
+            if not (words and text):
+                form = "NAME=VALUE" if words else "NAME=NUMBER[,NUMBER...]"
+                raise ValueError(f"{option} takes {form}, not {assignment!r}") from None
+            found[name] = [text]
+    return found

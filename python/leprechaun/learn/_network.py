@@ -1,0 +1,192 @@
+"""What every network is, and how Stable-Baselines3 gets to use one."""
+
+import copy
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from torch import Tensor, nn
+
+from leprechaun._games import GAMES
+from leprechaun.learn._distribution import MaskedParts, part_sizes
+
+Tensors = Mapping[str, Tensor]
+
+
+class Network(nn.Module):
+    """`Network(observation_space, action_space)`. Called on a dict of a batch's observations, as
+    tensors or arrays, it returns the unmasked logits and the values.
+
+    Subclasses write `decide`. Work that has no weights goes in `prepare`, which training then does
+    only once for each observation.
+    """
+
+    def forward(self, observations: Mapping[str, Any]) -> tuple[Tensor, Tensor]:
+        device = next(self.parameters()).device
+        inputs = {
+            key: torch.as_tensor(values, device=device) for key, values in observations.items()
+        }
+        rows = inputs["action_mask"].shape[:-1]
+        flat = {
+            key: values.reshape(-1, *values.shape[len(rows) :]) for key, values in inputs.items()
+        }
+        logits, values = self.decide(self.prepare(flat))
+        return logits.reshape(*rows, -1), values.reshape(rows)
+
+    def prepare(self, observations: Tensors) -> Tensors:
+        return observations
+
+    def decide(self, prepared: Tensors) -> tuple[Tensor, Tensor]:
+        raise NotImplementedError
+
+
+def head(inputs: int, outputs: int, gain: float = 0.01) -> nn.Linear:
+    """A last layer. It starts small, so that a fresh policy is close to uniform."""
+    layer = nn.Linear(inputs, outputs)
+    nn.init.orthogonal_(layer.weight, gain)
+    nn.init.zeros_(layer.bias)
+    vars(layer)["is_head"] = True
+    return layer
+
+
+class VectorNetwork(Network):
+    """For `obs="vector"`: a perceptron whose trunk the actor and the critic share."""
+
+    def __init__(self, observation_space: Any, action_space: Any, width: int = 64) -> None:
+        super().__init__()
+        outputs = sum(part_sizes(action_space))
+        inputs = outputs + observation_space["observation"].shape[0]
+        self.trunk = nn.Sequential(
+            nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()
+        )
+        self.actor, self.critic = head(width, outputs), head(width, 1, 1.0)
+
+    def prepare(self, observations: Tensors) -> Tensors:
+        return {
+            "inputs": torch.cat([observations["action_mask"], observations["observation"]], dim=1)
+        }
+
+    def decide(self, prepared: Tensors) -> tuple[Tensor, Tensor]:
+        hidden = self.trunk(prepared["inputs"])
+        return self.actor(hidden), self.critic(hidden)[:, 0]
+
+    def perceptron(self) -> nn.Sequential:
+        """The actor alone, as a native policy runs it."""
+        return nn.Sequential(*self.trunk, self.actor)
+
+
+class _Extracted(Network):
+    """A features extractor of Stable-Baselines3, with an actor and a critic on top."""
+
+    def __init__(self, extractor: BaseFeaturesExtractor, action_space: Any) -> None:
+        super().__init__()
+        self.extractor = extractor
+        self.actor = head(extractor.features_dim, sum(part_sizes(action_space)))
+        self.critic = head(extractor.features_dim, 1, 1.0)
+
+    def decide(self, prepared: Tensors) -> tuple[Tensor, Tensor]:
+        hidden = self.extractor({key: values.float() for key, values in prepared.items()})
+        return self.actor(hidden), self.critic(hidden)[:, 0]
+
+
+def network_for(observation_space: spaces.Dict, action_space: spaces.Space[Any]) -> Network:
+    """The network that suits these spaces."""
+    for game in GAMES.values():
+        if game.has_part("networks") and (
+            kind := game.part("networks").suited_to(observation_space)
+        ):
+            network: Network = kind(observation_space, action_space)
+            return network
+    return VectorNetwork(observation_space, action_space)
+
+
+class ActorCritic(MaskableActorCriticPolicy):
+    """A policy for `MaskablePPO` around one network: `policy_kwargs={"network": ...}` takes a module,
+    or whatever makes one from the two spaces. By default it is the one that suits them."""
+
+    def __init__(
+        self,
+        observation_space: spaces.Space[Any],
+        action_space: spaces.Space[Any],
+        lr_schedule: Callable[[float], float],
+        network: Any = None,
+        use_sde: bool = False,
+        optimizer_class: Any = torch.optim.Adam,
+        optimizer_kwargs: dict[str, Any] | None = None,
+    ) -> None:
+        if use_sde:
+            raise ValueError("use_sde is for continuous actions")
+        # The stock constructor would build, and draw weights for, a network that is never used.
+        super(MaskableActorCriticPolicy, self).__init__(
+            observation_space,
+            action_space,
+            optimizer_class=optimizer_class,
+            optimizer_kwargs=optimizer_kwargs,
+        )
+        self._maker, self._sizes = network, part_sizes(action_space)
+        vars(self)["_maker"] = self._modules.pop("_maker", network)  # it is no part of this module
+        if isinstance(network, type) and issubclass(network, BaseFeaturesExtractor):
+            self.network: Any = _Extracted(network(observation_space), action_space)
+        elif isinstance(network, nn.Module):
+            self.network = copy.deepcopy(network)
+        else:
+            self.network = (network or network_for)(observation_space, action_space)
+        weights = (
+            self.network if getattr(optimizer_class, "takes_modules", False) else self.parameters()
+        )
+        self.optimizer = optimizer_class(weights, lr=lr_schedule(1), **self.optimizer_kwargs)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return {
+            "observation_space": self.observation_space,
+            "action_space": self.action_space,
+            "lr_schedule": self._dummy_schedule,
+            "network": self._maker,
+            "optimizer_class": self.optimizer_class,
+            "optimizer_kwargs": self.optimizer_kwargs,
+        }
+
+    def prepare(self, observations: Tensors) -> Tensors:
+        """What the other methods also take in place of the observations."""
+        if not isinstance(self.network, Network):
+            return observations
+        return {
+            **self.network.prepare(observations),
+            "prepared": observations["action_mask"][:, :0],
+        }
+
+    def _decide(self, observations: Any, masks: Any) -> tuple[MaskedParts, Tensor]:
+        if "prepared" in observations:
+            logits, values = self.network.decide(observations)
+        else:
+            logits, values = self.network(
+                {key: values.float() for key, values in observations.items()}
+            )
+        if logits.shape[1:] != (sum(self._sizes),) or values.numel() != len(logits):
+            raise ValueError(
+                f"a network must return logits of shape (rows, {sum(self._sizes)}) and a value for each row, "
+                f"not {tuple(logits.shape)} and {tuple(values.shape)}"
+            )
+        return MaskedParts(logits, self._sizes, masks), values.reshape(-1, 1)
+
+    def forward(
+        self, obs: Any, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        distribution, values = self._decide(obs, action_masks)
+        actions = distribution.get_actions(deterministic)
+        return actions, values, distribution.log_prob(actions)
+
+    def evaluate_actions(
+        self, obs: Any, actions: Tensor, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        distribution, values = self._decide(obs, action_masks)
+        return values, distribution.log_prob(actions), distribution.entropy()
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
+        return self._decide(obs, action_masks)[0]
+
+    def predict_values(self, obs: Any) -> Tensor:
+        return self._decide(obs, None)[1]

@@ -1,0 +1,197 @@
+"""`learn.train`: what a run is asked for is checked here, before torch is imported and anything is written."""
+
+import json
+import math
+import os
+from collections.abc import Callable, Mapping
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from leprechaun._extras import require
+from leprechaun._files import exclusively
+from leprechaun._games import Description, game_called
+from leprechaun._players import name_of
+from leprechaun._runs import MODEL, RUN, Run
+from leprechaun._settings import check_names, defaults
+from leprechaun.learn._session import Session
+
+SET_BY_THE_TRAINER = ("info", "record", "render_mode")
+NOT_STORED = "python_object"
+
+
+def train(
+    game: str,
+    out: str | os.PathLike[str],
+    *,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int | None = None,
+    resume: bool = False,
+    ppo: Mapping[str, Any] | None = None,
+    network: Any = None,
+    league: bool | None = None,
+    imitate: str | None = None,
+    imitate_share: float | None = None,
+    eval_games: int = 500,
+    device: str = "auto",
+    threads: int | None = None,
+    tensorboard: bool | str | os.PathLike[str] = False,
+    progress: bool = True,
+    **settings: Any,
+) -> Run:
+    """Trains an agent with `MaskablePPO`, evaluates it, and returns what `run.json` holds.
+
+    Ctrl-C writes a checkpoint, and then raises `KeyboardInterrupt`.
+
+    Args:
+        game: `"cell"` or `"pacs"`.
+        out: The folder of the run.
+        minutes: How long to train. It is 10 unless `steps` is given.
+        steps: Stop after this many steps.
+        seed: 0, or that of the run that is resumed.
+        resume: Go on from `out`. Whatever else is given replaces what the run had.
+        ppo: Hyper-parameters of `MaskablePPO`, and `n_envs` and `optimizer`.
+        network: A module, or what makes one from the two spaces. By default, the one that suits `obs`.
+        league: Draw opponents from strategies and the run's own checkpoints.
+        imitate: A strategy to imitate first.
+        imitate_share: The part of the budget for that, 0.3 by default.
+        eval_games: Games at each table of the final evaluation.
+        device: For torch.
+        threads: For torch and the batch. By default, torch's own choice and one.
+        tensorboard: Whether to log to `out/tensorboard`, or the folder to log to.
+        progress: Whether to show a progress bar.
+        settings: Those of the environment. `obs` is `"vector"` by default.
+    """
+    description, folder = game_called(game), Path(out)
+    for name, value, kind in [
+        ("minutes", minutes, Real),
+        ("steps", steps, Integral),
+        ("eval_games", eval_games, Integral),
+        ("threads", threads, Integral),
+    ]:
+        if value is not None and not (isinstance(value, kind) and 0 < float(value) < math.inf):
+            raise ValueError(
+                f"{name} must be a {'whole ' * (kind is Integral)}number above 0, not {value!r}"
+            )
+    if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
+        raise ValueError(f"seed must be a whole number, 0 or more, not {seed!r}")
+    if imitate_share is not None and not (imitate and 0 < imitate_share <= 1):
+        raise ValueError(
+            "imitate_share must be above 0 and at most 1, and needs a strategy to imitate"
+        )
+    run, live = _open(description, folder, resume, settings)
+    if resume and network is not None and (folder / MODEL).exists():
+        raise ValueError(f"{folder} already has its network, which cannot be replaced")
+    _check_environment(description, live, imitate)
+    run.seed = run.seed if seed is None else int(seed)
+    if league is not None:
+        run.league = (run.league or {}) if league else None
+    for module in (
+        "sb3_contrib",
+        "safetensors",
+        "matplotlib",
+        *["tensorboard"] * bool(tensorboard),
+    ):
+        require(module, "train")
+    from leprechaun.learn._trainer import Trainer
+
+    session = Session(
+        minutes=minutes or (None if steps else 10),
+        steps=steps,
+        imitate=imitate,
+        imitate_share=imitate_share or 0.3,
+        eval_games=eval_games,
+        device=device,
+        threads=threads,
+        tensorboard=str(folder / "tensorboard")
+        if tensorboard is True
+        else (tensorboard and os.fspath(tensorboard)) or None,
+    )
+    trainer = Trainer(description, run, folder, live, session, dict(ppo or {}), network)
+    (folder / "checkpoints").mkdir(parents=True, exist_ok=True)
+    with exclusively(folder / RUN):
+        _with_progress(trainer.train, progress)
+    return run
+
+
+def _open(
+    game: Description, folder: Path, resume: bool, given: Mapping[str, Any]
+) -> tuple[Run, dict[str, Any]]:
+    """The run, and its settings with the objects that JSON cannot hold."""
+    if (folder / RUN).exists() != resume:
+        raise ValueError(
+            f"{folder} holds no run to resume"
+            if resume
+            else f"{folder} holds a run: pass --resume, or another --out"
+        )
+    if (folder / MODEL).exists() and not resume:
+        raise ValueError(
+            f"{folder} holds a {MODEL}, which a new run would replace: choose another --out"
+        )
+    nearest = next(
+        path for path in [folder.absolute(), *folder.absolute().parents] if path.exists()
+    )
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise ValueError(f"--out {folder}: {nearest} is not a folder that can be written to")
+    training = game.part("training").TRAINING
+    known = {
+        name: value
+        for name, value in defaults(game.settings).items()
+        if name not in SET_BY_THE_TRAINER
+    }
+    check_names(given, known)
+    run = Run.load(folder) if resume else Run(game.name, {"obs": "vector", **training.settings}, 0)
+    if run.game != game.name:
+        raise ValueError(f"{folder} holds a run of {run.game}, not {game.name}")
+    for name in ("obs", "trade", "talk"):
+        if resume and name in given and given[name] != (old := (known | run.settings)[name]):
+            raise ValueError(
+                f"{folder} was trained with {name}={old!r}, and its network cannot take {name}={given[name]!r}"
+            )
+    for name in run.settings.keys() - given.keys():
+        if f'"{NOT_STORED}":' in json.dumps(run.settings[name]):
+            raise ValueError(
+                f"{name} held Python objects, which a run does not store: pass it again"
+            )
+    live = known | run.settings | dict(given)
+    if "reward" in given or not resume:
+        run.credit = "player" if training.has_own_rewards and "reward" not in given else "team"
+    run.settings = json.loads(json.dumps(live, default=_stored))
+    return run, live
+
+
+def _stored(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return (
+        value.tolist()
+        if isinstance(value, np.generic | np.ndarray)
+        else {NOT_STORED: name_of(value)}
+    )
+
+
+def _check_environment(game: Description, settings: Mapping[str, Any], teacher: str | None) -> None:
+    """Those of the evaluation too, or a mistake would show only after the training."""
+    training = game.part("training").TRAINING
+    for opponents in [settings[training.opponent_setting], *training.tables().values()]:
+        envs: Any = gymnasium.make_vec(
+            game.env_id, 1, **{**settings, training.opponent_setting: opponents}
+        )
+    training.metadata(settings)
+    if teacher:
+        envs.reset(seed=0)
+        envs.advice(teacher)
+
+
+def _with_progress(work: Callable[[Callable[[float, str], None]], None], show: bool) -> None:
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not show) as bar:
+        task = bar.add_task("starting", total=1)
+        work(lambda done, text: bar.update(task, completed=done, description=escape(text)))

@@ -1,0 +1,30 @@
+"""Networks that suit the games, for plain torch and, through `ActorCritic`, for `MaskablePPO`.
+
+Each game's own are found here too: `BoardNetwork`, `EntitiesNetwork` and `HexConv2d` of CELL, and
+`MazeNetwork` of PACS. They need the extra `train`.
+"""
+
+from typing import Any
+
+from leprechaun._games import GAMES
+from leprechaun.learn._network import ActorCritic, Network, VectorNetwork, network_for
+
+_OF_THE_GAMES = {
+    name: getattr(game.part("networks"), name)
+    for game in GAMES.values()
+    if game.has_part("networks")
+    for name in game.part("networks").__all__
+}
+
+__all__ = ["ActorCritic", "Network", "VectorNetwork", "network_for"]
+__all__.extend(_OF_THE_GAMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _OF_THE_GAMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _OF_THE_GAMES[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

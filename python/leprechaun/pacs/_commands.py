@@ -1,0 +1,75 @@
+"""PACS on the command line."""
+
+import json
+import re
+from statistics import fmean
+from typing import Annotated, Any
+
+from typer import Option
+
+from leprechaun.cli._options import MoveSeconds
+from leprechaun.cli._output import console, print_table
+from leprechaun.cli._playing import PLAYERS, AsJson, Games, Save, Seed, Series, play_series
+from leprechaun.pacs._description import PACS, TEAMS
+from leprechaun.pacs._human import PacsHuman
+from leprechaun.pacs._native import Game, Maze
+from leprechaun.pacs._play import winner_by
+from leprechaun.viewer import to_terminal
+
+KINDS, SIZES = ("maze",), ("width", "height")
+ROW = re.compile(rb"\s*#(?!.*[A-Za-z]{2})(?=.*[ .WB]).*#\s*")
+"""What an inner line of a maze's file is like, even a faulty one. A banner has words, or only `#`."""
+SINGLE_BENCHMARKS: dict[str, dict[str, Any]] = {}
+BATCH_BENCHMARKS = {f"PACS {obs}, batch": {"obs": obs} for obs in ("vector", "window", "board")} | {
+    "PACS vector, batch, against tactician": {"obs": "vector", "opponent": "tactician"}
+}
+
+
+def generate(kind: str, seed: int, width: int = 15, height: int = 11) -> Maze:
+    return Maze.generate(width, height, seed)
+
+
+def size_of(board: Maze) -> str:
+    return f"{board.width} x {board.height}"
+
+
+def play(
+    maze: Annotated[
+        str, Option(help="A shipped maze's name, a file, or generated[:test].")
+    ] = "orchard",
+    white: Annotated[str, Option(help=f"{PLAYERS}.")] = "tactician",
+    black: Annotated[str, Option(help=f"{PLAYERS}.")] = "greedy",
+    max_turns: int = 200,
+    seed: Seed = 0,
+    games: Games = 1,
+    as_json: AsJson = False,
+    save: Save = None,
+    move_seconds: MoveSeconds = None,
+) -> None:
+    """Play PACS, and print the board and the score."""
+    series = Series(
+        PACS, maze, [white, black], {"max_turns": max_turns}, range(seed, seed + games), _summarise
+    )
+    results, last = play_series(series, PacsHuman, as_json, save, move_seconds)
+    if as_json:
+        print(
+            json.dumps(
+                {"version": 1, "maze": maze, "white": white, "black": black, "games": results}
+            )
+        )
+        return
+    console().print(to_terminal(last), crop=False)
+    rows = [
+        (
+            team,
+            name,
+            f"{fmean(each['score'][side] for each in results):g}",
+            sum(each["winner"] == team for each in results),
+        )
+        for side, (team, name) in enumerate(zip(TEAMS, series.names, strict=True))
+    ]
+    print_table(["team", "player", "score" if games == 1 else "mean score", "wins"], rows)
+
+
+def _summarise(game: Game) -> dict[str, Any]:
+    return {"score": game.score, "winner": winner_by(game.score)}

@@ -1,0 +1,97 @@
+"""PACS's settings, and what shared code needs to know of it."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Annotated, Any, TypedDict
+
+from leprechaun._envs.options import CommonSettings
+from leprechaun._games import Description, SeatT
+from leprechaun._one_of import OneOf
+from leprechaun._recipe import as_list
+from leprechaun._settings import About
+from leprechaun.pacs import _native
+
+TEAMS = ("white", "black")
+MazeSource = _native.Maze | str | PathLike[str]
+Mazes = MazeSource | Sequence[MazeSource] | OneOf[Any]
+Whole = int | OneOf[int]
+Rate = float | OneOf[float]
+
+
+class Numbers(TypedDict, total=False):
+    max_turns: Annotated[Whole, About(200, "The game ends after this turn.")]
+    ghosts: Annotated[
+        Whole | Sequence[int], About(1, "At the start: a number, or white's and black's.")
+    ]
+    max_ghosts: Annotated[Whole, About(3, "A team with this many gains no more.")]
+    apple_rate: Annotated[Rate, About(0.5, "The chance of a new apple in a turn.")]
+    bonus_rate: Annotated[Rate, About(0.1, "The chance of a new bonus in a turn.")]
+    ghost_rate: Annotated[Rate, About(0.04, "The chance of a new ghost for a team in a turn.")]
+    apple_points: Annotated[Whole, About(1, "For each apple delivered.")]
+    bonus_points: Annotated[Whole, About(1, "For each bonus picked up.")]
+    kill_points: Annotated[Whole, About(2, "For each death of an opponent.")]
+    radius: Annotated[Whole, About(3, "How far eaters and explorers see through walls.")]
+
+
+class SelfPlaySettings(CommonSettings, Numbers, total=False):
+    maze: Annotated[
+        Mazes,
+        About("orchard", 'A name, a path, a Maze or "generated", or a list or OneOf of them.'),
+    ]
+    obs: Annotated[str, About("board", '"board", "window" or "vector".')]
+    talk: Annotated[bool, About(False, "Whether an action has a message.")]
+    reward: Annotated[
+        str | Mapping[str, float],
+        About("lead", '"lead", or weights over that and the counts of events.'),
+    ]
+
+
+class Settings(SelfPlaySettings, total=False):
+    control: Annotated[
+        str | Sequence[str], About(tuple(_native.ROLES), "The white roles that the agent plays.")
+    ]
+    teammates: Annotated[
+        Any, About("greedy", "Who plays the other white roles: a player, or a OneOf of them.")
+    ]
+    opponent: Annotated[Any, About("greedy", "Who plays black: a player, or a OneOf of them.")]
+
+
+class Pacs(Description):
+    name = "pacs"
+    board_setting = "maze"
+    default_board = "orchard"
+    numbers = tuple(Numbers.__annotations__)
+    size_numbers = ("ghosts", "max_ghosts")
+    seat_settings = ("teammates", "opponent")
+    settings = Settings
+    sides = 2
+    render_fps = 12
+
+    def modes(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        has_teammates = settings.get("teammates") is not None
+        control = as_list(settings["control"]) if has_teammates else []
+        if has_teammates and not control:
+            raise ValueError(f"control must name at least one of {', '.join(_native.ROLES)}")
+        return {
+            "obs": settings["obs"],
+            "talk": settings["talk"],
+            "control": control,
+            "roles": _native.ROLES,
+        }
+
+    def lineup(self, seated: Mapping[str, Any], learner: SeatT, agents: int) -> list[SeatT]:
+        return [seated["teammates"], seated["opponent"], learner] if seated else [learner] * 2
+
+    def numbers_of(self, game: _native.Game) -> dict[str, Any]:
+        return game.settings
+
+    def side_names(self, names: list[str]) -> list[str]:
+        return [names[2], names[1]] if len(names) == 3 else names
+
+    def player_names(self, players: int, agents: int) -> tuple[str, ...]:
+        *roles, ghost = _native.ROLES
+        roles += [f"{ghost}_{slot}" for slot in range(players // 2 - len(roles))]
+        return tuple(f"{team}_{role}" for team in TEAMS[:agents] for role in roles)
+
+
+PACS = Pacs(_native, _native.Maze)

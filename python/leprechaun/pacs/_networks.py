@@ -1,0 +1,123 @@
+"""A network for PACS's planes."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad
+
+from leprechaun.learn._distribution import part_sizes
+from leprechaun.learn._network import Network, Tensors, head
+
+__all__ = ["MazeNetwork"]
+
+PLANES, WALLS, OWN_HOME, OTHER_HOME, SELF = 19, 4, 4, 5, 7
+RADIUS = 4
+OWN_FEATURES, MESSAGES_OF_OTHER_ROLES = 28, 18
+# The planes that a player may head for or flee from: its home, the elements, and the opponents.
+TARGETS = [OWN_HOME, 8, 9, 15, 16, 17, 18]
+FADING, FLOOD_STEPS = 0.8, 7
+
+
+class MazeNetwork(Network):
+    """For `obs="board"` and `"window"`, with any maze and any number of ghosts.
+
+    It looks at the window round the player. A flood through its corridors tells how near each kind of
+    thing is by way of each first step, and one perceptron judges all four steps from that.
+    """
+
+    def __init__(self, observation_space: Any, action_space: Any, width: int = 64) -> None:
+        super().__init__()
+        own, step = OWN_FEATURES + MESSAGES_OF_OTHER_ROLES + 6 + len(TARGETS), len(TARGETS) + 5
+        self.own, self.step, self.inner = (
+            nn.Linear(own, width),
+            nn.Linear(step, width),
+            nn.Linear(width, width),
+        )
+        self.summary, self.moves = nn.Linear(2 * width, width), head(width, 2)
+        self.others, self.critic = (
+            head(width, sum(part_sizes(action_space)) - 8),
+            head(width, 1, 1.0),
+        )
+
+    def prepare(self, observations: Tensors) -> Tensors:
+        planes, features = observations["observation"], observations["features"].float()
+        window = _window(planes).permute(1, 2, 3, 0).float().contiguous()
+        nearness = _flood(window)
+        reached = nearness.flatten(1, 2)
+        targets = torch.stack(
+            [(reached * window[plane].flatten(0, 1)).amax(dim=1) for plane in TARGETS], dim=2
+        )
+        # Home is often out of the window: it lies in the maze's top half for one team, which its plane shows.
+        rows, cols = (
+            _pull(planes[:, OWN_HOME].sum(dim=axis), planes[:, SELF].sum(dim=axis))
+            for axis in (2, 1)
+        )
+        came = features[:, 4:8].T
+        extras = [
+            reached.sum(dim=1) / 8,
+            came,
+            came.roll(2, 0),
+            features[:, 8:12].T,
+            torch.stack([-rows, cols, rows, -cols]),
+        ]
+        ghosts = (
+            features[:, OWN_FEATURES + MESSAGES_OF_OTHER_ROLES :].unflatten(1, (-1, 6)).amax(dim=1)
+        )
+        return {
+            "own": torch.cat(
+                [
+                    features[:, : OWN_FEATURES + MESSAGES_OF_OTHER_ROLES],
+                    ghosts,
+                    targets.amax(dim=0),
+                ],
+                dim=1,
+            ),
+            "steps": torch.cat([targets, torch.stack(extras, dim=2)], dim=2).transpose(0, 1),
+        }
+
+    def decide(self, prepared: Tensors) -> tuple[Tensor, Tensor]:
+        own = self.own(prepared["own"])
+        hidden = self.inner((self.step(prepared["steps"]) + own[:, None]).relu_()).relu_()
+        context = self.summary(torch.cat([hidden.mean(dim=1), own.relu()], dim=1)).relu_()
+        (walk, mine), others = self.moves(hidden).unbind(dim=2), self.others(context)
+        return torch.cat([walk, others[:, :1], walk + mine, others[:, 1:]], dim=1), self.critic(
+            context
+        )[:, 0]
+
+
+def _window(planes: Tensor) -> Tensor:
+    """The cells round the player. A window is its own."""
+    row, col = torch.unravel_index(planes[:, SELF].flatten(1).argmax(dim=1), planes.shape[2:])
+    windows = pad(planes, [RADIUS] * 4).unfold(2, 2 * RADIUS + 1, 1).unfold(3, 2 * RADIUS + 1, 1)
+    return windows[torch.arange(len(planes)), :, row, col]
+
+
+def _flood(window: Tensor) -> Tensor:
+    """`(first step, row, col, rows)`: how near each cell is by way of that step, fading to 0."""
+    north, east, south, west = (1 - window[:WALLS]) * FADING
+    is_open = 1 - window[OTHER_HOME]
+    is_open[RADIUS, RADIUS] = 0
+    near = torch.zeros_like(window[:WALLS])
+    for first, (down, across) in enumerate([(-1, 0), (0, 1), (1, 0), (0, -1)]):
+        near[first, RADIUS + down, RADIUS + across] = 1 - window[first, RADIUS, RADIUS]
+    for _ in range(FLOOD_STEPS):
+        near *= is_open
+        spread = near.clone()
+        spread[:, :-1].clamp_(min=(near * north)[:, 1:])
+        spread[:, 1:].clamp_(min=(near * south)[:, :-1])
+        spread[:, :, 1:].clamp_(min=(near * east)[:, :, :-1])
+        spread[:, :, :-1].clamp_(min=(near * west)[:, :, 1:])
+        near = spread
+    return near * is_open
+
+
+def _pull(homes: Tensor, own: Tensor) -> Tensor:
+    """Along one axis: the sign of the way to the nearest home."""
+    offsets = torch.arange(homes.shape[1], device=homes.device) - own.argmax(dim=1, keepdim=True)
+    nearest = (offsets.abs() + 1000 * (homes == 0)).argmin(dim=1, keepdim=True)
+    return (offsets.gather(1, nearest)[:, 0].sign() * homes.any(dim=1)).float()
+
+
+def suited_to(observation_space: Any) -> type[Network] | None:
+    return MazeNetwork if observation_space["observation"].shape[:-2] == (PLANES,) else None

@@ -1,0 +1,95 @@
+//! Built-in strategies that look over the learners' shoulders.
+
+use serde::{Deserialize, Serialize};
+
+use super::slot::Running;
+use super::{Batch, Encoding, Episode, Interrupt};
+use crate::BuiltIn;
+use crate::core::error::{Result, ensure};
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+struct Adviser<E: Episode> {
+    /// By player.
+    bots: Vec<E::Bot>,
+    /// The deal and the step that `actions` is for. A bot must see each position only once.
+    seen: Option<(u32, u32)>,
+    actions: Vec<i64>,
+}
+
+/// Those of one game, in the order in which the batch hired them. A step leaves their memory cold.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub(super) struct Advisers<E: Episode>(Vec<Adviser<E>>);
+
+impl<E: Episode> Advisers<E> {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    fn advise(&mut self, index: usize, model: &E::Bot, episode: &Running<E>, into: &mut [i64]) {
+        let Running { config, game, seats, clock, .. } = episode;
+        while self.0.len() <= index {
+            self.0.push(Adviser { bots: Vec::new(), seen: None, actions: Vec::new() });
+        }
+        let Adviser { bots, seen, actions } = &mut self.0[index];
+        let before = seen.replace((clock.deals, clock.steps));
+        if before == *seen && actions.len() == into.len() {
+            return into.copy_from_slice(actions);
+        }
+        if before.is_some_and(|(deal, _)| deal != clock.deals) {
+            bots.iter_mut().enumerate().for_each(|(player, bot)| bot.start(clock.seed, player));
+        }
+        let encoding = &config.recipe.encoding;
+        into.fill(0);
+        for (agent, action) in into.chunks_exact_mut(encoding.action_sizes().len()).enumerate() {
+            let player = game.observer(agent, seats);
+            for player in bots.len()..player.map_or(0, |player| player + 1) {
+                bots.push(model.clone());
+                bots[player].start(clock.seed, player);
+            }
+            encoding.advise(player.map(|player| (&mut bots[player], game.view(player))), action);
+        }
+        actions.clear();
+        actions.extend_from_slice(into);
+    }
+}
+
+impl<E: Episode> Batch<E> {
+    /// What a strategy would do in the learners' place. It keeps a memory for each game.
+    pub fn advise(
+        &mut self,
+        strategy: &str,
+        actions: &mut [i64],
+        interrupt: &Interrupt,
+    ) -> Result<()> {
+        self.check_started()?;
+        let width = self.layout.agents * self.layout.action_sizes.len();
+        ensure!(
+            width > 0 && actions.len() == self.games() * width,
+            "the buffer does not fit this batch"
+        );
+        let index = self
+            .advisers
+            .iter()
+            .position(|(name, _)| name == strategy)
+            .unwrap_or(self.advisers.len());
+        if index == self.advisers.len() {
+            self.advisers.push((strategy.into(), E::Bot::parse(strategy)?));
+        }
+        let model = &self.advisers[index].1;
+        let between_polls = 1 + 1000 / (1 + model.microseconds());
+        let advised = self.pool.run(&mut self.slots, actions, |_, slots, actions| {
+            for (row, (slot, actions)) in
+                slots.iter_mut().zip(actions.chunks_exact_mut(width)).enumerate()
+            {
+                slot.advisers.advise(index, model, &slot.episode, actions);
+                if (row + 1) % between_polls == 0 {
+                    interrupt.check()?;
+                }
+            }
+            Ok(())
+        });
+        advised.map_err(|error| interrupt.explain(error))
+    }
+}

@@ -1,0 +1,37 @@
+//! Flags and bounds without branches, for writing observations.
+
+/// `f32::min` without its care for NaN, which keeps it from being one instruction.
+#[inline(always)]
+pub(crate) fn at_most(value: f32, limit: f32) -> f32 {
+    if value < limit { value } else { limit }
+}
+
+/// Each set of bits as a 0 or 1 for each, lowest first. Working them out compiles to branches.
+macro_rules! spread {
+    ($type:ty, $bits:literal) => {{
+        let (mut sets, mut index) = ([[0 as $type; $bits]; 1 << $bits], 0);
+        while index < $bits << $bits {
+            sets[index / $bits][index % $bits] = ((index / $bits) >> (index % $bits) & 1) as $type;
+            index += 1;
+        }
+        sets
+    }};
+}
+
+#[inline(always)]
+pub(crate) fn bytes_of(bits: u8) -> &'static [u8; 8] {
+    static BYTES: [[u8; 8]; 256] = spread!(u8, 8);
+    &BYTES[usize::from(bits)]
+}
+
+/// The low six bits.
+#[inline(always)]
+pub(crate) fn floats_of(bits: u8) -> &'static [f32; 6] {
+    static FLOATS: [[f32; 6]; 64] = spread!(f32, 6);
+    &FLOATS[usize::from(bits & 63)]
+}
+
+#[inline(always)]
+pub(crate) fn flag(is_set: bool) -> f32 {
+    floats_of(is_set.into())[0]
+}

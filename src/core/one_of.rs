@@ -1,0 +1,58 @@
+use rand::distr::weighted::WeightedIndex;
+
+use super::chance::{Chance, Stream};
+use super::error::{Result, ensure, invalid};
+
+/// A setting that each game draws afresh. A fixed one has a single choice, and draws nothing.
+pub struct OneOf<T> {
+    choices: Vec<T>,
+    weights: Option<WeightedIndex<f64>>,
+}
+
+impl<T> OneOf<T> {
+    pub fn new(choices: Vec<T>, weights: &[f64]) -> Result<Self> {
+        ensure!(choices.len() == weights.len(), "expected a weight for each choice");
+        let weights =
+            WeightedIndex::new(weights).map_err(|error| invalid!("bad weights: {error}"))?;
+        Ok(Self { weights: (choices.len() > 1).then_some(weights), choices })
+    }
+
+    pub fn choices(&self) -> &[T] {
+        &self.choices
+    }
+
+    pub(crate) fn varies(&self) -> bool {
+        self.weights.is_some()
+    }
+
+    /// The index of the choice for the game with this seed.
+    #[inline]
+    pub(crate) fn index(&self, seed: u64, stream: Stream) -> usize {
+        self.weights.as_ref().map_or(0, |weights| Chance::new(seed, stream).sample(weights))
+    }
+
+    #[inline]
+    pub(crate) fn draw(&self, seed: u64, stream: Stream) -> &T {
+        &self.choices[self.index(seed, stream)]
+    }
+
+    /// A draw among the choices that are `wanted`. Where those all have no weight, they are equally likely.
+    pub(crate) fn index_among(
+        &self,
+        chance: &mut Chance,
+        wanted: impl Fn(&T) -> bool,
+    ) -> Option<usize> {
+        let weight = |index| self.weights.as_ref().and_then(|all| all.weight(index)).unwrap_or(1.0);
+        let weights =
+            self.choices.iter().enumerate().map(|(index, choice)| {
+                if wanted(choice) { weight(index).max(1e-300) } else { 0.0 }
+            });
+        WeightedIndex::new(weights).ok().map(|weights| chance.sample(&weights))
+    }
+}
+
+impl<T> From<T> for OneOf<T> {
+    fn from(choice: T) -> Self {
+        Self { choices: vec![choice], weights: None }
+    }
+}

@@ -1,0 +1,125 @@
+//! What shared code may ask of any game's rules.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::boards::Board;
+use super::error::Result;
+use super::snapshot;
+
+/// The value of one number of a rule book.
+#[derive(Clone, Copy, Debug)]
+pub enum Number {
+    Whole(i64),
+    Real(f64),
+    /// One for each of two sides.
+    Pair([i64; 2]),
+}
+
+impl Number {
+    pub(crate) fn magnitude(self) -> f64 {
+        match self {
+            Self::Whole(number) => number as f64,
+            Self::Real(number) => number,
+            Self::Pair([first, second]) => first.max(second) as f64,
+        }
+    }
+}
+
+/// The numbers of a rule book. The limits of one do not depend on another.
+pub trait Numbers: Copy + Default + Send + Sync + Serialize + DeserializeOwned + 'static {
+    /// The name of each, and a value of the kind that it takes.
+    const KINDS: &[(&str, Number)];
+
+    /// `index` counts in `KINDS`.
+    fn set(&mut self, index: usize, value: Number) -> Result<()>;
+}
+
+/// The sizes that arrays need to show a game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Extent {
+    pub height: usize,
+    pub width: usize,
+    pub players: usize,
+    /// Other things that are listed one by one.
+    pub pieces: usize,
+}
+
+impl Extent {
+    /// The least that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            height: self.height.max(other.height),
+            width: self.width.max(other.width),
+            players: self.players.max(other.players),
+            pieces: self.pieces.max(other.pieces),
+        }
+    }
+}
+
+/// A game in progress. A side is whoever gets one name in a result: a player, or a team of them.
+pub trait Rules: Clone + Send + Sync + 'static {
+    const NAME: &str;
+    type Board: Board;
+    type Settings: Numbers;
+    /// Everything that changes in a game, unchecked.
+    type Saved: Serialize + DeserializeOwned;
+    type View<'a>: Copy;
+    type Event: Copy + Serialize;
+
+    fn new(
+        board: Arc<Self::Board>,
+        settings: Self::Settings,
+        sides: usize,
+        seed: u64,
+    ) -> Result<Self>;
+
+    /// Starts a new game on the board, in place. `new` must have accepted as much.
+    fn deal(&mut self, settings: Self::Settings, sides: usize, seed: u64);
+
+    fn board(&self) -> &Arc<Self::Board>;
+
+    /// For the next `deal`.
+    fn board_mut(&mut self) -> &mut Arc<Self::Board>;
+
+    fn settings(&self) -> Self::Settings;
+
+    fn sides(&self) -> usize;
+
+    fn extent(&self) -> Extent;
+
+    /// Turns completed.
+    fn turn(&self) -> u32;
+
+    fn is_over(&self) -> bool;
+
+    fn view(&self, player: usize) -> Self::View<'_>;
+
+    /// What the last action brought about, or else the start.
+    fn events(&self) -> &[Self::Event];
+
+    /// Draws a different future from here on.
+    fn reseed(&mut self, seed: u64);
+
+    /// Equal for equal positions, whatever their luck to come.
+    fn key(&self) -> Result<Vec<u8>>;
+
+    fn save(&self) -> Self::Saved;
+
+    fn restore(
+        board: Arc<Self::Board>,
+        settings: Self::Settings,
+        saved: Self::Saved,
+    ) -> Result<Self>;
+
+    fn to_bytes(&self) -> Result<Vec<u8>> {
+        snapshot::save(&(self.board(), self.settings(), self.save()))
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (board, settings, saved) = snapshot::load(bytes)?;
+        Self::restore(board, settings, saved)
+    }
+}

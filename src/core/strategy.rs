@@ -1,0 +1,101 @@
+//! What the built-in strategies of all games share: names, settings and seeding.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::error::Result;
+
+/// One of a game's strategies, with its memory and its own stream of chance.
+pub trait BuiltIn: Clone + Send + Sync + Serialize + DeserializeOwned + 'static {
+    const NAMES: &[&str];
+
+    /// Reads `name` or `name:setting=value:...`.
+    fn parse(spec: &str) -> Result<Self>;
+
+    fn name(&self) -> &'static str;
+
+    /// The same strategy with other luck, alone and in every game that it is seated at.
+    fn with_seed(self, seed: u64) -> Self;
+
+    /// Forgets the last game, and takes this seat's stream of the game with this seed.
+    fn start(&mut self, seed: u64, seat: usize);
+
+    /// Roughly what a decision takes, so that a batch knows whether its steps are long.
+    fn microseconds(&self) -> usize;
+}
+
+/// Declares a game's `Bot` from lines of `"name" => module::Type`.
+///
+/// The calling module defines `trait Strategy`, with `new`, `forget` and `microseconds`. It reaches
+/// its other methods through `dispatch!(bot, mind => ...)`.
+macro_rules! strategies {
+    ($($name:literal => $module:ident::$type:ident,)+) => {
+        #[derive(Debug, serde::Serialize, serde::Deserialize)]
+        enum Mind { $($type($module::$type)),+ }
+
+        impl Clone for Mind {
+            fn clone(&self) -> Self {
+                match self { $(Self::$type(mind) => Self::$type(mind.clone())),+ }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                match (self, source) {
+                    $((Self::$type(mind), Self::$type(source)) => mind.clone_from(source),)+
+                    #[allow(unreachable_patterns, reason = "a game may have just one strategy")]
+                    (mind, source) => *mind = source.clone(),
+                }
+            }
+        }
+
+        macro_rules! dispatch {
+            ($bot:expr, $mind:ident => $call:expr) => {
+                match &mut $bot.mind { $(Mind::$type($mind) => $call),+ }
+            };
+        }
+
+        #[derive(Debug, serde::Serialize, serde::Deserialize)]
+        pub struct Bot {
+            mind: Mind,
+            chance: $crate::Chance,
+            salt: u64,
+        }
+
+        $crate::core::clone_in_place!(Bot { mind, chance, salt });
+
+        impl $crate::BuiltIn for Bot {
+            const NAMES: &[&str] = &[$($name),+];
+
+            fn parse(spec: &str) -> $crate::Result<Self> {
+                let (name, mut options) = $crate::Options::parse(spec)?;
+                let mind = match name {
+                    $($name => Strategy::new(&mut options).map(Mind::$type),)+
+                    _ => return Err($crate::core::error::invalid!("no strategy is called {name:?}: choose from {}", Self::NAMES.join(", "))),
+                };
+                let mind = mind.and_then(|mind| options.finish().map(|()| mind)).map_err(|error| error.at(name))?;
+                Ok(Self { mind, chance: $crate::Chance::new(0, $crate::core::chance::Stream::Seat(0)), salt: 0 })
+            }
+
+            fn name(&self) -> &'static str {
+                match self.mind { $(Mind::$type(_) => $name),+ }
+            }
+
+            fn with_seed(mut self, seed: u64) -> Self {
+                self.salt = $crate::core::chance::scramble(seed);
+                self.start(0, 0);
+                self
+            }
+
+            #[inline]
+            fn start(&mut self, seed: u64, seat: usize) {
+                self.chance = $crate::Chance::new(seed ^ self.salt, $crate::core::chance::Stream::Seat(seat));
+                dispatch!(self, mind => mind.forget());
+            }
+
+            fn microseconds(&self) -> usize {
+                match &self.mind { $(Mind::$type(mind) => mind.microseconds()),+ }
+            }
+        }
+    };
+}
+
+pub(crate) use strategies;

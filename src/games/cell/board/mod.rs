@@ -1,0 +1,18 @@
+//! The hex grid, its maps, and what walking on them costs.
+
+mod exits;
+mod file;
+mod generate;
+mod hex;
+mod map;
+mod marbles;
+mod packed_sack;
+mod routes;
+mod terrain;
+
+pub use generate::Kind;
+pub use hex::{Cell, Direction, Moves};
+pub use map::Map;
+pub use marbles::{Color, Sack};
+pub(crate) use packed_sack::PackedSack;
+pub(crate) use routes::{Route, heading};

@@ -1,0 +1,208 @@
+//! What it costs to get from one cell to another.
+//!
+//! The straight route is the shortest path that keeps to the middle: a line, then a zigzag. Running
+//! sums along every line and zigzag of a map give its cost in four look-ups, from a table that is
+//! small enough to stay in the cache.
+
+use std::sync::OnceLock;
+
+use crate::games::cell::PackedSack;
+use crate::games::cell::{Cell, Direction, Map, Moves};
+
+/// The routes of wider maps are walked: their tables would be large, and counts could pass 255.
+const WIDEST: usize = 127;
+/// Six lines, then six zigzags.
+const WALKS: usize = 12;
+/// The two steps of each zigzag, in the order in which `heading` takes them.
+const ZIGZAGS: [[Direction; 2]; 6] = {
+    use Direction::*;
+    [
+        [NorthEast, East],
+        [East, SouthEast],
+        [SouthWest, SouthEast],
+        [West, SouthWest],
+        [West, NorthWest],
+        [NorthEast, NorthWest],
+    ]
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Route {
+    pub cost: PackedSack,
+    /// The first step alone.
+    pub first: u8,
+    /// The first steps of all shortest paths.
+    pub ways: Moves,
+}
+
+impl Route {
+    #[inline(always)]
+    pub fn first(self) -> Direction {
+        Direction::ALL[usize::from(self.first).min(5)]
+    }
+}
+
+/// The straight route to an offset, on all maps of one width.
+#[derive(Clone, Copy, Debug)]
+struct Shape {
+    /// Where to find the sums at the line's end and at the zigzag's ends, from the first sum of the start.
+    places: [i32; 3],
+    line: u8,
+    ways: Moves,
+}
+
+impl Shape {
+    /// For every offset, row by row.
+    fn all(width: usize) -> &'static [Self] {
+        static BY_SIDE: [OnceLock<Vec<Shape>>; WIDEST.div_ceil(2)] = [const { OnceLock::new() }; _];
+        BY_SIDE[width / 2].get_or_init(|| {
+            let steps = 1 - width as i16..width as i16;
+            let offsets =
+                steps.clone().flat_map(|row| steps.clone().map(move |col| Cell::new(row, col)));
+            offsets.map(|offset| Self::to(offset, width)).collect()
+        })
+    }
+
+    fn to(offset: Cell, width: usize) -> Self {
+        let origin = Cell::default();
+        let (line, ways) = (heading(origin, offset), origin.approaches(offset));
+        let zigzag = ZIGZAGS.iter().position(|steps| steps.iter().all(|&way| ways.contains(way)));
+        let zigzag = 6 + zigzag.unwrap_or(0);
+        let pairs = offset.row.abs().min(offset.col.abs()).min((offset.row - offset.col).abs());
+        let length = origin.distance(offset) as i16 - 2 * pairs;
+        let bend = Cell::new(length * line.step().0, length * line.step().1);
+        let place = |cell: Cell, walk: usize| {
+            (i32::from(cell.row) * width as i32 + i32::from(cell.col)) * WALKS as i32 + walk as i32
+        };
+        let places = [place(bend, line as usize), place(bend, zigzag), place(offset, zigzag)];
+        Self { places, line: line as u8, ways }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Sums {
+    shapes: &'static [Shape],
+    /// For each square and walk, the marbles paid on the way there. The counts overflow into each
+    /// other, and the walks wrap round the edges: both cancel in a difference.
+    paid: Vec<u64>,
+}
+
+impl Sums {
+    pub fn new(grid: &[i8], width: usize) -> Self {
+        if width > WIDEST {
+            return Self::default();
+        }
+        let tolls: Vec<u64> =
+            grid.iter().map(|&color| usize::try_from(color).map_or(0, PackedSack::one)).collect();
+        let stride =
+            |way: Direction| way.step().0 as isize * width as isize + way.step().1 as isize;
+        let mut sums = vec![[0; WALKS]; grid.len()];
+        for walk in 0..WALKS {
+            let [a, b] = ZIGZAGS[walk % 6].map(stride);
+            let (period, last) =
+                if walk < 6 { (stride(Direction::ALL[walk]), None) } else { (a + b, Some(b)) };
+            for count in 0..grid.len() {
+                let index = if period > 0 { count } else { grid.len() - 1 - count };
+                let between = last.and_then(|last| tolls.get(index.wrapping_add_signed(-last)));
+                let before =
+                    sums.get(index.wrapping_add_signed(-period)).map_or(0, |sums| sums[walk]);
+                sums[index][walk] = u64::wrapping_add(before, tolls[index] + between.unwrap_or(&0));
+            }
+        }
+        Self { shapes: Shape::all(width), paid: sums.into_flattened() }
+    }
+}
+
+/// Of the directions that lead towards `to`, the one with more steps left.
+#[inline(always)]
+pub(crate) fn heading(from: Cell, to: Cell) -> Direction {
+    let (rows, cols) = (i32::from(to.row - from.row), i32::from(to.col - from.col));
+    // The progress of each direction, above a rank that breaks ties, so that one maximum decides.
+    const BY_RANK: [Direction; 6] = {
+        use Direction::*;
+        [SouthEast, SouthWest, NorthWest, East, West, NorthEast]
+    };
+    let progress = [
+        rows + cols,
+        2 * rows - cols,
+        -rows - cols,
+        2 * cols - rows,
+        rows - 2 * cols,
+        cols - 2 * rows,
+    ];
+    let best = progress
+        .into_iter()
+        .zip(0..)
+        .map(|(progress, rank)| progress << 3 | rank)
+        .fold(0, i32::max);
+    BY_RANK[(best & 7) as usize]
+}
+
+impl Map {
+    #[inline(always)]
+    pub(crate) fn route(&self, from: Cell, to: Cell) -> Route {
+        self.routes(from, [to])[0]
+    }
+
+    #[inline(always)]
+    pub(crate) fn routes<const N: usize>(&self, from: Cell, targets: [Cell; N]) -> [Route; N] {
+        let (shapes, paid) = (self.sums.shapes, &self.sums.paid[..]);
+        if paid.is_empty() {
+            return targets.map(|to| self.walk(from, to));
+        }
+        let (reach, start) = (self.width() - 1, self.index(from) * WALKS);
+        let spread = |cell: Cell| cell.row as usize * (2 * reach + 1) + cell.col as usize;
+        let corner = reach * (2 * reach + 2) - spread(from);
+        let sum = |place: i32| paid[start.wrapping_add_signed(place as isize)];
+        let mut routes = [Route::default(); N];
+        for (route, &to) in routes.iter_mut().zip(&targets) {
+            let Shape { places: [bend, zigzag, end], line, ways } = shapes[corner + spread(to)];
+            let cost =
+                sum(bend).wrapping_sub(sum(line.into())) + sum(end).wrapping_sub(sum(zigzag));
+            *route = Route { cost: PackedSack(cost), first: line, ways };
+        }
+        routes
+    }
+
+    /// The first step of the straight route, if these marbles pay for it all.
+    #[inline(always)]
+    pub(crate) fn set_out(&self, from: Cell, to: Cell, marbles: PackedSack) -> Option<Direction> {
+        let is_ample = || (0..6).all(|color| u32::from(marbles.get(color)) >= from.distance(to));
+        if self.sums.paid.is_empty() && is_ample() {
+            return Some(heading(from, to));
+        }
+        let route = self.route(from, to);
+        marbles.covers(route.cost).then(|| route.first())
+    }
+
+    #[inline(never)]
+    fn walk(&self, from: Cell, to: Cell) -> Route {
+        let (mut counts, mut cell) = ([0u8; 8], from);
+        while cell != to {
+            cell = cell.step(heading(cell, to));
+            counts[self.toll(cell)] = counts[self.toll(cell)].saturating_add(1);
+        }
+        let cost = PackedSack(u64::from_le_bytes(counts));
+        Route { cost, first: heading(from, to) as u8, ways: from.approaches(to) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sums_agree_with_walking_a_shortest_path() {
+        for (side, stride) in [(2, 1), (8, 1), (64, 97), (65, 997)] {
+            let map = Map::generate(crate::games::cell::Kind::ALL[0], side, 0).unwrap();
+            let cells = map.cells().iter().step_by(stride).chain(map.cells().last());
+            for &from in cells.clone() {
+                for &to in cells.clone() {
+                    let route = map.route(from, to);
+                    assert_eq!(route, map.walk(from, to), "{from} to {to}");
+                    assert_eq!(route.cost.to_sack().total(), i64::from(from.distance(to)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::entities_network::{EntitiesNetwork, MOST_LOGITS};
+use super::{Bot, Strategy, auto_trade};
+use crate::core::error::{Error, ensure};
+use crate::core::sharing::Shared;
+use crate::games::cell::{
+    Direction, Entities, ObsMode, Rates, Trade, TradeMode, View, features, read_move,
+    write_features,
+};
+use crate::policy::{Policy, choose_parts};
+use crate::{BuiltIn, Chance, Options, Result};
+
+const SHIPPED: &[u8] =
+    include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/agents/cell.safetensors"));
+
+/// A trained policy: the shipped one, or one from a file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "(Shared<Policy>, bool)")]
+pub struct Learned {
+    policy: Shared<Policy>,
+    /// Draws its actions as in training, instead of taking the likeliest.
+    sample: bool,
+    #[serde(skip)]
+    trade: TradeMode,
+    /// Unless it is a perceptron.
+    #[serde(skip)]
+    entities: Option<Arc<EntitiesNetwork>>,
+    /// The strategy that traded for it as it learned. It only ever trades, so it has no memory.
+    #[serde(skip)]
+    trader: Option<Arc<Bot>>,
+}
+
+impl TryFrom<(Shared<Policy>, bool)> for Learned {
+    type Error = Error;
+
+    fn try_from((policy, sample): (Shared<Policy>, bool)) -> Result<Self> {
+        let file = &*policy.0;
+        file.check_game("cell")?;
+        let (trade, obs): (TradeMode, ObsMode) =
+            (file.field("trade").parse()?, file.field("obs").parse()?);
+        ensure!(trade != TradeMode::Exact, "a policy cannot make exact trades");
+        let entities =
+            (obs == ObsMode::Entities).then(|| EntitiesNetwork::new(file, trade)).transpose()?;
+        if entities.is_none() {
+            file.check_shape(trade.mask_len() + features(ObsMode::Vector).len(), trade.mask_len())?;
+        }
+        let trader = Some(file.field("trader")).filter(|name| !name.is_empty());
+        ensure!(
+            trader.is_none_or(|name| !name.contains(".safetensors")),
+            "its trader must be a built-in strategy"
+        );
+        let trader = trader.map(Bot::parse).transpose()?;
+        Ok(Self {
+            policy,
+            sample,
+            trade,
+            entities: entities.map(Arc::new),
+            trader: trader.map(Arc::new),
+        })
+    }
+}
+
+impl Learned {
+    fn act(&self, view: View, chance: &mut Chance) -> [i64; 7] {
+        let (mut parts, sizes, chance) =
+            ([0; 7], self.trade.action_sizes(), self.sample.then_some(chance));
+        if let Some(network) = &self.entities {
+            let mut mask = [0; MOST_LOGITS];
+            self.trade.write_mask(view, &mut mask[..self.trade.mask_len()]);
+            choose_parts(&network.logits(&Entities::of(view)), &mask, sizes, chance, &mut parts);
+        } else {
+            let observe = |mask: &mut [i8], features: &mut [f32]| {
+                self.trade.write_mask(view, mask);
+                write_features(view, features);
+            };
+            self.policy.0.act(sizes, chance, observe, &mut parts);
+        }
+        parts
+    }
+}
+
+impl Strategy for Learned {
+    fn new(options: &mut Options) -> Result<Self> {
+        let sample = options.take("sample", true)?;
+        Policy::open(options.file(), SHIPPED, |policy| (policy, sample).try_into())
+    }
+
+    fn microseconds(&self) -> usize {
+        3
+    }
+
+    fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
+        read_move(&self.act(view, chance))
+    }
+
+    fn choose_trade(&mut self, view: View, rates: &Rates, chance: &mut Chance) -> Trade {
+        match &self.trader {
+            Some(trader) => Bot::clone(trader).choose_trade_apart(view, rates),
+            None if self.trade == TradeMode::Auto => auto_trade(view, rates),
+            None => self.trade.read_trade(&self.act(view, chance), view, rates),
+        }
+    }
+}
+
+/// The logits of an entities network, for a row of all its arrays in the order of their names.
+#[cfg(feature = "python")]
+pub fn entities_logits(policy: &Policy) -> Result<impl Fn(&[f32]) -> Result<Vec<f32>>> {
+    let trade: TradeMode = policy.field("trade").parse()?;
+    let network = EntitiesNetwork::new(policy, trade)?;
+    Ok(move |row: &[f32]| {
+        let seen = row.get(trade.mask_len()..).and_then(Entities::from_row);
+        let seen = seen.ok_or_else(|| {
+            crate::core::error::invalid!(
+                "the policy takes observations of obs=\"entities\" and trade=\"{trade}\""
+            )
+        })?;
+        Ok(network.logits(&seen)[..trade.mask_len()].to_vec())
+    })
+}

@@ -1,0 +1,70 @@
+//! The built-in strategies. A new one is a file here, declared and listed in the table below.
+
+mod detour;
+mod endgame;
+mod entities_network;
+mod futures;
+mod greedy;
+mod habit;
+mod learned;
+pub(super) mod paths;
+mod planner;
+pub(super) mod race;
+mod random;
+mod reserves;
+mod search;
+
+#[cfg(feature = "python")]
+pub(crate) use learned::entities_logits;
+pub use reserves::auto_trade;
+
+use super::{Direction, Rates, Trade, View};
+use crate::{Chance, Options, Result};
+
+crate::core::strategy::strategies! {
+    "random" => random::Random,
+    "greedy" => greedy::Greedy,
+    "planner" => planner::Planner,
+    "search" => search::Search,
+    "learned" => learned::Learned,
+}
+
+trait Strategy: Sized {
+    fn new(options: &mut Options) -> Result<Self>;
+
+    /// Called before each game.
+    fn forget(&mut self) {}
+
+    /// Roughly what a decision takes.
+    fn microseconds(&self) -> usize {
+        0
+    }
+
+    /// Called only when the player has a legal move.
+    fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction;
+
+    fn choose_trade(&mut self, view: View, rates: &Rates, _chance: &mut Chance) -> Trade {
+        auto_trade(view, rates)
+    }
+}
+
+impl Bot {
+    #[inline(always)]
+    pub fn choose_move(&mut self, view: View) -> Direction {
+        if view.legal_moves().is_empty() {
+            return Direction::West;
+        }
+        dispatch!(self, mind => mind.choose_move(view, &mut self.chance))
+    }
+
+    #[inline(always)]
+    pub fn choose_trade(&mut self, view: View, rates: &Rates) -> Trade {
+        dispatch!(self, mind => mind.choose_trade(view, rates, &mut self.chance))
+    }
+
+    /// For all but the busiest caller, which spares the binary many copies.
+    #[inline(never)]
+    pub fn choose_trade_apart(&mut self, view: View, rates: &Rates) -> Trade {
+        self.choose_trade(view, rates)
+    }
+}

@@ -1,0 +1,202 @@
+use std::array::from_fn;
+
+use serde::{Deserialize, Serialize};
+
+use super::race::{FAR, LANES, Lanes, Race, contention, usual_walk};
+use super::{Strategy, auto_trade, detour, endgame, paths};
+use crate::games::cell::{Cell, Direction, Rates, Sack, Trade, View};
+use crate::{Chance, Options, Result};
+
+/// The most leprechauns that one back-off gives up.
+const MOST_CONCEDED: usize = 3;
+/// Cells sampled to judge how much ground a position commands.
+const GROUND_SAMPLES: usize = 24;
+/// Steps beyond which being nearer than a rival to a cell, or further, makes no difference.
+const GROUND_RANGE: f32 = 3.0;
+/// Each later leg of a plan counts for less, since a new leprechaun may replace it.
+const SECOND_LEG: f32 = 0.7;
+const THIRD_LEG: f32 = 0.5;
+/// A trade buys the way to this many leprechauns.
+const PLANNED_WALKS: usize = 2;
+/// The largest part of a sack that a margin may keep from being invested.
+const MOST_IDLE: f32 = 0.4;
+
+/// Plans the next few leprechauns, and what the walks to them will cost.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Planner {
+    lookahead: bool,
+    reserves: bool,
+    races: bool,
+    ground: bool,
+    backoff: bool,
+    /// Turns on a shared cell since the last trade.
+    collisions: u8,
+    conceded: [Option<Cell>; MOST_CONCEDED],
+}
+
+impl Strategy for Planner {
+    fn new(options: &mut Options) -> Result<Self> {
+        Ok(Self {
+            lookahead: options.take("lookahead", true)?,
+            reserves: options.take("reserves", true)?,
+            races: options.take("races", true)?,
+            ground: options.take("ground", true)?,
+            backoff: options.take("backoff", true)?,
+            collisions: 0,
+            conceded: [None; MOST_CONCEDED],
+        })
+    }
+
+    fn forget(&mut self) {
+        (self.collisions, self.conceded) = Default::default();
+    }
+
+    fn microseconds(&self) -> usize {
+        1
+    }
+
+    fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
+        let race = Race::new(view);
+        self.back_off(view, &race, chance);
+        let mut costs = self.judge(view, &race, view.sack().total());
+        // Ways are worked out only for the leprechauns that still look best.
+        let mut ways = [None; LANES];
+        while let Some(lane) = cheapest(&costs) {
+            if let Some(first) = ways[lane] {
+                return first;
+            }
+            let way = paths::affordable(view, race.target(lane));
+            ways[lane] = way.map(|(first, _)| first);
+            costs[lane] += way.map_or(f32::INFINITY, |(_, steps)| {
+                (steps - view.cell().distance(race.target(lane))) as f32
+            });
+        }
+        self.wait(view, &race, chance)
+    }
+
+    fn choose_trade(&mut self, view: View, rates: &Rates, _: &mut Chance) -> Trade {
+        self.forget();
+        if !self.reserves {
+            return auto_trade(view, rates);
+        }
+        endgame::trade(view, rates, &self.reserves(view, rates, 1.0))
+    }
+}
+
+fn cheapest(costs: &[f32; LANES]) -> Option<usize> {
+    (0..LANES)
+        .filter(|&lane| costs[lane].is_finite())
+        .min_by(|&a, &b| costs[a].total_cmp(&costs[b]))
+}
+
+impl Planner {
+    /// As on an Ethernet, each collision doubles the window from which a slot is drawn. The player
+    /// leaves that many of the nearest leprechauns to the others.
+    fn back_off(&mut self, view: View, race: &Race, chance: &mut Chance) {
+        if self.backoff && race.rivals().contains(&view.cell()) {
+            self.collisions = self.collisions.saturating_add(1);
+            let slot = chance.below(1 << self.collisions.min(2));
+            self.conceded =
+                from_fn(|lane| (lane < slot.min(race.targets)).then(|| race.target(lane)));
+        }
+        self.conceded =
+            self.conceded.map(|cell| cell.filter(|cell| view.leprechauns().contains(cell)));
+    }
+
+    /// The turns that going for each leprechaun first would cost. Infinite for one not worth trying.
+    fn judge(&self, view: View, race: &Race, marbles: i64) -> [f32; LANES] {
+        let own = race.distances(view.cell());
+        let rivals = if self.races { race.rival_arrivals() } else { [FAR; LANES] };
+        let [second, third] =
+            if self.lookahead { endgame::needs_more_than(view, marbles) } else { [0.0; 2] };
+        // The walk to a leprechaun that has yet to appear.
+        let usual = usual_walk(view);
+        let legs: [Lanes; LANES] = from_fn(|lane| {
+            if lane < race.targets { race.distances(race.target(lane)) } else { [FAR; LANES] }
+        });
+        from_fn(|first| {
+            if first >= race.targets
+                || own[first] > rivals[first]
+                || self.conceded.contains(&Some(race.target(first)))
+            {
+                return f32::INFINITY;
+            }
+            let mut onward = usual * (second + THIRD_LEG * third);
+            for next in (0..race.targets)
+                .filter(|&next| next != first && own[first] + legs[first][next] < rivals[next])
+            {
+                let last = (0..race.targets)
+                    .filter(|&last| last != first && last != next)
+                    .map(|last| legs[next][last])
+                    .min()
+                    .unwrap_or(FAR);
+                onward = onward.min(
+                    second * f32::from(legs[first][next])
+                        + THIRD_LEG * third * usual.min(last.into()),
+                );
+            }
+            let tie = if own[first] == rivals[first] && !race.rivals().contains(&view.cell()) {
+                usual
+            } else {
+                0.0
+            };
+            f32::from(own[first]) + SECOND_LEG * onward + tie
+        })
+    }
+
+    /// With nothing to race for: stand where the next leprechaun is likeliest to be won, pay with
+    /// what is plentiful, and never take a step after which there is no other.
+    fn wait(&self, view: View, race: &Race, chance: &mut Chance) -> Direction {
+        let (map, prices) = (view.map(), paths::scarcity(view.sack()));
+        let mut merits = [0.0; 6];
+        for _ in 0..if self.ground { GROUND_SAMPLES } else { 0 } {
+            let sample = chance.pick(map.cells());
+            let rival =
+                race.rivals().iter().map(|rival| rival.distance(sample)).min().unwrap_or(0) as f32;
+            for (merit, way) in merits.iter_mut().zip(Direction::ALL) {
+                *merit += (rival - view.cell().step(way).distance(sample) as f32)
+                    .clamp(-GROUND_RANGE, GROUND_RANGE)
+                    / GROUND_SAMPLES as f32;
+            }
+        }
+        let merit = |way: Direction| {
+            let (cell, mut sack) = (view.cell().step(way), *view.sack());
+            sack.0[map.toll(cell)] -= 1;
+            let exits = map.legal_moves(cell, &sack).iter().count() as f32;
+            merits[way as usize]
+                - prices[map.toll(cell)]
+                - if exits == 0.0 { 1000.0 } else { 0.1 / exits }
+        };
+        view.legal_moves()
+            .iter()
+            .max_by(|&a, &b| merit(a).total_cmp(&merit(b)))
+            .unwrap_or_else(|| detour::best_effort(view, view.cell()))
+    }
+
+    /// The marbles for the ways to the best next leprechauns, and a margin for changes of plan.
+    /// `caution` scales the part of the margin that is for lost races.
+    pub(super) fn reserves(&self, view: View, rates: &Rates, caution: f32) -> Sack {
+        let (race, map, total) = (Race::new(view), view.map(), view.sack().total());
+        let mut costs = self.judge(view, &race, total + total / 3);
+        let lowest = rates.get().iter().copied().fold(2.0, f64::min);
+        let prices = rates.get().map(|rate| (rate - lowest) as f32);
+        let mut planned = Sack::default();
+        for _ in 0..PLANNED_WALKS {
+            let Some(lane) = cheapest(&costs) else { break };
+            let cost = paths::cheapest(map, view.cell(), race.target(lane), &prices).cost();
+            planned = Sack(from_fn(|c| planned.0[c].max(cost.0[c])));
+            costs[lane] = f32::INFINITY;
+        }
+        let contention = contention(view);
+        let unplanned = if planned.total() == 0 { 1.0 } else { 0.0 };
+        let steps = map.side() as f32 * (0.1 + 2.0 * caution * contention + unplanned);
+        let margin: [f32; 6] = from_fn(|c| {
+            steps * map.terrain().share[c]
+                + (0.4 + caution * contention.min(1.0)) * map.terrain().run[c]
+        });
+        let scale = (MOST_IDLE * total as f32 / margin.iter().sum::<f32>()).min(1.0);
+        Sack(from_fn(|c| {
+            planned.0[c].max((0.3 * planned.0[c] as f32 + margin[c] * scale + 0.5) as i64)
+        }))
+    }
+}

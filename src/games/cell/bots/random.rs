@@ -1,0 +1,23 @@
+use serde::{Deserialize, Serialize};
+
+use super::Strategy;
+use crate::games::cell::{Direction, Rates, Trade, View};
+use crate::{Chance, Options, Result};
+
+/// Any legal move, and no trades.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Random;
+
+impl Strategy for Random {
+    fn new(_: &mut Options) -> Result<Self> {
+        Ok(Self)
+    }
+
+    fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
+        view.legal_moves().pick(chance)
+    }
+
+    fn choose_trade(&mut self, _: View, _: &Rates, _: &mut Chance) -> Trade {
+        Trade::default()
+    }
+}

@@ -1,0 +1,140 @@
+//! How one agent sees the game and acts in it.
+
+use super::{Entities, TradeMode, action, features, planes};
+use crate::Extent;
+use crate::batch::{Encoding, FEATURES, Field, MASK, PLANES, Row};
+use crate::core::error::{Result, ensure};
+use crate::core::named;
+use crate::games::cell::{Bot, Game, Phase, Rates, Trade, View, auto_trade};
+
+named! {
+    ObsMode "obs" {
+        /// Planes of the whole board, and features.
+        Board "board",
+        /// Planes centred on the agent, and features.
+        Window "window",
+        /// Features alone.
+        Vector "vector",
+        /// Sets of leprechauns, rivals, directions and colours.
+        Entities "entities",
+    }
+}
+
+named! {
+    /// What an illegal move or trade leads to.
+    Illegal "illegal" { Forfeit "forfeit", Random "random", Raise "raise" }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Modes {
+    pub obs: ObsMode,
+    pub trade: TradeMode,
+    pub illegal: Illegal,
+    /// With `TradeMode::Auto`, who trades if not `greedy`.
+    pub trader: Option<Bot>,
+}
+
+impl Modes {
+    /// The trade that an action stands for. `trader` is the player's own copy.
+    #[inline(always)]
+    pub fn read_trade(
+        &self,
+        action: &[i64],
+        trader: Option<&mut Bot>,
+        view: View,
+        rates: &Rates,
+    ) -> Trade {
+        let trade = match trader {
+            Some(trader) => trader.choose_trade_apart(view, rates),
+            None if self.trade == TradeMode::Auto => return auto_trade(view, rates),
+            None => self.trade.read_trade(action, view, rates),
+        };
+        if self.illegal == Illegal::Random && !trade.is_legal(view.sack(), rates) {
+            Trade::default()
+        } else {
+            trade
+        }
+    }
+}
+
+impl Encoding<Game> for Modes {
+    fn fields(&self, extent: Extent) -> Vec<Field> {
+        if self.obs == ObsMode::Entities {
+            return Entities::fields(self.trade.mask_len());
+        }
+        let width = planes::plane_width(self.obs, extent.width);
+        Field::observation(
+            self.trade.mask_len(),
+            features(self.obs),
+            planes::planes(self.obs),
+            [width; 2],
+        )
+    }
+
+    #[inline(always)]
+    fn action_sizes(&self) -> &'static [i64] {
+        self.trade.action_sizes()
+    }
+
+    #[inline(always)]
+    fn observe(&self, view: Option<View>, extent: &Extent, mut into: Row) {
+        let Some(view) = view else { return into.clear() };
+        self.trade.write_mask(view, into.get(MASK));
+        match self.obs {
+            ObsMode::Board => planes::write_board(view, extent.width, into.get(PLANES)),
+            ObsMode::Window => planes::write_window(view, into.get(PLANES)),
+            ObsMode::Vector => {}
+            ObsMode::Entities => return Entities::observe(view, into),
+        }
+        features::write_features(view, into.get(FEATURES));
+    }
+
+    #[inline(always)]
+    fn needs_action(&self, view: View) -> bool {
+        !view.legal_moves().is_empty() || self.trade != TradeMode::Auto && view.rates().is_some()
+    }
+
+    fn acts_only_first(&self) -> bool {
+        self.trade == TradeMode::Auto
+    }
+
+    fn assistant(&self) -> Option<&Bot> {
+        self.trader.as_ref()
+    }
+
+    fn advise(&self, asked: Option<(&mut Bot, View)>, action: &mut [i64]) {
+        let Some((bot, view)) = asked else { return };
+        match view.rates() {
+            Some(rates) => {
+                self.trade.write_trade(bot.choose_trade_apart(view, rates), view, rates, action)
+            }
+            None => action[0] = bot.choose_move(view) as i64,
+        }
+    }
+
+    fn is_strict(&self) -> bool {
+        self.illegal == Illegal::Raise
+    }
+
+    fn check(&self, view: View, action: &[i64]) -> Result<()> {
+        let player = view.player();
+        if view.phase() == Phase::Move {
+            let direction = action::read_move(action);
+            ensure!(
+                view.legal_moves().contains(direction),
+                "player {player} at {}: move {} ({direction}) is illegal",
+                view.cell(),
+                action[0]
+            );
+        } else if let Some(rates) = view.rates() {
+            let trade @ Trade { give, request } = self.trade.read_trade(action, view, rates);
+            ensure!(
+                trade.is_legal(view.sack(), rates),
+                "player {player}: giving {:?} for {:?} is illegal",
+                give.0,
+                request.0
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! A view as planes. The names give the order in which they are written.
+
+use crate::batch::Label;
+use crate::games::cell::{Cell, Color, ObsMode, View};
+
+const WINDOW_RADIUS: usize = 5;
+const WINDOW: usize = 2 * WINDOW_RADIUS + 1;
+const MOST_RIVALS_SHOWN: u8 = 4;
+
+pub(crate) fn planes(mode: ObsMode) -> Vec<Label> {
+    let names = Color::NAMES
+        .into_iter()
+        .chain(["self", "rivals", "leprechauns"])
+        .filter(|_| mode != ObsMode::Vector);
+    names
+        .map(|name| Label {
+            low: 0.0,
+            name: name.into(),
+            high: if name == "rivals" { MOST_RIVALS_SHOWN.into() } else { 1.0 },
+        })
+        .collect()
+}
+
+/// `widest` is the width of the largest map.
+pub(crate) fn plane_width(mode: ObsMode, widest: usize) -> usize {
+    if mode == ObsMode::Window { WINDOW } else { widest }
+}
+
+/// A map narrower than `width` keeps its coordinates, and is padded below and to the right.
+#[inline(always)]
+pub(crate) fn write_board(view: View, width: usize, planes: &mut [u8]) {
+    let map = view.map();
+    let (colors, pieces) = planes.split_at_mut(6 * width * width);
+    if map.width() == width {
+        colors.copy_from_slice(map.planes());
+    } else {
+        colors.fill(0);
+        for &cell in map.cells() {
+            colors[(map.toll(cell) * width + cell.row as usize) * width + cell.col as usize] = 1;
+        }
+    }
+    write_pieces(view, Cell::new(0, 0), width, pieces);
+}
+
+#[inline(always)]
+pub(crate) fn write_window(view: View, planes: &mut [u8]) {
+    let (map, here) = (view.map(), view.cell());
+    let corner = Cell::new(here.row - WINDOW_RADIUS as i16, here.col - WINDOW_RADIUS as i16);
+    let mut grid = [[-1; WINDOW]; WINDOW];
+    let (first, indent) = (corner.col.max(0) as usize, (-corner.col).max(0) as usize);
+    let len = (WINDOW - indent).min(map.width() - first);
+    for (row, cells) in (corner.row..).zip(&mut grid) {
+        if (row as usize) < map.width() {
+            let start = row as usize * map.width() + first;
+            cells[indent..][..len].copy_from_slice(&map.grid()[start..][..len]);
+        }
+    }
+    let (colors, pieces) = planes.split_at_mut(6 * WINDOW * WINDOW);
+    write_colors(grid.as_flattened(), colors);
+    write_pieces(view, corner, WINDOW, pieces);
+}
+
+#[inline(always)]
+fn write_colors(grid: &[i8], planes: &mut [u8]) {
+    for (color, plane) in (0..).zip(planes.chunks_exact_mut(grid.len())) {
+        plane.iter_mut().zip(grid).for_each(|(value, &cell)| *value = u8::from(cell == color));
+    }
+}
+
+#[inline(always)]
+fn write_pieces(view: View, corner: Cell, width: usize, planes: &mut [u8]) {
+    planes.fill(0);
+    let place = |plane: usize, cell: Cell| {
+        let (row, col) = ((cell.row - corner.row) as usize, (cell.col - corner.col) as usize);
+        (row < width && col < width).then(|| (plane * width + row) * width + col)
+    };
+    // Only stores: reading back what has just been cleared would wait for the memory.
+    if let Some(place) = view.position(view.player()).and_then(|cell| place(0, cell)) {
+        planes[place] = 1;
+    }
+    for cell in view.rivals() {
+        if let Some(place) = place(1, cell) {
+            planes[place] = view.rivals_at(cell).min(MOST_RIVALS_SHOWN.into()) as u8;
+        }
+    }
+    view.leprechauns()
+        .iter()
+        .filter_map(|&cell| place(2, cell))
+        .for_each(|place| planes[place] = 1);
+}

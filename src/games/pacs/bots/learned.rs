@@ -1,0 +1,92 @@
+use serde::{Deserialize, Serialize};
+
+use super::Strategy;
+use super::greedy::Greedy;
+use crate::core::error::Error;
+use crate::core::sharing::Shared;
+use crate::games::pacs::env::{action, features};
+use crate::games::pacs::{Decision, ObsMode, Role, Settings, View};
+use crate::policy::Policy;
+use crate::{Chance, Options, Result};
+
+const SHIPPED: &[u8] =
+    include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/agents/pacs.safetensors"));
+
+/// A trained policy in the roles that it was trained for, and `greedy` in the others.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "(Shared<Policy>, bool, Greedy)")]
+pub struct Learned {
+    policy: Shared<Policy>,
+    /// Draws its actions as in training, instead of taking the likeliest.
+    sample: bool,
+    understudy: Greedy,
+    #[serde(skip)]
+    plays: [bool; 4],
+    #[serde(skip)]
+    talk: bool,
+    /// How many players' messages it was trained to hear.
+    #[serde(skip)]
+    senders: usize,
+}
+
+impl TryFrom<(Shared<Policy>, bool, Greedy)> for Learned {
+    type Error = Error;
+
+    fn try_from((policy, sample, understudy): (Shared<Policy>, bool, Greedy)) -> Result<Self> {
+        policy.0.check_game("pacs")?;
+        let roles =
+            policy.0.field("roles").split(',').map(str::parse).collect::<Result<Vec<Role>>>()?;
+        let settings = Settings {
+            max_ghosts: policy.0.field("ghost_slots").parse().unwrap_or(0),
+            ..Settings::default()
+        };
+        settings.check()?;
+        let talk = policy.0.field("talk") == "true";
+        let outputs = action::mask_len(talk);
+        policy.0.check_shape(
+            outputs + features::features(ObsMode::Vector, settings.players()).len(),
+            outputs,
+        )?;
+        Ok(Self {
+            policy,
+            sample,
+            understudy,
+            plays: Role::ALL.map(|role| roles.contains(&role)),
+            talk,
+            senders: settings.players(),
+        })
+    }
+}
+
+impl Strategy for Learned {
+    fn new(options: &mut Options) -> Result<Self> {
+        let (sample, understudy) = (options.take("sample", true)?, Greedy::new(options)?);
+        Policy::open(options.file(), SHIPPED, |policy| (policy, sample, understudy).try_into())
+    }
+
+    fn forget(&mut self) {
+        self.understudy.forget();
+    }
+
+    fn microseconds(&self) -> usize {
+        30
+    }
+
+    fn decide(&mut self, view: View, chance: &mut Chance) -> Decision {
+        if !self.plays[view.id().role() as usize] {
+            return self.understudy.decide(view, chance);
+        }
+        let mut parts = [0; 4];
+        let observe = |mask: &mut [i8], features: &mut [f32]| {
+            action::write_mask(view.legal_actions(), view.can_talk(), mask);
+            features::write_features(view, self.senders, features);
+        };
+        self.policy.0.act(
+            action::action_sizes(self.talk),
+            self.sample.then_some(chance),
+            observe,
+            &mut parts,
+        );
+        action::read_action(&parts, view)
+    }
+}

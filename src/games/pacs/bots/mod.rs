@@ -1,0 +1,52 @@
+//! The built-in teams. A new one is a file here, declared and listed in the table below.
+//!
+//! Each player has a bot of its own, so team-mates share nothing but their messages.
+
+mod greedy;
+mod learned;
+mod messages;
+mod notes;
+mod positioning;
+mod random;
+mod tactician;
+
+use super::{Decision, View};
+use crate::{Chance, Options, Result};
+
+crate::core::strategy::strategies! {
+    "random" => random::Random,
+    "greedy" => greedy::Greedy,
+    "tactician" => tactician::Tactician,
+    "learned" => learned::Learned,
+}
+
+trait Strategy: Sized {
+    fn new(options: &mut Options) -> Result<Self>;
+
+    /// Called before each game, and for each new ghost.
+    fn forget(&mut self) {}
+
+    /// Roughly what a go takes.
+    fn microseconds(&self) -> usize {
+        0
+    }
+
+    /// Called only when the player has the go.
+    fn decide(&mut self, view: View, chance: &mut Chance) -> Decision;
+}
+
+impl Bot {
+    #[inline(always)]
+    pub fn decide(&mut self, view: View) -> Decision {
+        if view.is_newborn() {
+            dispatch!(self, mind => mind.forget());
+        }
+        dispatch!(self, mind => mind.decide(view, &mut self.chance))
+    }
+
+    /// For all but the busiest caller, which spares the binary many copies.
+    #[inline(never)]
+    pub fn decide_apart(&mut self, view: View) -> Decision {
+        self.decide(view)
+    }
+}

@@ -1,0 +1,153 @@
+//! What one player remembers of all that it has seen and heard.
+
+use serde::{Deserialize, Serialize};
+
+use crate::games::pacs::{Element, PlayerId, Role, Spot, View};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    Apple,
+    Bonus,
+    Mine,
+    /// The other team's eater or explorer.
+    Prey,
+    Ghost,
+    Hunter,
+    OwnEater,
+}
+
+impl Kind {
+    pub const ALL: [Self; 7] = [
+        Self::Apple,
+        Self::Bonus,
+        Self::Mine,
+        Self::Prey,
+        Self::Ghost,
+        Self::Hunter,
+        Self::OwnEater,
+    ];
+
+    fn of(player: PlayerId, viewer: PlayerId) -> Option<Self> {
+        match (player.team() == viewer.team(), player.role()) {
+            (true, role) => (role == Role::Eater).then_some(Self::OwnEater),
+            (false, Role::Eater | Role::Explorer) => Some(Self::Prey),
+            (false, Role::Ghost) => Some(Self::Ghost),
+            (false, Role::Hunter) => Some(Self::Hunter),
+        }
+    }
+
+    /// How many of them a player keeps in mind, and for how many turns.
+    fn memory(self) -> (usize, u32) {
+        match self {
+            Self::Apple => (12, 60),
+            Self::Bonus => (3, 6),
+            Self::Mine => (16, u32::MAX),
+            Self::Prey | Self::Ghost | Self::Hunter => (3, 1),
+            Self::OwnEater => (1, 3),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Note {
+    pub spot: Spot,
+    pub turn: u32,
+    /// Seen, and not merely heard of.
+    pub own: bool,
+}
+
+/// For each kind, the oldest note first.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Notes([Vec<Note>; Kind::ALL.len()]);
+
+impl Default for Notes {
+    fn default() -> Self {
+        Self(Kind::ALL.map(|kind| Vec::with_capacity(kind.memory().0)))
+    }
+}
+
+/// Keeps the room for more, so that play allocates nothing.
+impl Clone for Notes {
+    fn clone(&self) -> Self {
+        let mut notes = Self::default();
+        notes.clone_from(self);
+        notes
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
+
+impl Notes {
+    pub fn clear(&mut self) {
+        self.0.iter_mut().for_each(Vec::clear);
+    }
+
+    pub fn of(&self, kind: Kind) -> &[Note] {
+        &self.0[kind as usize]
+    }
+
+    pub fn has(&self, kind: Kind, spot: Spot) -> bool {
+        self.of(kind).iter().any(|note| note.spot == spot)
+    }
+
+    pub fn add(&mut self, kind: Kind, note: Note) {
+        let notes = &mut self.0[kind as usize];
+        notes.retain(|other| other.spot != note.spot);
+        if notes.len() >= kind.memory().0 {
+            notes.remove(0);
+        }
+        notes.push(note);
+    }
+
+    pub fn expire(&mut self, view: View) {
+        for (kind, notes) in Kind::ALL.into_iter().zip(&mut self.0) {
+            notes.retain(|note| {
+                view.turn().wrapping_sub(note.turn) <= kind.memory().1
+                    && view.maze().contains(note.spot)
+            });
+        }
+        if view.count(Element::Mine) == 0 {
+            self.0[Kind::Mine as usize].clear();
+        }
+    }
+
+    /// Replaces what was known of the cells in sight. Returns whether that may change a plan.
+    pub fn look(&mut self, view: View) -> bool {
+        let (sight, turn, id) = (view.sight(), view.turn(), view.id());
+        let mut is_news = false;
+        for (element, kind) in Element::ALL.into_iter().zip(Kind::ALL) {
+            // Apples matter to the eater, and to the explorer who calls them out.
+            if kind == Kind::Apple && !id.role().sees_through_walls() {
+                continue;
+            }
+            let matters = (kind, id.role()) == (Kind::Apple, Role::Eater)
+                || kind != Kind::Apple && id.role() == Role::Explorer;
+            let notes = &mut self.0[kind as usize];
+            let known = notes.len();
+            notes.retain(|note| view.finds(element, note.spot) != Some(false));
+            is_news |= matters && notes.len() < known;
+            view.elements(element, |spot| {
+                if !self.has(kind, spot) {
+                    is_news |= matters;
+                    self.add(kind, Note { spot, turn, own: true });
+                }
+            });
+        }
+        // A player seen in this go is still there, unless it has been killed.
+        for notes in &mut self.0[Kind::Prey as usize..] {
+            notes.retain(|note| {
+                !sight.covers(note.spot)
+                    || note.own && note.turn == turn && note.spot != view.spot()
+            });
+        }
+        for (other, spot) in view.players() {
+            if let Some(kind) = Kind::of(other, id).filter(|&kind| !self.has(kind, spot)) {
+                is_news = true;
+                self.add(kind, Note { spot, turn, own: true });
+            }
+        }
+        is_news
+    }
+}

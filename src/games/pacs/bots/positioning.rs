@@ -1,0 +1,122 @@
+//! Where to end a go: near the goal, but safe and in nobody's way.
+
+use serde::{Deserialize, Serialize};
+
+use super::notes::{Kind, Notes};
+use crate::Chance;
+use crate::games::pacs::{Direction, Role, Spot, View};
+
+/// More than the cells within six steps.
+const MOST_CELLS: usize = 88;
+/// Costs are counted in steps to the goal. This is the cost of plugging a team-mate's corridor.
+const IN_THE_WAY: f32 = 3.0;
+const STEPS_PER_POINT: f32 = 3.5;
+/// The chance of being found by a killer that nobody has seen, for each cell that has a view of this one.
+const RISK_PER_RAY_CELL: f32 = 0.02;
+/// A known killer is a risk that fades out at this distance.
+const PURSUIT_RANGE: f32 = 8.0;
+
+/// A few steps, two bits each, the first lowest.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Path {
+    steps: u16,
+    len: u8,
+}
+
+impl Path {
+    fn then(self, direction: Direction) -> Self {
+        Self { steps: self.steps | (direction as u16) << (2 * self.len), len: self.len + 1 }
+    }
+
+    pub fn first(self) -> Option<Direction> {
+        (self.len > 0).then_some(Direction::ALL[usize::from(self.steps % 4)])
+    }
+
+    pub fn rest(self) -> Self {
+        Self { steps: self.steps / 4, len: self.len.saturating_sub(1) }
+    }
+}
+
+/// The way to the goal if this go can reach it, or else to the best cell that it can.
+pub fn plan(view: View, notes: &Notes, goal: Spot, chance: &mut Chance) -> Path {
+    let (maze, id, here) = (view.maze(), view.id(), view.spot());
+    let mut others = [None; 8];
+    others
+        .iter_mut()
+        .zip(view.players().filter(|&(_, spot)| maze.home(spot).is_none()))
+        .for_each(|(slot, other)| *slot = Some(other));
+    let others = others.iter().map_while(|other| *other);
+    let in_the_way = |spot: Spot| {
+        let in_corridor = maze.exits(id.team(), spot).len() <= 2 && maze.home(spot).is_none();
+        in_corridor
+            && others.clone().any(|(other, at)| other.team() == id.team() && at.distance(spot) <= 2)
+    };
+    let steps_to_go = |spot: Spot| maze.way(id.team(), goal, spot).distance() as f32;
+    let trouble =
+        |spot: Spot| hazard(view, notes, spot) + if in_the_way(spot) { IN_THE_WAY } else { 0.0 };
+
+    let mut reached = [(here, Path::default()); MOST_CELLS];
+    // Cells within six steps are less than 16 apart, so their coordinates can wrap.
+    let mut seen = [0u16; 16];
+    let mut is_new = |spot: Spot| {
+        let (row, bit) = (&mut seen[usize::from(spot.row % 16)], 1 << (spot.col % 16));
+        std::mem::replace(row, *row | bit) & bit == 0
+    };
+    is_new(here);
+    others
+        .clone()
+        .filter(|&(other, at)| !id.kills(other) && at.distance(here) <= 6)
+        .for_each(|(_, at)| _ = is_new(at));
+    let (mut next, mut count) = (0, 1);
+    while next < count && reached[next].1.len < view.moves_left() {
+        let (from, path) = reached[next];
+        let exits =
+            if next == 0 { view.legal_actions().moves } else { maze.exits(id.team(), from) };
+        next += 1;
+        for direction in exits.iter() {
+            let (spot, path) = (from.step(direction), path.then(direction));
+            if !is_new(spot) {
+                continue;
+            }
+            if spot == goal && (path.len < view.moves_left() || !notes.has(Kind::Mine, spot)) {
+                return path;
+            }
+            reached[count] = (spot, path);
+            count += 1;
+        }
+    }
+    let mut best = (f32::MAX, Path::default());
+    for &(spot, path) in reached[..count].iter().rev() {
+        // A little noise keeps ties fair to both colours.
+        let least = steps_to_go(spot) + 0.01 * chance.unit() as f32;
+        if least < best.0
+            && let cost = least + trouble(spot)
+            && cost < best.0
+        {
+            best = (cost, path);
+        }
+    }
+    best.1
+}
+
+/// What ending the go on this cell risks, in steps that would be worth avoiding it.
+fn hazard(view: View, notes: &Notes, spot: Spot) -> f32 {
+    let (maze, id) = (view.maze(), view.id());
+    if notes.has(Kind::Mine, spot) {
+        return 10_000.0;
+    }
+    let (killer, stake) = match id.role() {
+        _ if maze.home(spot).is_some() => return 0.0,
+        Role::Hunter => return 0.0,
+        Role::Ghost => (Kind::Hunter, 2.0 * STEPS_PER_POINT),
+        Role::Explorer => (Kind::Ghost, 2.0 * STEPS_PER_POINT),
+        Role::Eater => (Kind::Ghost, STEPS_PER_POINT * (2 + view.load()) as f32),
+    };
+    // Killers see along rays only, so a nook is safer than a crossing.
+    let exposure = maze.rays(spot).into_iter().map(f32::from).sum::<f32>() * RISK_PER_RAY_CELL;
+    let pursuit = notes.of(killer).iter().map(|note| {
+        (PURSUIT_RANGE - maze.way(id.team().other(), note.spot, spot).distance() as f32).max(0.0)
+            / PURSUIT_RANGE
+    });
+    stake * (exposure + pursuit.sum::<f32>())
+}

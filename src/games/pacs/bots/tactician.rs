@@ -1,0 +1,271 @@
+use serde::{Deserialize, Serialize};
+
+use super::notes::{Kind, Note, Notes};
+use super::positioning::Path;
+use super::{Strategy, messages, positioning};
+use crate::core::clone_in_place;
+use crate::games::pacs::{Action, Decision, Direction, Element, Message, Role, Spot, View};
+use crate::{Chance, Options, Result};
+
+/// The maze is cut into this many bands each way, to remember where the player has been.
+const ZONES: usize = 5;
+const WAYPOINTS_TRIED: usize = 6;
+/// Steps beyond which a reported victim will be gone before anybody gets there.
+const CHASE_RANGE: u32 = 12;
+/// What one more apple may add to the way home.
+const TURNS_PER_APPLE: f32 = 2.0;
+/// In choosing an apple, the way back counts less than the way there, as more apples will follow.
+const WEIGHT_OF_RETURN: f32 = 0.3;
+/// Mines go this near to the other team's homes, or further out when bonuses pile up.
+const MINE_RANGE: u32 = 4;
+/// With more on the board, team-mates lose track of them.
+const MOST_MINES: u32 = 10;
+
+/// Plays as a team: it reports what it sees, and acts on what it hears.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Tactician {
+    talk: bool,
+    mines: bool,
+    memory: Box<Memory>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Memory {
+    notes: Notes,
+    /// The turn of the last go.
+    turn: Option<u32>,
+    waypoint: Option<Spot>,
+    /// A goal, and the steps of this go that were chosen for it.
+    plan: Option<(Spot, Path)>,
+    /// One more than the turn of the last visit.
+    visits: [[u32; ZONES]; ZONES],
+}
+
+clone_in_place!(Tactician { talk, mines, memory });
+clone_in_place!(Memory { notes, turn, waypoint, plan, visits });
+
+impl Strategy for Tactician {
+    fn new(options: &mut Options) -> Result<Self> {
+        Ok(Self {
+            talk: options.take("talk", true)?,
+            mines: options.take("mines", true)?,
+            memory: Box::default(),
+        })
+    }
+
+    fn forget(&mut self) {
+        let Memory { notes, turn, waypoint, plan, visits } = &mut *self.memory;
+        notes.clear();
+        (*turn, *waypoint, *plan, *visits) = Default::default();
+    }
+
+    fn microseconds(&self) -> usize {
+        2
+    }
+
+    fn decide(&mut self, view: View, chance: &mut Chance) -> Decision {
+        let memory = &mut *self.memory;
+        if memory.turn.replace(view.turn()) != Some(view.turn()) {
+            memory.plan = None;
+            memory.notes.expire(view);
+            if self.talk {
+                memory.listen(view);
+            }
+        }
+        let is_news = memory.notes.look(view);
+        *memory.visit(view, view.spot()) = view.turn() + 1;
+
+        let action = match memory.next_step(view, is_news, chance) {
+            Some(direction) if self.mines && memory.is_good_for_a_mine(view) => {
+                memory
+                    .notes
+                    .add(Kind::Mine, Note { spot: view.spot(), turn: view.turn(), own: true });
+                Action::Mine(direction)
+            }
+            Some(direction) => Action::Move(direction),
+            None => {
+                memory.waypoint = None;
+                Action::Stop
+            }
+        };
+        // The last move of a go has seen the most.
+        let speaks =
+            self.talk && view.can_talk() && (view.moves_left() == 1 || action == Action::Stop);
+        Decision { action, message: if speaks { memory.report(view) } else { None } }
+    }
+}
+
+impl Memory {
+    fn visit(&mut self, view: View, spot: Spot) -> &mut u32 {
+        let maze = view.maze();
+        &mut self.visits[usize::from(spot.row) * ZONES / maze.height()]
+            [usize::from(spot.col) * ZONES / maze.width()]
+    }
+
+    /// Follows the plan for as long as nothing new comes into sight.
+    fn next_step(&mut self, view: View, is_news: bool, chance: &mut Chance) -> Option<Direction> {
+        let is_open =
+            |path: Path| path.first().is_none_or(|way| view.legal_actions().moves.contains(way));
+        let still_good =
+            self.plan.filter(|&(goal, path)| !is_news && goal != view.spot() && is_open(path));
+        let (goal, path) = still_good.unwrap_or_else(|| {
+            let goal = self.target(view).unwrap_or_else(|| self.roam(view, chance));
+            (goal, positioning::plan(view, &self.notes, goal, chance))
+        });
+        self.plan = Some((goal, path.rest()));
+        path.first()
+    }
+
+    fn listen(&mut self, view: View) {
+        let id = view.id();
+        for sender in view.ids().filter(|&other| other.team() == id.team() && other != id) {
+            for (kind, spot) in view
+                .message(sender)
+                .into_iter()
+                .flat_map(|message| messages::decode(view.maze(), sender.role(), message))
+            {
+                self.notes.add(kind, Note { spot, turn: view.turn(), own: false });
+            }
+        }
+    }
+
+    /// New mines, then opponents just seen, then what the others gather.
+    fn report(&self, view: View) -> Option<Message> {
+        let (id, turn) = (view.id(), view.turn());
+        let fresh = |kind: Kind| {
+            self.notes
+                .of(kind)
+                .iter()
+                .rev()
+                .filter(move |note| note.own && note.turn == turn)
+                .map(move |note| (kind, note.spot))
+        };
+        let news = [Kind::Mine, Kind::Prey, Kind::Ghost, Kind::Bonus, Kind::Hunter]
+            .into_iter()
+            .flat_map(fresh);
+        let position = (id.role() == Role::Eater).then_some((Kind::OwnEater, view.spot()));
+        // New ghosts know of no mine, so old ones are told again in rotation.
+        let mines = self.notes.of(Kind::Mine);
+        let reminder = mines
+            .get(turn as usize % mines.len().max(1))
+            .filter(|note| note.own)
+            .map(|note| (Kind::Mine, note.spot));
+        messages::encode(
+            view.maze(),
+            id.role(),
+            news.chain(position).chain(reminder).chain(fresh(Kind::Apple)),
+        )
+    }
+
+    /// The nearest of a kind that is worth the walk.
+    fn nearest(&self, view: View, kind: Kind, range: u32) -> Option<Spot> {
+        let distance =
+            |note: &Note| view.maze().way(view.id().team(), view.spot(), note.spot).distance();
+        let within =
+            self.notes.of(kind).iter().filter(|note| (1..=range).contains(&distance(note)));
+        within.min_by_key(|note| distance(note)).map(|note| note.spot)
+    }
+
+    fn target(&self, view: View) -> Option<Spot> {
+        match view.id().role() {
+            Role::Eater => self.apple_or_home(view),
+            Role::Explorer => self.nearest(view, Kind::Bonus, 4094),
+            Role::Ghost => self.nearest(view, Kind::Prey, CHASE_RANGE),
+            Role::Hunter => self.nearest(view, Kind::Ghost, CHASE_RANGE),
+        }
+    }
+
+    /// One more apple is worth only so many turns: fewer with a ghost about, none as time runs out.
+    fn apple_or_home(&self, view: View) -> Option<Spot> {
+        let (maze, team, here, load) = (view.maze(), view.id().team(), view.spot(), view.load());
+        let turns = |steps: u32, load: u32| steps as f32 / f32::from(Role::Eater.moves(load));
+        let (way_home, home) = maze.way_home(team, here);
+        let direct = turns(way_home.distance(), load);
+        let via = |apple: Spot| {
+            let onward = maze
+                .homes(team)
+                .iter()
+                .map(|&home| maze.way(team, home, apple).distance())
+                .min()
+                .unwrap_or(0);
+            (turns(maze.way(team, here, apple).distance(), load), turns(onward, load + 1))
+        };
+        let apples = self
+            .notes
+            .of(Kind::Apple)
+            .iter()
+            .filter(|note| note.spot != here)
+            .map(|note| (via(note.spot), note.spot));
+        let best = apples.min_by(|a, b| {
+            (a.0.0 + WEIGHT_OF_RETURN * a.0.1).total_cmp(&(b.0.0 + WEIGHT_OF_RETURN * b.0.1))
+        });
+        let patience = if self.notes.of(Kind::Ghost).is_empty() {
+            TURNS_PER_APPLE
+        } else {
+            TURNS_PER_APPLE / 2.0
+        };
+        let in_time = |turns: f32| turns + 2.0 < view.turns_left() as f32;
+        match best {
+            Some((_, apple)) if load == 0 => Some(apple),
+            Some(((there, back), apple))
+                if load < Role::MOST_APPLES
+                    && there + back - direct < patience
+                    && in_time(there + back) =>
+            {
+                Some(apple)
+            }
+            _ => (load > 0).then_some(home),
+        }
+    }
+
+    /// With no target: the explorer scouts, ghosts lurk where the other eater must pass, and the
+    /// hunter patrols round its own eater.
+    fn roam(&mut self, view: View, chance: &mut Chance) -> Spot {
+        let (maze, id, here) = (view.maze(), view.id(), view.spot());
+        let distance = |from: Spot, to: Spot| maze.way(id.team(), from, to).distance() as f32;
+        if let Some(waypoint) =
+            self.waypoint.filter(|&waypoint| !maze.way(id.team(), here, waypoint).via().is_empty())
+        {
+            return waypoint;
+        }
+        let eater = self.notes.of(Kind::OwnEater).first().map(|note| note.spot);
+        let mut best = (f32::MIN, here);
+        for _ in 0..maze.ground().len().min(WAYPOINTS_TRIED) {
+            let spot = chance.pick(maze.ground());
+            let staleness =
+                (view.turn() + 1).saturating_sub(*self.visit(view, spot)).min(12) as f32;
+            let merit = match id.role() {
+                Role::Eater => staleness - distance(here, spot),
+                Role::Explorer => staleness - 0.3 * distance(here, spot),
+                Role::Ghost => {
+                    0.5 * staleness
+                        - 0.3 * distance(here, spot)
+                        - steps_from_other_home(view, spot) as f32
+                }
+                Role::Hunter => 0.5 * staleness - eater.map_or(0.0, |eater| distance(eater, spot)),
+            };
+            if merit > best.0 && spot != here {
+                best = (merit, spot);
+            }
+        }
+        *self.waypoint.insert(best.1)
+    }
+
+    /// Opponents stop most near their homes, where a laden eater crawls and everybody starts afresh.
+    fn is_good_for_a_mine(&self, view: View) -> bool {
+        let reach = MINE_RANGE + view.load() / 2;
+        let nearer_to_us = || {
+            view.maze().way_home(view.id().team(), view.spot()).0.distance()
+                < steps_from_other_home(view, view.spot())
+        };
+        view.legal_actions().can_mine
+            && view.count(Element::Mine).min(self.notes.of(Kind::Mine).len() as u32) < MOST_MINES
+            && steps_from_other_home(view, view.spot()) <= reach
+            && !nearer_to_us()
+    }
+}
+
+fn steps_from_other_home(view: View, spot: Spot) -> u32 {
+    let (maze, team) = (view.maze(), view.id().team().other());
+    maze.homes(team).iter().map(|&home| maze.way(team, home, spot).distance()).min().unwrap_or(0)
+}

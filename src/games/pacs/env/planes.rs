@@ -1,0 +1,124 @@
+//! A view as planes. The tables of names give the order in which they are written.
+
+use crate::batch::{Label, bytes_of};
+use crate::games::pacs::WINDOW;
+use crate::games::pacs::{ALL_WALLS, HOME_BITS};
+use crate::games::pacs::{Element, ObsMode, PlayerId, Role, Spot, View};
+
+const TERRAIN_PLANES: [&str; 6] =
+    ["wall_north", "wall_east", "wall_south", "wall_west", "own_home", "opponent_home"];
+/// After them come four planes of team-mates and four of opponents.
+const SEEN_PLANES: [&str; 5] = ["in_sight", "self", "apple", "bonus", "mine"];
+
+pub(crate) fn planes(mode: ObsMode) -> Vec<Label> {
+    let players = ["teammate", "opponent"]
+        .into_iter()
+        .flat_map(|side| Role::NAMES.map(|role| format!("{side}_{role}")));
+    let names = TERRAIN_PLANES.into_iter().chain(SEEN_PLANES).map(String::from).chain(players);
+    names
+        .filter(|_| mode != ObsMode::Vector)
+        .map(|name| Label { name, low: 0.0, high: 1.0 })
+        .collect()
+}
+
+/// `largest` is the height and width that hold every maze.
+pub(crate) fn plane_shape(mode: ObsMode, largest: [usize; 2]) -> [usize; 2] {
+    if mode == ObsMode::Window { [WINDOW; 2] } else { largest }
+}
+
+/// A maze smaller than `shape` keeps its coordinates, and is padded below and to the right.
+#[inline(always)]
+pub(crate) fn write_board(view: View, shape: [usize; 2], planes: &mut [u8]) {
+    let (maze, cells) = (view.maze(), shape[0] * shape[1]);
+    let (terrain, seen) = planes.split_at_mut(TERRAIN_PLANES.len() * cells);
+    if maze.grid().len() == cells {
+        write_terrain(view, maze.grid(), terrain);
+    } else {
+        for (bit, plane) in terrain_bits(view).into_iter().zip(terrain.chunks_exact_mut(cells)) {
+            plane.fill(u8::from(ALL_WALLS & bit != 0));
+            for (row, squares) in
+                plane.chunks_exact_mut(shape[1]).zip(maze.grid().chunks_exact(maze.width()))
+            {
+                row.iter_mut()
+                    .zip(squares)
+                    .for_each(|(value, square)| *value = u8::from(square & bit != 0));
+            }
+        }
+    }
+    write_seen(view, shape, seen);
+}
+
+#[inline(always)]
+pub(crate) fn write_window(view: View, planes: &mut [u8]) {
+    const CELLS: usize = WINDOW * WINDOW;
+    // Rows and planes are written in whole vectors, and the next one overwrites the excess.
+    let mut grid = [ALL_WALLS; (CELLS + 15).next_multiple_of(32)];
+    if view.is_present() {
+        let (framed, width) = view.maze().framed();
+        let corner = usize::from(view.spot().row) * width + usize::from(view.spot().col);
+        for line in 0..WINDOW {
+            grid[line * WINDOW..][..16].copy_from_slice(&framed[corner + line * width..][..16]);
+        }
+    }
+    let planes = &mut planes[..(TERRAIN_PLANES.len() + SEEN_PLANES.len() + 8) * CELLS];
+    for (plane, bit) in terrain_bits(view).into_iter().enumerate() {
+        let values = planes[plane * CELLS..].iter_mut().zip(&grid);
+        values.for_each(|(value, square)| *value = u8::from(square & bit != 0));
+    }
+    let seen = planes[TERRAIN_PLANES.len() * CELLS..].as_chunks_mut::<CELLS>().0;
+    seen.fill([0; CELLS]);
+    let window = view.window();
+    write_bits(window.in_sight, &mut seen[0]);
+    seen[1][CELLS / 2] = view.is_present().into();
+    write_bits(window.elements(Element::Apple), &mut seen[2]);
+    write_bits(window.elements(Element::Bonus), &mut seen[3]);
+    view.elements(Element::Mine, |_| seen[4][CELLS / 2] = 1);
+    window.players(|other, line, col| seen[plane_of(view, other)][line * WINDOW + col] = 1);
+}
+
+#[inline(always)]
+fn write_bits(rows: [u16; WINDOW], plane: &mut [u8; WINDOW * WINDOW]) {
+    for (values, bits) in plane.as_chunks_mut::<WINDOW>().0.iter_mut().zip(rows) {
+        values[..8].copy_from_slice(bytes_of(bits as u8));
+        values[8] = (bits >> 8) as u8;
+    }
+}
+
+/// Counted from the first of `SEEN_PLANES`.
+#[inline(always)]
+fn plane_of(view: View, other: PlayerId) -> usize {
+    SEEN_PLANES.len() + 4 * usize::from(other.team() != view.id().team()) + other.role() as usize
+}
+
+#[inline(always)]
+fn terrain_bits(view: View) -> [u8; 6] {
+    let team = view.id().team();
+    [1, 2, 4, 8, HOME_BITS[team as usize], HOME_BITS[team.other() as usize]]
+}
+
+#[inline(always)]
+fn write_terrain(view: View, grid: &[u8], planes: &mut [u8]) {
+    for (bit, plane) in terrain_bits(view).into_iter().zip(planes.chunks_exact_mut(grid.len())) {
+        plane.iter_mut().zip(grid).for_each(|(value, square)| *value = u8::from(square & bit != 0));
+    }
+}
+
+#[inline(always)]
+fn write_seen(view: View, [height, width]: [usize; 2], planes: &mut [u8]) {
+    planes.fill(0);
+    let (sight, maze) = (view.sight(), view.maze());
+    for row in sight.rows(maze.height()) {
+        let cols = sight.cols(row);
+        planes[row * width..][cols.start..cols.end.min(maze.width())].fill(1);
+    }
+    let mut mark = |plane: usize, spot: Spot| {
+        planes[(plane * height + usize::from(spot.row)) * width + usize::from(spot.col)] = 1;
+    };
+    if view.is_present() {
+        mark(1, view.spot());
+    }
+    for element in Element::ALL {
+        view.elements(element, |spot| mark(2 + element as usize, spot));
+    }
+    view.players().for_each(|(other, spot)| mark(plane_of(view, other), spot));
+}

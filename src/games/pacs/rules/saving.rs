@@ -1,0 +1,156 @@
+//! PACS as shared code meets it: dealt, copied and saved. Saved bytes pass the checks of a set position.
+
+use std::sync::Arc;
+
+use super::game::{Go, State};
+use super::players::Player;
+use crate::core::chance::{Chance, Stream};
+use crate::core::error::{Result, ensure};
+use crate::core::snapshot;
+use crate::games::pacs::{Element, Event, Game, Maze, PlayerId, Role, Settings, View};
+use crate::replay::Tape;
+use crate::{Extent, Rules};
+
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct Saved {
+    state: State,
+    order: Vec<PlayerId>,
+    chance: Chance,
+    tape: Option<Box<Tape>>,
+}
+
+impl Rules for Game {
+    const NAME: &str = "pacs";
+    type Board = Maze;
+    type Settings = Settings;
+    type Saved = Saved;
+    type View<'a> = View<'a>;
+    type Event = Event;
+
+    fn new(maze: Arc<Maze>, settings: Settings, sides: usize, seed: u64) -> Result<Self> {
+        let mut game = Self::blank(maze, settings)?;
+        game.deal(settings, sides, seed);
+        Ok(game)
+    }
+
+    fn deal(&mut self, settings: Settings, _: usize, seed: u64) {
+        self.settings = settings;
+        self.deal_afresh(seed);
+    }
+
+    fn board(&self) -> &Arc<Maze> {
+        &self.maze
+    }
+
+    fn board_mut(&mut self) -> &mut Arc<Maze> {
+        &mut self.maze
+    }
+
+    fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    fn sides(&self) -> usize {
+        2
+    }
+
+    fn extent(&self) -> Extent {
+        self.view(0).extent()
+    }
+
+    fn turn(&self) -> u32 {
+        self.state.turn
+    }
+
+    fn is_over(&self) -> bool {
+        self.state.go.is_none()
+    }
+
+    fn view(&self, player: usize) -> View<'_> {
+        self.view_of(PlayerId(player as u8))
+    }
+
+    fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// How a player came to its cell is no part of the position.
+    fn key(&self) -> Result<Vec<u8>> {
+        let mut state = self.state.clone();
+        state
+            .players
+            .iter_mut()
+            .for_each(|player| (player.heading, player.newborn) = (None, false));
+        snapshot::save(&(self.maze.width(), self.maze.grid(), self.settings, state))
+    }
+
+    fn reseed(&mut self, seed: u64) {
+        self.chance = Chance::new(seed, Stream::Imagination);
+        // A tape already holds this turn's order.
+        if self.tape.is_none() {
+            self.chance.shuffle(&mut self.order);
+        }
+    }
+
+    fn save(&self) -> Saved {
+        Saved {
+            state: self.state.clone(),
+            order: self.order.clone(),
+            chance: self.chance.clone(),
+            tape: self.tape.clone(),
+        }
+    }
+
+    /// Builds the position again, piece by piece.
+    fn restore(
+        maze: Arc<Maze>,
+        settings: Settings,
+        Saved { state, order, chance, tape }: Saved,
+    ) -> Result<Self> {
+        let mut game = Self::blank(maze, settings)?;
+        state.check_shape(&game.maze, &settings)?;
+        game.clear(0);
+        for (id, &player) in game.ids().zip(&state.players) {
+            if player.present || id.role() != Role::Ghost {
+                game.place_player(id, player.spot)?;
+                game.give_load(id, player.load.into())?;
+                *game.player_mut(id) = Player { present: true, ..player };
+            }
+        }
+        for (element, layer) in Element::ALL.into_iter().zip(&state.elements) {
+            layer.iter().try_for_each(|spot| game.place_element(element, spot))?;
+        }
+        let is_known = |id: PlayerId| id.index() < state.players.len();
+        let can_go = |go: Go| {
+            is_known(go.player)
+                && game.player(go.player).present
+                && (1..=6).contains(&go.moves_left)
+        };
+        let is_over = i64::from(state.turn) == settings.max_turns;
+        ensure!(
+            order.iter().copied().all(is_known)
+                && state.go.map_or(is_over, |go| !is_over && can_go(go)),
+            "the saved game breaks the rules"
+        );
+        game.state.go = state.go.map(|go| Go { legal: game.find_actions(go.player), ..go });
+        (game.state.turn, game.state.score, game.chance) = (state.turn, state.score, chance);
+        game.order.extend(order);
+        game.tape = tape;
+        Ok(game)
+    }
+}
+
+impl State {
+    /// Enough for a view of it to be safe.
+    pub(crate) fn check_shape(&self, maze: &Maze, settings: &Settings) -> Result<()> {
+        let fits = self.players.len() == settings.players()
+            && self.players.iter().all(|player| maze.contains(player.spot))
+            && self.elements.iter().all(|layer| {
+                layer.rows.len() == maze.height() && layer.iter().all(|spot| maze.contains(spot))
+            })
+            && i64::from(self.turn) <= settings.max_turns
+            && self.score.iter().all(|points| (0..1 << 60).contains(points));
+        ensure!(fits, "the saved game does not fit its maze and settings");
+        Ok(())
+    }
+}

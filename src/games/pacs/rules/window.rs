@@ -1,0 +1,94 @@
+//! What a player sees near itself, as a bit for each column of each line of a square round it.
+
+use std::array::from_fn;
+
+use super::game::State;
+use super::players::Player;
+use super::sight::Sight;
+use crate::games::pacs::{Element, Maze, PlayerId, Spot, WINDOW_RADIUS};
+
+pub(crate) const WINDOW: usize = 2 * WINDOW_RADIUS + 1;
+
+pub(crate) struct Window<'a> {
+    pub in_sight: [u16; WINDOW],
+    state: &'a State,
+    viewer: PlayerId,
+    /// Of the top left cell. They wrap round below 0.
+    corner: (usize, usize),
+}
+
+impl<'a> Window<'a> {
+    #[inline(always)]
+    pub fn new(maze: &Maze, state: &'a State, viewer: PlayerId, sight: Sight) -> Self {
+        let Spot { row, col } = state.players[viewer.index()].spot;
+        let [row, col] = [row, col].map(usize::from);
+        let inside = span(col as i32, (maze.width() - 1 - col) as i32);
+        let corner = (row.wrapping_sub(WINDOW_RADIUS), col.wrapping_sub(WINDOW_RADIUS));
+
+        let mut in_sight = [0; WINDOW];
+        for (line, bits) in in_sight.iter_mut().enumerate() {
+            let (west, east) = sight.reach(line as i32 - WINDOW_RADIUS as i32);
+            let is_inside = corner.0.wrapping_add(line) < maze.height();
+            *bits = span(west, east) & inside & u16::from(is_inside).wrapping_neg();
+        }
+        Self { in_sight, state, viewer, corner }
+    }
+
+    /// Apples or bonuses.
+    #[inline(always)]
+    pub fn elements(&self, element: Element) -> [u16; WINDOW] {
+        debug_assert_ne!(element, Element::Mine);
+        let rows = &self.state.elements[element as usize].rows;
+        let (turn, is_narrow) = (self.corner.1 as u32, self.corner.1.wrapping_add(WINDOW) <= 64);
+        // What comes from beyond the maze's edges is not in sight.
+        from_fn(
+            #[inline(always)]
+            |line| {
+                let row = rows[self.corner.0.wrapping_add(line).min(rows.len() - 1)];
+                let bits = if is_narrow {
+                    (row as u64).rotate_right(turn) as u16
+                } else {
+                    row.rotate_right(turn) as u16
+                };
+                bits & self.in_sight[line]
+            },
+        )
+    }
+
+    /// Calls `visit` with each other player, its line and its column.
+    #[inline(always)]
+    pub fn players(&self, mut visit: impl FnMut(PlayerId, usize, usize)) {
+        // Positions are unpredictable, so all are tested without a branch, and then only those seen are visited.
+        let mut lines = [0; 256];
+        lines[..WINDOW].copy_from_slice(&self.in_sight);
+        let place = |player: &Player| {
+            (
+                player.spot.row.wrapping_sub(self.corner.0 as u8),
+                player.spot.col.wrapping_sub(self.corner.1 as u8),
+            )
+        };
+        for (players, first) in self.state.players.chunks(64).zip((0..).step_by(64)) {
+            let mut seen = players.iter().rev().fold(0, |seen, player| {
+                let (line, col) = place(player);
+                let bit = (u64::from(lines[usize::from(line)]) >> (col % 64))
+                    & u64::from(player.present & (col < 64));
+                seen << 1 | bit
+            });
+            while seen != 0 {
+                let index = seen.trailing_zeros() as usize;
+                seen &= seen - 1;
+                let (id, (line, col)) = (PlayerId((first + index) as u8), place(&players[index]));
+                if id != self.viewer {
+                    visit(id, line.into(), col.into());
+                }
+            }
+        }
+    }
+}
+
+/// The columns that reach so far to each side of the middle one. -1 on both sides is none.
+#[inline(always)]
+fn span(west: i32, east: i32) -> u16 {
+    const MIDDLE: i32 = WINDOW_RADIUS as i32;
+    ((2 << (MIDDLE + east.min(MIDDLE))) - 1) & u16::MAX << (MIDDLE - west.min(MIDDLE))
+}

@@ -1,0 +1,172 @@
+//! What a game supplies to be used from Python, and the methods that all games' classes share.
+
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+
+use super::convert::{self, Any};
+use super::outsiders::PyAgents;
+use super::policy::{Network, perceptron};
+use crate::batch::{Encoding, Episode};
+use crate::core::error::ensure;
+use crate::policy::Policy;
+use crate::{BuiltIn, Extent, Options, Result};
+
+pub trait Binding: Episode {
+    /// Adds the game's classes, functions and constants to its module.
+    fn register(module: &Bound<PyModule>) -> PyResult<()>;
+
+    fn wrap(self, py: Python) -> PyResult<Py<PyAny>>;
+
+    /// A copy of the game, if that is what the value holds. Likewise the next two.
+    fn unwrap(value: Any) -> Option<Self>;
+
+    fn unwrap_board(value: Any) -> Option<Arc<Self::Board>>;
+
+    fn unwrap_bot(value: Any) -> Option<Self::Bot>;
+
+    fn unwrap_view<'a>(value: &'a Bound<PyAny>) -> Option<(Self::View<'a>, Extent)>;
+
+    fn guest(agents: PyAgents) -> Box<Self::Guest>;
+
+    fn encoding(modes: Any) -> PyResult<Self::Encoding>;
+
+    fn network(policy: &Policy) -> Result<Network<'_>> {
+        Ok(perceptron(policy))
+    }
+}
+
+pub fn register<G: Binding>(py: Python) -> PyResult<()> {
+    let name = format!("leprechaun.{}._native", G::NAME);
+    let module = PyModule::new(py, &name)?;
+    module.add("STRATEGIES", G::Bot::NAMES)?;
+    G::register(&module)?;
+    py.import("sys")?.getattr("modules")?.set_item(name, module)
+}
+
+/// Evaluates an expression with the type of the named game's `Game`, and returns its value.
+macro_rules! with_game {
+    ($name:expr, $game:ident => $value:expr) => {{
+        let name: String = $name;
+        $crate::games::each_game!($game => {
+            if name == <$game as $crate::Rules>::NAME {
+                return $value;
+            }
+        });
+        Err($crate::core::error::invalid!("there is no game called {name:?}").into())
+    }};
+}
+
+/// A bot from the arguments of its class: `name:setting=value:...`, or the path of a policy. With it
+/// comes a digest of all that decides how it plays, which is the same in every release.
+pub fn bot<B: BuiltIn>(
+    name: Any,
+    seed: Option<Any>,
+    settings: Option<&convert::Dict>,
+) -> PyResult<(B, u64)> {
+    let mut spec =
+        convert::path(name, "name", "a string or a path")?.to_string_lossy().into_owned();
+    for (key, value) in settings.into_iter().flatten() {
+        spec += &format!(":{key}={}", value.str()?);
+    }
+    let seed = seed.map_or(Ok(0), convert::seed)?;
+    let (bot, (_, options)) = (B::parse(&spec)?.with_seed(seed), Options::parse(&spec)?);
+    let weights = options.file().map(Policy::load).transpose()?.map(|policy| policy.essence());
+    let named = format!("{}:{seed}:{}", bot.name(), options.sorted().join(":"));
+    let bytes = named.bytes().chain(weights.unwrap_or_default());
+    Ok((
+        bot,
+        bytes.fold(0, |digest, byte| {
+            crate::core::chance::scramble(u64::wrapping_add(digest, 1 + u64::from(byte)))
+        }),
+    ))
+}
+
+pub fn check_action<G: Binding>(encoding: &G::Encoding, action: &[i64]) -> PyResult<()> {
+    let sizes = encoding.action_sizes();
+    let fits = action.len() == sizes.len()
+        && action.iter().zip(sizes).all(|(part, &size)| (0..size).contains(part));
+    ensure!(fits, "the action {action:?} is outside the space of sizes {sizes:?}");
+    Ok(())
+}
+
+/// `print` and the prompt show what the package's viewer makes of a game or a view.
+macro_rules! printed {
+    ($class:ident) => {
+        #[pymethods]
+        impl $class {
+            fn __repr__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+                $crate::py::convert::shown("_terminal", "describe", this)
+            }
+
+            fn __str__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+                $crate::py::convert::shown("_terminal", "to_text", this)
+            }
+        }
+    };
+}
+
+/// For a class that holds a `Game` in its one field.
+macro_rules! game_methods {
+    ($class:ident) => {
+        $crate::py::binding::printed!($class);
+
+        #[pymethods]
+        impl $class {
+            /// Turns completed.
+            #[getter]
+            fn turn(&self) -> u32 {
+                self.0.turn()
+            }
+
+            /// What the last action brought about, or else the start: dicts, each with a `"kind"`.
+            #[getter]
+            fn events<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+                convert::to_python(py, &self.0.events())
+            }
+
+            /// An independent game with the same future or, given a seed, a different one.
+            #[pyo3(signature = (seed=None))]
+            fn copy(&self, seed: Option<Any>) -> PyResult<Self> {
+                let mut game = self.0.clone();
+                seed.map(convert::seed).transpose()?.into_iter().for_each(|seed| game.reseed(seed));
+                Ok(Self(game))
+            }
+
+            /// Bytes that are equal for equal positions, whatever their luck to come.
+            fn key(&self) -> PyResult<std::borrow::Cow<'static, [u8]>> {
+                Ok(self.0.key()?.into())
+            }
+
+            /// Lets these players play on in place, for so many turns or to the end. `seed` is for
+            /// their luck: the game keeps its own. If one of them raises, the game has not changed.
+            #[pyo3(signature = (players, seed=None, turns=None))]
+            fn play_out(
+                this: &Bound<Self>,
+                players: Any,
+                seed: Option<Any>,
+                turns: Option<Any>,
+            ) -> PyResult<()> {
+                let game = this.try_borrow()?.0.clone();
+                let game = $crate::py::play::play_on(game, this, players, seed, turns)?;
+                this.try_borrow_mut()?.0 = game;
+                Ok(())
+            }
+
+            fn _repr_png_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+                convert::shown("_picture", "to_png", this)
+            }
+
+            fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<convert::Reduced<'py>> {
+                convert::reduced::<Self>(py, self.0.to_bytes())
+            }
+
+            #[staticmethod]
+            fn _restore(state: &[u8]) -> PyResult<Self> {
+                Ok(Self(Rules::from_bytes(state)?))
+            }
+        }
+    };
+}
+
+pub(super) use {game_methods, printed, with_game};

@@ -1,0 +1,147 @@
+//! A batch with the type of its game erased, so that one Python class serves all games.
+
+use pyo3::prelude::*;
+
+use super::binding::Binding;
+use super::convert::{self, Any};
+use super::errors::wrong_type;
+use super::play::check_signals;
+use super::recipe;
+use crate::Result;
+use crate::batch::{Batch, Buffers, Columns, Drawn, Interrupt, Layout, Observed, Start};
+
+/// A game's recipe, and the indices of its board, its numbers and its lineup.
+pub type Draws = (Py<PyAny>, Option<(usize, usize)>, Vec<usize>, Vec<u32>);
+/// The games of a reset, of the runner's own type.
+pub type Positions = Box<dyn std::any::Any + Send + Sync>;
+
+pub trait Runner: Send + Sync {
+    fn layout(&self) -> &Layout;
+    fn threads(&self) -> usize;
+    fn can_fail(&self) -> bool;
+    fn check_started(&self) -> Result<()>;
+    fn configure(&mut self, recipe: Any) -> PyResult<()>;
+    /// Copies of the games, each with the future of its seed if it has one.
+    fn admit(
+        &mut self,
+        games: Any,
+        seeds: &[Option<u64>],
+        mask: Option<&[bool]>,
+    ) -> PyResult<Positions>;
+    fn reset(
+        &mut self,
+        start: Start<()>,
+        positions: Option<&Positions>,
+        into: Observed,
+    ) -> Result<()>;
+    fn step(&mut self, actions: &[i64], into: Buffers) -> Result<()>;
+    fn observe(&mut self, into: Observed) -> Result<()>;
+    fn advise(&mut self, strategy: &str, actions: &mut [i64]) -> Result<()>;
+    fn fix_state(&mut self);
+    fn state(&mut self, into: Columns) -> Result<()>;
+    fn arrays(&mut self, into: Columns) -> Result<()>;
+    fn game(&self, py: Python, index: i64, previous: bool) -> PyResult<Py<PyAny>>;
+    fn drawn(&self, py: Python, index: i64, previous: bool) -> Result<Draws>;
+    /// The bytes, the current recipe, and the earlier ones that are still in use.
+    fn save(&self, py: Python) -> Result<(Vec<u8>, Py<PyAny>, Vec<Py<PyAny>>)>;
+    fn load(&mut self, bytes: &[u8], earlier: &[Bound<PyAny>]) -> PyResult<()>;
+}
+
+impl<G: Binding> Runner for Batch<G> {
+    fn layout(&self) -> &Layout {
+        self.layout()
+    }
+
+    fn threads(&self) -> usize {
+        self.threads()
+    }
+
+    fn can_fail(&self) -> bool {
+        self.can_fail()
+    }
+
+    fn check_started(&self) -> Result<()> {
+        self.check_started()
+    }
+
+    fn configure(&mut self, recipe: Any) -> PyResult<()> {
+        Ok(self
+            .configure(recipe::config(recipe)?)
+            .map_err(|error| error.at("this setting is refused"))?)
+    }
+
+    fn admit(
+        &mut self,
+        games: Any,
+        seeds: &[Option<u64>],
+        mask: Option<&[bool]>,
+    ) -> PyResult<Positions> {
+        let copy = |game: Any, name: &str| {
+            G::unwrap(game).ok_or_else(|| wrong_type(name, &format!("a {}.Game", G::NAME), game))
+        };
+        let mut games = convert::list(games, "games", copy)?;
+        self.admit(&games, mask)?;
+        for (game, seed) in games.iter_mut().zip(seeds) {
+            seed.iter().for_each(|&seed| game.reseed(seed));
+        }
+        Ok(Box::new(games))
+    }
+
+    fn reset(
+        &mut self,
+        start: Start<()>,
+        positions: Option<&Positions>,
+        into: Observed,
+    ) -> Result<()> {
+        let positions =
+            positions.and_then(|games| games.downcast_ref::<Vec<G>>()).map(Vec::as_slice);
+        let start = Start { positions, mask: start.mask, ..Start::seeded(start.seeds) };
+        self.reset(start, into, &Interrupt::new(&check_signals))
+    }
+
+    fn step(&mut self, actions: &[i64], into: Buffers) -> Result<()> {
+        self.step(actions, into, &check_signals)
+    }
+
+    fn observe(&mut self, into: Observed) -> Result<()> {
+        self.observe(into)
+    }
+
+    fn advise(&mut self, strategy: &str, actions: &mut [i64]) -> Result<()> {
+        self.advise(strategy, actions, &Interrupt::new(&check_signals))
+    }
+
+    fn fix_state(&mut self) {
+        self.fix_state();
+    }
+
+    fn state(&mut self, into: Columns) -> Result<()> {
+        self.state(into)
+    }
+
+    fn arrays(&mut self, into: Columns) -> Result<()> {
+        self.arrays(into)
+    }
+
+    fn game(&self, py: Python, index: i64, previous: bool) -> PyResult<Py<PyAny>> {
+        self.game(index, previous)?.clone().wrap(py)
+    }
+
+    fn drawn(&self, py: Python, index: i64, previous: bool) -> Result<Draws> {
+        let Drawn { config, board, numbers, lineup } = self.drawn(index, previous)?;
+        Ok((recipe::origin(py, config), board, numbers, lineup.into()))
+    }
+
+    fn save(&self, py: Python) -> Result<(Vec<u8>, Py<PyAny>, Vec<Py<PyAny>>)> {
+        let (bytes, earlier) = self.save()?;
+        Ok((
+            bytes,
+            recipe::origin(py, self.config()),
+            earlier.iter().map(|config| recipe::origin(py, config)).collect(),
+        ))
+    }
+
+    fn load(&mut self, bytes: &[u8], earlier: &[Bound<PyAny>]) -> PyResult<()> {
+        Ok(self.load(bytes, earlier.iter().map(recipe::config).collect::<PyResult<_>>()?)?)
+    }
+}
