@@ -6,9 +6,10 @@ export PYO3_PYTHON := $(abspath $(BIN)/python)
 # cargo fmt does not find the modules of another crate.
 MORE_RUST := $(wildcard fuzz/fuzz_targets/*.rs)
 FUZZ_SECONDS ?= 180
+FIRST_RELEASE := 2381771
 install_wheel = $(1)/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
 
-.PHONY: demo test test-oldest test-extras lint format golden docs notebooks pictures bench scaling fuzz build wheel
+.PHONY: demo test test-oldest test-extras lint format golden docs notebooks pictures bench bench-release experiments scaling fuzz build wheel
 
 demo: build
 	$(BIN)/leprechaun play cell
@@ -35,7 +36,8 @@ lint: build .venv-extras/ready
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy --python-executable .venv-extras/bin/python
-	$(BIN)/python -m mypy.stubtest leprechaun._native
+	$(BIN)/python -m mypy.stubtest leprechaun._native leprechaun.cell._native leprechaun.pacs._native
+	$(BIN)/pytest tests/test_architecture.py
 
 format: .venv/ready
 	cargo fmt
@@ -61,6 +63,18 @@ pictures: build
 bench: wheel .venv-bench/ready
 	$(call install_wheel,.venv-bench)
 	.venv-bench/bin/python benches/peers.py --chart docs/images/speed.png
+
+bench-release: wheel .venv-extras/ready target/first-release/site
+	$(call install_wheel,.venv-extras)
+	.venv-extras/bin/python benches/release.py target/first-release/site
+
+target/first-release/site: | .venv/ready
+	mkdir -p $(@D)
+	git archive $(FIRST_RELEASE) | tar -x -C $(@D)
+	$(BIN)/pip install --quiet --no-deps --target $@ ./$(@D)
+
+experiments: build
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benches/experiments.py
 
 scaling: build
 	$(BIN)/python benches/scaling.py

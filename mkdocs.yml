@@ -13,6 +13,7 @@ nav:
   - pacs.md
   - environments.md
   - agents.md
+  - recipes.md
   - maps.md
   - tournaments.md
   - training.md

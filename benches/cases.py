@@ -1,5 +1,6 @@
 """Things to time. A case is a function that returns (steps, seconds), and the bytes of an observation."""
 
+import pickle
 import time
 
 import gymnasium
@@ -64,6 +65,12 @@ def single(env, advice=None):
             observation, _ = env.reset()
         return 1, time.perf_counter() - start
 
+    seen = set()
+    for _ in range(20):
+        timed()
+        seen.add(pickle.dumps(observation))
+    if len(seen) == 1:
+        raise RuntimeError(f"the observations of {env} do not change")
     return timed, nbytes(observation)
 
 

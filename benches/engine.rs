@@ -1,10 +1,13 @@
 //! The parts of a step, each by itself: `cargo bench`.
 
-use std::hint::black_box;
+#[path = "../tests/common/mod.rs"]
+#[expect(dead_code, reason = "only the arrays are needed here")]
+mod common;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use leprechaun::batch::{Episode, ObsMode, Observation};
-use leprechaun::{Deck, cell, pacs};
+use leprechaun::batch::{Encoding, Episode, play_out};
+use leprechaun::games::{cell, pacs};
+use leprechaun::{Board, BuiltIn, Rules};
 
 /// Positions from whole games, so that no branch is easier to predict than in play.
 fn cell_positions() -> Vec<cell::Game> {
@@ -12,7 +15,7 @@ fn cell_positions() -> Vec<cell::Game> {
     let map = cell::Map::load("meadow").unwrap();
 
     for seed in 0..50 {
-        let mut game = cell::Game::new(map.clone(), 4, cell::Settings::default(), seed).unwrap();
+        let mut game = cell::Game::new(map.clone(), cell::Settings::default(), 4, seed).unwrap();
         while game.status(0) == cell::Status::Playing && game.phase() != cell::Phase::Over {
             if game.phase() == cell::Phase::Move {
                 positions.push(game.clone());
@@ -28,31 +31,34 @@ fn cell_positions() -> Vec<cell::Game> {
 fn observing<E: Episode>(
     c: &mut Criterion,
     name: String,
-    config: &E::Config,
-    mut write: impl FnMut(Observation),
+    encoding: E::Encoding,
+    positions: &[(E, usize)],
 ) {
-    let layout = E::layout(config);
-    let (mut planes, mut features, mut mask) =
-        (vec![0; layout.planes_len()], vec![0.0; layout.features.len()], vec![0; layout.mask_len]);
-    c.bench_function(&name, |b| {
-        b.iter(|| {
-            write(black_box(Observation {
-                planes: &mut planes,
-                features: &mut features,
-                mask: &mut mask,
-            }))
-        })
-    });
+    let extent = positions[0].0.extent();
+    let mut arrays = common::Arrays::new(&encoding.fields(extent), 1);
+    let (mut columns, mut views) =
+        (arrays.columns(), positions.iter().map(|(game, player)| game.view(*player)).cycle());
+    c.bench_function(&name, |b| b.iter(|| encoding.observe(views.next(), &extent, columns.row(0))));
+}
+
+fn playing<E: Episode<Encoding: Default>>(
+    c: &mut Criterion,
+    name: &str,
+    board: &str,
+    strategy: &str,
+    sides: usize,
+) {
+    let (board, bots, mut seeds) =
+        (E::Board::load(board).unwrap(), vec![E::Bot::parse(strategy).unwrap(); sides], 0..);
+    let mut deal =
+        || E::new(board.clone(), E::Settings::default(), sides, seeds.next().unwrap()).unwrap();
+    c.bench_function(name, |b| b.iter(|| play_out(deal(), bots.clone(), 0, None).is_ok()));
 }
 
 fn cell_parts(c: &mut Criterion) {
     let positions = cell_positions();
-    let (map, settings) = (positions[0].map(), cell::Settings::default());
-    let (mut games, mut seeds) = (positions.iter().cycle(), 0..);
-    let random = vec![cell::Seat::Bot(cell::Bot::parse("random").unwrap()); 4];
-    c.bench_function("cell/rules/100 turns of 4 random", |b| {
-        b.iter(|| cell::play(map.clone(), &random, settings, seeds.next().unwrap()))
-    });
+    let mut games = positions.iter().cycle();
+    playing::<cell::Game>(c, "cell/rules/100 turns of 4 random", "meadow", "random", 4);
     for marbles in [20, 1_000_000] {
         let rates = |seed: u64| {
             cell::Rates::try_from(
@@ -76,53 +82,35 @@ fn cell_parts(c: &mut Criterion) {
             b.iter(|| bot.choose_move(games.next().unwrap().view(0)))
         });
     }
-    for obs in ObsMode::ALL {
-        let modes = cell::Modes {
-            trade: cell::TradeMode::Auto,
-            obs,
-            reward: cell::Reward::Progress,
-            illegal: cell::Illegal::Forfeit,
-        };
-        let config =
-            cell::Config::new(Deck::new([map.clone()]).unwrap(), settings, 4, Vec::new(), modes)
-                .unwrap();
-        observing::<cell::CellEnv>(c, format!("cell/observe/{obs}"), &config, |into| {
-            config.observe(games.next().unwrap().view(0), into)
-        });
+    let positions: Vec<_> = positions.iter().map(|game| (game.clone(), 0)).collect();
+    for obs in cell::ObsMode::ALL {
+        observing(
+            c,
+            format!("cell/observe/{obs}"),
+            cell::Modes { obs, ..Default::default() },
+            &positions,
+        );
     }
 }
 
 fn pacs_parts(c: &mut Criterion) {
-    let (maze, settings, mut seeds) =
-        (pacs::Maze::load("orchard").unwrap(), pacs::Settings::default(), 0..);
     for name in pacs::Bot::NAMES {
-        let teams = [0, 1].map(|_| pacs::Seat::Bot(pacs::Bot::parse(name).unwrap()));
-        c.bench_function(&format!("pacs/game/{name}"), |b| {
-            b.iter(|| pacs::play(maze.clone(), &teams, settings, seeds.next().unwrap()))
-        });
+        playing::<pacs::Game>(c, &format!("pacs/game/{name}"), "orchard", name, 2);
     }
-    let (mut game, mut bot) =
-        (pacs::Game::new(maze.clone(), settings, 0).unwrap(), pacs::Bot::parse("random").unwrap());
-    let mut positions = Vec::new();
+    let mut game =
+        pacs::Game::new(pacs::Maze::load("orchard").unwrap(), Default::default(), 2, 0).unwrap();
+    let (mut bot, mut positions) = (pacs::Bot::parse("random").unwrap(), Vec::new());
     while let Some(id) = game.to_act() {
-        positions.push((game.clone(), id));
-        game.step(bot.decide(game.view(id))).unwrap();
+        positions.push((game.clone(), id.index()));
+        game.step(bot.decide(game.view_of(id))).unwrap();
     }
-    let mut views = positions.iter().map(|(game, id)| game.view(*id)).cycle();
-    for obs in ObsMode::ALL {
-        let (mazes, teams) =
-            (Deck::new([maze.clone()]).unwrap(), [pacs::Seat::Learner, pacs::Seat::Learner]);
-        let config = pacs::Config::new(
-            mazes,
-            settings,
-            &pacs::Role::ALL,
-            teams,
-            pacs::Modes { obs, talk: false },
-        )
-        .unwrap();
-        observing::<pacs::PacsEnv>(c, format!("pacs/observe/{obs}"), &config, |into| {
-            config.observe(views.next().unwrap(), into)
-        });
+    for obs in pacs::ObsMode::ALL {
+        observing(
+            c,
+            format!("pacs/observe/{obs}"),
+            pacs::Modes { obs, ..Default::default() },
+            &positions,
+        );
     }
 }
 

@@ -21,13 +21,13 @@ import numpy as np  # noqa: E402
 from cases import GAMES, batch, fill, measure, single  # noqa: E402
 from leprechaun import cell  # noqa: E402
 
-TARGETS = [
-    ("CELL solo, vector", "pgx", 3),
-    ("CELL against 3 greedy, vector", "pgx", 1.5),
-    ("CELL self-play of 4, vector", "pgx", 4),
-    ("CELL against 3 greedy, board", "Jumanji Snake-v1", 10),
-    ("PACS against greedy, window", "Jumanji PacMan-v1", 10),
-    ("CELL, one environment", "Gymnasium CartPole-v1", 2),
+PAIRS = [
+    ("CELL solo, vector", "pgx"),
+    ("CELL against 3 greedy, vector", "pgx"),
+    ("CELL self-play of 4, vector", "pgx"),
+    ("CELL against 3 greedy, board", "Jumanji Snake-v1"),
+    ("PACS against greedy, window", "Jumanji PacMan-v1"),
+    ("CELL, one environment", "Gymnasium CartPole-v1"),
 ]
 
 
@@ -35,6 +35,18 @@ def size(observation):
     import jax
 
     return sum(leaf.nbytes for leaf in jax.tree.leaves(observation)) // GAMES
+
+
+def checked(timed, observe):
+    """A peer whose steps change nothing would be timed for nothing."""
+    import jax
+
+    before = [np.array(leaf) for leaf in jax.tree.leaves(observe())]
+    for _ in range(3):
+        timed()
+    if all(map(np.array_equal, before, jax.tree.leaves(observe()))):
+        raise RuntimeError("a peer's observations do not change")
+    return timed, size(observe())
 
 
 def jitted(step, state, choose, observe):
@@ -54,7 +66,7 @@ def jitted(step, state, choose, observe):
         state = jax.block_until_ready(step(state, *actions))
         return GAMES, time.perf_counter() - start
 
-    return timed, size(observe(state))
+    return checked(timed, lambda: observe(state))
 
 
 def legal(key, mask):
@@ -101,13 +113,16 @@ def envpool_game(name):
         np.random.default_rng(0),
     )
 
+    observations, _ = envs.reset()
+
     def timed():
+        nonlocal observations
         actions = rng.integers(envs.action_space.n, size=GAMES, dtype=np.int32)
         start = time.perf_counter()
-        _, _, terminated, truncated, _ = envs.step(actions)
+        observations, _, terminated, truncated, _ = envs.step(actions)
         return GAMES - int((terminated | truncated).sum()), time.perf_counter() - start
 
-    return timed, size(envs.reset()[0])
+    return checked(timed, lambda: observations)
 
 
 def empty_call():
@@ -171,12 +186,12 @@ def report(speeds, sizes):
         )
 
     print(
-        "| ours | bytes | M steps/s | peer | times the peer | aim | `copy=True` keeps | of a plain fill |\n"
-        + "|---" * 8
+        "| ours | bytes | M steps/s | peer | times the peer | `copy=True` keeps | of a plain fill |\n"
+        + "|---" * 7
         + "|"
     )
     bars = {}
-    for name, peer, aim in TARGETS:
+    for name, peer in PAIRS:
         reusing, copying = slower(name, False), slower(name, True)
         bars[name] = speed = middle[reusing]
         shares = (
@@ -193,7 +208,6 @@ def report(speeds, sizes):
                     show(reusing),
                     peer,
                     f"{speed / middle[peer]:.1f}",
-                    str(aim),
                     *shares,
                 ]
             ),

@@ -4,7 +4,9 @@ import gymnasium
 import leprechaun  # noqa: F401 (registers the environments)
 import minari
 
-env = minari.DataCollector(gymnasium.make("leprechaun/Cell-v0", obs="vector"))
+env = minari.DataCollector(
+    gymnasium.make("leprechaun/Cell-v0", obs="vector", info="full"), record_infos=True
+)
 for seed in range(10):
     env.reset(seed=seed)
     terminated = False
@@ -15,6 +17,7 @@ env.create_dataset(
 )
 
 dataset = minari.load_dataset("leprechaun/cell/planner-v0")
+print(f"{sum(game.infos['trades'].sum() for game in dataset)} trades")
 print(
     f"{dataset.total_episodes} games, mean return {sum(game.rewards.sum() for game in dataset) / 10:.2f}"
 )

@@ -1,13 +1,17 @@
 //! Stepping a batch, resets included, allocates nothing.
 
+mod common;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use leprechaun::Deck;
+use common::{Arrays, config};
 use leprechaun::batch::{
-    Autoreset, Batch, Buffers, Episode, ObsMode, Observations, Outcomes, Runner, Seeds,
+    Autoreset, Batch, BatchOptions, Buffers, Config, Episode, Interrupt, MASK, Observed, Outcomes,
+    Start,
 };
-use leprechaun::{cell, pacs};
+use leprechaun::games::{cell, pacs};
+use leprechaun::{Number, OneOf};
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
@@ -30,40 +34,44 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-/// Plays the first legal action in 64 games, and counts from when the scratch space is warm.
-fn assert_no_allocations<E: Episode>(config: E::Config) {
-    const GAMES: usize = 64;
-    let mut batch = Batch::<E>::new(config, GAMES as i64, Some(1), Autoreset::NextStep).unwrap();
+/// Plays the first legal action in 16 games, and counts from when the scratch space is warm.
+fn assert_no_allocations<E: Episode>(config: Config<E>) {
+    const GAMES: usize = 16;
+    let mut batch =
+        Batch::new(config, BatchOptions::one_thread(GAMES, Autoreset::NextStep)).unwrap();
     let layout = batch.layout().clone();
-    let (mut planes, mut features) =
-        (vec![0; GAMES * layout.planes_len()], vec![0.0; GAMES * layout.features.len()]);
-    let (mut mask, mut active) = (vec![0; GAMES * layout.mask_len], [false; GAMES]);
-    let (mut rewards, mut ended, mut results, mut over) =
-        ([0.0; GAMES], [false; GAMES], [[0; 3]; GAMES], [false; GAMES]);
+    let (mut seen, mut info) =
+        (Arrays::new(&layout.observation, GAMES), Arrays::new(&layout.info, GAMES));
+    let (mut rewards, mut results) = ([0.0; GAMES], [[0; 3]; GAMES]);
+    let [mut active, mut terminated, mut truncated, mut over] = [[false; GAMES]; 4];
     let (mut games, mut warm) = (0, 0);
-    for step in 0..1500 {
+    for step in 0..6000 {
+        let mask: &[i8] = bytemuck::cast_slice(&seen.words[MASK]);
         let actions: [i64; GAMES] = std::array::from_fn(|game| {
-            mask[game * layout.mask_len..].iter().position(|&legal| legal == 1).unwrap_or(0) as i64
+            mask[game * layout.observation[MASK].bytes()..]
+                .iter()
+                .position(|&legal| legal == 1)
+                .unwrap_or(0) as i64
         });
-        let observations = Observations {
-            planes: &mut planes,
-            features: &mut features,
-            mask: &mut mask,
-            active: &mut active,
-        };
+        let observed =
+            Observed { observations: seen.columns(), info: info.columns(), active: &mut active };
         if step == 0 {
-            batch.reset(Seeds::From(0), None, observations).unwrap();
+            let seeds: Vec<_> = (0..GAMES as u64).map(Some).collect();
+            batch.reset(Start::seeded(&seeds), observed, &Interrupt::new(&|| Ok(()))).unwrap();
             continue;
         }
-        let outcomes = Outcomes { rewards: &mut rewards, ended: &mut ended, results: &mut results };
+        let outcomes = Outcomes {
+            rewards: &mut rewards,
+            terminated: &mut terminated,
+            truncated: &mut truncated,
+            results: &mut results,
+            over: &mut over,
+        };
         batch
-            .step(
-                &actions,
-                Buffers { observations, outcomes, over: &mut over, ..Buffers::default() },
-            )
+            .step(&actions, Buffers { observed, outcomes, ..Buffers::default() }, &|| Ok(()))
             .unwrap();
         games += over.iter().filter(|&&over| over).count();
-        if step == 1000 {
+        if step == 5000 {
             (games, warm) = (0, ALLOCATIONS.get());
         }
     }
@@ -71,40 +79,41 @@ fn assert_no_allocations<E: Episode>(config: E::Config) {
     assert_eq!(ALLOCATIONS.get(), warm);
 }
 
+fn one_of(numbers: &[i64]) -> OneOf<Number> {
+    OneOf::new(numbers.iter().copied().map(Number::Whole).collect(), &vec![1.0; numbers.len()])
+        .unwrap()
+}
+
 #[test]
 fn cell_allocates_nothing() {
-    for obs in ObsMode::ALL {
-        let maps =
-            Deck::new(vec![cell::Map::load("pond").unwrap(), cell::Map::load("meadow").unwrap()])
-                .unwrap();
-        let opponents = ["greedy", "planner", "learned", "random"]
-            .map(|name| cell::Seat::Bot(cell::Bot::parse(name).unwrap()));
-        let modes = cell::Modes {
-            trade: cell::TradeMode::Auto,
-            obs,
-            reward: cell::Reward::Progress,
-            illegal: cell::Illegal::Raise,
-        };
-        assert_no_allocations::<cell::CellEnv>(
-            cell::Config::new(maps, cell::Settings::default(), 1, opponents.into(), modes).unwrap(),
-        );
+    for (obs, full_info) in cell::ObsMode::ALL.into_iter().zip([false, true, true, false]) {
+        let lineup: [&[&str]; 4] =
+            [&["agent"], &["greedy"], &["planner", "learned"], &["random", "nobody"]];
+        let modes = cell::Modes { obs, illegal: cell::Illegal::Raise, ..cell::Modes::default() };
+        let numbers = vec![(0, one_of(&[5, 20])), (1, one_of(&[3, 9]))];
+        assert_no_allocations(config::<cell::Game>(
+            &["pond", "meadow", "generated"],
+            &lineup,
+            numbers,
+            modes,
+            full_info,
+        ));
     }
 }
 
 #[test]
 fn pacs_allocates_nothing() {
-    for obs in ObsMode::ALL {
-        let mazes = Deck::new(vec![pacs::Maze::load("orchard").unwrap()]).unwrap();
-        let teams =
-            ["greedy", "tactician"].map(|name| pacs::Seat::Bot(pacs::Bot::parse(name).unwrap()));
-        let settings = pacs::Settings { max_turns: 20, ..pacs::Settings::default() };
-        let config = pacs::Config::new(
-            mazes,
-            settings,
-            &[pacs::Role::Explorer],
-            teams,
-            pacs::Modes { obs, talk: false },
-        );
-        assert_no_allocations::<pacs::PacsEnv>(config.unwrap());
+    for (obs, full_info) in pacs::ObsMode::ALL.into_iter().zip([false, true, false]) {
+        let lineup: [&[&str]; 3] = [&["greedy"], &["tactician", "greedy"], &["agent"]];
+        let modes =
+            pacs::Modes { obs, control: [false, true, false, false], ..pacs::Modes::default() };
+        let numbers = vec![(0, one_of(&[8, 12]))];
+        assert_no_allocations(config::<pacs::Game>(
+            &["orchard", "generated"],
+            &lineup,
+            numbers,
+            modes,
+            full_info,
+        ));
     }
 }

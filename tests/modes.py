@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from leprechaun import cell, pacs
+from leprechaun import OneOf, cell, pacs
 
 CELL = "leprechaun/Cell-v0"
 PACS = "leprechaun/Pacs-v0"
@@ -47,4 +47,33 @@ AEC = [
 ]
 GYM += [case(PACS, settings | sides) for settings, sides in zip(PACS_MODES, itertools.cycle(SIDES))]
 AEC += [case(pacs.env, settings) for settings in PACS_MODES]
+RELEASED_GYM = list(GYM)
+
+LEAGUE = OneOf(["greedy", "planner", None])
+CELL_MODES += [
+    {
+        "marbles": OneOf([3, 4]),
+        "leprechauns": OneOf([2, 9]),
+        "max_turns": 20,
+        "obs": "entities",
+        "trade": "reserves",
+        "info": "full",
+    },
+    {
+        "map": OneOf(["pond", "hive"]),
+        "max_turns": 9,
+        "trader": "planner",
+        "reward": {"win": 1, "trades": 0.5},
+    },
+]
+VARIED_PACS = {
+    "max_turns": OneOf([2, 3]),
+    "max_ghosts": OneOf([1, 4]),
+    "info": "full",
+    "reward": {"lead": 1, "kills": 2},
+}
+GYM += [case(CELL, {"opponents": [LEAGUE] * 3, **settings}) for settings in CELL_MODES[-2:]]
+GYM += [case(PACS, VARIED_PACS | {"opponent": OneOf(["greedy", "tactician"])})]
+AEC += [case(cell.env, {"opponents": [LEAGUE], **settings}) for settings in CELL_MODES[-2:]]
+AEC += [case(pacs.env, VARIED_PACS | {"max_ghosts": 2})]
 IDS = [CELL, PACS]

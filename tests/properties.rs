@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use leprechaun::cell::{
-    self, Bot, Map, Rates, Sack, Seat, Settings, Status, Trade, best_trade, portfolio_trade,
+use leprechaun::games::cell::{
+    self, Bot, Game, Map, Rates, Sack, Settings, Status, Trade, best_trade, portfolio_trade,
 };
+use leprechaun::{BuiltIn, Rules, batch};
 use proptest::array::uniform6;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -112,8 +113,9 @@ proptest! {
 
     #[test]
     fn bots_never_break_a_rule(map in any_map(), marbles in 1..30i64, leprechauns in 0..3i64, seed: u64) {
-        let seats: Vec<Seat> = Bot::NAMES.iter().map(|name| Seat::Bot(Bot::parse(&name.replace("search", "search:budget=30")).unwrap())).collect();
-        let game = cell::play(map, &seats, Settings::new(marbles, leprechauns, 30).unwrap(), seed).unwrap();
+        let seats: Vec<Bot> = Bot::NAMES.iter().map(|name| Bot::parse(&name.replace("search", "search:budget=30")).unwrap()).collect();
+        let game = Game::new(map, Settings::new(marbles, leprechauns, 30).unwrap(), seats.len(), seed).unwrap();
+        let game = batch::play_out(game, seats.clone(), seed, None).unwrap();
         prop_assert!((0..seats.len()).all(|seat| game.status(seat) != Status::Disqualified));
     }
 

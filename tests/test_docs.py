@@ -21,7 +21,10 @@ def blocks(page, language=None):
 
 def pages_with(language):
     def marks(page):
-        return [pytest.mark.extras] * any("leprechaun train" in b for b in blocks(page, language))
+        needs_torch = re.search(
+            r"leprechaun train|learn\.train|import torch", "".join(blocks(page, language))
+        )
+        return [pytest.mark.extras] * bool(needs_torch)
 
     pages = [page for page in PAGES if blocks(page, language)]
     return [pytest.param(page, id=page.name, marks=marks(page)) for page in pages]
@@ -51,7 +54,10 @@ def test_commands_run(page, tmp_path):
             assert f"make {words[0]}" in (ROOT / ".ci/run").read_text().splitlines()
             continue
         assert program == "leprechaun"
-        done = run_cli(*words, *SHORT_TRAINING * (words[0] == "train"), cwd=tmp_path)
+        if words[0] == "train":
+            words = re.sub(r" --(minutes|steps) \S+", "", shlex.join(words))
+            words = shlex.split(words) + SHORT_TRAINING
+        done = run_cli(*words, cwd=tmp_path)
         assert done.returncode == 0, (line, done.stderr)
 
 

@@ -1,14 +1,18 @@
 """Seeded games, pinned: any change to the rules, chance, strategies or observations shows as a diff."""
 
 import hashlib
+import os
+import platform
+import subprocess
+import sys
 from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
 from helpers import assert_same, legal_actions
-from leprechaun import cell, pacs
-from modes import GYM, IDS
+from leprechaun import OneOf, _native, cell, pacs
+from modes import IDS, RELEASED_GYM
 
 
 @pytest.fixture
@@ -47,7 +51,7 @@ def test_pacs_games(golden):
 
 def test_environments(golden):
     lines = []
-    for case in GYM:
+    for case in RELEASED_GYM:
         env_id, settings = case.values
         envs = gymnasium.make_vec(env_id, 32, **settings)
         envs.reset(seed=0)
@@ -107,6 +111,18 @@ def test_an_environment_step_by_step(game, golden):
     golden(f"{game}_environment_trace.txt", lines)
 
 
+def test_draws(golden):
+    league = OneOf(["planner", "greedy", None], weights=[2, 1, 1])
+    settings = {
+        "map": OneOf(["pond", "hive"]),
+        "marbles": OneOf(range(10, 41)),
+        "opponents": [league] * 2,
+    }
+    envs = gymnasium.make_vec("leprechaun/Cell-v0", 12, **settings)
+    envs.reset(seed=0)
+    golden("draws.txt", [str(envs.drawn(game)) for game in range(12)])
+
+
 @pytest.mark.parametrize("env_id", IDS)
 def test_default_threading_equals_one_thread(env_id):
     both = [
@@ -117,3 +133,17 @@ def test_default_threading_equals_one_thread(env_id):
     for _ in range(50):
         actions = both[1].advice("greedy")
         assert_same(*(envs.step(actions) for envs in both))
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="needs x86-64")
+@pytest.mark.parametrize("limit", ["baseline", "avx2"])
+def test_every_instruction_set_plays_the_same_games(limit):
+    def run(*arguments):
+        environment = os.environ | {"LEPRECHAUN_INSTRUCTIONS": limit}
+        command = [sys.executable, *arguments]
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    used = run("-c", "import leprechaun; print(leprechaun._native.INSTRUCTIONS)").stdout.strip()
+    assert used == (limit if _native.INSTRUCTIONS != "baseline" else "baseline")
+    done = run("-m", "pytest", __file__, "-k", "not instruction_set and not threading")
+    assert done.returncode == 0, done.stdout

@@ -19,6 +19,10 @@ class OneOf(dict[str, Any], Generic[ChoiceT]):
 
     def __init__(self, choices: Iterable[ChoiceT], weights: Iterable[float] | None = None) -> None:
         listed = _listed(choices, "choices")
+        match listed:
+            # `dataclasses.asdict`, and so `EnvSpec.to_json`, rebuilds a dict from its items.
+            case [("one_of", listed_before), ("weights", weights_before)]:
+                listed, weights = listed_before, weights_before
         shares = [1.0] * len(listed) if weights is None else _listed(weights, "weights")
         if not listed:
             raise ValueError("a OneOf is empty: it needs at least one choice")

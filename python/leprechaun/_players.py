@@ -5,6 +5,7 @@ import importlib
 import inspect
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +22,8 @@ class InFile(NamedTuple):
     name: str
 
 
-class Maker(NamedTuple):
+@dataclass(frozen=True)
+class Maker:
     """Gives a new agent for each game."""
 
     factory: Callable[[], Any]
@@ -45,7 +47,8 @@ class FunctionAgent:
         return FunctionAgent(copy.deepcopy(self.move, memo))
 
 
-class Copier(NamedTuple):
+@dataclass(frozen=True)
+class Copier:
     agent: Any
 
     def __call__(self) -> Any:

@@ -89,6 +89,12 @@ class BatchedPolicy:
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_slots": list(self._slots)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _slots=weakref.WeakSet(state["_slots"]))
+
     def _limit_to(self, settings: Mapping[str, Any]) -> None:
         """Leaves to a built-in strategy what an agent with these settings does not decide."""
 

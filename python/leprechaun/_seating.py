@@ -53,7 +53,8 @@ class Seating:
     def entries(self, players: Any, where: str) -> list[Choices]:
         if isinstance(players, str) or is_one_of(players) or not hasattr(players, "__iter__"):
             raise TypeError(
-                f"{where} must be a list with an entry for each seat, such as ['greedy', 'random'], not {players!r}"
+                f"{where} must be a list with an entry for each seat, such as ['greedy', 'random'], "
+                f"not {players!r}"
             )
         return [self.entry(player, f"{where}[{seat}]") for seat, player in enumerate(players)]
 

@@ -50,6 +50,7 @@ pub struct Config<E: Episode> {
     /// Whether anything reads the counts of events.
     pub(super) counts_events: bool,
     pub(super) varies: bool,
+    pub(super) generates_boards: bool,
     pub(super) extent: Extent,
     /// One of the largest games that can be dealt.
     pub(super) sample: E,
@@ -105,6 +106,7 @@ impl<E: Episode> Config<E> {
             counts_events: recipe.full_info || count_weights.iter().any(|&weight| weight != 0.0),
             varies: recipe.numbers.iter().any(|(_, number)| number.varies())
                 || recipe.lineup.iter().any(OneOf::varies),
+            generates_boards: recipe.boards.choices().iter().any(Deck::generates),
             recipe,
             settings,
             rewards,
@@ -119,7 +121,7 @@ impl<E: Episode> Config<E> {
     }
 
     pub fn generates(&self) -> bool {
-        self.recipe.boards.choices().iter().any(Deck::generates)
+        self.generates_boards
     }
 
     pub fn extent(&self) -> Extent {
@@ -127,8 +129,8 @@ impl<E: Episode> Config<E> {
     }
 
     #[inline]
-    pub(super) fn draw_board(&self, seed: u64, into: &mut Arc<E::Board>) -> Result<()> {
-        self.recipe.boards.draw(seed, Stream::BoardChoice).deal(seed, into)
+    pub(super) fn draw_board(&self, seed: u64, into: &mut Arc<E::Board>) {
+        self.recipe.boards.draw(seed, Stream::BoardChoice).deal(seed, into);
     }
 
     #[inline]

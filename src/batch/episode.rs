@@ -38,6 +38,9 @@ pub trait Episode: Replayable + Scoring + Inspect {
 
     /// Announces that this game's step comes soon.
     fn prefetch(&self);
+
+    /// The same for the tables of a board that is this game's own.
+    fn prefetch_board(&self);
 }
 
 /// How a learner or a policy sees a game and acts in it.

@@ -351,9 +351,9 @@ impl<E: Episode> Batch<E> {
                 last_turn: u32::MAX,
             };
             let work = Work { into, waiting: Waiting::default() };
-            return self
-                .pool
-                .run(&mut self.slots, work, |first, slots, work| step.run(first, slots, work));
+            return self.pool.run(&mut self.slots, work, |first, slots, mut work| {
+                step.run(first, slots, &mut work)
+            });
         }
         let observed = std::mem::take(&mut into.observed);
         into.outcomes.clear();
@@ -426,9 +426,9 @@ impl<E: Episode> Batch<E> {
             let work =
                 Work { into: into.reborrow(), waiting: Waiting { progress, requests, answers } };
             let moved = if demands.guests {
-                step.run(0, slots, work)
+                step.run(0, slots, &mut { work })
             } else {
-                pool.run(slots, work, |first, slots, work| step.run(first, slots, work))
+                pool.run(slots, work, |first, slots, mut work| step.run(first, slots, &mut work))
             };
             moved.map_err(|error| interrupt.explain(error))?;
             if waiting.is_empty() {

@@ -56,7 +56,7 @@ impl<E: Episode> SavedGame<E> {
         let mut board = Arc::clone(config.sample.board());
         match set_board {
             Some(set) => board = set.0,
-            None => config.draw_board(clock.seed, &mut board)?,
+            None => config.draw_board(clock.seed, &mut board),
         }
         let (game, recipe) = (E::restore(board, settings, game)?, &config.recipe);
         seats.check(&config, &game)?;
@@ -79,9 +79,11 @@ fn misfit() -> crate::Error {
     invalid!("the saved batch does not fit this one")
 }
 
+/// The bytes of a batch, and the earlier configurations that some games still play under.
+type BytesAndConfigs<C> = (Vec<u8>, Vec<Arc<C>>);
+
 impl<E: Episode> Batch<E> {
-    /// The bytes, and the earlier configurations that some games still play under.
-    pub fn save(&self) -> Result<(Vec<u8>, Vec<Arc<Config<E>>>)> {
+    pub fn save(&self) -> Result<BytesAndConfigs<Config<E>>> {
         let mut configs = vec![Arc::clone(&self.config)];
         let slots = self.slots.iter().filter(|_| self.started).map(|slot| {
             let episode = SavedGame::of(&slot.episode, &mut configs);

@@ -108,7 +108,7 @@ impl<E: Episode> Slot<E> {
         if self.recording != game.tape().is_some() {
             *game.tape() = self.recording.then(Box::default);
         }
-        config.draw_board(*seed, game.board_mut())?;
+        config.draw_board(*seed, game.board_mut());
         game.deal(config.draw_settings(*seed)?, sides, *seed);
         self.open(needs_seats);
         Ok(())

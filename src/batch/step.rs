@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::buffers::split_by_field;
 use super::policies::{MOST_PARTS, Progress, Request};
 use super::slot::{Slot, Stage};
-use super::{Buffers, Config, Episode, Interrupt, Layout, Observed, accelerated};
+use super::{Buffers, Config, Episode, Interrupt, Layout, Observed, accelerated, prefetch};
 use crate::Result;
 use crate::core::named;
 
@@ -53,7 +53,7 @@ pub(super) struct Step<'a, E: Episode> {
 impl<E: Episode> Step<'_, E> {
     /// Moves each game on until it has settled, or must wait for a policy. Without a waiting list, it
     /// observes them too. `first` is the index of the first game.
-    pub fn run(&self, first: usize, slots: &mut [Slot<E>], mut work: Work) -> Result<()> {
+    pub fn run(&self, first: usize, slots: &mut [Slot<E>], work: &mut Work) -> Result<()> {
         let can_pause = !work.waiting.progress.is_empty();
         if !can_pause {
             work.into.outcomes.clear();
@@ -68,16 +68,21 @@ impl<E: Episode> Step<'_, E> {
                         if can_pause && !work.waiting.progress[row].is_pending {
                             continue;
                         }
-                        if let Some([soon, later]) = slots.get(row + 2..row + 4) {
+                        if let Some([next, soon, later]) = slots.get(row + 1..row + 4) {
+                            if self.config.generates_boards {
+                                prefetch(std::slice::from_ref(&**soon.episode.game.board()), 4);
+                                next.episode.game.prefetch_board();
+                            }
                             Slot::prefetch(soon, later);
+                            if !can_pause {
+                                let agents = self.layout.agents;
+                                work.into
+                                    .observed
+                                    .observations
+                                    .prefetch((row + 1) * agents, agents);
+                            }
                         }
-                        if !can_pause {
-                            work.into
-                                .observed
-                                .observations
-                                .prefetch(row * self.layout.agents, self.layout.agents);
-                        }
-                        self.move_on(first, row, &mut slots[row], &mut work)?;
+                        self.move_on(first, row, &mut slots[row], work)?;
                     }
                     if !can_pause {
                         for row in block {

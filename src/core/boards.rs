@@ -16,10 +16,16 @@ const FILE_LIMIT: usize = 4 << 20;
 /// Boards for training have seeds below this, and boards for testing the next as many.
 const SEEDS_IN_A_SPLIT: u64 = 1 << 32;
 
-/// Makes the board of a seed.
-pub type Generator<B> = Box<dyn Fn(u64) -> Result<B> + Send + Sync>;
+/// Turns any board into that of a seed, and allocates only if it has never been as large.
+pub type Generator<B> = Box<dyn Fn(u64, &mut B) + Send + Sync>;
 
-pub trait Board: Sized + Send + Sync + Serialize + DeserializeOwned + 'static {
+fn generated<B: Default>(generate: &Generator<B>, seed: u64) -> Arc<B> {
+    let mut board = B::default();
+    generate(seed, &mut board);
+    Arc::new(board)
+}
+
+pub trait Board: Default + Send + Sync + Serialize + DeserializeOwned + 'static {
     /// What users call one, such as "map".
     const NOUN: &str;
     /// The name and the text of each one that comes with the crate. The first is the default.
@@ -115,7 +121,7 @@ impl<B: Board> Source<B> {
         let generator = generator.map_err(|error| error.at(spec))?;
         let first_seed = if splits == ["test"] { SEEDS_IN_A_SPLIT } else { 0 };
         Ok(Self {
-            board: Arc::new(generator(first_seed)?),
+            board: generated(&generator, first_seed),
             generator: Some((generator, first_seed)),
         })
     }
@@ -131,7 +137,7 @@ pub struct Deck<B> {
     sources: Vec<Source<B>>,
 }
 
-impl<B> Deck<B> {
+impl<B: Board> Deck<B> {
     pub fn new(sources: impl IntoIterator<Item = impl Into<Source<B>>>) -> Result<Self> {
         let sources: Vec<_> = sources.into_iter().map(Into::into).collect();
         ensure!(!sources.is_empty(), "the list to draw from is empty");
@@ -148,9 +154,10 @@ impl<B> Deck<B> {
     }
 
     /// The board of the game with this seed.
-    pub fn draw(&self, seed: u64) -> Result<Arc<B>> {
+    pub fn draw(&self, seed: u64) -> Arc<B> {
         let mut board = Arc::clone(&self.sources[0].board);
-        self.deal(seed, &mut board).map(|()| board)
+        self.deal(seed, &mut board);
+        board
     }
 
     /// Which source the game with this seed comes from.
@@ -164,17 +171,20 @@ impl<B> Deck<B> {
     }
 
     /// Puts the board of the game with this seed in `current`.
-    pub(crate) fn deal(&self, seed: u64, current: &mut Arc<B>) -> Result<()> {
+    pub(crate) fn deal(&self, seed: u64, current: &mut Arc<B>) {
         let (index, mut chance) = self.choose(seed);
         let source = &self.sources[index];
         match &source.generator {
             Some((generate, first_seed)) => {
-                *current = Arc::new(generate(first_seed + chance.bits() % SEEDS_IN_A_SPLIT)?)
+                let seed = first_seed + chance.bits() % SEEDS_IN_A_SPLIT;
+                match Arc::get_mut(current) {
+                    Some(board) => generate(seed, board),
+                    None => *current = generated(generate, seed),
+                }
             }
             // Threads would fight over the reference count.
             None if Arc::ptr_eq(&source.board, current) => {}
             None => *current = Arc::clone(&source.board),
         }
-        Ok(())
     }
 }

@@ -42,7 +42,8 @@ impl<'py> Unshared<'py> {
     pub fn flags(&mut self) -> &mut [bool] {
         let bytes = self.memory::<u8>();
         bytes.fill(0);
-        bytemuck::checked::cast_slice_mut(bytes)
+        // SAFETY: a `bool` is one byte, and 0 is `false`.
+        unsafe { std::slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len()) }
     }
 
     pub fn any(&mut self) -> bool {

@@ -164,9 +164,9 @@ impl PyBatch {
         py: Python,
         change: impl FnOnce(&mut dyn Runner) -> PyResult<T>,
     ) -> PyResult<T> {
-        let before = self.runner.layout().extent;
+        let before = self.runner.layout().clone();
         let result = change(&mut *self.runner)?;
-        if self.runner.layout().extent != before {
+        if self.runner.layout().extent != before.extent {
             let mut outputs = Outputs::new(
                 py,
                 self.runner.layout(),
@@ -175,10 +175,13 @@ impl PyBatch {
                 self.outputs.finals.is_some(),
             );
             std::mem::swap(&mut outputs.current.active, &mut self.outputs.current.active);
-            std::mem::swap(
-                &mut outputs.current.observations,
-                &mut self.outputs.current.observations,
-            );
+            // Only a restored batch takes other observations. With `copy=False`, users hold these.
+            if self.runner.layout().observation == before.observation {
+                std::mem::swap(
+                    &mut outputs.current.observations,
+                    &mut self.outputs.current.observations,
+                );
+            }
             self.outputs = outputs;
         }
         Ok(result)
@@ -223,9 +226,14 @@ impl PyBatch {
         outcomes: Outcomes,
     ) -> PyResult<(Shown<'py>, Option<Shown<'py>>)> {
         let Self { runner, actions, outputs: Outputs { current, finals, .. }, .. } = self;
+        // Letting other threads run would cost more than such a step.
+        let is_brief = actions.len() == 1 && !runner.can_fail();
         let mut last = None;
         let shown = current.show(py, self.overwrite, Some(&mut self.mask), |observed| {
             let step = |finals: Observed| {
+                if is_brief {
+                    return Ok(runner.step(actions, Buffers { observed, finals, outcomes })?);
+                }
                 Ok(py.detach(|| runner.step(actions, Buffers { observed, finals, outcomes }))?)
             };
             match finals {

@@ -33,8 +33,7 @@ macro_rules! board_methods {
             #[pyo3(signature = (source=None, seed=None), text_signature = $load)]
             fn load(source: Option<Any>, seed: Option<Any>) -> PyResult<Self> {
                 Ok(Self(
-                    $crate::py::boards::deck::<$game>(source)?
-                        .draw(convert::seed_or_fresh(seed)?)?,
+                    $crate::py::boards::deck::<$game>(source)?.draw(convert::seed_or_fresh(seed)?),
                 ))
             }
 

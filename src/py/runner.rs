@@ -15,6 +15,9 @@ pub type Draws = (Py<PyAny>, Option<(usize, usize)>, Vec<usize>, Vec<u32>);
 /// The games of a reset, of the runner's own type.
 pub type Positions = Box<dyn std::any::Any + Send + Sync>;
 
+/// The bytes, the current recipe, and the earlier ones that are still in use.
+type Pickled = (Vec<u8>, Py<PyAny>, Vec<Py<PyAny>>);
+
 pub trait Runner: Send + Sync {
     fn layout(&self) -> &Layout;
     fn threads(&self) -> usize;
@@ -42,8 +45,7 @@ pub trait Runner: Send + Sync {
     fn arrays(&mut self, into: Columns) -> Result<()>;
     fn game(&self, py: Python, index: i64, previous: bool) -> PyResult<Py<PyAny>>;
     fn drawn(&self, py: Python, index: i64, previous: bool) -> Result<Draws>;
-    /// The bytes, the current recipe, and the earlier ones that are still in use.
-    fn save(&self, py: Python) -> Result<(Vec<u8>, Py<PyAny>, Vec<Py<PyAny>>)>;
+    fn save(&self, py: Python) -> Result<Pickled>;
     fn load(&mut self, bytes: &[u8], earlier: &[Bound<PyAny>]) -> PyResult<()>;
 }
 
@@ -132,7 +134,7 @@ impl<G: Binding> Runner for Batch<G> {
         Ok((recipe::origin(py, config), board, numbers, lineup.into()))
     }
 
-    fn save(&self, py: Python) -> Result<(Vec<u8>, Py<PyAny>, Vec<Py<PyAny>>)> {
+    fn save(&self, py: Python) -> Result<Pickled> {
         let (bytes, earlier) = self.save()?;
         Ok((
             bytes,

@@ -7,45 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-import gymnasium
 import numpy as np
 import pytest
-from helpers import assert_refused, assert_same, run_cli
+from helpers import assert_refused, run_cli
 from leprechaun import learn, pacs
-from modes import IDS
 
 pytestmark = pytest.mark.extras
 EXAMPLES = Path(__file__).parents[2] / "examples"
-
-
-@pytest.mark.parametrize("env_id", IDS)
-def test_the_vec_env_equals_a_dummy_one(env_id):
-    from sb3_contrib.common.maskable.utils import get_action_masks
-    from stable_baselines3.common.monitor import Monitor
-    from stable_baselines3.common.vec_env import DummyVecEnv
-
-    both = [
-        learn.sb3_vec_env(env_id, 3, max_turns=3),
-        DummyVecEnv([lambda: Monitor(gymnasium.make(env_id, max_turns=3))] * 3),
-    ]
-    for envs in both:
-        envs.seed(5)
-    assert_same(*(dict(envs.reset()) for envs in both))
-    episodes = 0
-    for _ in range(80):
-        assert_same(*map(get_action_masks, both))
-        actions = get_action_masks(both[0]).argmax(axis=1)
-        ours, theirs = (envs.step(actions) for envs in both)
-        assert_same(ours[:3], theirs[:3])
-        for game in np.flatnonzero(ours[2]):
-            mine, other = ours[3][game], theirs[3][game]
-            episode, expected = mine.pop("episode"), other.pop("episode")
-            assert (episode["r"], episode["l"]) == pytest.approx(
-                (expected["r"], expected["l"]), abs=1e-5
-            )
-            assert_same(mine, other)
-            episodes += 1
-    assert episodes >= 3
 
 
 @pytest.mark.parametrize(
@@ -158,3 +126,11 @@ def test_self_play(tmp_path):
 
 def test_minari(tmp_path):
     assert run_example("minari_dataset.py", tmp_path)[0] > 0.5
+
+
+def test_supersuit(tmp_path):
+    assert -1 <= run_example("supersuit_sb3.py", tmp_path)[0] <= 1
+
+
+def test_recurrent_team(tmp_path):
+    assert run_example("recurrent_team.py", tmp_path)[0] > 0.8

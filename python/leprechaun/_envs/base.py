@@ -31,7 +31,7 @@ class Environment(Generic[GameT]):
         self.metadata = {**self.metadata, "render_fps": engine.game.render_fps}
 
     def configure(self, **settings: Any) -> None:
-        """Changes settings, which each game takes up at its next reset. It refuses what would change a space."""
+        """Each game takes these settings up at its next reset. What would change a space is refused."""
         self._engine.configure(settings)
 
     @property

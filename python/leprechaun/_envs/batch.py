@@ -27,6 +27,7 @@ Seeds = int | Sequence[int | None] | None
 class NativeBatch(PerGame, Environment[GameT]):
     """What the batches for one agent and for several have in common."""
 
+    _np_random: np.random.Generator | None = None
     _axes: int
 
     def __init__(

@@ -24,7 +24,6 @@ class MultiAgentVectorEnv(NativeBatch[GameT]):
     _axes = 2
     spec = None
     closed = False
-    _np_random: np.random.Generator | None = None
 
     def __init__(
         self,

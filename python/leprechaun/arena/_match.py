@@ -62,3 +62,4 @@ class Match(ABC):
 
     def stand_in(self, method: str) -> Any:
         """The bot that answers for an agent without that method, if it is optional."""
+        return None

@@ -21,7 +21,7 @@ class Referee:
     def __init__(
         self, matches: Sequence[Match], entrants: Sequence[Entrant], faults: Mapping[int, Fault]
     ) -> None:
-        """`faults` says at which call a seat forfeits, since it crashed or stalled there in an earlier try."""
+        """`faults` says at which call a seat forfeits, since it crashed or stalled there before."""
         self._matches, self._faults = matches, faults
         self._calls: Counter[int] = Counter()
         self._decisions: Counter[tuple[int, int]] = Counter()

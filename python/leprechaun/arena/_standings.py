@@ -113,7 +113,8 @@ class Standings:
         body = "".join(row("td", cells) for cells in self._cells())
         notes = "".join(f"<p>{escape(line)}</p>" for line in self._forfeits())
         # The classes keep Jupyter from typesetting a name between dollar signs.
-        return f'<div class="tex2jax_ignore mathjax_ignore"><table><thead>{row("th", HEADINGS)}</thead><tbody>{body}</tbody></table>{notes}</div>'
+        table = f"<table><thead>{row('th', HEADINGS)}</thead><tbody>{body}</tbody></table>"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{notes}</div>'
 
 
 def _summarise(

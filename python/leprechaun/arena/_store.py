@@ -14,7 +14,7 @@ from leprechaun.arena._sheets import CsvSheet, ParquetSheet, Record
 
 FINGERPRINTS = "fingerprints"
 # What pandas reads as a missing value, and so saves as an empty cell.
-READ_AS_MISSING = {"#n/a", "#na", "-nan", "<na>", "n/a", "na", "nan", "none", "null"}
+READ_AS_MISSING = {"", "#n/a", "#na", "-nan", "<na>", "n/a", "na", "nan", "none", "null"}
 
 
 class Store:
@@ -104,7 +104,8 @@ class Store:
         seed = _whole(record, "seed", place)
         if not 0 <= index < len(plan) or seed != plan.fixture(index)["seed"]:
             raise ValueError(
-                f"{place} is a game of another tournament, or other seeds: game {index} does not have the seed {seed} here"
+                f"{place} is a game of another tournament, or other seeds: "
+                f"game {index} does not have the seed {seed} here"
             )
         outcomes = [self._outcome(place, record, seat) for seat in range(plan.players)]
         row, version = plan.row(index, outcomes), _whole(record, "version", place)
@@ -149,7 +150,8 @@ class Store:
             )
         if status not in self._plan.match.statuses:
             raise ValueError(
-                f"{place}: status_{seat} must be one of {', '.join(self._plan.match.statuses)}, not {status!r}"
+                f"{place}: status_{seat} must be one of {', '.join(self._plan.match.statuses)}, "
+                f"not {status!r}"
             )
         if status == "disqualified" and not error.strip():
             error = "disqualified, for a reason that the file has lost"
@@ -196,5 +198,5 @@ def _is_same(cell: str, expected: str) -> bool:
     return (
         cell in (expected, f"'{expected}", expected.removeprefix("'"))
         or is_same_number
-        or (not cell and expected in READ_AS_MISSING)
+        or (cell in READ_AS_MISSING and expected in READ_AS_MISSING)
     )

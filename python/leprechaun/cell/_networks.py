@@ -113,9 +113,8 @@ class SetNetwork(Network):
         ).relu_()
         centre, sharpness = self.level(hidden).unbind(dim=2)
         levels = torch.arange(self.levels, device=rows.device) / (self.levels / 4) - 1.5
-        return (
-            -2 * sharpness.clamp(-4, 4).exp()[..., None] * (levels - centre[..., None]).square()
-        ).flatten(1)
+        misses = (levels - centre[..., None]).square()
+        return torch.flatten(-2 * sharpness.clamp(-4, 4).exp()[..., None] * misses, 1)
 
 
 class BoardNetwork(SetNetwork):

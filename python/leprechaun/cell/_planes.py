@@ -88,7 +88,7 @@ def _locate(plane: Tensor, here: Tensor | None) -> tuple[Tensor, Tensor]:
 
 
 def _distance(first: Tensor, second: Tensor) -> Tensor:
-    rows, cols = first - second
+    rows, cols = (first - second).unbind()
     return (rows.abs() + cols.abs() + (rows - cols).abs()) / 2
 
 

@@ -37,14 +37,14 @@ def transform(observations: Mapping[str, Any], k: int) -> dict[str, Any]:
         raise ValueError("transform takes observations of obs='board'")
     flat = planes.reshape(-1, *planes.shape[-3:])
     features = np.array(observations["features"]).reshape(len(flat), -1)
-    turned, on_board = np.zeros_like(flat), flat[:, :6].any(axis=1)
+    turned, on_board = np.zeros_like(flat), np.asarray(flat[:, :6].any(axis=1))
     # Smaller maps of a list are padded, and each turns about its own centre.
     sides = on_board[:, 0].sum(axis=1)
     for side in np.unique(sides).tolist():
         games, centre = np.flatnonzero(sides == side), side - 1
-        row, col = np.indices(on_board.shape[1:])
+        row, col = np.indices((on_board.shape[1], on_board.shape[2]))
         hexagon = (np.maximum(row, col) <= 2 * centre) & (abs(row - col) < side)
-        if side < 2 or 2 * side - 1 > len(row) or (on_board[games] != hexagon).any():
+        if side < 2 or 2 * side - 1 > on_board.shape[1] or (on_board[games] != hexagon).any():
             raise ValueError(
                 "transform takes observations of obs='board': a window is not closed under turns"
             )

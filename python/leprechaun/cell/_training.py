@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from leprechaun.learn._defaults import Arrays, Training
@@ -20,7 +21,7 @@ class CellTraining(Training):
         return {"nobody": [], "3 greedy": ["greedy"] * 3, "3 planner": ["planner"] * 3}
 
     def defeat(self, info: Arrays, players: int) -> NDArray[Any]:
-        return (info["rank"] - 1) / max(1, players - 1)
+        return np.asarray((info["rank"] - 1) / max(1, players - 1))
 
     def metadata(self, settings: Mapping[str, Any]) -> dict[str, str]:
         if settings["trade"] == "exact":

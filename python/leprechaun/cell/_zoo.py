@@ -1,6 +1,6 @@
 """CELL for PettingZoo."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from gymnasium.error import ResetNeeded
@@ -108,7 +108,7 @@ class CellAECEnv(parallel_to_aec_wrapper[str, ByAgent, Any]):
 
     def __init__(self, env: CellParallelEnv) -> None:
         # The base class reads `state_space` if there is one, which would fix its size too early.
-        super().__init__(_WithoutState(env))
+        super().__init__(cast(Any, _WithoutState(env)))
         self.env = env
 
     def step(self, action: Any) -> None:

@@ -90,7 +90,7 @@ def train(
         )
     if reward:
         settings["reward"] = _single("--reward", assignments("--reward", reward))
-    options = {
+    options: dict[str, Any] = {
         "minutes": minutes,
         "steps": steps,
         "seed": seed,

@@ -23,7 +23,7 @@ TOLERANCE = 1e-3
 
 
 def export(model: Any, path: Path, game: str, **settings: Any) -> None:
-    """Saves the actor of a Stable-Baselines3 model or policy, of one of `learn.networks`, or a torch `Sequential`.
+    """Saves the actor of a Stable-Baselines3 model or policy, of one of `learn.networks`, or a `Sequential`.
 
     The native code runs the entities network, and perceptrons with ReLU or tanh that take the action
     mask followed by the `"vector"` observation. `settings` are those of the environment that it learned
@@ -38,7 +38,8 @@ def export(model: Any, path: Path, game: str, **settings: Any) -> None:
     settings = _with_those_of_its_environment(model, {"obs": obs} | settings)
     if settings["obs"] != obs:
         raise ValueError(
-            f"only a perceptron over obs='vector' and the entities network run natively, not this one over obs={settings['obs']!r}"
+            f"only a perceptron over obs='vector' and the entities network run natively, "
+            f"not this one over obs={settings['obs']!r}"
         )
     tensors, activation = (
         (network.native_tensors(), "relu") if obs == "entities" else _perceptron(network)
@@ -85,7 +86,7 @@ def can_export(policy: Any) -> bool:
 
 def _with_those_of_its_environment(model: Any, given: dict[str, Any]) -> dict[str, Any]:
     """Refuses a model that was shown something else than the batch's own observations."""
-    env = getattr(model, "env", None)
+    env: Any = getattr(model, "env", None)
     normalises = getattr(model, "_last_original_obs", None) is not None and env is None
     while hasattr(env, "venv"):
         name = type(env).__name__
@@ -104,7 +105,8 @@ def _with_those_of_its_environment(model: Any, given: dict[str, Any]) -> dict[st
         + env.env_is_wrapped(gymnasium.ActionWrapper)
     ):
         raise ValueError(
-            "the model learned through a wrapper of observations or actions, which a native policy does not have"
+            "the model learned through a wrapper of observations or actions, "
+            "which a native policy does not have"
         )
     inner = getattr(env, "envs", None)
     engine = getattr(
@@ -141,7 +143,7 @@ def _perceptron(network: Any) -> tuple[dict[str, Any], str]:
         or activations not in ({"ReLU"}, {"Tanh"})
     ):
         raise ValueError(f"expected linear layers with ReLU or Tanh between them, not {kinds}")
-    tensors = {}
+    tensors: dict[str, Any] = {}
     for depth, layer in enumerate(modules[::2]):
         bias = layer.weight.new_zeros(len(layer.weight)) if layer.bias is None else layer.bias
         tensors |= {f"layers.{depth}.weight": layer.weight, f"layers.{depth}.bias": bias}

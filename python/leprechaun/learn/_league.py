@@ -42,7 +42,7 @@ class League:
         return dict(zip(self._names, self._defeats, strict=True))
 
     def add(self, name: str, player: Any) -> None:
-        """Once there are enough checkpoints, it takes the place of the one that troubles the learner least."""
+        """Once there are enough checkpoints, it replaces the one that troubles the learner least."""
         if name in self._members:
             return
         index = len(self._names)

@@ -92,7 +92,7 @@ class _Extracted(Network):
         return self.actor(hidden), self.critic(hidden)[:, 0]
 
 
-def network_for(observation_space: spaces.Dict, action_space: spaces.Space[Any]) -> Network:
+def network_for(observation_space: spaces.Space[Any], action_space: spaces.Space[Any]) -> Network:
     """The network that suits these spaces."""
     for game in GAMES.values():
         if game.has_part("networks") and (

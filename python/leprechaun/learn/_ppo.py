@@ -30,7 +30,7 @@ class Rollout:
         self._outcomes.append((actors, rewards, dones))
 
     def finish(self, last_values: Tensor, last_actors: Any) -> None:
-        """Works out the advantages. A player's last decision gets none if nothing is known of what follows."""
+        """Works out the advantages. A player's last decision gets none if what follows is unknown."""
         values = self._columns[".values"][..., 0].cpu().numpy()
         games, shape = np.arange(values.shape[1]), self._outcomes[0][1].shape
         onward, advantage, earned = np.zeros((3, *shape), np.float32)
@@ -126,7 +126,7 @@ class NativePPO(MaskablePPO):
             if not callback.on_step():
                 return False
         rollout_buffer.finish(
-            self.policy.predict_values(prepared(self.policy, observations)[0]), env.actors
+            self.policy.predict_values(dict(prepared(self.policy, observations)[0])), env.actors
         )
         callback.on_rollout_end()
         return True

@@ -1,4 +1,4 @@
-"""`learn.train`: what a run is asked for is checked here, before torch is imported and anything is written."""
+"""`learn.train`: what a run is asked for is checked before torch is imported or anything is written."""
 
 import json
 import math
@@ -150,7 +150,8 @@ def _open(
     for name in ("obs", "trade", "talk"):
         if resume and name in given and given[name] != (old := (known | run.settings)[name]):
             raise ValueError(
-                f"{folder} was trained with {name}={old!r}, and its network cannot take {name}={given[name]!r}"
+                f"{folder} was trained with {name}={old!r}, "
+                f"and its network cannot take {name}={given[name]!r}"
             )
     for name in run.settings.keys() - given.keys():
         if f'"{NOT_STORED}":' in json.dumps(run.settings[name]):

@@ -66,7 +66,7 @@ class Trainer(BaseCallback):
         self.training = game.part("training").TRAINING
         _check_device(session.device)
         has_model, given = (folder / MODEL).exists(), checked(ppo)
-        usual = (
+        usual: dict[str, Any] = (
             FIRST_RELEASE
             if has_model and not run.ppo
             else DEFAULTS | self.training.ppo_for(settings) | run.ppo
@@ -109,7 +109,9 @@ class Trainer(BaseCallback):
         )
         run.network = "own " * (network is not None) + name_of(model.policy.network)
         with torch.no_grad():  # a network of the wrong shape is refused now
-            model.policy.predict_values(prepared(model.policy, self.env.envs.reset(seed=0)[0])[0])
+            model.policy.predict_values(
+                dict(prepared(model.policy, self.env.envs.reset(seed=0)[0])[0])
+            )
         return model
 
     def _load(self, given: Mapping[str, Any]) -> NativePPO:
@@ -164,7 +166,7 @@ class Trainer(BaseCallback):
                 if session.imitate:
                     imitate(model, session.imitate, self._imitation_progress)
                 if self._advance("learning") < 1:
-                    model.learn(2**62, self, log_interval=None, reset_num_timesteps=False)
+                    model.learn(2**62, self, log_interval=2**62, reset_num_timesteps=False)
                 run.evaluation = []
                 self._checkpoint()
             model.logger.close()

@@ -28,7 +28,7 @@ OF_THE_BATCH = (
 
 
 class NativeVecEnv(VecEnv):
-    """`envs` is the Gymnasium batch inside, whose own methods this has too. `seconds` is the time spent in it."""
+    """`envs` is the Gymnasium batch inside, whose methods this has too. `seconds` is the time in it."""
 
     def __init__(self, id: str, num_envs: int, **settings: Any) -> None:
         if not settings.get("copy", True):

@@ -63,7 +63,7 @@ impl PyGame {
             sacks,
         };
         let seed = convert::seed_or_fresh(seed)?;
-        let mut game = Game::from_setup(boards::deck::<Game>(map)?.draw(seed)?, &setup, seed)?;
+        let mut game = Game::from_setup(boards::deck::<Game>(map)?.draw(seed), &setup, seed)?;
         if record {
             let is_dealt = matches!(
                 setup,

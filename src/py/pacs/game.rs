@@ -42,7 +42,7 @@ impl PyGame {
         settings: Option<&Dict>,
     ) -> PyResult<Self> {
         let (settings, seed) = (recipe::settings(settings)?, convert::seed_or_fresh(seed)?);
-        let maze = boards::deck::<Game>(maze)?.draw(seed)?;
+        let maze = boards::deck::<Game>(maze)?.draw(seed);
         let mut setup: Option<Setup> = None;
         if let Some(players) = players {
             setup.get_or_insert_default().players =

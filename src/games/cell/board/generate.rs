@@ -1,10 +1,14 @@
 //! Random maps, of kinds that each ask for a different way of playing.
 
+use std::fmt::Write;
+
+use super::hexagon::Hexagon;
 use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, within};
 use crate::core::named;
+use crate::core::processor::accelerated;
 use crate::games::cell::{Cell, Map};
-use crate::{Board, Generator, Options};
+use crate::{Generator, Options};
 
 named! {
     Kind "the kind of a map" {
@@ -30,67 +34,100 @@ named! {
 impl Map {
     /// Without a kind, the seed picks one.
     pub(super) fn painter(kind: Option<&str>, options: &mut Options) -> Result<Generator<Self>> {
-        let (kind, side) = (kind.map(str::parse).transpose()?, options.take("side", 8)?);
+        let (kind, side) = (kind.map(str::parse).transpose()?, checked(options.take("side", 8)?)?);
         let by_seed = |seed| Kind::ALL[(seed % Kind::ALL.len() as u64) as usize];
-        Ok(Box::new(move |seed| Self::paint(kind.unwrap_or(by_seed(seed)), side, seed)))
+        Ok(Box::new(move |seed, map| {
+            accelerated(
+                #[inline(always)]
+                || map.paint(kind.unwrap_or(by_seed(seed)), side, seed),
+            )
+        }))
     }
 
     pub fn generate(kind: Kind, side: i64, seed: u64) -> Result<Self> {
-        Self::paint(kind, side, seed).map(Self::with_sums)
+        let mut map = Self::default();
+        map.paint(kind, checked(side)?, seed);
+        Ok(map.with_sums())
     }
 
-    fn paint(kind: Kind, side: i64, seed: u64) -> Result<Self> {
-        let side = within("the side of a map", side, 2..=Self::MAX_SIDE as i64)? as i16;
+    #[inline(always)]
+    fn paint(&mut self, kind: Kind, side: i16, seed: u64) {
+        self.hexagon = Hexagon::of(side as usize);
+        self.grid.clear();
+        self.grid.resize(self.width() * self.width(), -1);
         let mut chance = Chance::new(seed, Stream::Board);
         let mut colors = [0, 1, 2, 3, 4, 5];
         chance.shuffle(&mut colors);
-        let (width, centre) = (2 * side - 1, Cell::new(side - 1, side - 1));
+        let (width, centre) = (self.width(), Cell::new(side - 1, side - 1));
         let (band, axis) = (1 + chance.below(2) as i16, chance.below(3));
         let hub = Cell::new(
             centre.row + chance.below(3) as i16 - 1,
             centre.col + chance.below(3) as i16 - 1,
         );
-        // One site in each block of this size, so that a cell need only look at the blocks around it.
-        let block = if kind == Kind::Traps { 5 } else { 4 };
         let salt = chance.bits();
+        if let Kind::Blobs | Kind::Traps = kind {
+            self.note_nearest_sites(if kind == Kind::Traps { 5 } else { 4 }, salt);
+        }
+        for &cell in self.hexagon.cells {
+            let square = &mut self.grid[cell.row as usize * width + cell.col as usize];
+            let shade = match kind {
+                Kind::Mixed => chance.below(6),
+                Kind::Single => 0,
+                Kind::Stripes => {
+                    ([cell.row, cell.col, cell.row - cell.col + side][axis] >> (band - 1)) as usize
+                }
+                Kind::Rings => (cell.distance(hub) >> (band - 1)) as usize,
+                Kind::Wedges => super::routes::heading(hub, cell) as usize,
+                Kind::Blobs => *square as usize % 8,
+                Kind::Moat
+                    if (0..=band).contains(&(cell.distance(centre) as i16 - side / 3 - 1)) =>
+                {
+                    0
+                }
+                Kind::Traps if *square / 8 == 1 => 0,
+                Kind::Moat | Kind::Traps => 1 + chance.below(5),
+            };
+            *square = colors[shade % 6];
+        }
+        self.survey();
+        let name = self.name.get_or_insert_with(|| String::with_capacity(32));
+        name.clear();
+        _ = write!(name, "{kind}-{side}-{seed}");
+    }
+
+    /// Leaves in each cell's square the distance to its nearest site, above three bits for that site's
+    /// shade. There is one site in each block, so a cell need only look at the nine blocks round it.
+    #[inline(always)]
+    fn note_nearest_sites(&mut self, block: i16, salt: u64) {
+        let (side, width) = (self.side() as i16, self.width() as i16);
         let site = |row: i16, col: i16| {
             let mut local =
                 Chance::new(salt ^ (row as u16 as u64) << 16 ^ col as u16 as u64, Stream::Board);
             let mut within_block = |start: i16| start * block + local.below(block as usize) as i16;
-            (Cell::new(within_block(row), within_block(col)), local.below(6))
+            (Cell::new(within_block(row), within_block(col)), local.below(6) as u32)
         };
-        // A ring of blocks lies outside the board.
-        let blocks = if matches!(kind, Kind::Blobs | Kind::Traps) { width / block + 3 } else { 0 };
-        let sites: Vec<_> = (0..blocks * blocks)
-            .map(|index| site(index / blocks - 1, index % blocks - 1))
-            .collect();
-        let nearest_site = |cell: Cell| {
-            let corner = cell.row / block * blocks + cell.col / block;
-            let around =
-                (0..9).map(|index| sites[(corner + index / 3 * blocks + index % 3) as usize]);
-            around.map(|(site, shade)| (cell.distance(site), shade)).min().unwrap_or_default()
-        };
-        let mut shade = |cell: Cell| match kind {
-            Kind::Mixed => chance.below(6),
-            Kind::Single => 0,
-            Kind::Stripes => {
-                ([cell.row, cell.col, cell.row - cell.col + side][axis] / band) as usize
+        let span = |index: i16| index * block..width.min((index + 1) * block);
+        for block_row in 0..=(width - 1) / block {
+            let column = |col: i16| [-1, 0, 1].map(|rows| site(block_row + rows, col));
+            let mut around = [[Default::default(); 3], column(-1), column(0)];
+            for block_col in 0..=(width - 1) / block {
+                around = [around[1], around[2], column(block_col + 1)];
+                for row in span(block_row) {
+                    for col in span(block_col).filter(|col| (row - col).abs() < side) {
+                        let cell = Cell::new(row, col);
+                        let keys = around
+                            .as_flattened()
+                            .iter()
+                            .map(|&(site, shade)| cell.distance(site) << 3 | shade);
+                        let index = self.index(cell);
+                        self.grid[index] = keys.fold(u32::MAX, u32::min) as i8;
+                    }
+                }
             }
-            Kind::Rings => (cell.distance(hub) as i16 / band) as usize,
-            Kind::Wedges => super::routes::heading(hub, cell) as usize,
-            Kind::Blobs => nearest_site(cell).1,
-            Kind::Moat if (0..=band).contains(&(cell.distance(centre) as i16 - side / 3 - 1)) => 0,
-            Kind::Traps if nearest_site(cell).0 == 1 => 0,
-            Kind::Moat | Kind::Traps => 1 + chance.below(5),
-        };
-        let squares = (0..width).flat_map(|row| (0..width).map(move |col| Cell::new(row, col)));
-        let grid = squares
-            .map(
-                |cell| {
-                    if (cell.row - cell.col).abs() < side { colors[shade(cell) % 6] } else { -1 }
-                },
-            )
-            .collect();
-        Ok(Self::for_one_game(grid)?.named(Some(format!("{kind}-{side}-{seed}"))))
+        }
     }
+}
+
+fn checked(side: i64) -> Result<i16> {
+    Ok(within("the side of a map", side, 2..=Map::MAX_SIDE as i64)? as i16)
 }

@@ -20,6 +20,12 @@ named! {
 static STEPS: [(i16, i16); 6] = [(0, -1), (0, 1), (-1, -1), (-1, 0), (1, 0), (1, 1)];
 
 impl Direction {
+    /// How far a step goes in a square of this width that is laid out row by row.
+    #[inline(always)]
+    pub(super) fn stride(self, width: usize) -> isize {
+        self.step().0 as isize * width as isize + self.step().1 as isize
+    }
+
     pub fn new(index: i64) -> Result<Self> {
         Ok(Self::ALL[within("a move", index, 0..=5)? as usize])
     }

@@ -1,22 +1,22 @@
 use serde::{Deserialize, Serialize};
 
 use super::exits::Exits;
+use super::hexagon::Hexagon;
 use super::routes::Sums;
 use super::terrain::Terrain;
 use super::{Cell, Color};
 use crate::core::error::{Error, Result, ensure, within};
+use crate::core::processor::prefetch;
 
 /// A hexagon of coloured cells, and what can be worked out from it once for all games.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Map {
     pub(super) name: Option<String>,
     /// The enclosing square, row by row: a colour's index, or -1 off the board.
-    grid: Vec<i8>,
+    pub(super) grid: Vec<i8>,
     #[serde(skip)]
-    width: usize,
-    #[serde(skip)]
-    cells: Vec<Cell>,
+    pub(super) hexagon: Hexagon,
     #[serde(skip)]
     pub(super) exits: Exits,
     /// For each colour, a plane of the square with 1 on its cells.
@@ -44,18 +44,12 @@ impl Map {
 
     /// `grid` is the enclosing square, row by row: colours 0 to 5, and -1 off the board.
     pub fn new(grid: Vec<i8>) -> Result<Self> {
-        Self::for_one_game(grid).map(Self::with_sums)
-    }
-
-    /// Without the sums, which pay only where many games share them in the cache.
-    pub(crate) fn for_one_game(grid: Vec<i8>) -> Result<Self> {
         let width = grid.len().isqrt();
         ensure!(
             width * width == grid.len() && width % 2 == 1,
             "a map is a square with an odd number of rows"
         );
         let side = within("the side of a map", width.div_ceil(2), 2..=Self::MAX_SIDE)?;
-        let mut cells = Vec::with_capacity(3 * side * (side - 1) + 1);
         for (row, colors) in grid.chunks(width).enumerate() {
             for (col, &color) in colors.iter().enumerate() {
                 let cell = Cell::new(row as i16, col as i16);
@@ -64,33 +58,45 @@ impl Map {
                         (0..6).contains(&color),
                         "{cell} is on the board: expected a colour from 0 to 5, not {color}"
                     );
-                    cells.push(cell);
                 } else {
                     ensure!(color == -1, "{cell} is off the board: expected -1, not {color}");
                 }
             }
         }
-        let (exits, terrain, sums) = Default::default();
-        let planes = (0..6)
-            .flat_map(|color| grid.iter().map(move |&cell| u8::from(cell == color)))
-            .collect();
-        let mut map = Self { name: None, grid, width, cells, planes, exits, terrain, sums };
-        map.exits = Exits::survey(&map);
-        map.terrain = Terrain::survey(&map);
-        Ok(map)
+        let mut map = Self { grid, hexagon: Hexagon::of(side), ..Self::default() };
+        map.survey();
+        Ok(map.with_sums())
     }
 
-    pub(crate) fn with_sums(self) -> Self {
-        Self { sums: Sums::new(&self.grid, self.width), ..self }
+    /// Leaves out the sums, which pay only where many games share them in the cache.
+    #[inline(always)]
+    pub(super) fn survey(&mut self) {
+        self.exits.survey(&self.grid, &self.hexagon);
+        self.planes.clear();
+        for color in 0..6 {
+            self.planes.extend(self.grid.iter().map(|&cell| u8::from(cell == color)));
+        }
+        (self.terrain, self.sums) = (Terrain::survey(self), Sums::default());
+    }
+
+    pub(super) fn with_sums(self) -> Self {
+        Self { sums: Sums::new(&self.grid, self.width()), ..self }
+    }
+
+    /// Announces that a game on a map of its own will soon look at the colours, and round these cells.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, cells: impl Iterator<Item = Cell>) {
+        prefetch(&self.grid, 5);
+        cells.for_each(|cell| self.exits.prefetch(self.index(cell)));
     }
 
     pub fn side(&self) -> usize {
-        self.width.div_ceil(2)
+        self.width().div_ceil(2)
     }
 
     /// The side of the enclosing square.
     pub fn width(&self) -> usize {
-        self.width
+        self.hexagon.width
     }
 
     pub fn grid(&self) -> &[i8] {
@@ -98,7 +104,7 @@ impl Map {
     }
 
     pub fn cells(&self) -> &[Cell] {
-        &self.cells
+        self.hexagon.cells
     }
 
     pub(crate) fn planes(&self) -> &[u8] {
@@ -112,13 +118,13 @@ impl Map {
     /// Where a cell of the board lies in `grid`.
     #[inline(always)]
     pub(crate) fn index(&self, cell: Cell) -> usize {
-        cell.row as usize * self.width + cell.col as usize
+        cell.row as usize * self.width() + cell.col as usize
     }
 
     /// `None` off the board.
     #[inline(always)]
     pub fn color(&self, cell: Cell) -> Option<Color> {
-        let inside = (cell.row as usize) < self.width && (cell.col as usize) < self.width;
+        let inside = (cell.row as usize) < self.width() && (cell.col as usize) < self.width();
         inside.then(|| Color::ALL.get(self.grid[self.index(cell)] as usize).copied())?
     }
 

@@ -4,6 +4,7 @@ mod exits;
 mod file;
 mod generate;
 mod hex;
+mod hexagon;
 mod map;
 mod marbles;
 mod packed_sack;

@@ -2,9 +2,8 @@
 //!
 //! The straight route is the shortest path that keeps to the middle: a line, then a zigzag. Running
 //! sums along every line and zigzag of a map give its cost in four look-ups, from a table that is
-//! small enough to stay in the cache.
-
-use std::sync::OnceLock;
+//! small enough to stay in the cache. A map for one game has no sums, and adds up the squares that
+//! the route's shape lists.
 
 use crate::games::cell::PackedSack;
 use crate::games::cell::{Cell, Direction, Map, Moves};
@@ -13,6 +12,8 @@ use crate::games::cell::{Cell, Direction, Map, Moves};
 const WIDEST: usize = 127;
 /// Six lines, then six zigzags.
 const WALKS: usize = 12;
+/// Steps that are added up at once, whatever the distance, since a loop's end is hard to predict.
+const LEG: usize = 6;
 /// The two steps of each zigzag, in the order in which `heading` takes them.
 const ZIGZAGS: [[Direction; 2]; 6] = {
     use Direction::*;
@@ -44,23 +45,25 @@ impl Route {
 
 /// The straight route to an offset, on all maps of one width.
 #[derive(Clone, Copy, Debug)]
-struct Shape {
+pub(super) struct Shape {
     /// Where to find the sums at the line's end and at the zigzag's ends, from the first sum of the start.
     places: [i32; 3],
     line: u8,
     ways: Moves,
+    /// The first squares that it enters, from the start's. The start itself pads a short route.
+    leg: [i16; LEG],
+    padding: u8,
+    /// The index of the shape of what is left after the leg. 0, the longest route's, stands for nothing.
+    rest: u16,
 }
 
 impl Shape {
     /// For every offset, row by row.
-    fn all(width: usize) -> &'static [Self] {
-        static BY_SIDE: [OnceLock<Vec<Shape>>; WIDEST.div_ceil(2)] = [const { OnceLock::new() }; _];
-        BY_SIDE[width / 2].get_or_init(|| {
-            let steps = 1 - width as i16..width as i16;
-            let offsets =
-                steps.clone().flat_map(|row| steps.clone().map(move |col| Cell::new(row, col)));
-            offsets.map(|offset| Self::to(offset, width)).collect()
-        })
+    pub fn all(width: usize) -> Vec<Self> {
+        let steps = if width > WIDEST { 0..0 } else { 1 - width as i16..width as i16 };
+        let offsets =
+            steps.clone().flat_map(|row| steps.clone().map(move |col| Cell::new(row, col)));
+        offsets.map(|offset| Self::to(offset, width)).collect()
     }
 
     fn to(offset: Cell, width: usize) -> Self {
@@ -75,13 +78,20 @@ impl Shape {
             (i32::from(cell.row) * width as i32 + i32::from(cell.col)) * WALKS as i32 + walk as i32
         };
         let places = [place(bend, line as usize), place(bend, zigzag), place(offset, zigzag)];
-        Self { places, line: line as u8, ways }
+        let (mut leg, mut padding, mut cell) = ([0; LEG], LEG as u8, origin);
+        for square in leg.iter_mut().take(origin.distance(offset) as usize) {
+            cell = cell.step(heading(cell, offset));
+            (*square, padding) = (cell.row * width as i16 + cell.col, padding - 1);
+        }
+        let left = |to: i16, from: i16| (to - from + width as i16 - 1) as usize;
+        let rest = left(offset.row, cell.row) * (2 * width - 1) + left(offset.col, cell.col);
+        let rest = if cell == offset { 0 } else { rest as u16 };
+        Self { places, line: line as u8, ways, leg, padding, rest }
     }
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Sums {
-    shapes: &'static [Shape],
     /// For each square and walk, the marbles paid on the way there. The counts overflow into each
     /// other, and the walks wrap round the edges: both cancel in a difference.
     paid: Vec<u64>,
@@ -94,8 +104,7 @@ impl Sums {
         }
         let tolls: Vec<u64> =
             grid.iter().map(|&color| usize::try_from(color).map_or(0, PackedSack::one)).collect();
-        let stride =
-            |way: Direction| way.step().0 as isize * width as isize + way.step().1 as isize;
+        let stride = |way: Direction| way.stride(width);
         let mut sums = vec![[0; WALKS]; grid.len()];
         for walk in 0..WALKS {
             let [a, b] = ZIGZAGS[walk % 6].map(stride);
@@ -109,7 +118,7 @@ impl Sums {
                 sums[index][walk] = u64::wrapping_add(before, tolls[index] + between.unwrap_or(&0));
             }
         }
-        Self { shapes: Shape::all(width), paid: sums.into_flattened() }
+        Self { paid: sums.into_flattened() }
     }
 }
 
@@ -146,20 +155,31 @@ impl Map {
 
     #[inline(always)]
     pub(crate) fn routes<const N: usize>(&self, from: Cell, targets: [Cell; N]) -> [Route; N] {
-        let (shapes, paid) = (self.sums.shapes, &self.sums.paid[..]);
-        if paid.is_empty() {
-            return targets.map(|to| self.walk(from, to));
-        }
-        let (reach, start) = (self.width() - 1, self.index(from) * WALKS);
+        let (shapes, paid) = (self.hexagon.shapes, &self.sums.paid[..]);
+        let (reach, start) = (self.width() - 1, self.index(from));
         let spread = |cell: Cell| cell.row as usize * (2 * reach + 1) + cell.col as usize;
         let corner = reach * (2 * reach + 2) - spread(from);
-        let sum = |place: i32| paid[start.wrapping_add_signed(place as isize)];
         let mut routes = [Route::default(); N];
+        if !paid.is_empty() {
+            let sum = |place: i32| paid[(start * WALKS).wrapping_add_signed(place as isize)];
+            for (route, &to) in routes.iter_mut().zip(&targets) {
+                let Shape { places: [bend, zigzag, end], line, ways, .. } =
+                    shapes[corner + spread(to)];
+                let cost =
+                    sum(bend).wrapping_sub(sum(line.into())) + sum(end).wrapping_sub(sum(zigzag));
+                *route = Route { cost: PackedSack(cost), first: line, ways };
+            }
+            return routes;
+        }
         for (route, &to) in routes.iter_mut().zip(&targets) {
-            let Shape { places: [bend, zigzag, end], line, ways } = shapes[corner + spread(to)];
-            let cost =
-                sum(bend).wrapping_sub(sum(line.into())) + sum(end).wrapping_sub(sum(zigzag));
-            *route = Route { cost: PackedSack(cost), first: line, ways };
+            *route = match shapes.get(corner + spread(to)) {
+                Some(shape) => Route {
+                    cost: PackedSack(self.add_up(start, shape)),
+                    first: shape.line,
+                    ways: shape.ways,
+                },
+                None => self.walk(from, to),
+            };
         }
         routes
     }
@@ -167,12 +187,25 @@ impl Map {
     /// The first step of the straight route, if these marbles pay for it all.
     #[inline(always)]
     pub(crate) fn set_out(&self, from: Cell, to: Cell, marbles: PackedSack) -> Option<Direction> {
-        let is_ample = || (0..6).all(|color| u32::from(marbles.get(color)) >= from.distance(to));
-        if self.sums.paid.is_empty() && is_ample() {
-            return Some(heading(from, to));
-        }
         let route = self.route(from, to);
         marbles.covers(route.cost).then(|| route.first())
+    }
+
+    #[inline(always)]
+    fn add_up<'a>(&'a self, mut start: usize, mut shape: &'a Shape) -> u64 {
+        let mut cost = 0;
+        loop {
+            let toll = |step: i16| {
+                PackedSack::one(self.grid[start.wrapping_add_signed(step.into())] as usize & 7)
+            };
+            cost +=
+                shape.leg.into_iter().map(toll).sum::<u64>() - u64::from(shape.padding) * toll(0);
+            if shape.rest == 0 {
+                return cost;
+            }
+            start = start.wrapping_add_signed(shape.leg[LEG - 1].into());
+            shape = &self.hexagon.shapes[usize::from(shape.rest)];
+        }
     }
 
     #[inline(never)]
@@ -192,14 +225,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_sums_agree_with_walking_a_shortest_path() {
+    fn the_sums_and_the_shapes_agree_with_walking_a_shortest_path() {
         for (side, stride) in [(2, 1), (8, 1), (64, 97), (65, 997)] {
             let map = Map::generate(crate::games::cell::Kind::ALL[0], side, 0).unwrap();
+            let mut without_sums = Map::new(map.grid.clone()).unwrap();
+            without_sums.survey();
             let cells = map.cells().iter().step_by(stride).chain(map.cells().last());
             for &from in cells.clone() {
                 for &to in cells.clone() {
                     let route = map.route(from, to);
                     assert_eq!(route, map.walk(from, to), "{from} to {to}");
+                    assert_eq!(route, without_sums.route(from, to), "{from} to {to}");
                     assert_eq!(route.cost.to_sack().total(), i64::from(from.distance(to)));
                 }
             }

@@ -10,13 +10,13 @@ pub(crate) struct Terrain {
 }
 
 impl Terrain {
+    #[inline(always)]
     pub fn survey(map: &Map) -> Self {
         let (mut cells, mut borders) = ([0; 6], [0; 6]);
         for &cell in map.cells() {
             let color = map.toll(cell);
             cells[color] += 1;
-            borders[color] +=
-                map.tolls_around(cell).iter().filter(|&&other| other != color).count();
+            borders[color] += 6 - map.neighbours_alike(cell);
         }
         Self {
             share: cells.map(|count| count as f32 / map.cells().len() as f32),

@@ -60,6 +60,11 @@ impl Episode for Game {
     fn prefetch(&self) {
         self.prefetch_pieces();
     }
+
+    #[inline(always)]
+    fn prefetch_board(&self) {
+        self.prefetch_map();
+    }
 }
 
 #[inline(always)]

@@ -133,10 +133,8 @@ fn write_targets(
     features: &mut [[f32; TARGET_FEATURES]],
 ) {
     let (here, targets, packed_sack) = (view.cell(), Lanes::of(cells), view.packed_sack());
-    let (offsets, own, mut rivals) = (targets.offsets(here), targets.distances(here), i16x8::MAX);
-    for rival in view.rivals_or_nowhere() {
-        rivals = rivals.min(targets.distances(rival));
-    }
+    let (offsets, own) = (targets.offsets(here), targets.distances(here));
+    let rivals: i16x8 = bytemuck::cast([view.steps_to_rivals(cells), [0; 4]]);
     let within =
         |steps: i16x8, most: i16| floats(steps.min(i16x8::splat(most)).max(i16x8::splat(-most)));
     let units = |steps: i16x8| within(steps, (FAR * UNIT) as i16) * (1.0 / UNIT);

@@ -101,8 +101,10 @@ impl CellList {
     #[inline(always)]
     fn survey<T>(&self, ask: impl Fn(Lanes, u32) -> T, combine: impl Fn(T, T) -> T) -> T {
         let mut answer = ask(self.first, 0);
-        for (&lanes, start) in self.rest.iter().zip(1..) {
-            answer = combine(answer, ask(lanes, start * LANES as u32));
+        let (mut rest, mut start) = (&self.rest[..], 0);
+        while let [lanes, later @ ..] = rest {
+            (rest, start) = (later, start + LANES as u32);
+            answer = combine(answer, ask(*lanes, start));
         }
         answer
     }
@@ -137,6 +139,23 @@ impl CellList {
     #[inline(always)]
     pub fn least_distance(&self, from: Cell, except: Cell) -> u32 {
         self.survey(|lanes, _| least(lanes.keys(from, except)), u16::min) as u32 >> 3
+    }
+
+    /// From each of four cells to the nearest that is not in this place.
+    #[inline(always)]
+    pub fn least_distances(&self, from: [Cell; 4], except: usize) -> [u16; 4] {
+        self.survey(
+            #[inline(always)]
+            |lanes, start| {
+                let left_out = LANE_NUMBERS.simd_eq(i16x8::splat(except as i16 - start as i16));
+                let mut distances = [0; 4];
+                for (distance, cell) in distances.iter_mut().zip(from) {
+                    *distance = least(lanes.distances(cell) | left_out);
+                }
+                distances
+            },
+            |a, b| from_fn(|index| a[index].min(b[index])),
+        )
     }
 
     /// The places of the nearest cells, nearest first and then in order. Missing ones are `usize::MAX`.

@@ -278,4 +278,9 @@ impl Game {
     pub(crate) fn prefetch_pieces(&self) {
         self.pieces.prefetch();
     }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_map(&self) {
+        self.map.prefetch(self.pieces.players().iter().map(|player| player.cell));
+    }
 }

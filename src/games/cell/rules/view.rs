@@ -1,7 +1,7 @@
 use super::pieces::Player;
 use crate::core::chance::{Chance, Stream};
 use crate::games::cell::{
-    Cell, Game, Map, Moves, NOWHERE, PackedSack, Phase, Rates, Sack, Settings, Status,
+    Cell, Game, Map, Moves, PackedSack, Phase, Rates, Sack, Settings, Status,
 };
 use crate::{Extent, Rules};
 
@@ -87,12 +87,10 @@ impl<'a> View<'a> {
             .map(|(_, other)| other.cell)
     }
 
-    /// As `rivals`, but with `NOWHERE` for every other seat, which spares a branch.
+    /// From each cell to the nearest rival. Without one, more than any map is wide.
     #[inline(always)]
-    pub(crate) fn rivals_or_nowhere(self) -> impl Iterator<Item = Cell> {
-        self.game.pieces.players().iter().enumerate().map(move |(seat, other)| {
-            std::hint::select_unpredictable(seat == self.player, NOWHERE, other.cell_or_nowhere())
-        })
+    pub(crate) fn steps_to_rivals(self, from: [Cell; 4]) -> [u16; 4] {
+        self.game.pieces.player_cells().least_distances(from, self.player)
     }
 
     #[inline(always)]

@@ -1,6 +1,9 @@
 //! Random mazes that mirror top to bottom, so that neither team is favoured.
 
-use crate::Board;
+use std::fmt::Write;
+
+use arrayvec::ArrayVec;
+
 use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, within};
 use crate::games::pacs::{ALL_WALLS, HOME_BITS};
@@ -9,15 +12,17 @@ use crate::games::pacs::{Direction, Maze, Spot};
 /// The part of the walls that goes after the maze is connected.
 const EXTRA_OPENINGS: f64 = 0.08;
 
-struct Site {
+const MOST_CELLS: usize = Maze::MAX_SIDE * Maze::MAX_SIDE;
+
+struct Site<'a> {
     width: usize,
     height: usize,
-    grid: Vec<u8>,
+    grid: &'a mut [u8],
     /// A union-find forest of the cells, joined by ways that pass no home.
-    parents: Vec<usize>,
+    parents: &'a mut [u16],
 }
 
-impl Site {
+impl Site<'_> {
     fn index(&self, spot: Spot) -> usize {
         usize::from(spot.row) * self.width + usize::from(spot.col)
     }
@@ -32,9 +37,9 @@ impl Site {
 
     fn root(&mut self, spot: Spot) -> usize {
         let mut index = self.index(spot);
-        while self.parents[index] != index {
-            self.parents[index] = self.parents[self.parents[index]];
-            index = self.parents[index];
+        while usize::from(self.parents[index]) != index {
+            self.parents[index] = self.parents[usize::from(self.parents[index])];
+            index = self.parents[index].into();
         }
         index
     }
@@ -50,7 +55,7 @@ impl Site {
             self.grid[far] &= !(1 << direction.opposite() as u8);
             if !self.is_home(from) && !self.is_home(to) {
                 let root = self.root(from);
-                self.parents[root] = self.root(to);
+                self.parents[root] = self.root(to) as u16;
             }
         }
     }
@@ -59,21 +64,24 @@ impl Site {
 impl Maze {
     /// A connected maze with loops and no dead ends, white's homes in the top corners.
     pub fn generate(width: i64, height: i64, seed: u64) -> Result<Self> {
-        let width = within("the width of a maze", width, 2..=Self::MAX_SIDE as i64)? as usize;
-        let height = within("the height of a maze", height, 2..=Self::MAX_SIDE as i64)? as usize;
+        let mut maze = Self::default();
+        maze.build(checked(width, height)?, seed);
+        Ok(maze)
+    }
+
+    pub(super) fn build(&mut self, [width, height]: [usize; 2], seed: u64) {
         let mut chance = Chance::new(seed, Stream::Board);
-        let mut site = Site {
-            width,
-            height,
-            grid: vec![ALL_WALLS; width * height],
-            parents: (0..width * height).collect(),
-        };
+        let mut parents = ArrayVec::<_, MOST_CELLS>::new();
+        parents.extend(0..(width * height) as u16);
+        self.grid.clear();
+        self.grid.resize(width * height, ALL_WALLS);
+        let mut site = Site { width, height, grid: &mut self.grid, parents: &mut parents };
         for (team, row) in [(0, 0), (1, height - 1)] {
             for col in [0, width - 1] {
                 site.grid[row * width + col] |= HOME_BITS[team];
             }
         }
-        let mut walls = Vec::new();
+        let mut walls = ArrayVec::<_, MOST_CELLS>::new();
         for (row, col) in
             (0..height.div_ceil(2)).flat_map(|row| (0..width).map(move |col| (row, col)))
         {
@@ -95,7 +103,16 @@ impl Maze {
                 site.open(spot, direction);
             }
         }
-        Ok(Self::new(width, site.grid, |spot| spot.to_string())?
-            .named(Some(format!("generated-{width}x{height}-{seed}"))))
+        self.width = width;
+        self.survey();
+        let name = self.name.get_or_insert_with(|| String::with_capacity(40));
+        name.clear();
+        _ = write!(name, "generated-{width}x{height}-{seed}");
     }
+}
+
+pub(super) fn checked(width: i64, height: i64) -> Result<[usize; 2]> {
+    let sides = 2..=Maze::MAX_SIDE as i64;
+    let width = within("the width of a maze", width, sides.clone())?;
+    Ok([width, within("the height of a maze", height, sides)?].map(|side| side as usize))
 }

@@ -3,9 +3,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::routes::Routes;
-use super::{Direction, Directions, Spot, Team, file};
+use super::{Direction, Directions, Spot, Team, file, generate};
 use crate::core::boards::shipped;
 use crate::core::error::{Error, Result, ensure};
+use crate::core::processor::prefetch;
 use crate::{Board, Generator, Options};
 
 /// How far a window reaches, and so how thick the frame round a maze is.
@@ -25,27 +26,24 @@ struct Square {
 }
 
 /// A labyrinth, and what can be worked out from it once for all games.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Maze {
-    name: Option<String>,
-    text: String,
-    #[serde(skip)]
-    width: usize,
-    #[serde(skip)]
+    pub(super) name: Option<String>,
+    pub(super) width: usize,
     height: usize,
-    #[serde(skip)]
-    grid: Vec<u8>,
-    #[serde(skip)]
+    pub(super) grid: Vec<u8>,
     framed: Vec<u8>,
-    #[serde(skip)]
     squares: Vec<Square>,
-    #[serde(skip)]
     homes: [Vec<Spot>; 2],
-    #[serde(skip)]
     ground: Vec<Spot>,
-    #[serde(skip)]
-    pub(crate) routes: Routes,
+    pub(super) routes: Routes,
+}
+
+impl Serialize for Maze {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.name, self.to_text()).serialize(serializer)
+    }
 }
 
 #[derive(Deserialize)]
@@ -68,7 +66,7 @@ impl Board for Maze {
     }
 
     fn to_text(&self) -> String {
-        self.text.clone()
+        file::write(&self.grid, self.width)
     }
 
     fn name(&self) -> Option<&str> {
@@ -82,7 +80,8 @@ impl Board for Maze {
     fn generator(kind: Option<&str>, options: &mut Options) -> Result<Generator<Self>> {
         ensure!(kind.is_none(), "mazes have no kinds: expected train, test, width=N or height=N");
         let (width, height) = (options.take("width", 15)?, options.take("height", 11)?);
-        Ok(Box::new(move |seed| Self::generate(width, height, seed)))
+        let size = generate::checked(width, height)?;
+        Ok(Box::new(move |seed, maze| maze.build(size, seed)))
     }
 
     fn slimmed(self: &Arc<Self>) -> Arc<Self> {
@@ -100,23 +99,8 @@ impl Maze {
 
     /// `grid` is closed all round. `place` tells where a cell stands in the source.
     pub(crate) fn new(width: usize, grid: Vec<u8>, place: impl Fn(Spot) -> String) -> Result<Self> {
-        let (squares, homes, ground, routes) = Default::default();
-        let mut maze = Self {
-            name: None,
-            text: file::write(&grid, width),
-            width,
-            height: grid.len() / width,
-            framed: frame(&grid, width),
-            grid,
-            squares,
-            homes,
-            ground,
-            routes,
-        };
-        maze.squares = maze.spots().map(|spot| maze.survey(spot)).collect();
-        maze.homes = Team::ALL
-            .map(|team| maze.spots().filter(|&spot| maze.home(spot) == Some(team)).collect());
-        maze.ground = maze.spots().filter(|&spot| maze.home(spot).is_none()).collect();
+        let mut maze = Self { width, grid, ..Self::default() };
+        maze.survey();
         for team in Team::ALL {
             let letter = file::HOME_LETTERS[team as usize];
             ensure!(
@@ -142,7 +126,30 @@ impl Maze {
         Ok(maze)
     }
 
-    fn survey(&self, spot: Spot) -> Square {
+    /// Works out all else from `grid` and `width`, in the memory that is there.
+    pub(super) fn survey(&mut self) {
+        self.height = self.grid.len() / self.width;
+        // A spare line at the end lets the last one be read in a whole vector.
+        let outer = self.width + 2 * WINDOW_RADIUS;
+        self.framed.clear();
+        self.framed.resize(outer * (self.height + 2 * WINDOW_RADIUS + 1), ALL_WALLS);
+        for (line, row) in
+            self.framed.chunks_mut(outer).skip(WINDOW_RADIUS).zip(self.grid.chunks(self.width))
+        {
+            line[WINDOW_RADIUS..][..self.width].copy_from_slice(row);
+        }
+        self.squares.clear();
+        self.ground.clear();
+        self.homes.iter_mut().for_each(Vec::clear);
+        for spot in self.spots() {
+            let square = self.square(spot);
+            self.squares.push(square);
+            square.home.map_or(&mut self.ground, |team| &mut self.homes[team as usize]).push(spot);
+        }
+        self.renew_routes();
+    }
+
+    fn square(&self, spot: Spot) -> Square {
         let byte = |spot: Spot| self.grid[self.index(spot)];
         let home = |spot: Spot| {
             Team::ALL.into_iter().find(|&team| byte(spot) & HOME_BITS[team as usize] != 0)
@@ -183,6 +190,12 @@ impl Maze {
         [Direction::North, Direction::East]
             .into_iter()
             .any(|way| ends_at_home(way) && ends_at_home(way.opposite()))
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_squares(&self, spot: Spot) {
+        prefetch(&self.squares[self.index(spot).saturating_sub(self.width)..], 4);
+        prefetch(&self.homes[0], 1);
     }
 
     pub fn width(&self) -> usize {
@@ -245,18 +258,8 @@ impl Maze {
     }
 }
 
-/// A spare line at the end lets the last one be read in a whole vector.
-fn frame(grid: &[u8], width: usize) -> Vec<u8> {
-    let outer = width + 2 * WINDOW_RADIUS;
-    let mut framed = vec![ALL_WALLS; outer * (grid.len() / width + 2 * WINDOW_RADIUS + 1)];
-    for (line, row) in framed.chunks_mut(outer).skip(WINDOW_RADIUS).zip(grid.chunks(width)) {
-        line[WINDOW_RADIUS..][..width].copy_from_slice(row);
-    }
-    framed
-}
-
 impl PartialEq for Maze {
     fn eq(&self, other: &Self) -> bool {
-        self.text == other.text
+        (self.width, &self.grid) == (other.width, &other.grid)
     }
 }

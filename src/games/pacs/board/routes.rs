@@ -1,13 +1,19 @@
 //! Shortest ways through a maze, players aside.
 
+use std::array::from_fn;
 use std::cell::RefCell;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use arrayvec::ArrayVec;
+
+use crate::core::processor::{accelerated, prefetch};
 use crate::games::pacs::{Direction, Directions, Maze, Spot, Team};
 
 /// Cells of the largest maze that gets a table of all pairs (4 MiB).
 const TABLE_LIMIT: usize = 1024;
+/// The table's rows are worked on in vectors of this many ways.
+const LANES: usize = 16;
 /// In larger mazes, each thread remembers the ways from this many cells.
 const RECENT_FIELDS: usize = 16;
 
@@ -17,6 +23,12 @@ pub(crate) struct Way(u16);
 
 impl Way {
     pub const NONE: Self = Self(0xfff0);
+
+    /// One step longer, and without first steps. `NONE` becomes longer still.
+    #[inline(always)]
+    fn extended(self) -> Self {
+        Self((self.0 & !0b1111).saturating_add(1 << 4))
+    }
 
     /// Counted up to 4094. It is 4095 where there is no way.
     #[inline(always)]
@@ -34,7 +46,7 @@ impl Way {
 #[derive(Debug)]
 pub(crate) struct Routes {
     /// By team, start and end.
-    table: OnceLock<Vec<Way>>,
+    table: OnceLock<Vec<[Way; LANES]>>,
     /// Tells mazes apart among the recent fields.
     id: u64,
 }
@@ -60,7 +72,11 @@ thread_local! {
 impl Maze {
     pub(super) fn route_bytes(&self) -> usize {
         let cells = self.grid().len();
-        if cells <= TABLE_LIMIT { 2 * cells * cells * size_of::<Way>() } else { 0 }
+        if cells <= TABLE_LIMIT {
+            2 * cells * cells.next_multiple_of(LANES) * size_of::<Way>()
+        } else {
+            0
+        }
     }
 
     /// There is no way from or to a spot outside the maze.
@@ -69,11 +85,8 @@ impl Maze {
         if !self.contains(from) || !self.contains(to) {
             return Way::NONE;
         }
-        let cells = self.grid().len();
         match self.routes.table.get() {
-            Some(table) => {
-                table[(team as usize * cells + self.index(from)) * cells + self.index(to)]
-            }
+            Some(table) => table.as_flattened()[self.row(team, from) + self.index(to)],
             None => self.search(team, from, to),
         }
     }
@@ -81,21 +94,105 @@ impl Maze {
     /// The shortest way to any home of the team.
     #[inline(always)]
     pub(crate) fn way_home(&self, team: Team, from: Spot) -> (Way, Spot) {
-        let ways = self.homes(team).iter().map(|&home| (self.way(team, from, home), home));
-        ways.min_by_key(|(way, _)| way.distance()).unwrap_or((Way::NONE, from))
+        let mut best = (Way::NONE, from);
+        // Backwards, so that the first of equals stays.
+        for &home in self.homes(team).iter().rev() {
+            let way = self.way(team, from, home);
+            best = if way.distance() <= best.0.distance() { (way, home) } else { best };
+        }
+        best
+    }
+
+    /// Announces that a player on this spot will soon look round.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, team: Team, spot: Spot) {
+        self.prefetch_squares(spot);
+        if let Some(table) = self.routes.table.get() {
+            prefetch(table.as_flattened().get(self.row(team, spot)..).unwrap_or_default(), 6);
+        }
+    }
+
+    /// Where the table's ways from a spot begin.
+    #[inline(always)]
+    fn row(&self, team: Team, from: Spot) -> usize {
+        let cells = self.grid().len();
+        (team as usize * cells + self.index(from)) * cells.next_multiple_of(LANES)
+    }
+
+    /// For a maze that has been rebuilt. If the last one needed a table, this one will.
+    pub(super) fn renew_routes(&mut self) {
+        let old = std::mem::take(&mut self.routes).table.into_inner();
+        if let Some(table) = old.filter(|_| self.grid().len() <= TABLE_LIMIT) {
+            self.routes.table = self.tabulate(table).into();
+        }
+    }
+
+    fn tabulate(&self, mut table: Vec<[Way; LANES]>) -> Vec<[Way; LANES]> {
+        let half = self.grid().len() * self.grid().len().div_ceil(LANES);
+        table.clear();
+        table.resize(2 * half, [Way::NONE; LANES]);
+        for (team, rows) in Team::ALL.into_iter().zip(table.chunks_mut(half)) {
+            accelerated(
+                #[inline(always)]
+                || self.relax(team, rows),
+            );
+        }
+        table
+    }
+
+    /// A cell's row is one step more than the least of its neighbours' rows. Sweeps to and fro bring
+    /// that about for all ends at once, which is many times quicker than a search from each cell.
+    #[inline(always)]
+    fn relax(&self, team: Team, rows: &mut [[Way; LANES]]) {
+        let (cells, width) = (self.grid().len(), self.width());
+        let len = cells.div_ceil(LANES);
+        // A wall leads back to the cell itself.
+        let mut neighbours = ArrayVec::<[u32; 4], TABLE_LIMIT>::new();
+        for (index, spot) in self.spots().enumerate() {
+            rows[index * len + index / LANES][index % LANES] = Way(0);
+            let beside =
+                [index.wrapping_sub(width), index + 1, index + width, index.wrapping_sub(1)];
+            let is_open = |way: usize| self.exits(team, spot).contains(Direction::ALL[way]);
+            neighbours
+                .push(from_fn(|way| (if is_open(way) { beside[way] } else { index } * len) as u32));
+        }
+        for column in 0..len {
+            let rows = &mut rows[column..];
+            for sweep in 0.. {
+                let mut changes = [0; LANES];
+                for count in 0..cells {
+                    let index = if sweep % 2 == 0 { count } else { cells - 1 - count };
+                    let [a, b, c, d] = neighbours[index].map(|row| row as usize);
+                    let (a, b, c, d, old) = (rows[a], rows[b], rows[c], rows[d], rows[index * len]);
+                    for lane in 0..LANES {
+                        let least = a[lane].0.min(b[lane].0).min(c[lane].0.min(d[lane].0));
+                        let new = old[lane].0.min(least.saturating_add(1 << 4));
+                        changes[lane] |= new ^ old[lane].0;
+                        rows[index * len][lane] = Way(new);
+                    }
+                }
+                if changes == [0; LANES] {
+                    break;
+                }
+            }
+            for (index, neighbours) in neighbours.iter().enumerate() {
+                let (old, mut new) = (rows[index * len], rows[index * len]);
+                for (way, &row) in neighbours.iter().enumerate() {
+                    let beyond = rows[row as usize];
+                    for lane in 0..LANES {
+                        new[lane].0 |= u16::from(beyond[lane].extended() == old[lane]) << way;
+                    }
+                }
+                rows[index * len] = new;
+            }
+        }
     }
 
     #[cold]
     fn search(&self, team: Team, from: Spot, to: Spot) -> Way {
         let cells = self.grid().len();
         if cells <= TABLE_LIMIT {
-            let (mut table, mut queue) = (vec![Way::NONE; 2 * cells * cells], Vec::new());
-            let sources =
-                Team::ALL.into_iter().flat_map(|team| self.spots().map(move |spot| (team, spot)));
-            for (ways, (team, spot)) in table.chunks_mut(cells).zip(sources) {
-                self.flood(team, spot, ways, &mut queue);
-            }
-            self.routes.table.get_or_init(|| table);
+            self.routes.table.get_or_init(|| self.tabulate(Vec::new()));
             return self.way(team, from, to);
         }
         RECENT.with_borrow_mut(|(fields, queue)| {
@@ -147,6 +244,20 @@ impl Maze {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Board;
+
+    #[test]
+    fn the_table_agrees_with_a_search_from_each_cell() {
+        let mut mazes = vec![Maze::generate(2, 2, 0).unwrap(), Maze::generate(32, 32, 1).unwrap()];
+        mazes.extend(Maze::SHIPPED.iter().map(|(_, text)| Maze::parse(text).unwrap()));
+        for (maze, team) in mazes.iter().flat_map(|maze| Team::ALL.map(|team| (maze, team))) {
+            for from in maze.spots() {
+                let mut ways = vec![Way::NONE; maze.grid().len()];
+                maze.flood(team, from, &mut ways, &mut Vec::new());
+                assert!(maze.spots().map(|to| maze.way(team, from, to)).eq(ways), "from {from}");
+            }
+        }
+    }
 
     #[test]
     fn first_steps_are_those_that_shorten_the_way() {

@@ -4,9 +4,9 @@
 use std::ops::Range;
 
 use super::Modes;
-use crate::Result;
 use crate::batch::{Decider, Episode, Place, Round, Seats};
 use crate::games::pacs::{Bot, Decision, Game, PlayerId, Team, View};
+use crate::{Result, Rules};
 
 /// A team from outside the crate.
 pub trait Guest: Send + Sync {
@@ -66,5 +66,12 @@ impl Episode for Game {
     #[inline(always)]
     fn prefetch(&self) {
         self.prefetch_pieces();
+    }
+
+    #[inline(always)]
+    fn prefetch_board(&self) {
+        if let Some(id) = self.to_act() {
+            self.board().prefetch(id.team(), self.view_of(id).spot());
+        }
     }
 }

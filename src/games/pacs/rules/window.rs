@@ -1,7 +1,5 @@
 //! What a player sees near itself, as a bit for each column of each line of a square round it.
 
-use std::array::from_fn;
-
 use super::game::State;
 use super::players::Player;
 use super::sight::Sight;
@@ -41,18 +39,16 @@ impl<'a> Window<'a> {
         let rows = &self.state.elements[element as usize].rows;
         let (turn, is_narrow) = (self.corner.1 as u32, self.corner.1.wrapping_add(WINDOW) <= 64);
         // What comes from beyond the maze's edges is not in sight.
-        from_fn(
-            #[inline(always)]
-            |line| {
-                let row = rows[self.corner.0.wrapping_add(line).min(rows.len() - 1)];
-                let bits = if is_narrow {
-                    (row as u64).rotate_right(turn) as u16
-                } else {
-                    row.rotate_right(turn) as u16
-                };
-                bits & self.in_sight[line]
-            },
-        )
+        let mut lines = self.in_sight;
+        for (line, bits) in lines.iter_mut().enumerate() {
+            let row = rows[self.corner.0.wrapping_add(line).min(rows.len() - 1)];
+            *bits &= if is_narrow {
+                (row as u64).rotate_right(turn) as u16
+            } else {
+                row.rotate_right(turn) as u16
+            };
+        }
+        lines
     }
 
     /// Calls `visit` with each other player, its line and its column.

@@ -1,0 +1,187 @@
+"""A run can be shaped, repeated and resumed, and whatever it trained can play."""
+
+import json
+
+import numpy as np
+import pytest
+from helpers import assert_refused, run_cli
+from leprechaun import OneOf, __version__, arena, cell, learn, pacs
+
+pytestmark = pytest.mark.extras
+SMALL = {"n_envs": 32, "n_steps": 8, "batch_size": 128}
+
+
+def train(game, out, steps=1024, ppo=SMALL, **options):
+    return learn.train(
+        game,
+        out,
+        steps=steps,
+        ppo=ppo,
+        threads=1,
+        progress=False,
+        **{"eval_games": 2, "max_turns": 9} | options,
+    )
+
+
+def test_the_hex_grid_learns(tmp_path):
+    run = learn.train(
+        "cell", tmp_path, steps=400_000, obs="board", eval_games=300, threads=1, progress=False
+    )
+    solo, contested, _ = run.evaluation
+    assert solo["won"].value >= 0.97
+    assert contested["rank"].high < 2.5
+
+
+@pytest.mark.parametrize(
+    ("game", "settings"),
+    [
+        ("cell", {"obs": "board", "trader": "planner"}),
+        ("cell", {"obs": "entities", "trade": "reserves"}),
+        ("cell", {"trader": "planner"}),
+        ("pacs", {"obs": "window", "talk": True}),
+        ("pacs", {"control": ["eater", "ghost"], "max_ghosts": OneOf([1, 4])}),
+    ],
+)
+def test_a_runs_folder_plays_as_its_model_does(game, settings, tmp_path):
+    train(game, tmp_path, league=True, **settings)
+    options = {
+        "maps": "generated:test",
+        "seeds": 3,
+        "settings": {"max_turns": 12},
+        "progress": False,
+    }
+    kinds = [f"{tmp_path}:sample=false", learn.load(tmp_path, sample=False), tmp_path]
+    folder, model, sampled = (
+        arena.tournament(game, {"it": player, "greedy": "greedy"}, **options) for player in kinds
+    )
+    assert folder.rows == model.rows
+    assert not sampled["it"].errors
+    assert sampled.replay(1).turns == 12
+    assert (tmp_path / "policy.safetensors").exists() == (
+        settings.get("obs") not in ("board", "window")
+    )
+    if game == "pacs":
+        with pytest.raises(ValueError, match="holds a run of pacs"):
+            cell.play("pond", [tmp_path])
+        assert pacs.play(white=tmp_path, max_turns=2).game.turn == 2
+
+
+def test_the_same_options_give_the_same_run(tmp_path):
+    runs = [
+        train("cell", tmp_path / name, 4096, league=True, seed=seed)
+        for name, seed in ["a1", "b1", "c2"]
+        for seed in [int(seed)]
+    ]
+    curves = [[point["return"] for point in run.curve] for run in runs]
+    assert curves[0] == curves[1] != curves[2]
+    assert len(runs[0].league) == 2 + 8
+
+
+def test_a_league_prefers_those_that_beat_the_learner():
+    from leprechaun._games import GAMES
+    from leprechaun.learn._league import League
+
+    league = League(GAMES["cell"], {"opponents": ["random"]}, {})
+    opponents = np.arange(6000).reshape(-1, 1) % 3
+    league.note({"opponents": opponents, "status": opponents, "rank": 1 + (opponents[:, 0] == 1)})
+    (pool,) = league.settings()["opponents"]
+    assert dict(zip(pool.choices, pool.weights, strict=True)) == pytest.approx(
+        {"greedy": 0.02, "planner": 1.02, "random": 0.02}
+    )
+
+
+def test_each_player_of_a_team_is_paid_along_its_own_decisions():
+    import torch
+    from leprechaun.learn._ppo import Rollout
+
+    rollout = Rollout(4, gamma=0.5, gae_lambda=1)
+    for actor, rewards, done in [
+        (0, [0, 0], False),
+        (1, [4, 0], False),
+        (0, [8, 1], False),
+        (1, [0, 2], True),
+    ]:
+        rollout.put(
+            {".values": torch.zeros(1, 1)},
+            np.array([actor]),
+            np.array([rewards], np.float32),
+            np.array([done]),
+        )
+    rollout.finish(torch.full((1, 1), 99.0), np.array([0]))
+    assert rollout.returns[:, 0].tolist() == [4 + 8 / 2, 1 + 2 / 2, 8, 2]
+
+
+def test_options_are_recorded_and_a_resumed_run_applies_or_refuses_them(tmp_path):
+    from sb3_contrib import MaskablePPO
+
+    command = [
+        "train",
+        "cell",
+        "--out",
+        tmp_path,
+        "--steps",
+        2048,
+        "--eval-games",
+        4,
+        "--ppo",
+        "n_envs=32",
+    ]
+    done = run_cli(
+        *command,
+        "--set",
+        "marbles=10,20",
+        "--ppo",
+        "ent_coef=0.02",
+        "--tensorboard",
+        "--threads",
+        1,
+    )
+    assert "0.0% (0.0% to 49.0%)" in " ".join(done.stdout.split())
+    assert next((tmp_path / "tensorboard").iterdir()).stat().st_size > 500
+    assert (
+        run_cli(
+            *command, "--resume", "--opponents", "planner", "--ppo", "clip_range=0.1"
+        ).returncode
+        == 0
+    )
+    run = json.loads((tmp_path / "run.json").read_text())
+    assert (run["settings"]["marbles"], run["settings"]["leprechauns"]) == (OneOf([10, 20]), 5)
+    assert [session["settings"]["opponents"] for session in run["sessions"]] == [
+        ["greedy"] * 3,
+        ["planner"],
+    ]
+    assert run["sessions"][0]["versions"]["leprechaun-gym"] == __version__
+    model = MaskablePPO.load(tmp_path / "model.zip")
+    assert (
+        (model.ent_coef, model.clip_range(1))
+        == (run["ppo"]["ent_coef"], run["ppo"]["clip_range"])
+        == (0.02, 0.1)
+    )
+    assert_refused(run_cli(*command, "--resume", "--obs", "board"), "was trained with obs='vector'")
+    with pytest.raises(ValueError, match="did you mean 'ent_coef'"):
+        train("cell", tmp_path, resume=True, ppo={"entcoef": 1})
+
+
+def test_a_run_that_was_killed_before_its_first_model_resumes(tmp_path):
+    train("cell", tmp_path, seed=4)
+    (tmp_path / "model.zip").unlink()
+    assert train("cell", tmp_path, resume=True).seed == 4
+
+
+def test_a_users_own_network_trains_and_plays(tmp_path):
+    import torch
+
+    class Mine(torch.nn.Module):
+        def __init__(self, observation_space, action_space):
+            super().__init__()
+            self.convolution, self.heads = (
+                learn.networks.HexConv2d(9, 2),
+                torch.nn.Linear(2 * 11 * 11, 7),
+            )
+
+        def forward(self, observations):
+            outputs = self.heads(self.convolution(observations["observation"]).flatten(1))
+            return outputs[:, :6], outputs[:, 6]
+
+    assert train("cell", tmp_path, obs="window", network=Mine).network == "own Mine"
+    assert cell.play("pond", [learn.load(tmp_path)], max_turns=3, seed=0).game.turn == 3
