@@ -8,7 +8,7 @@ from stable_baselines3.common.vec_env import VecMonitor
 
 
 class FeaturesOnly(BaseParallelWrapper):
-    """SuperSuit's `black_death_v3` takes only a `Box`."""
+    """SuperSuit's `black_death_v3` takes only a `Box`, and ends a game only if it is truncated too."""
 
     def observation_space(self, agent):
         return self.env.observation_space(agent)["observation"]
@@ -18,8 +18,9 @@ class FeaturesOnly(BaseParallelWrapper):
         return {agent: seen["observation"] for agent, seen in observations.items()}, infos
 
     def step(self, actions):
-        observations, *rest = self.env.step(actions)
-        return {agent: seen["observation"] for agent, seen in observations.items()}, *rest
+        observations, rewards, terminations, truncations, infos = self.env.step(actions)
+        features = {agent: seen["observation"] for agent, seen in observations.items()}
+        return features, rewards, terminations, truncations if self.env.agents else terminations, infos
 
 
 # PPO reads no mask, so a legal move stands in for an illegal one.

@@ -129,8 +129,13 @@ impl<E: Episode> Config<E> {
     }
 
     #[inline]
-    pub(super) fn draw_board(&self, seed: u64, into: &mut Arc<E::Board>) {
-        self.recipe.boards.draw(seed, Stream::BoardChoice).deal(seed, into);
+    pub(super) fn draw_board(
+        &self,
+        seed: u64,
+        into: &mut Arc<E::Board>,
+        spare: &mut Option<Arc<E::Board>>,
+    ) {
+        self.recipe.boards.draw(seed, Stream::BoardChoice).deal(seed, into, spare);
     }
 
     #[inline]

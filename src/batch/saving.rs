@@ -56,7 +56,7 @@ impl<E: Episode> SavedGame<E> {
         let mut board = Arc::clone(config.sample.board());
         match set_board {
             Some(set) => board = set.0,
-            None => config.draw_board(clock.seed, &mut board),
+            None => config.draw_board(clock.seed, &mut board, &mut None),
         }
         let (game, recipe) = (E::restore(board, settings, game)?, &config.recipe);
         seats.check(&config, &game)?;

@@ -65,7 +65,8 @@ pub(super) struct Slot<E: Episode> {
     /// Kept while recording, since same-step autoreset never shows a finished game.
     pub previous: Option<Arc<Running<E>>>,
     pub advisers: Advisers<E>,
-    spares: Vec<E::Bot>,
+    spare_bots: Vec<E::Bot>,
+    spare_board: Option<Arc<E::Board>>,
 }
 
 impl<E: Episode> Slot<E> {
@@ -84,7 +85,8 @@ impl<E: Episode> Slot<E> {
             recording: false,
             previous: None,
             advisers: Advisers::new(),
-            spares: Vec::new(),
+            spare_bots: Vec::new(),
+            spare_board: None,
         }
     }
 
@@ -108,7 +110,7 @@ impl<E: Episode> Slot<E> {
         if self.recording != game.tape().is_some() {
             *game.tape() = self.recording.then(Box::default);
         }
-        config.draw_board(*seed, game.board_mut());
+        config.draw_board(*seed, game.board_mut(), &mut self.spare_board);
         game.deal(config.draw_settings(*seed)?, sides, *seed);
         self.open(needs_seats);
         Ok(())
@@ -166,7 +168,7 @@ impl<E: Episode> Slot<E> {
     fn open(&mut self, needs_seats: bool) {
         let Running { config, game, seats, accounts, counts, clock } = &mut self.episode;
         if needs_seats {
-            seats.fill(config, game.extent().players, &mut self.spares);
+            seats.fill(config, game.extent().players, &mut self.spare_bots);
         }
         seats.start(clock.seed);
         accounts.clear();

@@ -156,7 +156,7 @@ impl<B: Board> Deck<B> {
     /// The board of the game with this seed.
     pub fn draw(&self, seed: u64) -> Arc<B> {
         let mut board = Arc::clone(&self.sources[0].board);
-        self.deal(seed, &mut board);
+        self.deal(seed, &mut board, &mut None);
         board
     }
 
@@ -170,13 +170,15 @@ impl<B: Board> Deck<B> {
         (chance.below(self.sources.len()), chance)
     }
 
-    /// Puts the board of the game with this seed in `current`.
-    pub(crate) fn deal(&self, seed: u64, current: &mut Arc<B>) {
+    /// Puts the board of the game with this seed in `current`. A board that is the game's own waits in `spare`
+    /// while a shared one is in use, so that its memory serves again.
+    pub(crate) fn deal(&self, seed: u64, current: &mut Arc<B>, spare: &mut Option<Arc<B>>) {
         let (index, mut chance) = self.choose(seed);
         let source = &self.sources[index];
         match &source.generator {
             Some((generate, first_seed)) => {
                 let seed = first_seed + chance.bits() % SEEDS_IN_A_SPLIT;
+                spare.take().into_iter().for_each(|own| *current = own);
                 match Arc::get_mut(current) {
                     Some(board) => generate(seed, board),
                     None => *current = generated(generate, seed),
@@ -184,7 +186,12 @@ impl<B: Board> Deck<B> {
             }
             // Threads would fight over the reference count.
             None if Arc::ptr_eq(&source.board, current) => {}
-            None => *current = Arc::clone(&source.board),
+            None => {
+                let last = std::mem::replace(current, Arc::clone(&source.board));
+                if Arc::strong_count(&last) == 1 {
+                    *spare = Some(last);
+                }
+            }
         }
     }
 }

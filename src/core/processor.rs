@@ -35,7 +35,8 @@ pub(crate) fn accelerated<R>(work: impl FnOnce() -> R) -> R {
 
 #[inline(always)]
 fn choose<R>(work: impl FnOnce(Instructions) -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
+    // Debug builds, those of the Rust tests among them, would take three times as long to compile.
+    #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
     {
         let limit = *LIMIT.get().unwrap_or(&Instructions::Avx512);
         macro_rules! try_with {

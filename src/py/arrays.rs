@@ -25,7 +25,8 @@ pub struct Unshared<'py> {
 impl<'py> Unshared<'py> {
     pub fn memory<T: Pod>(&mut self) -> &mut [T] {
         if self.bytes == 0 {
-            return &mut [];
+            // Aligned for whatever an empty column is later taken for.
+            return bytemuck::cast_slice_mut::<u64, T>(&mut []);
         }
         // SAFETY: the pool has made sure of the size, of a contiguous layout, and that no other view
         // exists. A caller who chose `copy=False` has agreed not to use the earlier views during a step.

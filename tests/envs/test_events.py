@@ -146,3 +146,10 @@ def test_numpy_to_torch_takes_the_full_info(env_id):
         for _ in range(9)
         for value in envs.step(torch.zeros(3, dtype=int))[4].values()
     )
+
+
+@pytest.mark.parametrize("games", [1, 2048])
+def test_the_full_info_of_solo_play_lists_no_opponents(games):
+    envs = gymnasium.make_vec("leprechaun/Cell-v0", games, opponents=[], info="full")
+    envs.reset(seed=0)
+    assert envs.step(envs.advice("greedy"))[4]["opponents"].shape == (games, 0)
