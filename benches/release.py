@@ -71,7 +71,7 @@ def training(build):
         command = [sys.executable, "-m", "leprechaun", "train", "cell", *options]
         subprocess.run(command, env=build, check=True, capture_output=True)
         run = json.loads(Path(folder, "run.json").read_text())
-    return run["steps"] / run["seconds"]
+    return run["curve"][-1]["steps"] / run["curve"][-1]["seconds"]
 
 
 def show(name, speeds):

@@ -61,8 +61,7 @@ impl<'a> Columns<'a> {
     #[inline(always)]
     pub(super) fn prefetch(&self, first: usize, rows: usize) {
         for (bytes, stride) in self.0.iter().skip(1) {
-            let rows = &bytes[first * stride..][..(rows * stride).min(3072)];
-            rows.chunks(512).for_each(|lines| prefetch(lines, 8));
+            prefetch(&bytes[first * stride..], (rows * stride).div_ceil(64).min(48));
         }
     }
 }

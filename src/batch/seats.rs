@@ -159,13 +159,7 @@ impl<E: Episode> Seats<E> {
 
     #[inline(always)]
     pub(super) fn prefetch(&self) {
-        let lines = size_of_val(&self.seats[..]).div_ceil(64);
-        // A count that is known when compiling needs no loop.
-        match lines {
-            0..=2 => prefetch(&self.seats, 2),
-            3..=6 => prefetch(&self.seats, 6),
-            _ => prefetch(&self.seats, 12),
-        }
+        prefetch(&self.seats, size_of_val(&self.seats[..]).div_ceil(64).min(12));
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! Linear layers, and a perceptron of them. Sums run in a fixed order, so every platform gets the same numbers.
 
+use wide::f32x8;
+
 use crate::Chance;
 use crate::core::named;
 use crate::core::processor::accelerated;
@@ -18,8 +20,8 @@ const LANES: usize = 8;
 pub struct Layer {
     pub inputs: usize,
     pub outputs: usize,
-    /// A padded row for each input.
-    weights: Vec<f32>,
+    /// A padded row for each input, aligned so that no load straddles two cache lines.
+    weights: Vec<f32x8>,
     biases: Vec<f32>,
 }
 
@@ -31,7 +33,15 @@ impl Layer {
             weights.get(index % stride * inputs + index / stride).copied().unwrap_or(0.0)
         };
         biases.resize(stride, 0.0);
-        Self { inputs, outputs, weights: (0..inputs * stride).map(weight).collect(), biases }
+        let vector = |start: usize| {
+            f32x8::from(std::array::from_fn::<_, LANES, _>(|lane| weight(start + lane)))
+        };
+        Self {
+            inputs,
+            outputs,
+            weights: (0..inputs * stride).step_by(LANES).map(vector).collect(),
+            biases,
+        }
     }
 
     /// Writes the outputs, and zeros up to a whole vector. `WIDTH` is at least the size of both sides.
@@ -59,12 +69,12 @@ impl Layer {
         done: &mut usize,
         into: &mut [f32],
     ) {
-        let stride = self.biases.len();
+        let (stride, weights) = (self.biases.len(), bytemuck::cast_slice::<_, f32>(&self.weights));
         while let Some(&(mut sums)) = self.biases[*done..].first_chunk::<BLOCK>() {
             for &place in places {
                 let (value, start) =
                     (inputs[usize::from(place)], usize::from(place) * stride + *done);
-                let row = &self.weights[start..start + BLOCK];
+                let row = &weights[start..start + BLOCK];
                 for lane in 0..BLOCK {
                     sums[lane] += value * row[lane];
                 }

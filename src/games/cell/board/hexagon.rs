@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::routes::Shape;
+use super::routes::{Leg, Shape, by_offset};
 use super::{Cell, Direction, Map};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -12,8 +12,9 @@ pub(super) struct Hexagon {
     pub cells: &'static [Cell],
     /// For each square, a byte for each direction: all ones if that step stays on the board.
     pub neighbours: &'static [u64],
-    /// Empty for the widest maps.
+    /// This and the next are empty for the widest maps.
     pub shapes: &'static [Shape],
+    pub legs: &'static [Leg],
 }
 
 impl Hexagon {
@@ -37,7 +38,8 @@ impl Hexagon {
                 width,
                 cells: Vec::from_iter(squares.clone().filter(contains)).leak(),
                 neighbours: Vec::from_iter(squares.map(neighbours)).leak(),
-                shapes: Shape::all(width).leak(),
+                shapes: by_offset(width, Shape::to).leak(),
+                legs: by_offset(width, Leg::to).leak(),
             }
         })
     }

@@ -3,7 +3,7 @@
 //! The straight route is the shortest path that keeps to the middle: a line, then a zigzag. Running
 //! sums along every line and zigzag of a map give its cost in four look-ups, from a table that is
 //! small enough to stay in the cache. A map for one game has no sums, and adds up the squares that
-//! the route's shape lists.
+//! the route's legs list.
 
 use crate::games::cell::PackedSack;
 use crate::games::cell::{Cell, Direction, Map, Moves};
@@ -50,23 +50,27 @@ pub(super) struct Shape {
     places: [i32; 3],
     line: u8,
     ways: Moves,
-    /// The first squares that it enters, from the start's. The start itself pads a short route.
-    leg: [i16; LEG],
-    padding: u8,
-    /// The index of the shape of what is left after the leg. 0, the longest route's, stands for nothing.
+}
+
+/// The first steps of the straight route to an offset.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Leg {
+    /// The squares that it enters, from the start's. The start itself pads a short route.
+    squares: [i16; LEG],
+    padding: u16,
+    /// The index of the offset that is left after it. 0, the longest route's, stands for nothing.
     rest: u16,
 }
 
-impl Shape {
-    /// For every offset, row by row.
-    pub fn all(width: usize) -> Vec<Self> {
-        let steps = if width > WIDEST { 0..0 } else { 1 - width as i16..width as i16 };
-        let offsets =
-            steps.clone().flat_map(|row| steps.clone().map(move |col| Cell::new(row, col)));
-        offsets.map(|offset| Self::to(offset, width)).collect()
-    }
+/// Something for every offset on maps of this width, row by row.
+pub(super) fn by_offset<T>(width: usize, describe: fn(Cell, usize) -> T) -> Vec<T> {
+    let steps = if width > WIDEST { 0..0 } else { 1 - width as i16..width as i16 };
+    let offsets = steps.clone().flat_map(|row| steps.clone().map(move |col| Cell::new(row, col)));
+    offsets.map(|offset| describe(offset, width)).collect()
+}
 
-    fn to(offset: Cell, width: usize) -> Self {
+impl Shape {
+    pub fn to(offset: Cell, width: usize) -> Self {
         let origin = Cell::default();
         let (line, ways) = (heading(origin, offset), origin.approaches(offset));
         let zigzag = ZIGZAGS.iter().position(|steps| steps.iter().all(|&way| ways.contains(way)));
@@ -78,15 +82,21 @@ impl Shape {
             (i32::from(cell.row) * width as i32 + i32::from(cell.col)) * WALKS as i32 + walk as i32
         };
         let places = [place(bend, line as usize), place(bend, zigzag), place(offset, zigzag)];
-        let (mut leg, mut padding, mut cell) = ([0; LEG], LEG as u8, origin);
-        for square in leg.iter_mut().take(origin.distance(offset) as usize) {
+        Self { places, line: line as u8, ways }
+    }
+}
+
+impl Leg {
+    pub fn to(offset: Cell, width: usize) -> Self {
+        let (mut squares, mut padding, mut cell) = ([0; LEG], LEG as u16, Cell::default());
+        for square in squares.iter_mut().take(cell.distance(offset) as usize) {
             cell = cell.step(heading(cell, offset));
             (*square, padding) = (cell.row * width as i16 + cell.col, padding - 1);
         }
         let left = |to: i16, from: i16| (to - from + width as i16 - 1) as usize;
         let rest = left(offset.row, cell.row) * (2 * width - 1) + left(offset.col, cell.col);
         let rest = if cell == offset { 0 } else { rest as u16 };
-        Self { places, line: line as u8, ways, leg, padding, rest }
+        Self { squares, padding, rest }
     }
 }
 
@@ -163,8 +173,7 @@ impl Map {
         if !paid.is_empty() {
             let sum = |place: i32| paid[(start * WALKS).wrapping_add_signed(place as isize)];
             for (route, &to) in routes.iter_mut().zip(&targets) {
-                let Shape { places: [bend, zigzag, end], line, ways, .. } =
-                    shapes[corner + spread(to)];
+                let Shape { places: [bend, zigzag, end], line, ways } = shapes[corner + spread(to)];
                 let cost =
                     sum(bend).wrapping_sub(sum(line.into())) + sum(end).wrapping_sub(sum(zigzag));
                 *route = Route { cost: PackedSack(cost), first: line, ways };
@@ -174,7 +183,7 @@ impl Map {
         for (route, &to) in routes.iter_mut().zip(&targets) {
             *route = match shapes.get(corner + spread(to)) {
                 Some(shape) => Route {
-                    cost: PackedSack(self.add_up(start, shape)),
+                    cost: PackedSack(self.add_up(start, corner + spread(to))),
                     first: shape.line,
                     ways: shape.ways,
                 },
@@ -192,19 +201,19 @@ impl Map {
     }
 
     #[inline(always)]
-    fn add_up<'a>(&'a self, mut start: usize, mut shape: &'a Shape) -> u64 {
-        let mut cost = 0;
+    fn add_up(&self, mut start: usize, offset: usize) -> u64 {
+        let (mut cost, mut leg) = (0, &self.hexagon.legs[offset]);
         loop {
             let toll = |step: i16| {
                 PackedSack::one(self.grid[start.wrapping_add_signed(step.into())] as usize & 7)
             };
             cost +=
-                shape.leg.into_iter().map(toll).sum::<u64>() - u64::from(shape.padding) * toll(0);
-            if shape.rest == 0 {
+                leg.squares.into_iter().map(toll).sum::<u64>() - u64::from(leg.padding) * toll(0);
+            if leg.rest == 0 {
                 return cost;
             }
-            start = start.wrapping_add_signed(shape.leg[LEG - 1].into());
-            shape = &self.hexagon.shapes[usize::from(shape.rest)];
+            start = start.wrapping_add_signed(leg.squares[LEG - 1].into());
+            leg = &self.hexagon.legs[usize::from(leg.rest)];
         }
     }
 

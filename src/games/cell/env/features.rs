@@ -96,7 +96,10 @@ fn units_of(counts: PackedSack, most: f32) -> [f32; 8] {
 fn write_own(view: View, features: &mut [f32; OWN_FEATURES]) {
     let (sack, here, goal) = (view.sack(), view.cell(), view.settings().goal());
     let per_goal = 1.0 / (6 * goal) as f32;
-    for (feature, count) in features.iter_mut().zip(sack.0) {
+    // Whole vectors, since leftovers in unused lanes can be denormal, and slow. `supplies` overwrites the excess.
+    let counts: [i32; 8] =
+        from_fn(|c| sack.0.get(c).map_or(0, |&count| count.min(i32::MAX.into()) as i32));
+    for (feature, count) in features.iter_mut().zip(counts) {
         *feature = at_most(count as f32 * per_goal, 2.0);
     }
     let supplies = units_of(view.packed_sack(), 1.0);

@@ -214,11 +214,12 @@ impl Game {
 
     /// A player's place. Before the end, those who still play count as survivors.
     pub fn rank(&self, player: usize) -> usize {
-        let standing = |player: &super::pieces::Player| match player.status {
-            Status::Won => (0, i64::from(player.exit_turn)),
-            Status::Playing => (1, -player.sack.total()),
-            Status::Stuck => (2, -i64::from(player.exit_turn)),
-            Status::Disqualified => (3, 0),
+        // One number, less for the better, since statuses are too unpredictable to branch on.
+        let standing = |player: &super::pieces::Player| {
+            let (turn, class) = (i64::from(player.exit_turn), 1 << 60);
+            let (playing, won, stuck, disqualified) =
+                (class - player.sack.total(), turn, 2 * class - turn, 3 * class);
+            [playing, won, stuck, disqualified][player.status as usize]
         };
         let players = self.pieces.players();
         let own = standing(&players[player]);
