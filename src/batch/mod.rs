@@ -18,7 +18,7 @@ mod slot;
 mod step;
 mod workers;
 
-pub(crate) use crate::core::processor::{accelerated, prefetch};
+pub(crate) use crate::core::processor::{accelerated, prefetch, prefetch_all};
 pub use crate::core::processor::{instructions, limit_instructions};
 pub(crate) use bits::{at_most, bytes_of, flag, floats_of};
 pub use buffers::{Buffers, Columns, MOST_COLUMNS, Observed, Outcomes, Row};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::policies::MOST_PARTS;
-use super::{Config, Encoding, Episode, Player, Policy, prefetch};
+use super::{Config, Encoding, Episode, Player, Policy, prefetch_all};
 use crate::BuiltIn;
 use crate::core::chance::{Chance, Stream};
 use crate::core::clone_in_place;
@@ -159,7 +159,7 @@ impl<E: Episode> Seats<E> {
 
     #[inline(always)]
     pub(super) fn prefetch(&self) {
-        prefetch(&self.seats, size_of_val(&self.seats[..]).div_ceil(64).min(12));
+        prefetch_all(&self.seats, 12);
     }
 
     #[inline(always)]

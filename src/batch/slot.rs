@@ -8,7 +8,7 @@ use super::advisers::Advisers;
 use super::policies::{MOST_PARTS, Request};
 use super::{
     Config, Count, Encoding, Episode, Observed, Outcomes, Place, Policy, RESULT_FIELDS, Round,
-    Seats, prefetch,
+    Seats, prefetch, prefetch_all,
 };
 use crate::Extent;
 use crate::core::chance::{Chance, Stream};
@@ -96,7 +96,7 @@ impl<E: Episode> Slot<E> {
         soon.episode.game.prefetch();
         soon.episode.seats.prefetch();
         prefetch(&soon.episode.accounts, 1);
-        prefetch(std::slice::from_ref(later), size_of::<Self>().div_ceil(64));
+        prefetch_all(std::slice::from_ref(later), 16);
     }
 
     /// Deals a new game. Without a seed, the last game's seed gives the next.

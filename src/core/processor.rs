@@ -57,6 +57,12 @@ fn choose<R>(work: impl FnOnce(Instructions) -> R) -> R {
     work(Instructions::Baseline)
 }
 
+/// Asks for every line that `items` may touch, up to `most` of them.
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(items: &[T], most: usize) {
+    prefetch(items, (size_of_val(items).div_ceil(64) + 1).min(most));
+}
+
 /// Asks for so many cache lines from the start of `items`. A large batch does not fit the near caches,
 /// and waiting for each game's memory in turn would take longer than playing it.
 #[inline(always)]

@@ -278,6 +278,8 @@ impl Game {
     #[inline(always)]
     pub(crate) fn prefetch_pieces(&self) {
         self.pieces.prefetch();
+        crate::batch::prefetch(&self.offers, 1);
+        crate::batch::prefetch(&self.events, 1);
     }
 
     #[inline(always)]

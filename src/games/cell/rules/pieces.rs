@@ -228,7 +228,7 @@ impl Pieces {
 
     #[inline(always)]
     pub fn prefetch(&self) {
-        crate::batch::prefetch(&self.players, if self.players.len() == 1 { 2 } else { 5 });
+        crate::batch::prefetch(&self.players, if self.players.len() == 1 { 2 } else { 6 });
         crate::batch::prefetch(&self.leprechauns, 1);
         crate::batch::prefetch(&self.leprechaun_bits, 1);
     }
