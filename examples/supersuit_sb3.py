@@ -20,7 +20,13 @@ class FeaturesOnly(BaseParallelWrapper):
     def step(self, actions):
         observations, rewards, terminations, truncations, infos = self.env.step(actions)
         features = {agent: seen["observation"] for agent, seen in observations.items()}
-        return features, rewards, terminations, truncations if self.env.agents else terminations, infos
+        return (
+            features,
+            rewards,
+            terminations,
+            truncations if self.env.agents else terminations,
+            infos,
+        )
 
 
 # PPO reads no mask, so a legal move stands in for an illegal one.

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -181,3 +182,9 @@ def test_ratings_stay_sane_where_ties_are_many():
         "cell", twins, settings={"max_turns": 1}, seeds=200, progress=False
     ).table
     assert [each.rating.value for each in table] == pytest.approx([25] * 4, abs=5)
+
+
+def test_names_with_decomposed_accents_are_the_same_names(tmp_path):
+    rows = run(out := tmp_path / "r.csv", 2).rows
+    out.write_bytes(unicodedata.normalize("NFD", out.read_bytes().decode()).encode())
+    assert run(out, 2).rows == rows

@@ -2,6 +2,7 @@
 
 import os
 import time
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -193,7 +194,9 @@ def _whole(record: Record, name: str, place: str) -> int:
 
 def _is_same(cell: str, expected: str) -> bool:
     """Tools take some names for numbers, truth values or missing ones, and save them so."""
-    cell, expected = cell.strip().casefold(), expected.strip().casefold()
+    cell, expected = (
+        unicodedata.normalize("NFC", text).strip().casefold() for text in (cell, expected)
+    )
     is_same_number = _number(cell) is not None and _number(cell) == _number(expected)
     return (
         cell in (expected, f"'{expected}", expected.removeprefix("'"))
