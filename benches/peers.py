@@ -238,7 +238,7 @@ def chart(bars, path):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--chart", type=Path, help="a picture to write")
     arguments = parser.parse_args()
     cases = all_cases()
