@@ -20,10 +20,11 @@ class Description(ABC):
     | `match` | `Match`, a subclass of `arena._match.Match` |
     | `terminal` | `draw(thing)`, `describe(game or view)` and `viewer_of(view)` |
     | `picture` | `draw_board(board)` and `draw_game(game, names)` |
-    | `page` | `data(replay)`, for the `page.js` beside it |
+    | `page` | `data(replay, names, adviser)`, for the `page.js` beside it |
     | `training` | `TRAINING`, a `learn._defaults.Training` |
     | `networks` | the classes in its `__all__`, and `suited_to(observation_space)` |
     | `policy` | `Policy` |
+    | `suites` | `SUITES`, the tasks of each benchmark suite by its name |
     | `commands` | `play`, and what `leprechaun maps` and `leprechaun bench` need |
     """
 

@@ -64,9 +64,10 @@ class Replay:
         """Writes the file whole, or not at all."""
         _write(path, self.to_json())
 
-    def to_html(self, path: Path | None = None) -> str:
-        """A viewer in one page that needs no network. With a path, it is written there too."""
-        page = to_html(self)
+    def to_html(self, path: Path | None = None, advice: Any = None) -> str:
+        """A viewer in one page that needs no network. With a path, it is written there too.
+        `advice` is a player of any kind, whose choices are shown beside those that were made."""
+        page = to_html(self, advice)
         if path is not None:
             _write(path, page)
         return page

@@ -34,6 +34,8 @@ class Run:
     credit: str = "team"
     league: dict[str, float] | None = None
     """How much each member beats the learner, from 0 to 1."""
+    task: str | None = None
+    """The task of a suite whose rules it was trained by."""
     sessions: list[dict[str, Any]] = field(default_factory=list)
     """What each start or resumption was given, and the versions of the packages."""
     version: int = VERSION

@@ -4,7 +4,9 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 Z = 1.959964
 """Half the width of a 95% interval, in standard errors."""
@@ -41,6 +43,12 @@ def mean(samples: Sequence[tuple[int, float]]) -> Estimate:
     squares = sum(residual**2 for residual in residuals.values())
     half = student(freedom) * math.sqrt(squares * (freedom + 1) / freedom) / len(samples)
     return Estimate(centre, centre - half, centre + half)
+
+
+def interquartile_mean(values: Any) -> Any:
+    """Along the first axis, without the lowest and the highest quarter."""
+    cut = len(values) // 4
+    return np.sort(values, axis=0)[cut : len(values) - cut].mean(axis=0)
 
 
 def student(freedom: int) -> float:

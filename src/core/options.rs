@@ -10,6 +10,7 @@ const POLICY_SUFFIX: &str = ".safetensors";
 /// The settings given to a strategy or a generator, which takes the ones it knows.
 #[derive(Debug, Default)]
 pub struct Options {
+    name: String,
     given: Vec<(String, String)>,
     known: Vec<&'static str>,
     file: Option<PathBuf>,
@@ -26,7 +27,7 @@ impl Options {
         }
         let mut parts = spec.split(':').map(str::trim);
         let name = parts.next().unwrap_or_default();
-        Ok((name, Self::new(parts).map_err(|error| error.at(name))?))
+        Ok((name, Self { name: name.into(), ..Self::new(parts).map_err(|error| error.at(name))? }))
     }
 
     pub(crate) fn new<'a>(settings: impl IntoIterator<Item = &'a str>) -> Result<Self> {
@@ -38,7 +39,7 @@ impl Options {
             ensure!(given.iter().all(|(other, _)| other != key.trim()), "{key:?} is set twice");
             given.push((key.trim().into(), value.trim().to_lowercase()));
         }
-        Ok(Self { given, known: Vec::new(), file: None })
+        Ok(Self { given, ..Self::default() })
     }
 
     /// Each `setting=value` that was given.
@@ -47,6 +48,11 @@ impl Options {
             self.given.iter().map(|(key, value)| format!("{key}={value}")).collect();
         settings.sort();
         settings
+    }
+
+    /// For a strategy that goes by several names.
+    pub(crate) fn name(&self) -> &str {
+        &self.name
     }
 
     pub(crate) fn file(&self) -> Option<&Path> {

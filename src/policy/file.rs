@@ -5,8 +5,7 @@ use std::sync::Arc;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::network::{Layer, Perceptron, WIDEST, choose_parts};
-use crate::Chance;
+use super::network::{Layer, Perceptron, WIDEST};
 use crate::core::error::{Result, ensure, invalid};
 use crate::core::sharing::Shared;
 use crate::core::text::{excerpt, read_bytes};
@@ -191,34 +190,31 @@ impl Policy {
         self.perceptron.run(values);
     }
 
-    /// Fills `action` from the perceptron. `observe` writes the mask, and the features.
-    pub fn act(
+    /// Hands the perceptron's logits and the mask to `read`. `observe` writes the mask, and the features.
+    #[inline(always)]
+    pub fn think<T>(
         &self,
-        sizes: &[i64],
-        chance: Option<&mut Chance>,
         observe: impl FnOnce(&mut [i8], &mut [f32]),
-        action: &mut [i64],
-    ) {
+        read: impl FnOnce(&[f32], &[i8]) -> T,
+    ) -> T {
         // Clearing room for the widest network would be a fifth of a usual one's time.
         if self.perceptron.width() <= 256 {
-            self.act_within::<256>(sizes, chance, observe, action);
+            self.think_within::<256, T>(observe, read)
         } else {
-            self.act_within::<WIDEST>(sizes, chance, observe, action);
+            self.think_within::<WIDEST, T>(observe, read)
         }
     }
 
-    fn act_within<const WIDTH: usize>(
+    fn think_within<const WIDTH: usize, T>(
         &self,
-        sizes: &[i64],
-        chance: Option<&mut Chance>,
         observe: impl FnOnce(&mut [i8], &mut [f32]),
-        action: &mut [i64],
-    ) {
+        read: impl FnOnce(&[f32], &[i8]) -> T,
+    ) -> T {
         let (mut mask, mut values) = ([0; WIDTH], [0.0; WIDTH]);
         let (flags, features) = values[..self.inputs()].split_at_mut(self.outputs());
         observe(&mut mask[..flags.len()], features);
         flags.iter_mut().zip(&mask).for_each(|(flag, &allowed)| *flag = allowed.into());
         self.perceptron.run(&mut values);
-        choose_parts(&values, &mask, sizes, chance, action);
+        read(&values, &mask)
     }
 }

@@ -6,4 +6,4 @@ mod network;
 pub(crate) use file::Policy;
 #[cfg(feature = "python")]
 pub(crate) use network::WIDEST;
-pub(crate) use network::{Layer, choose_parts, relu};
+pub(crate) use network::{Layer, choose_parts, probabilities, relu};

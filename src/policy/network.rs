@@ -140,6 +140,19 @@ pub fn choose_parts(
     }
 }
 
+/// The softmax of the allowed options' logits.
+pub fn probabilities(logits: &[f32], mask: &[i8]) -> Vec<f32> {
+    let allowed = || {
+        logits
+            .iter()
+            .zip(mask)
+            .map(|(&logit, &flag)| if flag != 0 { logit } else { f32::NEG_INFINITY })
+    };
+    let most = allowed().fold(f32::MIN, f32::max);
+    let total: f32 = allowed().map(|logit| libm::expf(logit - most)).sum();
+    allowed().map(|logit| libm::expf(logit - most) / total).collect()
+}
+
 /// One of the allowed options: drawn by the softmax of the logits or, without `chance`, the likeliest.
 fn choose(logits: &[f32], mask: &[i8], chance: Option<&mut Chance>) -> usize {
     let allowed = || (0..logits.len()).filter(|&option| mask[option] != 0);

@@ -1,7 +1,19 @@
-"""Tournaments, with every game on file and every figure with its interval."""
+"""Tournaments and benchmarks, with every game on file and every figure with its interval."""
 
 from leprechaun._statistics import Estimate
+from leprechaun._suites import Task, suite
+from leprechaun.arena._benchmark import benchmark
+from leprechaun.arena._scores import Scores
 from leprechaun.arena._standings import Standing, Standings
 from leprechaun.arena._tournament import tournament
 
-__all__ = ["Estimate", "Standing", "Standings", "tournament"]
+__all__ = [
+    "Estimate",
+    "Scores",
+    "Standing",
+    "Standings",
+    "Task",
+    "benchmark",
+    "suite",
+    "tournament",
+]

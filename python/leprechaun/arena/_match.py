@@ -60,6 +60,7 @@ class Match(ABC):
     def answer(self, answers: dict[int, Any]) -> None:
         """By seat. A `Failure`, or an answer that makes no sense, forfeits."""
 
-    def stand_in(self, method: str) -> Any:
+    @staticmethod
+    def stand_in(method: str) -> Any:
         """The bot that answers for an agent without that method, if it is optional."""
         return None

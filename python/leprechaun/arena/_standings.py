@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from html import escape
 from statistics import fmean
 from typing import Any
 
@@ -13,6 +12,7 @@ from leprechaun._replay import Replay
 from leprechaun._statistics import UNKNOWN, Estimate, Z, mean, proportion, show
 from leprechaun.arena._plan import Plan, Row
 from leprechaun.arena._playing import Venue
+from leprechaun.arena._tables import Tabular
 
 FIGURES = {"rank": ".2f", "win_rate": ".1%", "turns_to_win": ".1f", "rating": ".1f"}
 HEADINGS = ["entrant", "games", "mean rank", "won", "turns to win", "rating"]
@@ -31,7 +31,7 @@ class Standing:
     """How often each error made it forfeit."""
 
 
-class Standings:
+class Standings(Tabular):
     """`rows` has a dict for each game, and `table` a `Standing` for each entrant, best rank first."""
 
     def __init__(self, plan: Plan, rows: list[Row]) -> None:
@@ -75,7 +75,7 @@ class Standings:
         return require("pandas", "pandas").DataFrame(records).set_index("entrant")
 
     def _cells(self) -> list[list[str]]:
-        return [
+        return [HEADINGS] + [
             [
                 one.entrant,
                 str(one.games),
@@ -84,7 +84,7 @@ class Standings:
             for one in self.table
         ]
 
-    def _forfeits(self) -> list[str]:
+    def _notes(self) -> list[str]:
         lines = []
         for one in (one for one in self.table if one.errors):
             errors = list(one.errors.items())
@@ -98,23 +98,6 @@ class Standings:
                 f"{one.entrant} forfeited {sum(one.errors.values())} games: {'; '.join(causes)}"
             )
         return lines
-
-    def __repr__(self) -> str:
-        lines = [HEADINGS, *self._cells()]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "\n".join(
-            ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines] + self._forfeits()
-        )
-
-    def _repr_html_(self) -> str:
-        def row(tag: str, cells: list[str]) -> str:
-            return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-        body = "".join(row("td", cells) for cells in self._cells())
-        notes = "".join(f"<p>{escape(line)}</p>" for line in self._forfeits())
-        # The classes keep Jupyter from typesetting a name between dollar signs.
-        table = f"<table><thead>{row('th', HEADINGS)}</thead><tbody>{body}</tbody></table>"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{notes}</div>'
 
 
 def _summarise(

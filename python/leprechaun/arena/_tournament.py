@@ -42,14 +42,7 @@ def tournament(
         progress: Whether to show a progress bar.
         move_seconds: How long a Python entrant may take over one answer before it forfeits the game.
     """
-    from rich.console import Console
-    from rich.progress import Progress
-
-    if threads is not None and not 1 <= threads <= 1024:
-        raise ValueError(f"threads must be from 1 to 1024, not {threads}")
-    if threads is not None and ray is not None:
-        raise ValueError("threads is for this machine: on Ray, the cluster's own cores are used")
-    check_move_seconds(move_seconds)
+    check_venue(threads, ray, move_seconds)
     choices = [settings or {}] if settings is None or isinstance(settings, Mapping) else settings
     deals: Any = range(int(seeds)) if isinstance(seeds, Integral) else seeds
     plan = Plan(
@@ -61,11 +54,34 @@ def tournament(
         players,
         move_seconds,
     )
+    return Standings(plan, play_out(plan, out, threads, ray, progress, "games"))
+
+
+def check_venue(threads: int | None, ray: str | None, move_seconds: float | None) -> None:
+    if threads is not None and not 1 <= threads <= 1024:
+        raise ValueError(f"threads must be from 1 to 1024, not {threads}")
+    if threads is not None and ray is not None:
+        raise ValueError("threads is for this machine: on Ray, the cluster's own cores are used")
+    check_move_seconds(move_seconds)
+
+
+def play_out(
+    plan: Plan,
+    out: str | os.PathLike[str] | None,
+    threads: int | None,
+    ray: str | None,
+    progress: bool,
+    title: str,
+) -> list[Row]:
+    """All rows of a plan, in order. Those that `out` holds are not played again."""
+    from rich.console import Console
+    from rich.progress import Progress
+
     venue, store = Venue(plan), Store(plan, out)
     bar = Progress(console=Console(stderr=True), disable=not progress, transient=True)
     with contextlib.nullcontext() if out is None else exclusively(out), bar:
         store.read()
-        task = bar.add_task("games", total=len(plan), completed=len(store.rows))
+        task = bar.add_task(title, total=len(plan), completed=len(store.rows))
 
         def collect(rows: list[Row]) -> None:
             store.add(rows)
@@ -78,4 +94,4 @@ def tournament(
                 run_on_ray(venue, store.rows, collect, ray)
         finally:
             store.save()
-    return Standings(plan, [store.rows[index] for index in sorted(store.rows)])
+    return [store.rows[index] for index in sorted(store.rows)]

@@ -10,6 +10,7 @@ from typer import Option
 from leprechaun.cell._description import CELL
 from leprechaun.cell._human import CellHuman
 from leprechaun.cell._native import MAP_KINDS, Game, Map
+from leprechaun.cell._terminal import ranking
 from leprechaun.cli._options import MoveSeconds, split_names
 from leprechaun.cli._output import console, print_table
 from leprechaun.cli._playing import PLAYERS, AsJson, Games, Save, Seed, Series, play_series
@@ -58,27 +59,14 @@ def play(
         return
     console().print(to_terminal(last), crop=False)
     if games == 1:
-        _print_ranking(names, last)
+        headings, *rows = ranking(last, names)
+        print_table(headings, rows)
     else:
         _print_means(names, results)
 
 
 def _summarise(game: Game) -> dict[str, Any]:
     return {"status": game.status, "exit_turn": game.exit_turn, "ranks": game.ranks()}
-
-
-def _print_ranking(names: list[str], game: Game) -> None:
-    turns = [turn or "-" for turn in game.exit_turn]
-    rows = zip(
-        game.ranks(),
-        range(len(names)),
-        names,
-        game.status,
-        turns,
-        game.sacks.sum(axis=1),
-        strict=True,
-    )
-    print_table(["rank", "seat", "player", "status", "turn", "marbles"], sorted(rows))
 
 
 def _print_means(names: list[str], results: list[dict[str, Any]]) -> None:

@@ -30,7 +30,8 @@ class Match(_match.Match):
     def seat(self, bot: Bot, seat: int) -> Bot:
         return bot.seated(self.seed, seat)
 
-    def stand_in(self, method: str) -> Bot | None:
+    @staticmethod
+    def stand_in(method: str) -> Bot | None:
         return ENGINE_TRADER if method == "trade" else None
 
     def questions(self) -> list[Question]:

@@ -137,7 +137,7 @@ class EntitiesNetwork(SetNetwork):
 
     def __init__(self, observation_space: Any, action_space: Any, width: int = 32) -> None:
         super().__init__(
-            action_space, width, own=14 + 4 + 2, targets=15, routes=3, steps=6, colors=7
+            action_space, width, own=23 + 4 + 2, targets=27, routes=3, steps=6, colors=7
         )
 
     def prepare(self, observations: Tensors) -> Tensors:
@@ -152,7 +152,7 @@ class EntitiesNetwork(SetNetwork):
                 [own, observations["rivals"][:, 0, :4], torch.stack(supplies, dim=1)], dim=1
             ),
             "present": observations["leprechaun_mask"].bool(),
-            "targets": observations["leprechauns"][..., :15],
+            "targets": observations["leprechauns"][..., :27],
             "routes": observations["routes"],
             "steps": observations["directions"][..., :6],
         }

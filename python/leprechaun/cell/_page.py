@@ -1,49 +1,159 @@
-"""A replay as the data of its page. All that needs a rule is worked out here, and the page only draws."""
+"""A replay as the data of its page. All that needs a rule is worked out here, and the page only draws.
 
+Frame `n` shows the board after turn `n`, and holds that turn's events and decisions.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from leprechaun._replay import Replay
-from leprechaun.cell._native import COLORS, Game
+from leprechaun.cell._native import COLORS, DIRECTIONS, STEPS, Game
+from leprechaun.cell._terminal import ranking
+from leprechaun.viewer._adviser import Adviser
+from leprechaun.viewer._recorded import Recorded, taped
+
+Record = dict[str, Any]
+Cell = tuple[int, int]
+WAYS = [direction.replace("_", "-") for direction in DIRECTIONS]
 
 
-def data(replay: Replay) -> dict[str, Any]:
-    frames: list[dict[str, Any]] = []
-    arrival: Game | None = None
-    for game in replay.positions():
-        if game.phase == "trade":
-            arrival = game
-            continue
-        offers = arrival.offers if arrival else {}
-        moved = (arrival or game).positions.tolist()
-        leprechauns = game.leprechauns.tolist()
-        events = game.events + (arrival.events if arrival else [])
-        frames.append(
-            {
-                "positions": game.positions.tolist(),
-                "moved": moved,
-                "leprechauns": leprechauns,
-                "sacks": game.sacks.tolist(),
-                "status": game.status,
-                "ranks": game.ranks(),
-                "trades": [
-                    {
-                        "player": player,
-                        "rates": rates.round(2).tolist(),
-                        "change": (game.sacks - arrival.sacks)[player].tolist(),
-                    }
-                    for player, rates in offers.items()
-                    if arrival
-                ],
-                "collisions": sorted(
-                    {tuple(event["position"]) for event in events if event["kind"] == "collided"}
-                ),
-            }
-        )
-        arrival = None
+def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
+    positions, tape = replay.positions(), taped(replay, "moves", "trade")
+    game: Game = next(positions)
+    cells = list(map(tuple, game.positions.tolist()))
+    frames, events, decisions = [_frame(game, cells, 0)], [], []
+    for after in positions:
+        turn = game.turn + 1
+        trades = {player: (rates.tolist(), *next(tape)["trade"]) for player, rates in game.offers.items()}
+        moves = [] if trades else next(tape)["moves"]
+        for player, (move, legal) in enumerate(zip(moves, game.legal_moves(), strict=False)):
+            if move is not None and legal[move]:
+                cells[player] = _beside(cells[player], move)
+        if adviser:
+            decisions += _moves_advised(adviser, game, moves) + _trades_advised(adviser, game, trades)
+        frames[turn:] = [_frame(after, cells, turn)]
+        events += _events(after, cells, turn, trades)
+        game = after
+    # Whoever cannot move is stuck in the next turn, which may be one that nobody plays.
+    if len(frames) in game.exit_turn:
+        frames.append(_frame(game, cells, len(frames)))
     return {
+        "title": f"CELL on {game.map.name or 'an unnamed map'}",
         "colors": game.map.colors.tolist(),
         "colorNames": COLORS,
         "goal": game.goal,
         "maxTurns": game.max_turns,
+        "players": [f"player {player}" for player in range(len(names))],
+        "actions": WAYS,
+        "steps": STEPS,
         "frames": frames,
+        "turns": list(range(len(frames))),
+        "exits": [[status, turn] for status, turn in zip(game.status, game.exit_turn, strict=True)],
+        "ranks": game.ranks() if game.phase == "over" else None,
+        "results": ranking(game, names) if game.phase == "over" else None,
+        "events": events,
+        "decisions": decisions,
     }
+
+
+def _beside(cell: Cell, direction: int) -> Cell:
+    return cell[0] + STEPS[direction][0], cell[1] + STEPS[direction][1]
+
+
+def _frame(game: Game, cells: Sequence[Cell], turn: int) -> Record:
+    """Those who leave in this turn are still shown."""
+    return {
+        "cells": [cell if (left or turn) >= turn else None for cell, left in zip(cells, game.exit_turn, strict=True)],
+        "leprechauns": game.leprechauns.tolist(),
+        "sacks": game.sacks.tolist(),
+    }
+
+
+def _events(game: Game, cells: Sequence[Cell], turn: int, trades: dict[int, Any]) -> Iterator[Record]:
+    scared: dict[Cell, list[int]] = {}
+    for event in game.events:
+        if event["kind"] == "collided":
+            scared.setdefault(tuple(event["position"]), []).append(event["player"])
+    for cell, players in scared.items():
+        text = f"players {_listed(list(map(str, players)))} collide at {cell}, and scare the leprechaun"
+        yield {"frame": turn, "turn": turn, "kind": "collision", "players": players, "text": text}
+    for event in (event for event in game.events if event["kind"] != "collided"):
+        player = event["player"]
+        when = turn if event["kind"] == "traded" else game.exit_turn[player]
+        kind, text = _describe(game, event, cells[player], trades.get(player))
+        record = {"frame": when, "turn": when, "kind": kind, "players": [player], "text": f"player {player} {text}"}
+        if kind == "trade":
+            rates, give, request = trades[player]
+            record |= {"rates": rates, "change": [got - gave for gave, got in zip(give, request, strict=True)]}
+        yield record
+
+
+def _describe(game: Game, event: Record, cell: Cell, trade: Any) -> tuple[str, str]:
+    match event:
+        case {"kind": "traded"} if trade[1] == trade[2]:
+            return "trade", f"makes no trade at {cell}"
+        case {"kind": "traded", "gained": gained}:
+            return "trade", f"trades at {cell}: {gained:+} marbles"
+        case {"kind": "won"}:
+            return "win", f"wins, with at least {game.goal} of every colour"
+        case {"kind": "stuck"}:
+            return "stuck", f"is stuck at {cell}, with no {_listed(_around(game, cell), 'or')} marble to move on"
+        case {"reason": "off_board", "direction": direction}:
+            why = f"it stepped {WAYS[DIRECTIONS.index(direction)]} off the board from {cell}"
+        case {"reason": "no_marble", "color": color}:
+            why = f"it stepped onto {color} with no marble of that colour"
+        case {"reason": "illegal_trade"}:
+            why = _why_illegal(game.sacks[event["player"]].tolist(), *trade)
+        case _:
+            why = "it made no move"
+    return "disqualification", f"is disqualified: {why}"
+
+
+def _why_illegal(sack: list[int], rates: list[float], give: list[int], request: list[int]) -> str:
+    if min(give + request) < 0:
+        return "it gave no answer to an offer, or one with a negative number"
+    offer = f"it offered {_marbles(give)} for {_marbles(request)}"
+    if short := [color for color, gave, had in zip(COLORS, give, sack, strict=True) if gave > had]:
+        return f"{offer}, an illegal trade, since it owned less {_listed(short)}"
+    gave, asked = (sum(rate * count for rate, count in zip(rates, side, strict=True)) for side in (give, request))
+    return f"{offer}, an illegal trade of a value of {gave:.2f} for {asked:.2f}"
+
+
+def _around(game: Game, cell: Cell) -> list[str]:
+    colors = game.map.colors
+    near = [_beside(cell, direction) for direction in range(len(STEPS))]
+    found = {int(colors[each]) for each in near if 0 <= min(each) <= max(each) < len(colors)}
+    return [name for color, name in enumerate(COLORS) if color in found]
+
+
+def _listed(words: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _marbles(counts: Sequence[int]) -> str:
+    return _listed([f"{count} {color}" for count, color in zip(counts, COLORS, strict=True) if count] or ["nothing"])
+
+
+def _moves_advised(adviser: Adviser, game: Game, moves: list[int | None]) -> list[Any]:
+    views = [(game.view(player), move) for player, move in enumerate(moves)]
+    return [
+        [game.turn + 1, view.player, move, int(adviser.ask(view.player, view.player, "move", view)), adviser.probabilities(view)]
+        for view, move in views
+        if view.legal_moves().any()
+    ]
+
+
+def _trades_advised(adviser: Adviser, game: Game, trades: dict[int, Any]) -> list[Any]:
+    def sack_after(player: int, give: Sequence[int], request: Sequence[int]) -> str:
+        counts = zip(game.sacks[player].tolist(), give, request, strict=True)
+        return "a trade to " + " ".join(str(had - int(gave) + int(got)) for had, gave, got in counts)
+
+    return [
+        [
+            game.turn + 1,
+            player,
+            sack_after(player, give, request),
+            sack_after(player, *adviser.ask(player, player, "trade", game.view(player), game.offers[player])),
+            None,
+        ]
+        for player, (_, give, request) in trades.items()
+    ]

@@ -7,6 +7,7 @@ import numpy as np
 
 from leprechaun.cell._native import Game, Map
 from leprechaun.viewer._canvas import BOARD_WIDTH, HEIGHT, MARGIN, WIDTH, Canvas, Point, regular
+from leprechaun.viewer._lettering import shortened
 from leprechaun.viewer._palette import (
     BONUS,
     CLOVER,
@@ -85,33 +86,33 @@ def _draw_sacks(canvas: Canvas, game: Game, names: Sequence[str]) -> None:
     left, goal, count = BOARD_WIDTH, game.goal, min(len(game.status), MOST_LISTED)
     canvas.text(left, 26, f"Turn {game.turn} of {game.max_turns}", 18, anchor="lm")
     canvas.text(left, 48, f"A full bar is the goal of {goal}", 12, MUTED, "lm")
-    height, pitch = min(84.0, (HEIGHT - 76) / count), (WIDTH - MARGIN - left - 28) / 6
-    roomy = height >= 48
-    for player, (sack, status) in enumerate(
-        list(zip(game.sacks.tolist(), game.status, strict=True))[:count]
-    ):
-        top = 66 + player * height
+    height, pitch = min(96.0, (HEIGHT - 76) / count), (WIDTH - MARGIN - left - 28) / 6
+    roomy, room = height >= 64, WIDTH - MARGIN - left - 28
+    labels = shortened(names, room, 13)
+    for player, sack in enumerate(game.sacks.tolist()[:count]):
+        top, exit_turn = 66 + player * height, game.exit_turn[player]
+        # A player is found stuck at the start of the next turn.
+        has_left = exit_turn is not None and (exit_turn <= game.turn or game.phase == "over")
+        fate = f"{game.status[player]} on turn {exit_turn}" if has_left else ""
         _draw_player(canvas, left + 10, top + 9, min(10, height / 2 - 1), player)
         if roomy:
-            name = names[player][:18] if player < len(names) else f"player {player}"
-            canvas.text(
-                left + 28,
-                top + 9,
-                name + ("" if status == "playing" else f": {status}"),
-                13,
-                anchor="lm",
-            )
-        elif status != "playing":
-            canvas.text(
-                left + 28, top + 9, f"{status} on turn {game.exit_turn[player]}", 12, MUTED, "lm"
-            )
-            continue
-        y, bar = (top + 22, height - 42) if roomy else (top + 1, height - 5)
+            canvas.text(left + 28, top + 9, labels[player] if player < len(names) else f"player {player}", 13, anchor="lm")
+        if fate:
+            canvas.text(left + 28, top + (25 if roomy else 9), fate, 12, MUTED, "lm")
+            if not roomy:
+                continue
+        y, bar = (top + 34, height - 52) if roomy else (top + 1, height - 5)
         for color, marbles in enumerate(sack):
             x, filled = left + 28 + color * pitch, bar * min(1, marbles / goal)
             canvas.box(x, y, pitch - 4, bar, FLOOR)
             if marbles:
                 canvas.box(x, y + bar - filled, pitch - 4, filled, MARBLES[color])
             if roomy:
-                label = f"{LETTERS[color].upper() * (marbles < 1000)}{marbles:.4g}"
-                canvas.text(x + pitch / 2 - 2, y + bar + 8, label, 10, MUTED)
+                canvas.text(x + pitch / 2 - 2, y + bar + 8, _count(color, marbles), 10, MUTED)
+
+
+def _count(color: int, marbles: int) -> str:
+    """Six digits fit under a bar."""
+    if marbles >= 10**6:
+        return f"{marbles:.1e}".replace("e+0", "e").replace("e+", "e")
+    return f"{LETTERS[color].upper() * (marbles < 10_000)}{marbles}"

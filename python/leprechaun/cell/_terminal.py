@@ -1,5 +1,7 @@
 """CELL as coloured text."""
 
+from collections.abc import Sequence
+
 from rich.text import Text
 
 from leprechaun.cell._native import Game, Map, View
@@ -37,6 +39,13 @@ def describe(game: Game | View) -> list[str]:
         lines.append(f"{player}: {' '.join(words)}")
     cells = ", ".join(f"({row}, {col})" for row, col in game.leprechauns.tolist())
     return [*lines, f"leprechauns at {cells}"] if cells else lines
+
+
+def ranking(game: Game, names: Sequence[str]) -> list[list[str]]:
+    """The result as a table, headings first."""
+    turns = [turn or "-" for turn in game.exit_turn]
+    rows = zip(game.ranks(), range(len(names)), names, game.status, turns, game.sacks.sum(axis=1), strict=True)
+    return [["rank", "seat", "player", "status", "turn", "marbles"]] + [list(map(str, row)) for row in sorted(rows)]
 
 
 def viewer_of(view: View) -> str:

@@ -20,6 +20,9 @@ class CellTraining(Training):
     def tables(self) -> dict[str, Any]:
         return {"nobody": [], "3 greedy": ["greedy"] * 3, "3 planner": ["planner"] * 3}
 
+    def settings_for_tasks(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {"obs": "entities", "trade": "auto" if "trader" in given else "reserves"}
+
     def defeat(self, info: Arrays, players: int) -> NDArray[Any]:
         return np.asarray((info["rank"] - 1) / max(1, players - 1))
 

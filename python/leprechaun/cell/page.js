@@ -1,86 +1,112 @@
 // CELL: a frame for each turn.
 
-const TRAIL = data.names.length > 8 ? 2 : 6;
+const [TRAIL, OTHERS_TRAIL] = [12, data.names.length > 8 ? 1 : 2];
 const side = (data.colors.length + 1) / 2;
-const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
-const signed = (number) => (number > 0 ? `+${number}` : `${number}`);
-const sacks = section(`Sacks: a full bar is the goal of ${data.goal}`, element("div", { className: "list", id: "players" }));
-const graph = section("", element("canvas", { className: "chart" }));
-const log = section("Trades (rate, then change) and collisions", element("div", { className: "log", id: "log" }));
-let chosen = 0;
+const letter = (color) => palette.LETTERS[color].toUpperCase();
+const eventsByFrame = Map.groupBy(data.events, ({ frame }) => frame);
+const cellOf = (player, frame) => data.frames[frame]?.cells[player];
 
-function drawBoard(at) {
-  const { pen, width, height } = surface(byId("board"));
-  const radius = Math.min(width / (Math.sqrt(3) * (2 * side - 1) + 1), height / (3 * side));
-  const centre = ([row, col]) => [width / 2 + Math.sqrt(3) * radius * (col - side + 1 - (row - side + 1) / 2), height / 2 + 1.5 * radius * (row - side + 1)];
-  data.colors.forEach((colors, row) => colors.forEach((color, col) => {
-    if (color < 0) return;
-    const [x, y] = centre([row, col]);
-    polygon(pen, regular(x, y, radius * (radius > 4 ? 0.95 : 1.05), 6), palette.MARBLES[color]);
-    label(pen, x, y, palette.LETTERS[color].toUpperCase(), Math.min(0.6 * radius, 18), palette.ON_MARBLES[color]);
-  }));
-  const [frame, size] = [data.frames[at], Math.max(9, 0.72 * radius)];
-  frame.moved.forEach((cell, player) => {
-    if (cell[0] < 0) return;
-    const trail = data.frames.slice(Math.max(0, at - TRAIL), at + 1).map((past) => centre(past.moved[player]));
-    line(pen, trail, Math.min(7, size / 2.4), palette.PAPER);
-    line(pen, trail, Math.min(3, size / 5), palette.INK);
-  });
-  for (const [x, y] of frame.leprechauns.map(centre)) {
-    disc(pen, x, y, size, palette.PAPER, palette.CLOVER);
-    for (const [left, top, across, down, fill] of [[-0.36, -0.55, 0.72, 0.9, palette.CLOVER], [-0.62, 0.28, 1.24, 0.18, palette.CLOVER], [-0.36, 0.05, 0.72, 0.2, palette.BONUS]]) {
-      pen.fillStyle = fill;
-      pen.fillRect(x + left * size, y + top * size, across * size, down * size);
-    }
+function drawHat(pen, x, y, size) {
+  disc(pen, x, y, size, palette.PAPER, palette.CLOVER);
+  for (const [left, top, across, down, fill] of [[-0.36, -0.55, 0.72, 0.9, palette.CLOVER], [-0.62, 0.28, 1.24, 0.18, palette.CLOVER], [-0.36, 0.05, 0.72, 0.2, palette.BONUS]]) {
+    pen.fillStyle = fill;
+    pen.fillRect(x + left * size, y + top * size, across * size, down * size);
   }
-  frame.collisions.forEach((cell) => burst(pen, ...centre(cell), 1.8 * size));
-  frame.trades.forEach(({ player }) => disc(pen, ...centre(frame.moved[player]), 1.45 * size, palette.BONUS, palette.INK));
-  const players = frame.moved.map((cell, player) => ({ cell, player })).filter(({ cell }) => cell[0] >= 0);
-  crowd(players, centre, size, ({ player }, x, y, r) => {
-    disc(pen, x, y, r, palette.INK, palette.PAPER);
-    label(pen, x, y, player, r * (player < 10 ? 1.2 : 0.95), palette.PAPER);
-  });
 }
 
-function sackRow(frame, player, isLast) {
-  const bars = frame.sacks[player].map((marbles, color) => {
-    const [bar, full] = [element("span", { className: "bar", title: `${marbles} ${data.colorNames[color]}` }, marbles), 100 * Math.min(1, marbles / data.goal)];
-    bar.style.background = `linear-gradient(to top, ${palette.MARBLES[color]} ${full}%, ${palette.FLOOR} ${full}%)`;
-    bar.style.borderBottom = `3px solid ${palette.MARBLES[color]}`;
-    if (full > 60) bar.style.color = palette.ON_MARBLES[color];
+function drawToken(pen, x, y, size, player, isOut = false) {
+  disc(pen, x, y, size, isOut ? palette.MUTED : palette.INK, palette.PAPER);
+  label(pen, x, y + 0.05 * size, player, size * (player < 10 ? 1.25 : player < 100 ? 1.1 : 0.85), palette.PAPER);
+}
+
+const drawTrade = (pen, x, y, size) => disc(pen, x, y, size, palette.BONUS, palette.INK);
+
+function drawCells({ hasCoordinates }) {
+  const [{ pen }, radius] = [camera, camera.scale / Math.sqrt(3)];
+  const isRoomy = hasCoordinates && radius >= 11;
+  for (const [[row, col], x, y] of camera.visibleCells()) {
+    const color = data.colors[row][col];
+    polygon(pen, regular(x, y, radius * (radius > 4 ? 0.95 : 1.05), 6), palette.MARBLES[color]);
+    label(pen, x, y - (isRoomy ? 0.24 * radius : 0), letter(color), Math.min(0.6 * radius, 20), palette.ON_MARBLES[color]);
+    if (isRoomy) label(pen, x, y + 0.3 * radius, `${row},${col}`, Math.min(0.48 * radius, 15), palette.ON_MARBLES[color]);
+  }
+}
+
+function drawTrail(player, frame, length, width, color) {
+  for (let at = Math.max(1, frame - length + 1); at <= frame; at++) {
+    const [from, to] = [cellOf(player, at - 1), cellOf(player, at)];
+    if (to && !sameCell(from, to)) arrow(camera.pen, camera.place(from), camera.place(to), width, color);
+  }
+}
+
+function drawBoard({ frame, followed }) {
+  const [{ pen, place, scale }, { cells, leprechauns }] = [camera, data.frames[frame]];
+  const [size, width] = [Math.max(8, 0.36 * scale), clamp(scale / 14, 1.5, 4)];
+  drawCells(state);
+  cells.forEach((cell, player) => cell && player !== followed && drawTrail(player, frame, OTHERS_TRAIL, 0.7 * width, theme.ink));
+  drawTrail(followed, frame, TRAIL, width, theme.follow);
+  leprechauns.forEach((cell) => drawHat(pen, ...place(cell), size));
+  for (const { kind, players } of eventsByFrame.get(frame) ?? []) {
+    if (kind === "collision") burst(pen, ...place(cells[players[0]]), 1.9 * size);
+    if (kind === "trade") drawTrade(pen, ...place(cells[players[0]]), 1.55 * size + 2);
+  }
+  const tokens = cells.map((cell, player) => ({ cell, player })).filter(({ cell }) => cell);
+  crowd(tokens, place, size, ({ player }, x, y, radius) => {
+    const [status, turn] = data.exits[player];
+    if (player === followed) followRing(pen, x, y, radius);
+    drawToken(pen, x, y, radius, player, turn === frame && status !== "won");
+  });
+  if (cells[followed] && frame > 0) drawAdvice(cellOf(followed, frame - 1), width);
+}
+
+function sackRow(player) {
+  const bars = palette.MARBLES.map((fill, color) => {
+    const bar = element("span", { className: "bar", title: data.colorNames[color] });
+    bar.dataset.letter = letter(color);
+    bar.style.setProperty("--color", fill);
     return bar;
   });
-  const state = [isLast && `#${frame.ranks[player]}`, frame.status[player] !== "playing" && frame.status[player]].filter(Boolean).join(" ");
-  const row = element("div", { className: player === chosen ? "row chosen" : "row", onclick: () => ((chosen = player), redraw()) },
-    element("span", { className: "badge" }, player), element("span", { className: "name", title: data.names[player] }, data.names[player]),
-    element("b", { className: "state" }, state), ...bars);
-  row.dataset.player = player;
-  return row;
+  const heading = [element("span", { className: "badge" }, player), element("span", { className: "name" }, data.names[player]), element("span", { className: "state" })];
+  return [element("span", { className: "line" }, ...heading), element("span", { className: "bars" }, ...bars)];
 }
 
-function logEntries(frame, turn, className) {
-  const chip = ({ rates, change }, color) => {
-    const node = element("span", {}, `${palette.LETTERS[color].toUpperCase()} ${rates[color].toFixed(2)}\n${signed(change[color])}`);
+function buildPanel() {
+  const { rows, draw } = playersPart(`Sacks, with bars up to the goal of ${data.goal}. Choose whom to follow.`, "", sackRow, follow);
+  parts.push(draw, ({ frame }) => rows.forEach((row, player) => {
+    const [status, turn] = data.exits[player];
+    const words = [frame === lastFrame && data.ranks && `#${data.ranks[player]}`, turn && turn <= frame && `${status} on turn ${turn}`];
+    row.querySelector(".state").textContent = words.filter(Boolean).join(" ");
+    row.querySelectorAll(".bar").forEach((bar, color) => {
+      const marbles = data.frames[frame].sacks[player][color];
+      bar.textContent = marbles;
+      bar.style.setProperty("--full", `${100 * Math.min(1, marbles / data.goal)}%`);
+    });
+  }));
+}
+
+function tradeChips({ rates, change }) {
+  const chip = (rate, color) => {
+    const node = element("span", { title: `The rate of ${data.colorNames[color]}, and the change of its count` }, `${letter(color)} ${rate.toFixed(2)}\n${change[color] > 0 ? "+" : ""}${change[color]}`);
     Object.assign(node.style, { background: palette.MARBLES[color], color: palette.ON_MARBLES[color] });
     return node;
   };
-  return [
-    ...frame.trades.map((trade) => element("div", { className }, `Turn ${turn}: player ${trade.player} trades, ${signed(sum(trade.change))} marbles`,
-      element("div", { className: "chips" }, ...trade.rates.map((_, color) => chip(trade, color))))),
-    ...frame.collisions.map(([row, col]) => element("div", { className }, `Turn ${turn}: collision at (${row}, ${col})`)),
-  ];
+  return rates ? [element("span", { className: "chips" }, ...rates.map(chip))] : [];
 }
 
-const redraw = start(3, (at) => {
-  const frame = data.frames[at];
-  byId("clock").textContent = `Turn ${at} of ${data.maxTurns}`;
-  drawBoard(at);
-  sacks.replaceChildren(...data.names.map((_, player) => sackRow(frame, player, at === data.frames.length - 1)));
-  graph.previousSibling.textContent = `Player ${chosen}'s sack over time (click another)`;
-  const series = palette.MARBLES.map((color, index) => ({ color, values: data.frames.map((each) => each.sacks[chosen][index]) }));
-  const top = series.reduce((most, { values }) => values.reduce((a, b) => Math.max(a, b), most), data.goal);
-  chart(graph, [{ values: data.frames.map(() => data.goal), color: palette.MUTED, dashed: true }, ...series], top, at);
-  const entries = [];
-  for (let turn = at; turn > 0 && entries.length < 20; turn--) entries.push(...logEntries(data.frames[turn], turn, turn === at ? "now" : ""));
-  log.replaceChildren(...entries);
+start({
+  framesPerSecond: 3,
+  board: {
+    width: 2 * side - 0.4,
+    height: (3 * side) / Math.sqrt(3),
+    cells: data.colors.flatMap((colors, row) => colors.flatMap((color, col) => (color < 0 ? [] : [[row, col]]))),
+    centre: ([row, col]) => [col - side + 1 - (row - side + 1) / 2, (Math.sqrt(3) / 2) * (row - side + 1)],
+  },
+  describeCell: ([row, col]) => `, ${data.colorNames[data.colors[row][col]]}`,
+  chart: (followed) => ({
+    heading: `Player ${followed}'s sack, and the goal dashed`,
+    series: [{ value: () => data.goal, color: theme.muted, dashed: true }, ...palette.MARBLES.map((color, index) => ({ color, value: (frame) => data.frames[frame].sacks[followed][index] }))],
+  }),
+  legend: [["player", (...at) => drawToken(...at, 0)], ["leprechaun", drawHat], ["trade", drawTrade], ["collision", burst]],
+  details: tradeChips,
+  cellOf, drawBoard, buildPanel,
 });

@@ -7,7 +7,7 @@ import typer
 
 from leprechaun._games import GAMES
 from leprechaun._text import printable
-from leprechaun.cli import _bench, _maps, _tournament, _train, _watch
+from leprechaun.cli import _bench, _benchmark, _maps, _tournament, _train, _watch
 from leprechaun.cli._options import Command
 
 app = typer.Typer(
@@ -23,7 +23,13 @@ for _game in GAMES.values():
         _play.command(_game.name, cls=Command)(_game.part("commands").play)
 app.add_typer(_play, name="play")
 app.add_typer(_maps.app, name="maps")
-for _command in (_tournament.tournament, _train.train, _watch.watch, _bench.bench):
+for _command in (
+    _tournament.tournament,
+    _train.train,
+    _benchmark.benchmark,
+    _watch.watch,
+    _bench.bench,
+):
     app.command(cls=Command)(_command)
 
 

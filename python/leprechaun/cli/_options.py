@@ -2,15 +2,20 @@
 
 import json
 import os
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Exit, Option
 from typer.core import TyperCommand
 
 from leprechaun._games import GAMES
 
 GAME_NAMES = " or ".join(GAMES) + "."
+Threads = Annotated[int | None, Option(help="Games at a time. By default, one a core.")]
+Ray = Annotated[str | None, Option(help="The address of a Ray cluster to play on.")]
 MoveSeconds = Annotated[
     float | None,
     Option(help="How long a Python agent may take over one answer. By default, for ever."),
@@ -27,6 +32,17 @@ class Command(TyperCommand):
             ):
                 raise ValueError(f"{option.opts[0]} is given twice")
         return super().parse_args(ctx, args)
+
+
+@contextmanager
+def resumable(out: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except TypeError as error:
+        raise ValueError(error) from error
+    except KeyboardInterrupt:
+        print("Stopped." + (" The same command resumes." if out else ""), file=sys.stderr)
+        raise Exit(130) from None
 
 
 def split_names(text: str) -> list[str]:

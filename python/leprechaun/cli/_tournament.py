@@ -1,14 +1,21 @@
 """`leprechaun tournament`."""
 
 import itertools
-import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from leprechaun import arena
-from leprechaun.cli._options import GAME_NAMES, MoveSeconds, assignments, split_names
+from leprechaun.cli._options import (
+    GAME_NAMES,
+    MoveSeconds,
+    Ray,
+    Threads,
+    assignments,
+    resumable,
+    split_names,
+)
 
 
 def tournament(
@@ -35,13 +42,13 @@ def tournament(
     out: Annotated[
         Path | None, Option(help="A .csv or .parquet file to write, or to resume from.")
     ] = None,
-    threads: Annotated[int | None, Option(help="Games at a time. By default, one a core.")] = None,
-    ray: Annotated[str | None, Option(help="The address of a Ray cluster to play on.")] = None,
+    threads: Threads = None,
+    ray: Ray = None,
     move_seconds: MoveSeconds = None,
 ) -> None:
     """Rate entrants over maps, settings and seeds."""
     choices = assignments("--set", setting)
-    try:
+    with resumable(out):
         standings = arena.tournament(
             game,
             split_names(entrants),
@@ -57,9 +64,4 @@ def tournament(
             ray=ray,
             move_seconds=move_seconds,
         )
-    except TypeError as error:
-        raise ValueError(error) from error
-    except KeyboardInterrupt:
-        print("Stopped." + (" The same command resumes." if out else ""), file=sys.stderr)
-        raise Exit(130) from None
     print(standings)

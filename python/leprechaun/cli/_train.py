@@ -10,14 +10,20 @@ from leprechaun._games import game_called
 from leprechaun._one_of import OneOf
 from leprechaun._runs import RUN
 from leprechaun._statistics import show
+from leprechaun._suites import task_called
 from leprechaun._text import unknown
 from leprechaun.cli._options import GAME_NAMES, assignments, split_names
 from leprechaun.cli._output import console, print_table
 
 
 def train(
-    game: Annotated[str, Argument(help=GAME_NAMES)],
     out: Annotated[Path, Option(help="The folder of the run.")],
+    game: Annotated[
+        str | None, Argument(help=f"{GAME_NAMES} With --task it may be left out.")
+    ] = None,
+    task: Annotated[
+        str | None, Option(help="Train by the rules of a task, such as cell-v0/contested.")
+    ] = None,
     minutes: Annotated[
         float | None, Option(help="How long to train. 10 unless --steps is given.")
     ] = None,
@@ -68,7 +74,9 @@ def train(
     eval_games: Annotated[int, Option(help="Games at each table of the final evaluation.")] = 500,
 ) -> None:
     """Train an agent with PPO, and evaluate it."""
-    description = game_called(game)
+    if game is None and task is None:
+        raise ValueError(f"name a --task, or a game: {GAME_NAMES}")
+    description = game_called(game or task_called(str(task)).game)
     numbers = assignments("--set", setting)
     if stray := [name for name in numbers if name not in description.numbers]:
         raise ValueError(f"--set: {unknown('number of the rules', stray[0], description.numbers)}")
@@ -100,8 +108,9 @@ def train(
     options |= {"imitate_share": imitate_share, "eval_games": eval_games}
     try:
         run = learn.train(
-            game,
+            description.name,
             out,
+            task=task,
             resume=resume,
             ppo=_single("--ppo", assignments("--ppo", ppo, words=True)),
             imitate=imitate,

@@ -34,6 +34,10 @@ class Training(ABC):
     def metadata(self, settings: Mapping[str, Any]) -> dict[str, str]:
         """What a native policy must know of the settings that it learned under."""
 
+    def settings_for_tasks(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """How the reference learner of a benchmark's tasks sees and acts, unless it is told."""
+        return {}
+
     def ppo_for(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         return dict(self.ppo)
 

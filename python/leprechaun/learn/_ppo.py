@@ -110,6 +110,8 @@ class NativePPO(MaskablePPO):
         rollout_buffer.reset()
         observations: Any = self._last_obs
         for _ in range(n_rollout_steps):
+            if not callback.on_step():
+                return False
             (inputs, masks), actors = prepared(self.policy, observations), env.actors
             actions, values, log_probs = self.policy(inputs, action_masks=masks)
             observations, rewards, dones = env.advance(actions.cpu().numpy())
@@ -123,8 +125,6 @@ class NativePPO(MaskablePPO):
             rollout_buffer.put(decision, actors, rewards, dones)
             self._last_obs = observations
             self.num_timesteps += env.num_envs
-            if not callback.on_step():
-                return False
         rollout_buffer.finish(
             self.policy.predict_values(dict(prepared(self.policy, observations)[0])), env.actors
         )

@@ -17,6 +17,7 @@ from leprechaun._games import Description, game_called
 from leprechaun._players import name_of
 from leprechaun._runs import MODEL, RUN, Run
 from leprechaun._settings import check_names, defaults
+from leprechaun._suites import Task, task_called
 from leprechaun.learn._session import Session
 
 SET_BY_THE_TRAINER = ("info", "record", "render_mode")
@@ -27,6 +28,7 @@ def train(
     game: str,
     out: str | os.PathLike[str],
     *,
+    task: str | None = None,
     minutes: float | None = None,
     steps: int | None = None,
     seed: int | None = None,
@@ -50,6 +52,7 @@ def train(
     Args:
         game: `"cell"` or `"pacs"`.
         out: The folder of the run.
+        task: Train on what this task of a suite allows, and for its budget of steps.
         minutes: How long to train. It is 10 unless `steps` is given.
         steps: Stop after this many steps.
         seed: 0, or that of the run that is resumed.
@@ -83,7 +86,17 @@ def train(
         raise ValueError(
             "imitate_share must be above 0 and at most 1, and needs a strategy to imitate"
         )
+    if resume and (folder / RUN).exists():
+        if task not in (None, begun_as := Run.load(folder).task):
+            raise ValueError(f"{folder} was not begun as a run of {task}")
+        task = begun_as
+    if task is not None:
+        settings = _by_the_rules_of(
+            task_called(task), description, settings, resume, league=league, imitate=imitate
+        )
     run, live = _open(description, folder, resume, settings)
+    if task is not None:
+        run.task, steps = task, _steps_left(task_called(task), run, steps)
     if resume and network is not None and (folder / MODEL).exists():
         raise ValueError(f"{folder} already has its network, which cannot be replaced")
     _check_environment(description, live, imitate)
@@ -116,6 +129,27 @@ def train(
     with exclusively(folder / RUN):
         _with_progress(trainer.train, progress)
     return run
+
+
+def _by_the_rules_of(
+    task: Task, game: Description, given: Mapping[str, Any], resume: bool, **other_players: Any
+) -> dict[str, Any]:
+    """A task fixes the games. How the learner sees, acts and is paid is the method's own affair."""
+    if task.game != game.name:
+        raise ValueError(f"{task.name} is a task of {task.game}, not {game.name}")
+    changed = [name for name, value in task.settings.items() if given.get(name, value) != value]
+    if refused := changed + [name for name, value in other_players.items() if value]:
+        raise ValueError(f"{task.name} fixes what is trained on, so {refused[0]} cannot be set")
+    usual = {} if resume else game.part("training").TRAINING.settings_for_tasks(given)
+    return usual | dict(given) | task.settings
+
+
+def _steps_left(task: Task, run: Run, asked: int | None) -> int:
+    if (left := task.steps - run.steps) <= 0:
+        raise ValueError(f"the run has spent all {task.steps:,} steps of {task.name}")
+    if asked and asked > left:
+        raise ValueError(f"{task.name} allows {left:,} more steps, not {asked:,}")
+    return asked or left
 
 
 def _open(

@@ -206,7 +206,10 @@ class Trainer(BaseCallback):
         return self._advance(f"imitating {self.session.imitate}") / self.session.imitate_share
 
     def _on_step(self) -> bool:
-        return not self._is_interrupted and self._done < 1
+        # A task's budget is a limit, which no step may pass.
+        steps = self.model.num_timesteps + self.env.num_envs - self._before[2]
+        is_over_budget = self.run.task is not None and steps > (self.session.steps or math.inf)
+        return not (self._is_interrupted or is_over_budget) and self._done < 1
 
     def _on_rollout_end(self) -> None:
         before = self._done

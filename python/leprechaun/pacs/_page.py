@@ -1,79 +1,135 @@
-"""A replay as the data of its page. All that needs a rule is worked out here, and the page only draws."""
+"""A replay as the data of its page. All that needs a rule is worked out here, and the page only draws.
 
+There is a frame for the start of each turn, with its births, and one after each move.
+"""
+
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from leprechaun._replay import Replay
-from leprechaun.pacs._native import Game
+from leprechaun.pacs._native import DIRECTIONS, STEPS, Game
+from leprechaun.pacs._terminal import standing
+from leprechaun.viewer._adviser import Adviser
+from leprechaun.viewer._recorded import Recorded, taped
+
+Record = dict[str, Any]
+ACTIONS = [*DIRECTIONS, "stop", *(f"mine and {direction}" for direction in DIRECTIONS)]
+BIRTHS = ("born", "ghost_born")
 
 
-class _Pool:
-    """Stores each distinct value once: most of a position stays the same from move to move."""
+class _Frames:
+    """Each distinct value is stored once, in `pool`: most of a position stays the same from move to move."""
 
     def __init__(self) -> None:
+        self.frames: list[list[Any]] = []
+        self.turns: list[int] = []
+        self.events: list[Record] = []
+        self.pool: list[Any] = []
         self._indices: dict[str, int] = {}
-        self.values: list[Any] = []
+        self._players: dict[tuple[Any, ...], int] = {}
 
-    def __call__(self, value: Any) -> int:
-        index = self._indices.setdefault(repr(value), len(self.values))
-        if index == len(self.values):
-            self.values.append(value)
+    def add(self, game: Game, turn: int, events: list[Record], unborn: list[Record]) -> None:
+        """`unborn` are births of the next turn, which the game has already made."""
+        new = [list(birth["position"]) for birth in unborn if birth["kind"] == "born"]
+        apples, bonuses, mines = (
+            self._pooled([cell for cell in cells.tolist() if cell not in new])
+            for cells in (game.apples, game.bonuses, game.mines)
+        )
+        loads, absent = game.loads, [birth.get("player") for birth in unborn]
+        players = [
+            self._player(game, name, cell, loads.get(name, 0), mines)
+            for name, cell in game.players.items()
+            if name not in absent
+        ]
+        shown = [game.to_act if game.turn < turn else None, game.score, game.messages]
+        self.events += [{"frame": len(self.frames), "turn": turn} | _entry(game, event) for event in events]
+        self.frames.append([*map(self._pooled, shown), apples, bonuses, mines, players])
+        self.turns.append(turn)
+
+    def _pooled(self, value: Any) -> int:
+        index = self._indices.setdefault(repr(value), len(self.pool))
+        if index == len(self.pool):
+            self.pool.append(value)
         return index
 
-
-def data(replay: Replay) -> dict[str, Any]:
-    pool, frames, events = _Pool(), [], []
-    known: dict[tuple[Any, ...], int] = {}
-
-    def player(game: Game, name: str, position: Any, load: int, mines: int) -> int:
-        if (key := (name, position, load, mines)) not in known:
+    def _player(self, game: Game, name: str, cell: Any, load: int, mines: int) -> int:
+        if (key := (name, cell, load, mines)) not in self._players:
             view = game.view(name)
-            sight = pool(np.flatnonzero(view.in_sight).tolist())
-            known[key] = pool(
-                {
-                    "name": name,
-                    "cell": position,
-                    "load": load,
-                    "sight": sight,
-                    "mines": view.mines.tolist(),
-                }
+            sight = self._pooled(np.flatnonzero(view.in_sight).tolist())
+            self._players[key] = self._pooled(
+                {"name": name, "cell": cell, "load": load, "sight": sight, "mines": view.mines.tolist()}
             )
-        return known[key]
+        return self._players[key]
 
-    for index, game in enumerate(replay.positions()):
-        apples, bonuses, mines = (
-            pool(cells.tolist()) for cells in (game.apples, game.bonuses, game.mines)
-        )
-        loads = game.loads
-        players = [
-            player(game, name, position, loads.get(name, 0), mines)
-            for name, position in game.players.items()
-        ]
-        frames.append(
-            [
-                game.turn,
-                pool(game.to_act),
-                pool(game.score),
-                pool(game.messages),
-                apples,
-                bonuses,
-                mines,
-                players,
-            ]
-        )
-        events += [
-            {"frame": index, "turn": game.turn, **event}
-            for event in game.events
-            if event["kind"] in ("killed", "delivered")
-        ]
-    walls = (game.maze.walls * [1, 2, 4, 8]).sum(axis=2).tolist()
+
+def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
+    positions, shown, decisions = replay.positions(), _Frames(), []
+    game: Game = next(positions)
+    shown.add(game, 1, game.events, [])
+    for (action, message), after in zip(_actions(replay), positions, strict=True):
+        mover, events = str(game.to_act), after.events
+        if adviser:
+            decisions.append([len(shown.frames) - 1, *_advised(adviser, game, mover, action)])
+        births = [event for event in events if event["kind"] in BIRTHS]
+        said = [{"kind": "said", "player": mover, "message": message}] * (message is not None)
+        shown.add(after, game.turn + 1, said + [event for event in events if event not in births], births)
+        if after.turn > game.turn and after.to_act:
+            shown.add(after, after.turn + 1, births, [])
+        game = after
     return {
-        "walls": walls,
+        "title": f"PACS in {game.maze.name or 'an unnamed maze'}",
+        "walls": (game.maze.walls * [1, 2, 4, 8]).sum(axis=2).tolist(),
         "homes": game.maze.homes.tolist(),
-        "players": game.names,
         "maxTurns": game.settings["max_turns"],
-        "pool": pool.values,
-        "frames": frames,
-        "events": events,
+        "ids": game.names,
+        "players": list(map(_spoken, game.names)),
+        "actions": ACTIONS,
+        "steps": [*STEPS, (0, 0), *STEPS],
+        "pool": shown.pool,
+        "frames": shown.frames,
+        "turns": shown.turns,
+        "results": None if game.to_act else standing(game, names),
+        "events": shown.events,
+        "decisions": decisions,
     }
+
+
+def _actions(replay: Recorded) -> Iterator[tuple[int, str | None]]:
+    tape = taped(replay, "say", "act")
+    for entry in tape:
+        yield (next(tape) if "say" in entry else entry)["act"], entry.get("say")
+
+
+def _advised(adviser: Adviser, game: Game, mover: str, action: int) -> list[Any]:
+    view, player = game.view(mover), game.names.index(mover)
+    answer = adviser.ask(player % 2, player, "move", view)
+    return [player, action, int(answer[0] if isinstance(answer, tuple) else answer), adviser.probabilities(view)]
+
+
+def _spoken(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _entry(game: Game, event: Record) -> Record:
+    named = [name for key in ("player", "killer") if (name := event.get(key))]
+    kind, text = _describe(event, *map(_spoken, named))
+    place = f" at {tuple(event['position'])}" if "position" in event else ""
+    entry = {"kind": kind, "players": list(map(game.names.index, named)), "text": text + place}
+    return entry | {key: event[key] for key in ("position", "message") if key in event}
+
+
+def _describe(event: Record, player: str = "", killer: str = "a mine") -> tuple[str, str]:
+    apples = f"{event.get('apples')} apple{'s' * (event.get('apples') != 1)}"
+    element = "an apple" if event.get("element") == "apple" else "a bonus"
+    return {
+        "born": ("birth", f"{element} appears"),
+        "ghost_born": ("birth", f"{player} is born"),
+        "picked": ("pick-up", f"{player} picks up {element}"),
+        "delivered": ("delivery", f"{player} delivers {apples}"),
+        "mine_laid": ("mine", f"{player} lays a mine"),
+        "killed": ("kill", f"{killer} kills {player}"),
+        "scattered": ("spill", "a spilt apple lands"),
+        "lost": ("spill", f"there is no room for {apples} of those spilt"),
+        "said": ("message", f"{player} says "),
+    }[event["kind"]]

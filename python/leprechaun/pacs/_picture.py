@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from leprechaun.pacs._native import STEPS, Game, Maze
-from leprechaun.viewer._canvas import BOARD_WIDTH, HEIGHT, MARGIN, Canvas, Point, regular
+from leprechaun.pacs._terminal import turn_shown
+from leprechaun.viewer._canvas import BOARD_WIDTH, HEIGHT, MARGIN, WIDTH, Canvas, Point, regular
+from leprechaun.viewer._lettering import shortened
 from leprechaun.viewer._palette import (
     APPLE,
     BONUS,
@@ -87,10 +89,10 @@ def _draw_mine(canvas: Canvas, x: float, y: float, size: float) -> None:
 
 
 def _draw_player(canvas: Canvas, x: float, y: float, radius: float, name: str, load: int) -> None:
-    team, role, *_ = name.split("_")
+    team, role, *number = name.split("_")
     fill, ink = ("#ffffff", INK) if team == "white" else (INK, PAPER)
     canvas.disc(x, y, radius, fill, INK)
-    canvas.text(x, y, ROLE_LETTERS[role], 1.2 * radius, ink)
+    canvas.text(x, y, "".join([ROLE_LETTERS[role], *number]), (1.0 if number else 1.2) * radius, ink)
     if load:
         x, y, color = x + 0.8 * radius, y - 0.8 * radius, APPLE if role == "eater" else BONUS
         canvas.disc(x, y, 0.5 * radius, color, color)
@@ -98,12 +100,12 @@ def _draw_player(canvas: Canvas, x: float, y: float, radius: float, name: str, l
 
 
 def _draw_panel(canvas: Canvas, game: Game, names: Sequence[str]) -> None:
-    left = BOARD_WIDTH + 4
-    canvas.text(left, 26, f"Turn {game.turn} of {game.settings['max_turns']}", 18, anchor="lm")
+    left, labels = BOARD_WIDTH + 4, shortened(names, WIDTH - BOARD_WIDTH - MARGIN, 12)
+    canvas.text(left, 26, f"Turn {turn_shown(game)} of {game.settings['max_turns']}", 18, anchor="lm")
     for side, team in enumerate(("white", "black")):
         top = 70 + 215 * side
         canvas.text(left, top, f"{team.title()}  {game.score[side]}", 22, anchor="lm")
-        canvas.text(left, top + 22, names[side][:30] if names else "", 12, MUTED, "lm")
+        canvas.text(left, top + 22, labels[side] if names else "", 12, MUTED, "lm")
         for line, name in enumerate([name for name in game.players if name.startswith(team)][:6]):
             y = top + 48 + 26 * line
             _draw_player(canvas, left + 10, y, 10, name, game.loads.get(name, 0))

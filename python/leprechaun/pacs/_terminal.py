@@ -1,7 +1,10 @@
 """PACS as coloured text."""
 
+from collections.abc import Sequence
+
 from rich.text import Text
 
+from leprechaun.pacs._description import TEAMS
 from leprechaun.pacs._native import Game, Maze, View
 from leprechaun.viewer._palette import APPLE, BONUS, DARK, LIGHT, ROLE_LETTERS, WALL
 
@@ -23,11 +26,25 @@ def describe(game: Game | View) -> list[str]:
     else:
         loads, mover = {game.name: game.load}, game.name if game.moves_left else None
         players = ({game.name: game.position} if game.position else {}) | game.players
-    lines = [f"turn {game.turn}, white {game.score[0]}, black {game.score[1]}"]
+    lines = [f"turn {turn_shown(game)}, white {game.score[0]}, black {game.score[1]}"]
     lines += [f"{mover} has the go, with {game.moves_left} moves left"] * (mover is not None)
     lines += [", ".join(f"{name} at {cell}" for name, cell in players.items())] * bool(players)
     lines += [f"{name} carries {load}" for name, load in loads.items() if load]
     return lines + [f"{name} says {message!r}" for name, message in game.messages.items()]
+
+
+def turn_shown(game: Game | View) -> int:
+    """The turn in progress, counted from 1, or the last. `turn` counts those that are complete."""
+    return int(min(game.turn + 1, game.settings["max_turns"]))
+
+
+def standing(game: Game, names: Sequence[str]) -> list[list[str]]:
+    """The result as a table, headings first."""
+    rows = zip(TEAMS, names, game.score, game.score[::-1], strict=True)
+    return [["team", "player", "score", "result", "turn"]] + [
+        [team, name, str(own), "won" if own > other else "lost" if own < other else "drawn", str(game.turn)]
+        for team, name, own, other in rows
+    ]
 
 
 def viewer_of(view: View) -> str:

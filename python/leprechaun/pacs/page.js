@@ -1,91 +1,142 @@
 // PACS: a frame for each move. Frames hold indices into `data.pool`.
 
+/** In frames: how far back a trail looks, and how long a kill stays marked. */
+const [TRAIL, KILL_SHOWN] = [120, 4];
 const [rows, cols] = [data.walls.length, data.walls[0].length];
 const pooled = (index) => data.pool[index];
-const spoken = (name) => name.replaceAll("_", " ");
-const scores = element("div", { id: "score" });
-byId("panel").append(scores);
-const eyes = section("Seen by", element("select", { id: "eyes", onchange: () => redraw() },
-  element("option", { value: "" }, "everybody"), ...data.players.map((name) => element("option", { value: name }, spoken(name)))));
-const graph = section("Score: white dashed, black solid", element("canvas", { className: "chart" }));
-const roster = section("Players and messages", element("div", { className: "list teams", id: "players" }));
-const log = section("Kills and deliveries", element("div", { className: "log", id: "log" }));
-const series = [0, 1].map((team) => ({ values: data.frames.map((frame) => pooled(frame[2])[team]), color: team ? palette.INK : palette.MUTED, dashed: !team }));
+const cellOf = (player, frame) => data.frames[frame].at(-1).map(pooled).find(({ name }) => name === data.ids[player])?.cell;
+const kills = data.events.filter(({ kind }) => kind === "kill");
+const eyes = choice("eyes", "Seen by", "seen by everybody", data.ids.map((id, player) => [id, `seen by ${data.players[player]}`]));
 
 /** A frame, less all that the chosen player does not see. */
 function unpack(at) {
-  const [turn, ...indices] = data.frames[at];
+  const indices = [...data.frames[at]];
   const players = indices.pop().map(pooled);
   const [toAct, score, messages, apples, bonuses, mines] = indices.map(pooled);
   const viewer = players.find(({ name }) => name === eyes.value);
   const sight = new Set(viewer ? pooled(viewer.sight) : []);
   const sees = ([row, col]) => !eyes.value || sight.has(row * cols + col);
   return {
-    turn, toAct, score, messages, sees, players, apples: apples.filter(sees), bonuses: bonuses.filter(sees),
+    toAct, score, messages, sees, players, apples: apples.filter(sees), bonuses: bonuses.filter(sees),
     mines: eyes.value ? viewer?.mines ?? [] : mines,
   };
 }
 
-function drawBoard(frame, kills) {
-  const { pen, width, height } = surface(byId("board"));
-  const size = Math.min(width / (cols + 0.3), height / (rows + 0.3));
-  const centre = ([row, col]) => [width / 2 + size * (col + 0.5 - cols / 2), height / 2 + size * (row + 0.5 - rows / 2)];
-  const eachCell = (draw) => data.walls.forEach((walls, row) => walls.forEach((_, col) => draw(row, col, ...centre([row, col]))));
-  eachCell((row, col, x, y) => {
-    const home = data.homes[row][col];
-    pen.fillStyle = !frame.sees([row, col]) ? "#b4b7bf" : home < 0 ? palette.FLOOR : palette.HOMES[home];
-    pen.fillRect(x - size / 2, y - size / 2, size + 0.5, size + 0.5);
-    if (home >= 0) label(pen, x, y, "WB"[home], size / 2, palette.WALL);
-  });
-  eachCell((row, col, x, y) => {
-    const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([across, down]) => [x + (across * size) / 2, y + (down * size) / 2]);
-    corners.forEach((corner, wall) => (data.walls[row][col] >> wall) & 1 && line(pen, [corner, corners[(wall + 1) % 4]], size / 9, palette.WALL));
-  });
-  const piece = Math.max(8, size);
-  for (const [x, y] of frame.apples.map(centre)) {
-    disc(pen, x, y, 0.16 * piece, palette.APPLE, palette.APPLE);
-    line(pen, [[x, y - 0.13 * piece], [x + 0.09 * piece, y - 0.27 * piece]], piece / 16, palette.CLOVER);
+/** A role's letter, and a ghost's number. */
+function initials(id) {
+  const [, role, number = ""] = id.split("_");
+  return palette.ROLE_LETTERS[role] + number;
+}
+
+function drawApple(pen, x, y, size) {
+  disc(pen, x, y, 0.45 * size, palette.APPLE);
+  line(pen, [[x, y - 0.36 * size], [x + 0.25 * size, y - 0.72 * size]], size / 6, "#2e9e5b");
+}
+
+function drawBonus(pen, x, y, size) {
+  const inner = regular(x, y, 0.38 * size, 10);
+  polygon(pen, regular(x, y, 0.8 * size, 10).map((tip, corner) => (corner % 2 ? inner[corner] : tip)), palette.BONUS);
+}
+
+function drawMine(pen, x, y, size) {
+  regular(x, y, 0.65 * size, 8).forEach((spike) => line(pen, [[x, y], spike], size / 7, theme.ink));
+  disc(pen, x, y, 0.35 * size, palette.MUTED, theme.ink);
+}
+
+function drawToken(pen, x, y, size, id) {
+  const [isWhite, text] = [id.startsWith("white"), initials(id)];
+  disc(pen, x, y, size, isWhite ? "white" : palette.INK, isWhite ? palette.INK : theme.ink);
+  label(pen, x, y + 0.05 * size, text, (text.length > 1 ? 0.95 : 1.15) * size, isWhite ? palette.INK : palette.PAPER);
+}
+
+function drawMaze(sees) {
+  const [{ pen, scale }, cells] = [camera, camera.visibleCells()];
+  for (const [[row, col], x, y] of cells) {
+    const home = sees([row, col]) ? data.homes[row][col] : -1;
+    pen.fillStyle = !sees([row, col]) ? theme.unseen : home < 0 ? theme.floor : palette.HOMES[home];
+    pen.fillRect(x - scale / 2, y - scale / 2, scale + 0.5, scale + 0.5);
+    if (data.homes[row][col] >= 0) label(pen, x, y, "WB"[data.homes[row][col]], scale / 2, palette.WALL);
+    else if (state.hasCoordinates) label(pen, x, y, `${row},${col}`, Math.min(0.27 * scale, 14), theme.muted);
   }
-  for (const [x, y] of frame.bonuses.map(centre)) {
-    polygon(pen, regular(x, y, 0.3 * piece, 10).map((tip, corner) => (corner % 2 ? regular(x, y, 0.14 * piece, 10)[corner] : tip)), palette.BONUS);
+  for (const [[row, col], x, y] of cells) {
+    const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([across, down]) => [x + (across * scale) / 2, y + (down * scale) / 2]);
+    corners.forEach((corner, wall) => (data.walls[row][col] >> wall) & 1 && line(pen, [corner, corners[(wall + 1) % 4]], scale / 10, theme.wall));
   }
-  for (const [x, y] of frame.mines.map(centre)) {
-    regular(x, y, 0.24 * piece, 8).forEach((spike) => line(pen, [[x, y], spike], piece / 20, palette.INK));
-    disc(pen, x, y, 0.13 * piece, palette.MUTED, palette.INK);
+}
+
+/** Back to the player's last death, at the most. */
+function drawTrail({ frame, followed }, sees, width) {
+  const death = kills.findLast((kill) => kill.frame <= frame && kill.players[0] === followed)?.frame ?? 0;
+  for (let at = Math.max(death, frame - TRAIL) + 1; at <= frame; at++) {
+    const [from, to] = [cellOf(followed, at - 1), cellOf(followed, at)];
+    const isShown = from && to && !sameCell(from, to) && (eyes.value === data.ids[followed] || (sees(from) && sees(to)));
+    if (isShown) arrow(camera.pen, camera.place(from), camera.place(to), width, theme.follow);
   }
-  kills.filter(({ position }) => frame.sees(position)).forEach(({ position }) => burst(pen, ...centre(position), 0.7 * piece));
-  crowd(frame.players.filter(({ cell }) => frame.sees(cell)), centre, 0.37 * piece, ({ name, load }, x, y, radius) => {
-    const [team, role] = name.split("_");
-    if (name === frame.toAct) disc(pen, x, y, 1.25 * radius, palette.BONUS, palette.BONUS);
-    disc(pen, x, y, radius, team === "white" ? "white" : palette.INK, palette.INK);
-    label(pen, x, y, palette.ROLE_LETTERS[role], 1.15 * radius, team === "white" ? palette.INK : palette.PAPER);
+}
+
+function drawBoard({ frame: at, followed }) {
+  const [{ pen, place, scale }, frame] = [camera, unpack(at)];
+  const [size, width] = [Math.max(6, 0.35 * scale), clamp(scale / 16, 1.5, 4)];
+  drawMaze(frame.sees);
+  drawTrail(state, frame.sees, width);
+  for (const [cells, draw] of [[frame.apples, drawApple], [frame.bonuses, drawBonus], [frame.mines, drawMine]]) cells.forEach((cell) => draw(pen, ...place(cell), size));
+  const recent = kills.slice(firstAfter(kills, at - KILL_SHOWN), firstAfter(kills, at));
+  recent.filter(({ position }) => frame.sees(position)).forEach(({ position }) => burst(pen, ...place(position), 2 * size));
+  crowd(frame.players.filter(({ cell }) => frame.sees(cell)), place, size, ({ name, load }, x, y, radius) => {
+    if (name === frame.toAct) disc(pen, x, y, (name === data.ids[followed] ? 1.4 : 1.1) * radius + 3, palette.BONUS);
+    if (name === data.ids[followed]) followRing(pen, x, y, 0.95 * radius);
+    drawToken(pen, x, y, radius, name);
     if (!load || (eyes.value && name !== eyes.value)) return;
-    const [color, ink] = role === "eater" ? [palette.APPLE, palette.PAPER] : [palette.BONUS, palette.INK];
-    disc(pen, x + 0.8 * radius, y - 0.8 * radius, 0.48 * radius, color, color);
-    label(pen, x + 0.8 * radius, y - 0.8 * radius, load, 0.75 * radius, ink);
+    const [color, ink] = name.endsWith("eater") ? [palette.APPLE, palette.PAPER] : [palette.BONUS, palette.INK];
+    disc(pen, x + 0.85 * radius, y - 0.85 * radius, 0.5 * radius, color);
+    label(pen, x + 0.85 * radius, y - 0.82 * radius, load, 0.8 * radius, ink);
+  });
+  drawAdvice(cellOf(followed, at), width);
+}
+
+function playerRow(player) {
+  const id = data.ids[player];
+  return [element("span", { className: "line" }, element("span", { className: `badge ${id.split("_")[0]}` }, initials(id)),
+    element("span", { className: "name" }, data.players[player].replace(/^\S+ /, "")), element("code", { hidden: true }))];
+}
+
+function buildPanel() {
+  const scores = data.names.map(() => element("span", { className: "score" }));
+  const teams = ["white", "black"].map((team, side) => element("div", { className: "line" },
+    element("span", { className: `badge ${team}` }, team[0].toUpperCase()), element("span", { className: "name" }, data.names[side]), scores[side]));
+  section("Score", element("div", { id: "score" }, ...teams), eyes);
+  eyes.onchange = redraw;
+  const { rows: listed, draw } = playersPart("Players and their messages. Choose whom to follow.", "teams", playerRow, follow);
+  parts.push(draw, ({ frame: at }) => {
+    const { score, toAct, messages, players } = unpack(at);
+    scores.forEach((node, side) => (node.textContent = score[side]));
+    listed.forEach((row, player) => {
+      const id = data.ids[player];
+      row.classList.toggle("acting", id === toAct);
+      row.classList.toggle("absent", !players.some(({ name }) => name === id));
+      Object.assign(row.querySelector("code"), { hidden: !(id in messages), textContent: messages[id] ?? "" });
+    });
   });
 }
 
-function playerRow(frame, { name }) {
-  const [team, role] = name.split("_");
-  return element("div", { className: name === frame.toAct ? "row chosen" : "row" }, element("span", { className: `badge ${team}` }, palette.ROLE_LETTERS[role]),
-    element("span", { className: "name" }, spoken(name.slice(team.length + 1))), name in frame.messages ? element("code", {}, frame.messages[name]) : "");
-}
-
-function describe({ kind, player, killer, apples }) {
-  if (kind === "delivered") return `${spoken(player)} delivers ${apples}`;
-  return `${killer ? spoken(killer) : "a mine"} kills ${spoken(player)}`;
-}
-
-const redraw = start(12, (at) => {
-  const [frame, past] = [unpack(at), data.events.filter((event) => event.frame <= at).slice(-20).reverse()];
-  const isRecent = (event) => at - event.frame < 4;
-  byId("clock").textContent = `Turn ${frame.turn} of ${data.maxTurns}`;
-  drawBoard(frame, past.filter((event) => event.kind === "killed" && isRecent(event)));
-  scores.replaceChildren(...["white", "black"].map((team, index) => element("div", { className: "row" }, element("span", { className: `badge ${team}` }, team[0].toUpperCase()),
-    element("span", { className: "name" }, data.names[index]), element("span", { className: "score" }, frame.score[index]))));
-  chart(graph, series, Math.max(1, ...series.map(({ values }) => values.at(-1))), at);
-  const column = (team) => element("div", {}, ...frame.players.filter(({ name }) => name.startsWith(team)).map((player) => playerRow(frame, player)));
-  roster.replaceChildren(column("white"), column("black"));
-  log.replaceChildren(...past.map((event) => element("div", { className: isRecent(event) ? "now" : "" }, `Turn ${event.turn}: ${describe(event)}`)));
+start({
+  framesPerSecond: 12,
+  hasMovesWithinTurns: true,
+  board: {
+    width: cols + 0.3,
+    height: rows + 0.3,
+    cells: data.walls.flatMap((walls, row) => walls.map((_, col) => [row, col])),
+    centre: ([row, col]) => [col + 0.5 - cols / 2, row + 0.5 - rows / 2],
+  },
+  describeCell: ([row, col]) => ["", ", white's home", ", black's home"][data.homes[row][col] + 1],
+  chart: () => ({
+    heading: "Score: white dashed, black solid",
+    series: [0, 1].map((side) => ({ value: (frame) => pooled(data.frames[frame][1])[side], color: side ? theme.ink : theme.muted, dashed: !side })),
+  }),
+  legend: [
+    ...["eater", "explorer", "hunter", "ghost"].map((role) => [role, (...at) => drawToken(...at, `white_${role}`)]),
+    ["apple", drawApple], ["bonus", drawBonus], ["mine", drawMine], ["kill", burst], ["has the go", (...at) => disc(...at, palette.BONUS)],
+  ],
+  details: ({ message }) => (message === undefined ? [] : [element("code", {}, message)]),
+  cellOf, drawBoard, buildPanel,
 });

@@ -1,13 +1,11 @@
 """Smooth shapes on a picture of fixed size."""
 
-import functools
 import math
 from collections.abc import Iterable
-from typing import Any
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
-from leprechaun._text import printable
+from leprechaun.viewer._lettering import drawable, font
 from leprechaun.viewer._palette import INK, PAPER
 
 WIDTH, HEIGHT = 880, 560
@@ -16,11 +14,6 @@ MARGIN = 16
 # Pillow does not smooth edges, so everything is drawn larger and then shrunk.
 OVERSAMPLING = 2
 Point = tuple[float, float]
-
-
-@functools.lru_cache(64)
-def _font(size: int) -> Any:
-    return ImageFont.load_default(size)
 
 
 def regular(x: float, y: float, radius: float, corners: int) -> list[Point]:
@@ -58,8 +51,7 @@ class Canvas:
         self, x: float, y: float, text: str, size: float, fill: str = INK, anchor: str = "mm"
     ) -> None:
         if size >= 5:
-            font = _font(round(size * OVERSAMPLING))
-            self._draw.text(self._scaled([(x, y)])[0], printable(text), fill, font, anchor)
+            self._draw.text(self._scaled([(x, y)])[0], drawable(text), fill, font(round(size * OVERSAMPLING)), anchor)
 
     def finish(self, width: int = WIDTH) -> Image.Image:
         return self._image.reduce(OVERSAMPLING).crop((0, 0, width, HEIGHT))

@@ -1,3 +1,4 @@
+import json
 from collections.abc import Iterator
 from typing import Any, Protocol
 
@@ -15,3 +16,10 @@ class Recorded(Protocol):
     def turns(self) -> int: ...
 
     def positions(self) -> Iterator[Any]: ...
+
+    def to_json(self) -> str: ...
+
+
+def taped(replay: Recorded, *keys: str) -> Iterator[dict[str, Any]]:
+    """The tape's entries of these kinds. They hold what was tried, even where the rules refused it."""
+    return (entry for entry in json.loads(replay.to_json())["tape"] if not entry.keys().isdisjoint(keys))

@@ -66,6 +66,10 @@ impl PyBot {
         ))
     }
 
+    fn _probabilities(&mut self, view: &PyView) -> Option<Vec<f32>> {
+        self.0.probabilities(view.view())
+    }
+
     fn __repr__(&self) -> String {
         format!("<CELL bot {}>", self.0.name())
     }

@@ -62,6 +62,10 @@ impl PyBot {
         Ok((action.index(), message.map(String::from)))
     }
 
+    fn _probabilities(&mut self, view: &PyView) -> Option<Vec<f32>> {
+        self.blank.probabilities(view.0.view())
+    }
+
     fn __repr__(&self) -> String {
         format!("<PACS bot {}>", self.name())
     }

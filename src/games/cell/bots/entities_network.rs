@@ -13,8 +13,8 @@ use crate::policy::{Layer, Policy, relu};
 const ROOM: usize = 256;
 const WIDEST: usize = 96;
 /// How many numbers it reads of the player, a leprechaun, a route, a direction and a colour.
-const OWN: usize = 20;
-const TARGET: usize = 15;
+const OWN: usize = 29;
+const TARGET: usize = 27;
 const ROUTE: usize = 3;
 const STEP: usize = 6;
 const COLOR: usize = 9;

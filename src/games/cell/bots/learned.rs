@@ -10,7 +10,7 @@ use crate::games::cell::{
     Direction, Entities, ObsMode, Rates, Trade, TradeMode, View, features, read_move,
     write_features,
 };
-use crate::policy::{Policy, choose_parts};
+use crate::policy::{Policy, choose_parts, probabilities};
 use crate::{BuiltIn, Chance, Options, Result};
 
 const SHIPPED: &[u8] =
@@ -64,20 +64,25 @@ impl TryFrom<(Shared<Policy>, bool)> for Learned {
 }
 
 impl Learned {
-    fn act(&self, view: View, chance: &mut Chance) -> [i64; 7] {
-        let (mut parts, sizes, chance) =
-            ([0; 7], self.trade.action_sizes(), self.sample.then_some(chance));
+    /// Hands the logits and the mask to `read`.
+    fn think<T>(&self, view: View, read: impl FnOnce(&[f32], &[i8]) -> T) -> T {
         if let Some(network) = &self.entities {
             let mut mask = [0; MOST_LOGITS];
             self.trade.write_mask(view, &mut mask[..self.trade.mask_len()]);
-            choose_parts(&network.logits(&Entities::of(view)), &mask, sizes, chance, &mut parts);
-        } else {
-            let observe = |mask: &mut [i8], features: &mut [f32]| {
-                self.trade.write_mask(view, mask);
-                write_features(view, features);
-            };
-            self.policy.0.act(sizes, chance, observe, &mut parts);
+            return read(&network.logits(&Entities::of(view)), &mask);
         }
+        let observe = |mask: &mut [i8], features: &mut [f32]| {
+            self.trade.write_mask(view, mask);
+            write_features(view, features);
+        };
+        self.policy.0.think(observe, read)
+    }
+
+    pub(super) fn act(&self, view: View, chance: Option<&mut Chance>) -> [i64; 7] {
+        let mut parts = [0; 7];
+        self.think(view, |logits, mask| {
+            choose_parts(logits, mask, self.trade.action_sizes(), chance, &mut parts)
+        });
         parts
     }
 }
@@ -93,14 +98,20 @@ impl Strategy for Learned {
     }
 
     fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
-        read_move(&self.act(view, chance))
+        read_move(&self.act(view, self.sample.then_some(chance)))
+    }
+
+    fn probabilities(&self, view: View) -> Option<Vec<f32>> {
+        Some(self.think(view, |logits, mask| probabilities(&logits[..6], mask)))
     }
 
     fn choose_trade(&mut self, view: View, rates: &Rates, chance: &mut Chance) -> Trade {
         match &self.trader {
             Some(trader) => Bot::clone(trader).choose_trade_apart(view, rates),
             None if self.trade == TradeMode::Auto => auto_trade(view, rates),
-            None => self.trade.read_trade(&self.act(view, chance), view, rates),
+            None => {
+                self.trade.read_trade(&self.act(view, self.sample.then_some(chance)), view, rates)
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The built-in strategies. A new one is a file here, declared and listed in the table below.
 
+mod champion;
 mod detour;
 mod endgame;
 mod entities_network;
@@ -13,6 +14,7 @@ pub(super) mod race;
 mod random;
 mod reserves;
 mod search;
+mod temper;
 
 #[cfg(feature = "python")]
 pub(crate) use learned::entities_logits;
@@ -27,6 +29,11 @@ crate::core::strategy::strategies! {
     "planner" => planner::Planner,
     "search" => search::Search,
     "learned" => learned::Learned,
+    "stubborn" => temper::Stubborn,
+    "shy" => temper::Shy,
+    "spoiler" => temper::Spoiler,
+    "gambler" => temper::Gambler,
+    "champion" => champion::Champion,
 }
 
 trait Strategy: Sized {
@@ -43,12 +50,22 @@ trait Strategy: Sized {
     /// Called only when the player has a legal move.
     fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction;
 
+    /// Of each move, if a network decides.
+    fn probabilities(&self, _view: View) -> Option<Vec<f32>> {
+        None
+    }
+
     fn choose_trade(&mut self, view: View, rates: &Rates, _chance: &mut Chance) -> Trade {
         auto_trade(view, rates)
     }
 }
 
 impl Bot {
+    /// Of each move, if a network decides.
+    pub fn probabilities(&mut self, view: View) -> Option<Vec<f32>> {
+        dispatch!(self, mind => mind.probabilities(view))
+    }
+
     #[inline(always)]
     pub fn choose_move(&mut self, view: View) -> Direction {
         if view.legal_moves().is_empty() {

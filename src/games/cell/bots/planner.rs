@@ -3,6 +3,7 @@ use std::array::from_fn;
 use serde::{Deserialize, Serialize};
 
 use super::race::{FAR, LANES, Lanes, Race, contention, usual_walk};
+use super::temper::Temper;
 use super::{Strategy, auto_trade, detour, endgame, paths};
 use crate::games::cell::{Cell, Direction, Rates, Sack, Trade, View};
 use crate::{Chance, Options, Result};
@@ -24,6 +25,7 @@ const MOST_IDLE: f32 = 0.4;
 /// Plans the next few leprechauns, and what the walks to them will cost.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Planner {
+    temper: Temper,
     lookahead: bool,
     reserves: bool,
     races: bool,
@@ -37,6 +39,7 @@ pub struct Planner {
 impl Strategy for Planner {
     fn new(options: &mut Options) -> Result<Self> {
         Ok(Self {
+            temper: Temper::of(options.name()),
             lookahead: options.take("lookahead", true)?,
             reserves: options.take("reserves", true)?,
             races: options.take("races", true)?,
@@ -58,6 +61,10 @@ impl Strategy for Planner {
     fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
         let race = Race::new(view);
         self.back_off(view, &race, chance);
+        let spite = self.temper.spite(view, &race);
+        if let Some((first, _)) = spite.and_then(|target| paths::affordable(view, target)) {
+            return first;
+        }
         let mut costs = self.judge(view, &race, view.sack().total());
         // Ways are worked out only for the leprechauns that still look best.
         let mut ways = [None; LANES];
@@ -106,7 +113,7 @@ impl Planner {
     /// The turns that going for each leprechaun first would cost. Infinite for one not worth trying.
     fn judge(&self, view: View, race: &Race, marbles: i64) -> [f32; LANES] {
         let own = race.distances(view.cell());
-        let rivals = if self.races { race.rival_arrivals() } else { [FAR; LANES] };
+        let rivals = if self.races { self.temper.ranges(race) } else { [FAR; LANES] };
         let [second, third] =
             if self.lookahead { endgame::needs_more_than(view, marbles) } else { [0.0; 2] };
         // The walk to a leprechaun that has yet to appear.
@@ -136,7 +143,7 @@ impl Planner {
                 );
             }
             let tie = if own[first] == rivals[first] && !race.rivals().contains(&view.cell()) {
-                usual
+                usual * self.temper.tie_aversion()
             } else {
                 0.0
             };
@@ -194,7 +201,8 @@ impl Planner {
             steps * map.terrain().share[c]
                 + (0.4 + caution * contention.min(1.0)) * map.terrain().run[c]
         });
-        let scale = (MOST_IDLE * total as f32 / margin.iter().sum::<f32>()).min(1.0);
+        let scale =
+            (MOST_IDLE * total as f32 / margin.iter().sum::<f32>()).min(1.0) * self.temper.margin();
         Sack(from_fn(|c| {
             planned.0[c].max((0.3 * planned.0[c] as f32 + margin[c] * scale + 0.5) as i64)
         }))

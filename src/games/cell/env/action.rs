@@ -64,13 +64,7 @@ impl TradeMode {
             Self::Portfolio => portfolio_trade(view.sack(), rates, &six(1), view.settings().goal()),
             Self::Exact => Trade { give: six(1), request: six(7) },
             Self::Reserves => {
-                let goal = view.settings().goal();
-                best_trade(
-                    view.sack(),
-                    rates,
-                    &Sack(six(1).0.map(|level| kept(level as usize, goal))),
-                    goal,
-                )
+                best_trade(view.sack(), rates, &read_reserves(action, view), view.settings().goal())
             }
         }
     }
@@ -133,4 +127,9 @@ const fn after_a_move<const N: usize>(size: i64) -> [i64; N] {
 #[inline(always)]
 pub(crate) fn read_move(action: &[i64]) -> Direction {
     Direction::ALL[action[0] as usize]
+}
+
+/// What an action of `TradeMode::Reserves` keeps.
+pub(crate) fn read_reserves(action: &[i64], view: View) -> Sack {
+    Sack(from_fn(|c| kept(action[1 + c] as usize, view.settings().goal())))
 }

@@ -6,8 +6,10 @@ use std::array::from_fn;
 
 use crate::batch::{Dtype, FEATURES, Field, Label, Row, flag};
 use crate::games::cell::bots::paths;
-use crate::games::cell::bots::race::{FAR, LANES, Race, contention};
-use crate::games::cell::{Cell, Color, Direction, Phase, Sack, View, winning_trade};
+use crate::games::cell::bots::race::{FAR, LANES, Lanes, Race, contention, least};
+use crate::games::cell::{
+    Cell, Color, Direction, Moves, NOWHERE, Phase, Sack, Status, View, winning_trade,
+};
 
 const RIVALS: usize = LANES - 1;
 /// Steps and marbles are counted in units of this many, so that usual values are near 1.
@@ -16,14 +18,20 @@ const UNIT: f32 = 8.0;
 const MOST: f32 = 4.0;
 /// Steps beyond which a lead, or a lag, makes no difference.
 const DECISIVE: f32 = 3.0;
+/// A rate is uniform from 1 to 2.
+const RATE_OVER_DEVIATION: f32 = 5.196;
+/// Where the groups of numbers start, among the player's own and among a leprechaun's.
+const STANDING: usize = 14;
+const CONTEST: usize = 15;
+const OFFSET: usize = 27;
 
 #[derive(Default)]
 pub(crate) struct Entities {
-    pub own: [f32; 14],
+    pub own: [f32; 23],
     /// Nearest first, as are the rivals.
-    pub leprechauns: [[f32; 17]; LANES],
+    pub leprechauns: [[f32; 29]; LANES],
     pub leprechaun_mask: [i8; LANES],
-    pub rivals: [[f32; 6]; RIVALS],
+    pub rivals: [[f32; 7]; RIVALS],
     pub rival_mask: [i8; RIVALS],
     pub directions: [[f32; 12]; 6],
     pub colors: [[f32; 7]; 6],
@@ -70,6 +78,9 @@ impl Entities {
                 1.0,
             ),
             (&["marbles", "rivals", "leprechauns", "contention", "side"], 0.0, MOST),
+            (&["trades", "most_trades", "mean_trades", "leader_to_leprechaun"], 0.0, MOST),
+            (&["rivals_won", "rivals_ahead", "rivals_level", "concentration"], 0.0, 1.0),
+            (&["certainty"], -1.0, 1.0),
         ]);
         let leprechauns = labels(&[
             (&["nearness"], 0.0, 1.0),
@@ -80,11 +91,15 @@ impl Entities {
             (&["really_ahead", "real_tie"], 0.0, 1.0),
             (&["onward", "onward_to_win", "detour"], 0.0, MOST),
             (&["off_centre", "reachable", "strain", "least_left"], 0.0, 1.0),
+            (&["pursuit_lead"], -1.0, 1.0),
+            (&["pursuit_ahead", "pursuit_tie", "new"], 0.0, 1.0),
+            (&["second_lead", "rival_preference", "rival_trades_ahead"], -1.0, 1.0),
+            (&["rival_trades", "claims", "room", "options", "rival_onward"], 0.0, MOST),
             (&["rows", "cols"], -MOST, MOST),
         ]);
         let rivals = labels(&[
             (&["nearness", "same_target"], 0.0, 1.0),
-            (&["distance", "to_leprechaun"], 0.0, MOST),
+            (&["distance", "to_leprechaun", "trades"], 0.0, MOST),
             (&["rows", "cols"], -MOST, MOST),
         ]);
         let directions = labels(&[
@@ -151,17 +166,19 @@ impl Entities {
     pub fn of(view: View) -> Self {
         let (mut entities, race) = (Self::default(), Race::new(view));
         entities.describe_own(view);
+        entities.describe_standing(view, &race);
         entities.describe_colors(view);
         entities.describe_directions(view, &race);
         entities.describe_rivals(view, &race);
         entities.describe_leprechauns(view, &race);
+        entities.describe_contests(view, &race);
         entities
     }
 
     fn describe_own(&mut self, view: View) {
         let (sack, goal, rates) = (view.sack(), view.settings().goal(), view.rates());
         let turns_left = view.turns_left() as f32;
-        self.own = [
+        self.own[..STANDING].copy_from_slice(&[
             flag(rates.is_some()),
             flag(rates.is_some_and(|rates| {
                 winning_trade(sack, rates, rates.value(sack), goal).is_some()
@@ -180,7 +197,33 @@ impl Entities {
             units(view.leprechauns().len() as u32),
             contention(view).min(MOST),
             units(view.map().side() as u32),
-        ];
+        ]);
+    }
+
+    /// Sacks are hidden, so trades are the best sign of who leads.
+    fn describe_standing(&mut self, view: View, race: &Race) {
+        let trades = |runner: usize| view.record(race.seats[runner]).trades;
+        let (own, rivals) = (trades(0), (1..race.count).map(trades));
+        let share = |count: usize| count as f32 / (view.players() - 1).max(1) as f32;
+        let winners = (0..view.players())
+            .filter(|&seat| seat != view.player() && view.status(seat) == Status::Won);
+        let leader = (1..race.count).rev().max_by_key(|&runner| trades(runner));
+        let (sack, goal) = (view.sack().0.map(|count| count as f32), view.settings().goal() as f32);
+        // What the next offer will leave to spare after a win, in its standard deviations.
+        let spread = sack.iter().map(|count| (count - goal) * (count - goal)).sum::<f32>().sqrt();
+        let certainty =
+            RATE_OVER_DEVIATION * (sack.iter().sum::<f32>() - 6.0 * goal) / spread.max(1.0);
+        self.own[STANDING..].copy_from_slice(&[
+            units(own),
+            units(rivals.clone().max().unwrap_or(0)),
+            units(rivals.clone().map(f32::from).sum::<f32>() / (race.count - 1).max(1) as f32),
+            leader.map_or(0.0, |runner| units(least(race.distances(race.runners[runner])).0)),
+            share(winners.count()),
+            share(rivals.clone().filter(|&theirs| theirs > own).count()),
+            share(rivals.filter(|&theirs| theirs == own).count()),
+            sack.into_iter().fold(0.0, f32::max) / sack.iter().sum::<f32>().max(1.0),
+            (certainty / DECISIVE).clamp(-1.0, 1.0),
+        ]);
     }
 
     fn describe_colors(&mut self, view: View) {
@@ -232,6 +275,7 @@ impl Entities {
                 flag((0..race.targets).any(|lane| theirs[lane] == least && own[lane] == nearest)),
                 units(steps),
                 units(least),
+                units(view.record(race.seats[1 + index]).trades),
                 units(rival.row - here.row),
                 units(rival.col - here.col),
             ];
@@ -264,7 +308,7 @@ impl Entities {
             let ([lead, ahead, tie], [real_lead, really_ahead, real_tie]) =
                 (race_features(own[lane], rival), race_features(own[lane], arrivals[lane]));
             self.leprechaun_mask[lane] = 1;
-            self.leprechauns[lane] = [
+            self.leprechauns[lane][..CONTEST].copy_from_slice(&[
                 1.0 / f32::from(own[lane]),
                 units(own[lane]),
                 lead,
@@ -280,9 +324,9 @@ impl Entities {
                 flag(way.is_some()),
                 (0..6).map(|c| cost.0[c] as f32 * scarcity[c]).sum::<f32>().min(1.0),
                 (0..6).filter(|&c| cost.0[c] > 0).map(|c| left[c].max(0.0)).fold(1.0, f32::min),
-                units(target.row - here.row),
-                units(target.col - here.col),
-            ];
+            ]);
+            self.leprechauns[lane][OFFSET..]
+                .copy_from_slice(&[units(target.row - here.row), units(target.col - here.col)]);
             self.costs[lane] = from_fn(|c| [units(cost.0[c] as f32), left[c]]);
             self.routes[lane] = Direction::ALL.map(|first| {
                 let gain = direct.1 as f32 - here.step(first).distance(target) as f32;
@@ -291,6 +335,63 @@ impl Entities {
                     && (is_best || gain > 0.0 && fits_after(view, first, target, &prices));
                 [gain, flag(is_affordable), flag(is_best)]
             });
+        }
+    }
+
+    /// What the rivals have in mind, as far as their places and their last steps tell.
+    fn describe_contests(&mut self, view: View, race: &Race) {
+        let steps: [Lanes; LANES] = from_fn(|runner| race.distances(race.runners[runner]));
+        let nearest = steps.map(least);
+        let before: [Option<Lanes>; LANES] = from_fn(|runner| {
+            let (cell, record) = (race.runners[runner], view.record(race.seats[runner]));
+            // A step onto a leprechaun says nothing of the next.
+            let way =
+                Moves(record.last_step).iter().next().filter(|_| record.sent_to == NOWHERE)?;
+            let next = cell.step(way);
+            Some(race.distances(Cell::new(2 * cell.row - next.row, 2 * cell.col - next.col)))
+        });
+        let (own, arrivals, side) = (steps[0], race.rival_arrivals(), view.map().side() as i16);
+        let trades = |runner: usize| f32::from(view.record(race.seats[runner]).trades);
+        let capped = |lead: f32| (lead / DECISIVE).clamp(-1.0, 1.0);
+        for lane in 0..race.targets {
+            let (is_new, legs, rivals) =
+                (view.is_new(race.target(lane)), race.distances(race.target(lane)), 1..race.count);
+            let soonest = |counts: &dyn Fn(usize) -> bool| {
+                rivals
+                    .clone()
+                    .filter(|&rival| counts(rival))
+                    .map(|rival| steps[rival][lane])
+                    .fold(FAR, i16::min)
+            };
+            let other =
+                |steps: &Lanes| least(from_fn(|next| if next == lane { FAR } else { steps[next] }));
+            let first = rivals.clone().min_by_key(|&rival| steps[rival][lane]);
+            let pursues = |rival: usize| {
+                is_new || before[rival].is_none_or(|before| before[lane] > steps[rival][lane])
+            };
+            let [lead, ahead, tie] = race_features(own[lane], soonest(&pursues));
+            let elsewhere =
+                rivals.clone().map(|rival| other(&steps[rival])).filter(|&(steps, _)| steps < FAR);
+            let open = (0..race.targets)
+                .filter(|&next| next != lane && own[lane] + legs[next] <= arrivals[next]);
+            self.leprechauns[lane][CONTEST..OFFSET].copy_from_slice(&[
+                lead,
+                ahead,
+                tie,
+                flag(is_new),
+                capped((soonest(&|rival| Some(rival) != first) - own[lane]).into()),
+                first.map_or(0.0, |rival| {
+                    capped((other(&steps[rival]).0 - steps[rival][lane]).into())
+                }),
+                first.map_or(0.0, |rival| capped(trades(rival) - trades(0))),
+                first.map_or(0.0, |rival| units(trades(rival))),
+                rivals.clone().filter(|&rival| steps[rival][lane] == nearest[rival].0).count()
+                    as f32
+                    / 2.0,
+                units(elsewhere.clone().map(|(_, next)| legs[next]).fold(2 * side, i16::min)),
+                open.map(|next| 1.0 / f32::from(legs[next]).sqrt()).sum::<f32>().min(MOST),
+                units(elsewhere.map(|(steps, next)| steps + legs[next]).fold(3 * side, i16::min)),
+            ]);
         }
     }
 }

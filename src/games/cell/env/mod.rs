@@ -10,7 +10,7 @@ mod scoring;
 mod state;
 
 pub use action::TradeMode;
-pub(crate) use action::read_move;
+pub(crate) use action::{read_move, read_reserves};
 pub use encoding::{Illegal, Modes, ObsMode};
 pub(crate) use entities::Entities;
 pub use episode::Guest;

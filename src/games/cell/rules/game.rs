@@ -155,6 +155,8 @@ impl Game {
         let sack = trade.apply(&player.sack);
         let (position, gained) = (player.cell.into(), sack.total() - player.sack.total());
         self.pieces.set_sack(&self.map, seat, sack);
+        let record = self.pieces.record(seat);
+        record.trades = record.trades.saturating_add(1);
         self.events.push(Event::Traded { player: seat as u8, position, gained });
         if sack.least() >= self.settings.goal() {
             self.leave(seat, Status::Won, Event::Won { player: seat as u8 });
@@ -169,6 +171,7 @@ impl Game {
             if self.pieces.has_leprechaun(&self.map, visited) {
                 let free = self.draw_free_cell();
                 self.pieces.move_leprechaun(&self.map, visited, free);
+                self.pieces.record(seat).sent_to = free;
             }
         }
     }

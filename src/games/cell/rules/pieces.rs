@@ -10,15 +10,27 @@ named! {
     Status "a status" { Playing "playing", Won "won", Stuck "stuck", Disqualified "disqualified" }
 }
 
+/// What everybody has seen a player do.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Record {
+    /// It stops at 255.
+    pub trades: u8,
+    /// The set of its last direction, which is empty before its first move.
+    pub last_step: u8,
+    /// Where the leprechaun that it met on its last move has reappeared, or `NOWHERE`.
+    pub sent_to: Cell,
+}
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Player {
     pub sack: Sack,
-    /// Where it stands, or last stood.
-    pub cell: Cell,
-    pub status: Status,
-    pub exit_turn: u32,
     #[serde(skip)]
     packed_sack: PackedSack,
+    /// Where it stands, or last stood.
+    pub cell: Cell,
+    pub exit_turn: u32,
+    pub record: Record,
+    pub status: Status,
     #[serde(skip)]
     legal: Moves,
 }
@@ -27,7 +39,8 @@ impl Player {
     #[inline(always)]
     pub fn new(cell: Cell, sack: Sack) -> Self {
         let (packed_sack, legal) = Default::default();
-        Self { sack, cell, status: Status::Playing, exit_turn: 0, packed_sack, legal }
+        let record = Record { trades: 0, last_step: 0, sent_to: NOWHERE };
+        Self { sack, cell, status: Status::Playing, exit_turn: 0, record, packed_sack, legal }
     }
 
     #[inline(always)]
@@ -184,6 +197,7 @@ impl Pieces {
         let toll = map.toll(cell);
         player.packed_sack.0 -= u64::from(player.sack.0[toll] <= 255) * PackedSack::one(toll);
         player.sack.0[toll] -= 1;
+        (player.record.last_step, player.record.sent_to) = (step.0, NOWHERE);
         (player.cell, player.legal) = (cell, map.payable_moves(cell, player.packed_sack));
         self.arrive(map, seat, cell);
     }
@@ -191,6 +205,11 @@ impl Pieces {
     #[inline(always)]
     pub fn set_sack(&mut self, map: &Map, seat: usize, sack: Sack) {
         self.players[seat].set_sack(map, sack);
+    }
+
+    #[inline(always)]
+    pub fn record(&mut self, seat: usize) -> &mut Record {
+        &mut self.players[seat].record
     }
 
     #[inline(always)]

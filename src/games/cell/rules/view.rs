@@ -1,4 +1,4 @@
-use super::pieces::Player;
+use super::pieces::{Player, Record};
 use crate::core::chance::{Chance, Stream};
 use crate::games::cell::{
     Cell, Game, Map, Moves, PackedSack, Phase, Rates, Sack, Settings, Status,
@@ -76,6 +76,24 @@ impl<'a> View<'a> {
 
     pub fn status(self, player: usize) -> Status {
         self.game.status(player)
+    }
+
+    pub(crate) fn record(self, player: usize) -> Record {
+        self.game.pieces.players()[player].record
+    }
+
+    /// Whether the leprechaun on this cell has appeared since the last moves.
+    pub(crate) fn is_new(self, leprechaun: Cell) -> bool {
+        // One who is stuck leaves in the turn after its last move.
+        let has_just_moved = |player: &Player| {
+            player.is_playing()
+                || player.exit_turn == self.turn() + u32::from(player.status == Status::Stuck)
+        };
+        let players = self.game.pieces.players();
+        self.phase() != Phase::Trade
+            && players
+                .iter()
+                .any(|player| player.record.sent_to == leprechaun && has_just_moved(player))
     }
 
     /// Where the other players that are still in the game stand.

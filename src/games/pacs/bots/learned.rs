@@ -6,7 +6,7 @@ use crate::core::error::Error;
 use crate::core::sharing::Shared;
 use crate::games::pacs::env::{action, features};
 use crate::games::pacs::{Decision, ObsMode, Role, Settings, View};
-use crate::policy::Policy;
+use crate::policy::{Policy, choose_parts, probabilities};
 use crate::{Chance, Options, Result};
 
 const SHIPPED: &[u8] =
@@ -76,17 +76,26 @@ impl Strategy for Learned {
         if !self.plays[view.id().role() as usize] {
             return self.understudy.decide(view, chance);
         }
-        let mut parts = [0; 4];
+        let (mut parts, sizes, chance) =
+            ([0; 4], action::action_sizes(self.talk), self.sample.then_some(chance));
+        self.think(view, |logits, mask| choose_parts(logits, mask, sizes, chance, &mut parts));
+        action::read_action(&parts, view)
+    }
+
+    fn probabilities(&self, view: View) -> Option<Vec<f32>> {
+        let moves = action::mask_len(false);
+        self.plays[view.id().role() as usize]
+            .then(|| self.think(view, |logits, mask| probabilities(&logits[..moves], mask)))
+    }
+}
+
+impl Learned {
+    /// Hands the logits and the mask to `read`.
+    fn think<T>(&self, view: View, read: impl FnOnce(&[f32], &[i8]) -> T) -> T {
         let observe = |mask: &mut [i8], features: &mut [f32]| {
             action::write_mask(view.legal_actions(), view.can_talk(), mask);
             features::write_features(view, self.senders, features);
         };
-        self.policy.0.act(
-            action::action_sizes(self.talk),
-            self.sample.then_some(chance),
-            observe,
-            &mut parts,
-        );
-        action::read_action(&parts, view)
+        self.policy.0.think(observe, read)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Each player has a bot of its own, so team-mates share nothing but their messages.
 
+mod doctrine;
 mod greedy;
 mod learned;
 mod messages;
@@ -18,6 +19,8 @@ crate::core::strategy::strategies! {
     "greedy" => greedy::Greedy,
     "tactician" => tactician::Tactician,
     "learned" => learned::Learned,
+    "raider" => doctrine::Raider,
+    "guardian" => doctrine::Guardian,
 }
 
 trait Strategy: Sized {
@@ -31,11 +34,21 @@ trait Strategy: Sized {
         0
     }
 
+    /// Of each move, if a network decides.
+    fn probabilities(&self, _view: View) -> Option<Vec<f32>> {
+        None
+    }
+
     /// Called only when the player has the go.
     fn decide(&mut self, view: View, chance: &mut Chance) -> Decision;
 }
 
 impl Bot {
+    /// Of each move, if a network decides.
+    pub fn probabilities(&mut self, view: View) -> Option<Vec<f32>> {
+        dispatch!(self, mind => mind.probabilities(view))
+    }
+
     #[inline(always)]
     pub fn decide(&mut self, view: View) -> Decision {
         if view.is_newborn() {

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::doctrine::{Doctrine, Post};
 use super::notes::{Kind, Note, Notes};
 use super::positioning::Path;
 use super::{Strategy, messages, positioning};
@@ -12,8 +13,6 @@ const ZONES: usize = 5;
 const WAYPOINTS_TRIED: usize = 6;
 /// Steps beyond which a reported victim will be gone before anybody gets there.
 const CHASE_RANGE: u32 = 12;
-/// What one more apple may add to the way home.
-const TURNS_PER_APPLE: f32 = 2.0;
 /// In choosing an apple, the way back counts less than the way there, as more apples will follow.
 const WEIGHT_OF_RETURN: f32 = 0.3;
 /// Mines go this near to the other team's homes, or further out when bonuses pile up.
@@ -31,30 +30,35 @@ pub struct Tactician {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Memory {
+    doctrine: Doctrine,
     notes: Notes,
     /// The turn of the last go.
     turn: Option<u32>,
     waypoint: Option<Spot>,
-    /// A goal, and the steps of this go that were chosen for it.
-    plan: Option<(Spot, Path)>,
+    /// A goal, the steps of this go that were chosen for it, and where they start. An adviser's
+    /// player may have gone elsewhere.
+    plan: Option<(Spot, Path, Spot)>,
     /// One more than the turn of the last visit.
     visits: [[u32; ZONES]; ZONES],
 }
 
 clone_in_place!(Tactician { talk, mines, memory });
-clone_in_place!(Memory { notes, turn, waypoint, plan, visits });
+clone_in_place!(Memory { doctrine, notes, turn, waypoint, plan, visits });
 
 impl Strategy for Tactician {
     fn new(options: &mut Options) -> Result<Self> {
         Ok(Self {
             talk: options.take("talk", true)?,
             mines: options.take("mines", true)?,
-            memory: Box::default(),
+            memory: Box::new(Memory {
+                doctrine: Doctrine::of(options.name()),
+                ..Memory::default()
+            }),
         })
     }
 
     fn forget(&mut self) {
-        let Memory { notes, turn, waypoint, plan, visits } = &mut *self.memory;
+        let Memory { notes, turn, waypoint, plan, visits, .. } = &mut *self.memory;
         notes.clear();
         (*turn, *waypoint, *plan, *visits) = Default::default();
     }
@@ -106,13 +110,14 @@ impl Memory {
     fn next_step(&mut self, view: View, is_news: bool, chance: &mut Chance) -> Option<Direction> {
         let is_open =
             |path: Path| path.first().is_none_or(|way| view.legal_actions().moves.contains(way));
-        let still_good =
-            self.plan.filter(|&(goal, path)| !is_news && goal != view.spot() && is_open(path));
-        let (goal, path) = still_good.unwrap_or_else(|| {
+        let still_good = self.plan.filter(|&(goal, path, start)| {
+            !is_news && goal != view.spot() && start == view.spot() && is_open(path)
+        });
+        let (goal, path) = still_good.map(|(goal, path, _)| (goal, path)).unwrap_or_else(|| {
             let goal = self.target(view).unwrap_or_else(|| self.roam(view, chance));
             (goal, positioning::plan(view, &self.notes, goal, chance))
         });
-        self.plan = Some((goal, path.rest()));
+        self.plan = path.first().map(|way| (goal, path.rest(), view.spot().step(way)));
         path.first()
     }
 
@@ -199,11 +204,8 @@ impl Memory {
         let best = apples.min_by(|a, b| {
             (a.0.0 + WEIGHT_OF_RETURN * a.0.1).total_cmp(&(b.0.0 + WEIGHT_OF_RETURN * b.0.1))
         });
-        let patience = if self.notes.of(Kind::Ghost).is_empty() {
-            TURNS_PER_APPLE
-        } else {
-            TURNS_PER_APPLE / 2.0
-        };
+        let patience = self.doctrine.patience()
+            / if self.notes.of(Kind::Ghost).is_empty() { 1.0 } else { 2.0 };
         let in_time = |turns: f32| turns + 2.0 < view.turns_left() as f32;
         match best {
             Some((_, apple)) if load == 0 => Some(apple),
@@ -218,8 +220,7 @@ impl Memory {
         }
     }
 
-    /// With no target: the explorer scouts, ghosts lurk where the other eater must pass, and the
-    /// hunter patrols round its own eater.
+    /// With no target: the eater and the explorer scout, and the killers patrol round their posts.
     fn roam(&mut self, view: View, chance: &mut Chance) -> Spot {
         let (maze, id, here) = (view.maze(), view.id(), view.spot());
         let distance = |from: Spot, to: Spot| maze.way(id.team(), from, to).distance() as f32;
@@ -234,15 +235,21 @@ impl Memory {
             let spot = chance.pick(maze.ground());
             let staleness =
                 (view.turn() + 1).saturating_sub(*self.visit(view, spot)).min(12) as f32;
-            let merit = match id.role() {
-                Role::Eater => staleness - distance(here, spot),
-                Role::Explorer => staleness - 0.3 * distance(here, spot),
-                Role::Ghost => {
-                    0.5 * staleness
-                        - 0.3 * distance(here, spot)
-                        - steps_from_other_home(view, spot) as f32
+            let walk = distance(here, spot);
+            let merit = match (id.role(), self.doctrine.post(id.role())) {
+                (Role::Eater, _) => staleness - walk,
+                (Role::Explorer, _) | (_, Post::Anywhere) => staleness - 0.3 * walk,
+                (_, Post::OtherHome) => {
+                    0.5 * staleness - 0.3 * walk - steps_from_other_home(view, spot) as f32
                 }
-                Role::Hunter => 0.5 * staleness - eater.map_or(0.0, |eater| distance(eater, spot)),
+                (_, Post::OwnHome) => {
+                    0.5 * staleness
+                        - 0.3 * walk
+                        - maze.way_home(id.team(), spot).0.distance() as f32
+                }
+                (_, Post::OwnEater) => {
+                    0.5 * staleness - eater.map_or(0.0, |eater| distance(eater, spot))
+                }
             };
             if merit > best.0 && spot != here {
                 best = (merit, spot);

@@ -1,0 +1,167 @@
+"""`arena.benchmark`: a small tournament for each task and each player."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leprechaun import _suites
+from leprechaun._files import exclusively
+from leprechaun._games import game_called
+from leprechaun._players import name_of
+from leprechaun._recipe import as_list
+from leprechaun._runs import RUN, Run
+from leprechaun._suites import Task
+from leprechaun._text import unknown
+from leprechaun.arena._plan import Plan, Row
+from leprechaun.arena._scores import Played, Scores
+from leprechaun.arena._tournament import check_venue, play_out
+
+
+def benchmark(
+    players: Any,
+    suite: str,
+    *,
+    tasks: Sequence[str] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    threads: int | None = None,
+    ray: str | None = None,
+    progress: bool = True,
+    move_seconds: float | None = None,
+) -> Scores:
+    """Scores one method on a suite.
+
+    Args:
+        players: A player of any kind, or a list of them, which are the training seeds of one method.
+            One of them may also be a folder of runs of `train --task`, or a dict by the tasks' names.
+        suite: `"cell-v0"` or `"pacs-v0"`.
+        tasks: Only these. By default, all.
+        out: A `.json` file for the scores. Games are kept in a folder beside it, and are not played again.
+        threads: Games at a time. By default, one a core.
+        ray: The address of a Ray cluster to play on instead.
+        progress: Whether to show a progress bar.
+        move_seconds: How long a Python player may take over one answer before it forfeits the game.
+    """
+    chosen = _chosen(suite, tasks)
+    players = list(players) if isinstance(players, list | tuple) else [players]
+    if not players:
+        raise ValueError("a benchmark needs at least one player")
+    check_venue(threads, ray, move_seconds)
+    by_task = [_by_task(player, suite, chosen) for player in players]
+    plans = [[_plan(task, each[task.name], move_seconds) for each in by_task] for task in chosen]
+    with _folder_of_games(out) as folder:
+
+        def play(task: Task, plan: Plan) -> Played:
+            file = folder and folder / f"{task.name.replace('/', '-')}-{_digest(plan)}.csv"
+            return _played(task, plan, play_out(plan, file, threads, ray, progress, task.name))
+
+        played = [
+            [play(task, plan) for plan in each] for task, each in zip(chosen, plans, strict=True)
+        ]
+        scores = Scores.of(suite, list(map(_name, players)), chosen, played)
+        if out is not None:
+            scores.save(out)
+    return scores
+
+
+def _chosen(suite: str, names: Sequence[str] | None) -> list[Task]:
+    tasks = _suites.suite(suite)
+    if names is None:
+        return list(tasks)
+    if not (wanted := {_full_name(suite, name) for name in as_list(names)}):
+        raise ValueError("tasks must name at least one task")
+    return [task for task in tasks if task.name in wanted]
+
+
+def _full_name(suite: str, name: str) -> str:
+    short = [task.name.removeprefix(f"{suite}/") for task in _suites.suite(suite)]
+    if (given := str(name).removeprefix(f"{suite}/")) not in short:
+        raise ValueError(f"{suite}: {unknown('task', given, short)}")
+    return f"{suite}/{given}"
+
+
+def _name(player: Any) -> str:
+    return (
+        ", ".join(map(name_of, player.values())) if isinstance(player, Mapping) else name_of(player)
+    )
+
+
+def _by_task(player: Any, suite: str, tasks: Sequence[Task]) -> dict[str, Any]:
+    """Tasks that are trained alike can share a player."""
+    if isinstance(player, Mapping):
+        given = {_full_name(suite, name): each for name, each in player.items()}
+    elif not (given := _runs_in(player, game_called(tasks[0].game).strategies)):
+        return {task.name: player for task in tasks}
+    found = {}
+    for task in tasks:
+        alike = [
+            other.name
+            for other in (task, *_suites.suite(suite))
+            if other.name in given and (other.settings, other.steps) == (task.settings, task.steps)
+        ]
+        if not alike:
+            raise ValueError(
+                f"{_name(player)} has no player for {task.name}: add one, or choose tasks"
+            )
+        found[task.name] = given[alike[0]]
+    return found
+
+
+def _runs_in(folder: Any, strategies: Sequence[str]) -> dict[str, Path]:
+    if (
+        not isinstance(folder, str | os.PathLike)
+        or folder in strategies
+        or Path(folder, RUN).exists()
+    ):
+        return {}
+    runs: dict[str, Path] = {}
+    for path in sorted(Path(folder).glob(f"*/{RUN}")):
+        if (task := Run.load(path.parent).task) and runs.setdefault(
+            task, path.parent
+        ) != path.parent:
+            raise ValueError(
+                f"{runs[task]} and {path.parent} are both runs of {task}: name each as a player"
+            )
+    return runs
+
+
+def _plan(task: Task, player: Any, move_seconds: float | None) -> Plan:
+    game, numbers = game_called(task.game), dict(task.test_settings)
+    board = numbers.pop(game.board_setting)
+    opponents = [
+        name for setting in game.seat_settings for name in as_list(numbers.pop(setting, []))
+    ]
+    entrants = {"player": player} | {
+        f"{name} {seat}": name for seat, name in enumerate(opponents, 1)
+    }
+    return Plan(task.game, entrants, board, [numbers], task.seeds, len(entrants), move_seconds)
+
+
+def _digest(plan: Plan) -> str:
+    """Games are kept under the player's fingerprint, so a changed player plays them afresh."""
+    return plan.entrants[0].fingerprint + (f"-{plan.move_seconds:g}s" if plan.move_seconds else "")
+
+
+def _played(task: Task, plan: Plan, rows: Sequence[Row]) -> Played:
+    seats = [plan.tables[row["index"] % len(plan.tables)].seats.index(0) for row in rows]
+    figures = list(map(task._figure.of, rows, seats))
+    errors = [row[f"error_{seat}"] for row, seat in zip(rows, seats, strict=True)]
+    return Played(np.reshape(figures, (len(task.seeds), -1)), list(filter(None, errors)))
+
+
+@contextlib.contextmanager
+def _folder_of_games(out: str | os.PathLike[str] | None) -> Iterator[Path | None]:
+    if out is None:
+        yield None
+        return
+    path = Path(out)
+    if path.suffix.lower() != ".json":
+        raise ValueError(f"{out}: scores go to a .json file")
+    with exclusively(path):
+        if path.exists() and path.stat().st_size:
+            Scores.load(path)  # any other file is not ours to replace
+        path.with_suffix(".games").mkdir(exist_ok=True)
+        yield path.with_suffix(".games")

@@ -1,0 +1,80 @@
+//! The habits that set `planner`'s variants apart.
+
+use std::array::from_fn;
+
+use serde::{Deserialize, Serialize};
+
+use super::planner::Planner;
+use super::race::{FAR, LANES, Lanes, Race, least, lowest};
+use crate::games::cell::{Cell, View};
+
+pub type Stubborn = Planner;
+pub type Shy = Planner;
+pub type Spoiler = Planner;
+pub type Gambler = Planner;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Temper {
+    Even,
+    /// Never gives way in a tie.
+    Stubborn,
+    /// Goes only for leprechauns that nobody contests.
+    Shy,
+    /// Takes or scares off the leprechaun of whoever has traded most.
+    Spoiler,
+    /// Keeps thin reserves.
+    Gambler,
+}
+
+impl Temper {
+    pub fn of(strategy: &str) -> Self {
+        match strategy {
+            "stubborn" => Self::Stubborn,
+            "shy" => Self::Shy,
+            "spoiler" => Self::Spoiler,
+            "gambler" => Self::Gambler,
+            _ => Self::Even,
+        }
+    }
+
+    /// The most steps from which it enters the race for each leprechaun.
+    pub fn ranges(self, race: &Race) -> Lanes {
+        let nearest_rival = |range: fn(Lanes) -> Lanes| {
+            let ranges = race.rivals().iter().map(|&rival| range(race.distances(rival)));
+            ranges.fold([FAR; LANES], lowest)
+        };
+        match self {
+            // A rival contests its nearest leprechaun even from a step behind.
+            Self::Shy => nearest_rival(|steps| {
+                let nearest = least(steps).0;
+                from_fn(|lane| steps[lane] - 1 - i16::from(steps[lane] == nearest))
+            }),
+            _ => race.rival_arrivals(),
+        }
+    }
+
+    /// In usual walks, how far it would go to keep out of a tie.
+    pub fn tie_aversion(self) -> f32 {
+        // Within its range, a shy player has no ties.
+        if matches!(self, Self::Stubborn | Self::Shy) { 0.0 } else { 1.0 }
+    }
+
+    /// The part of the usual margin that it keeps.
+    pub fn margin(self) -> f32 {
+        if self == Self::Gambler { 0.5 } else { 1.0 }
+    }
+
+    /// A leprechaun that it goes for out of spite, if it can get there in time.
+    pub fn spite(self, view: View, race: &Race) -> Option<Cell> {
+        if self != Self::Spoiler {
+            return None;
+        }
+        let trades = |runner: usize| view.record(race.seats[runner]).trades;
+        let leader = (1..race.count).rev().max_by_key(|&runner| trades(runner))?;
+        let (steps, lane) = least(race.distances(race.runners[leader]));
+        let is_in_time = lane < race.targets && race.distances(view.cell())[lane] <= steps;
+        // On the leader's own cell, it would follow it for ever.
+        let is_worth_it = trades(leader) > trades(0) && race.runners[leader] != view.cell();
+        (is_in_time && is_worth_it).then(|| race.target(lane))
+    }
+}
