@@ -32,7 +32,7 @@ class Task:
     """The most steps that training may take."""
     test_settings: dict[str, Any]
     seeds: range
-    """Each is played once from every seat."""
+    """Each is played from every seat of a table, but by a team only from the side that training gives it."""
     baselines: dict[str, float]
     """The two strategies that score 0 and 1, with their raw figures."""
     _figure: Figure = field(repr=False)

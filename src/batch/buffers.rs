@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use bytemuck::Pod;
 
-use super::{Field, RESULT_FIELDS, prefetch};
+use super::{Field, PLANES, RESULT_FIELDS, prefetch};
 
 pub const MOST_COLUMNS: usize = 12;
 
@@ -15,11 +15,16 @@ pub struct Columns<'a>(ArrayVec<(&'a mut [u8], usize), MOST_COLUMNS>);
 pub struct Row<'r, 'a> {
     columns: &'r mut Columns<'a>,
     index: usize,
+    /// Where its planes go, if not to their column.
+    planes: Option<&'r mut [u8]>,
 }
 
 impl Row<'_, '_> {
     #[inline(always)]
     pub fn get<T: Pod>(&mut self, column: usize) -> &mut [T] {
+        if column == PLANES && let Some(planes) = &mut self.planes {
+            return bytemuck::cast_slice_mut(planes);
+        }
         let (bytes, stride) = &mut self.columns.0[column];
         bytemuck::cast_slice_mut(&mut bytes[self.index * *stride..][..*stride])
     }
@@ -37,7 +42,16 @@ impl<'a> Columns<'a> {
 
     #[inline(always)]
     pub fn row(&mut self, index: usize) -> Row<'_, 'a> {
-        Row { columns: self, index }
+        Row { columns: self, index, planes: None }
+    }
+
+    #[inline(always)]
+    pub(super) fn row_with_planes<'r>(&'r mut self, index: usize, planes: &'r mut [u8]) -> Row<'r, 'a> {
+        Row { columns: self, index, planes: Some(planes) }
+    }
+
+    pub(super) fn bytes(&mut self, column: usize) -> &mut [u8] {
+        self.0[column].0
     }
 
     #[inline(always)]
@@ -59,8 +73,9 @@ impl<'a> Columns<'a> {
 
     /// Announces that these rows of an observation will soon be written. Masks are too small to need it.
     #[inline(always)]
-    pub(super) fn prefetch(&self, first: usize, rows: usize) {
-        for (bytes, stride) in self.0.iter().skip(1) {
+    pub(super) fn prefetch(&self, first: usize, rows: usize, with_planes: bool) {
+        let end = if with_planes { self.0.len() } else { PLANES };
+        for (bytes, stride) in &self.0[1..end] {
             prefetch(&bytes[first * stride..], (rows * stride).div_ceil(64).min(48));
         }
     }

@@ -51,6 +51,7 @@ pub struct Config<E: Episode> {
     pub(super) counts_events: bool,
     pub(super) varies: bool,
     pub(super) generates_boards: bool,
+    pub(super) decides_ahead: bool,
     pub(super) extent: Extent,
     /// One of the largest games that can be dealt.
     pub(super) sample: E,
@@ -106,6 +107,7 @@ impl<E: Episode> Config<E> {
             counts_events: recipe.full_info || count_weights.iter().any(|&weight| weight != 0.0),
             varies: recipe.numbers.iter().any(|(_, number)| number.varies())
                 || recipe.lineup.iter().any(OneOf::varies),
+            decides_ahead: recipe.lineup.iter().flat_map(OneOf::choices).any(|player| matches!(player, Player::Bot(bot) if E::decides_ahead(bot))),
             generates_boards: recipe.boards.choices().iter().any(Deck::generates),
             recipe,
             settings,

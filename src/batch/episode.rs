@@ -39,8 +39,24 @@ pub trait Episode: Replayable + Scoring + Inspect {
     /// Announces that this game's step comes soon.
     fn prefetch(&self);
 
-    /// The same for the tables of a board that is this game's own.
+    /// The players whose bots will probably be asked in the coming step.
+    fn deciding_soon(&self) -> Range<usize> {
+        self.deciders()
+    }
+
+    /// Announces the step to the tables of a board that is this game's own.
     fn prefetch_board(&self);
+
+    /// The same for the observation that follows the step.
+    fn prefetch_observed_board(&self) {}
+
+    /// Whether this bot decides faster together with others.
+    fn decides_ahead(_: &Self::Bot) -> bool {
+        false
+    }
+
+    /// Lets such bots make the decisions that they are about to be asked for, with the same results.
+    fn decide_ahead<'a>(_: impl Iterator<Item = (&'a mut Self::Bot, Self::View<'a>)>) {}
 }
 
 /// How a learner or a policy sees a game and acts in it.

@@ -16,6 +16,7 @@ mod saving;
 mod seats;
 mod slot;
 mod step;
+mod stream;
 mod workers;
 
 pub(crate) use crate::core::processor::{accelerated, prefetch, prefetch_all};

@@ -179,7 +179,7 @@ fn observe_all<E: Episode>(
             for (row, question) in questions.iter().enumerate() {
                 if let Some([soon, .., later]) = questions.get(row + 5..row + 11) {
                     Slot::prefetch(&slots[soon.game], &slots[later.game]);
-                    into.prefetch(row + 5, 1);
+                    into.prefetch(row + 5, 1, true);
                 }
                 let view = slots[question.game].episode.game.view(question.player);
                 policy.encoding.observe(Some(view), &extent, into.row(row));

@@ -7,6 +7,7 @@ use super::config::Demands;
 use super::policies::WaitingList;
 use super::pool::Pool;
 use super::slot::{Running, Slot, Stage};
+use super::stream::PlaneStream;
 use super::step::{Step, Waiting, Work, observe_all};
 use super::{Autoreset, Buffers, Config, Encoding, Episode, Interrupt, Layout, Observed};
 use crate::Extent;
@@ -347,6 +348,7 @@ impl<E: Episode> Batch<E> {
                 autoreset: *autoreset,
                 most_steps: *most_steps,
                 actions,
+                streams_planes: PlaneStream::pays(layout, self.slots.len()) && !crate::core::processor::dev("NONT"),
                 interrupt: None,
                 last_turn: u32::MAX,
             };
@@ -418,6 +420,7 @@ impl<E: Episode> Batch<E> {
             autoreset: *autoreset,
             most_steps: *most_steps,
             actions,
+            streams_planes: false,
             interrupt: demands.long.then_some(interrupt),
             last_turn: last_turn.unwrap_or(u32::MAX),
         };

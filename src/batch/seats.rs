@@ -1,5 +1,7 @@
 //! Who decides for each player of one game.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::policies::MOST_PARTS;
@@ -38,21 +40,34 @@ pub struct Seats<E: Episode> {
     /// Stands in for illegal actions.
     substitute: Chance,
     last_learner: Option<u8>,
+    /// A bit for each of the first players that is a learner with no assistant, whose seat need not be read.
+    plain_learners: u32,
     /// For each entry of the lineup, the index of its choice.
     drawn: Vec<u32>,
 }
 
-clone_in_place!(Seats<E: Episode> { seats, substitute, last_learner, drawn });
+clone_in_place!(Seats<E: Episode> { seats, substitute, last_learner, plain_learners, drawn });
 
 impl<E: Episode> Seats<E> {
     pub(super) fn new() -> Self {
         let substitute = Chance::new(0, Stream::Substitute);
-        Self { seats: Vec::new(), substitute, last_learner: None, drawn: Vec::new() }
+        Self { seats: Vec::new(), substitute, last_learner: None, plain_learners: 0, drawn: Vec::new() }
     }
 
     #[inline(always)]
     pub fn is_learner(&self, player: usize) -> bool {
-        self.seats[player].kind == Kind::Learner
+        self.is_plain_learner(player) || self.seats[player].kind == Kind::Learner
+    }
+
+    #[inline(always)]
+    fn is_plain_learner(&self, player: usize) -> bool {
+        self.plain_learners.unbounded_shr(player as u32) & 1 == 1
+    }
+
+    /// Those of these players that are bots.
+    pub(super) fn bots(&mut self, players: Range<usize>) -> impl Iterator<Item = (usize, &mut E::Bot)> {
+        let seats = players.clone().zip(&mut self.seats[players]).filter(|(_, seat)| seat.kind == Kind::Bot);
+        seats.filter_map(|(player, seat)| Some((player, seat.bot.as_mut()?)))
     }
 
     /// The player that a learner last acted for.
@@ -124,6 +139,7 @@ impl<E: Episode> Seats<E> {
         spares.extend(self.seats.drain(..).filter_map(|seat| seat.bot));
         let filled: arrayvec::ArrayVec<_, 256> =
             Self::filled(&self.drawn, config).take(256).collect();
+        self.plain_learners = 0;
         for player in 0..players {
             let (entry, chosen) = filled[E::entry_of(&config.recipe.encoding, player)];
             let (kind, model) = match chosen {
@@ -142,6 +158,7 @@ impl<E: Episode> Seats<E> {
                     None => model.clone(),
                 }
             });
+            self.plain_learners |= u32::from(kind == Kind::Learner && bot.is_none()).unbounded_shl(player as u32);
             self.seats.push(Seat { kind, entry: entry as u16, decisions: 0, bot });
         }
     }
@@ -158,8 +175,11 @@ impl<E: Episode> Seats<E> {
     }
 
     #[inline(always)]
-    pub(super) fn prefetch(&self) {
-        prefetch_all(&self.seats, 12);
+    pub(super) fn prefetch(&self, players: Range<usize>) {
+        let first = players.start + self.plain_learners.unbounded_shr(players.start as u32).trailing_ones() as usize;
+        if let Some(seats @ [_, ..]) = self.seats.get(first..players.end) {
+            prefetch_all(seats, 12);
+        }
     }
 
     #[inline(always)]
@@ -198,7 +218,7 @@ impl<E: Episode> Seats<E> {
                 let outline = |seat: &Seat<E::Bot>| {
                     (seat.kind, seat.entry, seat.bot.as_ref().map(BuiltIn::name))
                 };
-                dealt.seats.iter().map(outline).eq(self.seats.iter().map(outline))
+                dealt.seats.iter().map(outline).eq(self.seats.iter().map(outline)) && dealt.plain_learners == self.plain_learners
             };
         ensure!(fits, "the saved game has other players");
         Ok(())
@@ -242,7 +262,8 @@ impl<E: Episode> Round<'_, E> {
     /// `agent` is the learner that plays it, if one does.
     #[inline(always)]
     pub fn decider(&mut self, player: usize, agent: usize) -> Result<Decider<'_, E>> {
-        let (action, encoding) = match self.seats.seats[player].kind {
+        let is_plain = self.seats.is_plain_learner(player);
+        let (action, encoding) = match if is_plain { Kind::Learner } else { self.seats.seats[player].kind } {
             Kind::Bot => {
                 let bot = self.seats.seats[player].bot.as_mut();
                 return bot.map(Decider::Bot).ok_or_else(|| nobody(player));
@@ -266,7 +287,8 @@ impl<E: Episode> Round<'_, E> {
             },
         };
         let Seats { seats, substitute, .. } = &mut *self.seats;
-        Ok(Decider::Action { action, encoding, assistant: seats[player].bot.as_mut(), substitute })
+        let assistant = if is_plain { None } else { seats[player].bot.as_mut() };
+        Ok(Decider::Action { action, encoding, assistant, substitute })
     }
 }
 

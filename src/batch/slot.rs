@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::advisers::Advisers;
 use super::policies::{MOST_PARTS, Request};
+use super::stream::PlaneStream;
 use super::{
     Config, Count, Encoding, Episode, Observed, Outcomes, Place, Policy, RESULT_FIELDS, Round,
-    Seats, prefetch, prefetch_all,
+    Seats, prefetch,
 };
 use crate::Extent;
 use crate::core::chance::{Chance, Stream};
@@ -58,6 +59,8 @@ pub(super) enum Stage {
     Opening,
 }
 
+/// In this order, so that what every step reads lies together.
+#[repr(C)]
 pub(super) struct Slot<E: Episode> {
     pub episode: Running<E>,
     pub stage: Stage,
@@ -90,13 +93,25 @@ impl<E: Episode> Slot<E> {
         }
     }
 
-    /// Memory is asked for in two stages, since a slot must be there to tell where the rest is.
+    /// Memory is asked for in stages, since a slot must be there to tell where the rest is.
     #[inline(always)]
     pub fn prefetch(soon: &Self, later: &Self) {
         soon.episode.game.prefetch();
-        soon.episode.seats.prefetch();
         prefetch(&soon.episode.accounts, 1);
-        prefetch_all(std::slice::from_ref(later), 16);
+        prefetch(std::slice::from_ref(&later.episode), size_of::<Running<E>>() / 64 + 2);
+    }
+
+    /// The last stage.
+    #[inline(always)]
+    pub fn prefetch_seats(&self) {
+        self.episode.seats.prefetch(self.episode.game.deciding_soon());
+    }
+
+    /// The bots that decide in the first round of the coming step, each with its view.
+    pub fn bots_to_decide(&mut self) -> impl Iterator<Item = (&mut E::Bot, E::View<'_>)> {
+        let Running { game, seats, clock, .. } = &mut self.episode;
+        let players = if self.stage == Stage::Idle && !clock.is_over { game.deciders() } else { 0..0 };
+        seats.bots(players).map(|(player, bot)| (bot, game.view(player)))
     }
 
     /// Deals a new game. Without a seed, the last game's seed gives the next.
@@ -283,16 +298,20 @@ impl<E: Episode> Slot<E> {
     /// For all but the busiest caller, which spares the binary many copies.
     #[inline(never)]
     pub fn observe(&self, extent: &Extent, row: usize, into: &mut Observed) {
-        self.observe_inline(extent, row, into);
+        self.observe_inline(extent, row, into, None);
     }
 
     #[inline(always)]
-    pub fn observe_inline(&self, extent: &Extent, row: usize, into: &mut Observed) {
+    pub fn observe_inline(&self, extent: &Extent, row: usize, into: &mut Observed, mut stream: Option<&mut PlaneStream>) {
         let Running { config, game, seats, accounts, clock, .. } = &self.episode;
         let first = row * accounts.len();
         for agent in 0..accounts.len() {
             let view = game.observer(agent, seats).map(|player| game.view(player));
-            config.recipe.encoding.observe(view, extent, into.observations.row(first + agent));
+            let row = match &mut stream {
+                Some(stream) => stream.row(&mut into.observations, first + agent),
+                None => into.observations.row(first + agent),
+            };
+            config.recipe.encoding.observe(view, extent, row);
             into.active[first + agent] = view.is_some() & !game.has_ended(agent) & !clock.is_over;
         }
         if !into.info.is_empty() {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::buffers::split_by_field;
 use super::policies::{MOST_PARTS, Progress, Request};
 use super::slot::{Slot, Stage};
+use super::stream::PlaneStream;
 use super::{Buffers, Config, Episode, Interrupt, Layout, Observed, accelerated, prefetch};
 use crate::Result;
 use crate::core::named;
@@ -45,6 +46,7 @@ pub(super) struct Step<'a, E: Episode> {
     pub autoreset: Autoreset,
     pub most_steps: u32,
     pub actions: &'a [i64],
+    pub streams_planes: bool,
     pub interrupt: Option<&'a Interrupt<'a>>,
     /// Games without learners stop once they have completed this many turns.
     pub last_turn: u32,
@@ -59,38 +61,57 @@ impl<E: Episode> Step<'_, E> {
             work.into.outcomes.clear();
             clear_counts::<E>(&mut work.into.observed);
         }
+        if self.streams_planes {
+            return self.run_streaming(first, slots, work);
+        }
+        self.run_blocks(first, slots, work, None)
+    }
+
+    /// Apart, so that other batches need no room on the stack for the stream.
+    #[inline(never)]
+    fn run_streaming(&self, first: usize, slots: &mut [Slot<E>], work: &mut Work) -> Result<()> {
+        let mut stream = PlaneStream::new(self.layout);
+        let result = self.run_blocks(first, slots, work, Some(&mut stream));
+        stream.finish(&mut work.into.observed.observations);
+        result
+    }
+
+    #[inline(never)]
+    fn run_blocks(&self, first: usize, slots: &mut [Slot<E>], work: &mut Work, mut stream: Option<&mut PlaneStream>) -> Result<()> {
+        let (can_pause, agents) = (!work.waiting.progress.is_empty(), self.layout.agents);
+        let size = if crate::core::processor::dev("B1") {1} else if crate::core::processor::dev("B4") {4} else {BLOCK};
+        let Config { generates_boards, decides_ahead, .. } = **self.config;
         accelerated(
             #[inline(always)]
             || {
-                for start in (0..slots.len()).step_by(BLOCK) {
-                    let block = start..slots.len().min(start + BLOCK);
+                for start in (0..slots.len()).step_by(size) {
+                    let block = start..slots.len().min(start + size);
+                    if decides_ahead && !can_pause {
+                        E::decide_ahead(slots[block.clone()].iter_mut().flat_map(Slot::bots_to_decide));
+                    }
                     for row in block.clone() {
                         if can_pause && !work.waiting.progress[row].is_pending {
                             continue;
                         }
                         if let Some([next, soon, later]) = slots.get(row + 1..row + 4) {
-                            if self.config.generates_boards {
+                            if generates_boards {
                                 prefetch(std::slice::from_ref(&**soon.episode.game.board()), 4);
                                 next.episode.game.prefetch_board();
                             }
+                            next.prefetch_seats();
                             Slot::prefetch(soon, later);
                             if !can_pause {
-                                let agents = self.layout.agents;
-                                work.into
-                                    .observed
-                                    .observations
-                                    .prefetch((row + 1) * agents, agents);
+                                work.into.observed.observations.prefetch((row + 1) * agents, agents, stream.is_none());
                             }
                         }
                         self.move_on(first, row, &mut slots[row], work)?;
+                        if generates_boards {
+                            slots[row].episode.game.prefetch_observed_board();
+                        }
                     }
                     if !can_pause {
                         for row in block {
-                            slots[row].observe_inline(
-                                &self.layout.extent,
-                                row,
-                                &mut work.into.observed,
-                            );
+                            slots[row].observe_inline(&self.layout.extent, row, &mut work.into.observed, stream.as_deref_mut());
                         }
                     }
                 }
@@ -186,9 +207,9 @@ pub(super) fn observe_all<E: Episode>(slots: &[Slot<E>], layout: &Layout, mut in
             for (row, slot) in slots.iter().enumerate() {
                 if let Some([soon, later]) = slots.get(row + 2..row + 4) {
                     Slot::prefetch(soon, later);
-                    into.observations.prefetch((row + 2) * layout.agents, layout.agents);
+                    into.observations.prefetch((row + 2) * layout.agents, layout.agents, true);
                 }
-                slot.observe_inline(&layout.extent, row, &mut into);
+                slot.observe_inline(&layout.extent, row, &mut into, None);
             }
         },
     );

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize, Serializer};
@@ -23,7 +23,7 @@ pub struct Policy {
     bytes: Vec<u8>,
     metadata: HashMap<String, String>,
     /// Without layers unless it is for `"vector"`.
-    perceptron: Perceptron,
+    pub(super) perceptron: Perceptron,
     named: BTreeMap<String, Arc<Layer>>,
 }
 
@@ -49,13 +49,25 @@ impl Policy {
         adapt: impl FnOnce(Shared<Self>) -> Result<T>,
     ) -> Result<T> {
         match file {
-            Some(path) => {
-                adapt(Shared(Self::load(path)?.into())).map_err(|error| error.at(path.display()))
-            }
-            None => adapt(Shared(Self::parse(shipped.into())?.into())),
+            Some(path) => Self::shared(&read_bytes(path, FILE_LIMIT)?).and_then(adapt).map_err(|error| error.at(path.display())),
+            None => adapt(Self::shared(shipped)?),
         }
     }
 
+    /// All bots of one file share its weights, which then take their room in the caches only once.
+    fn shared(bytes: &[u8]) -> Result<Shared<Self>> {
+        static IN_USE: Mutex<Vec<Weak<Policy>>> = Mutex::new(Vec::new());
+        let in_use = || IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(same) = in_use().iter().filter_map(Weak::upgrade).find(|policy| policy.bytes == bytes) {
+            return Ok(Shared(same));
+        }
+        let (policy, mut in_use) = (Arc::new(Self::parse(bytes.into())?), in_use());
+        in_use.retain(|policy| policy.strong_count() > 0);
+        in_use.push(Arc::downgrade(&policy));
+        Ok(Shared(policy))
+    }
+
+    #[cfg(feature = "python")]
     pub fn load(path: &Path) -> Result<Self> {
         Self::parse(read_bytes(path, FILE_LIMIT)?).map_err(|error| error.at(path.display()))
     }
@@ -130,7 +142,7 @@ impl Policy {
                 named.insert(name.to_owned(), Arc::new(layer(name)?));
             }
         }
-        let perceptron = Perceptron { layers, activation: field("activation").parse()? };
+        let perceptron = Perceptron::new(layers, field("activation").parse()?);
         Ok(Self { bytes, metadata, perceptron, named })
     }
 
@@ -182,39 +194,5 @@ impl Policy {
             found.1
         );
         Ok(())
-    }
-
-    /// Replaces the perceptron's inputs at the front of `values` with the logits.
-    #[cfg(feature = "python")]
-    pub fn run(&self, values: &mut [f32; WIDEST]) {
-        self.perceptron.run(values);
-    }
-
-    /// Hands the perceptron's logits and the mask to `read`. `observe` writes the mask, and the features.
-    #[inline(always)]
-    pub fn think<T>(
-        &self,
-        observe: impl FnOnce(&mut [i8], &mut [f32]),
-        read: impl FnOnce(&[f32], &[i8]) -> T,
-    ) -> T {
-        // Clearing room for the widest network would be a fifth of a usual one's time.
-        if self.perceptron.width() <= 256 {
-            self.think_within::<256, T>(observe, read)
-        } else {
-            self.think_within::<WIDEST, T>(observe, read)
-        }
-    }
-
-    fn think_within<const WIDTH: usize, T>(
-        &self,
-        observe: impl FnOnce(&mut [i8], &mut [f32]),
-        read: impl FnOnce(&[f32], &[i8]) -> T,
-    ) -> T {
-        let (mut mask, mut values) = ([0; WIDTH], [0.0; WIDTH]);
-        let (flags, features) = values[..self.inputs()].split_at_mut(self.outputs());
-        observe(&mut mask[..flags.len()], features);
-        flags.iter_mut().zip(&mask).for_each(|(flag, &allowed)| *flag = allowed.into());
-        self.perceptron.run(&mut values);
-        read(&values, &mask)
     }
 }

@@ -1,6 +1,8 @@
 //! Linear layers, and a perceptron of them. Sums run in a fixed order, so every platform gets the same numbers.
 
-use wide::f32x8;
+use std::array::from_fn;
+
+use wide::{f32x8, u16x8};
 
 use crate::Chance;
 use crate::core::named;
@@ -13,73 +15,113 @@ named! {
     Activation "activation" { Relu "relu", Tanh "tanh" }
 }
 
-/// Rows are padded to whole vectors of this many.
+/// Outputs are padded to whole vectors of this many.
 const LANES: usize = 8;
+/// The sizes of the blocks that a layer's outputs are cut into, each of whose sums fit in registers.
+const BLOCKS: [usize; 3] = [64, 32, LANES];
 
 #[derive(Debug)]
 pub struct Layer {
     pub inputs: usize,
     pub outputs: usize,
-    /// A padded row for each input, aligned so that no load straddles two cache lines.
+    /// By block and input, aligned so that no load straddles two cache lines.
     weights: Vec<f32x8>,
     biases: Vec<f32>,
+}
+
+/// The places of a row's inputs that are not zero. About half are, in no pattern that a processor
+/// could predict, so they are listed without a branch.
+#[derive(Clone, Copy)]
+struct Active<const WIDTH: usize> {
+    places: [u16; WIDTH],
+    count: usize,
+}
+
+impl<const WIDTH: usize> Active<WIDTH> {
+    const NONE: Self = Self { places: [0; WIDTH], count: 0 };
+
+    #[inline(always)]
+    fn list(&mut self, inputs: &[f32]) {
+        /// For each byte, the places of its set bits.
+        static SET_BITS: [[u16; LANES]; 256] = {
+            let (mut lists, mut index) = ([[0; LANES]; 256], 0);
+            while index < 256 * LANES {
+                let (byte, bit) = (index / LANES, index % LANES);
+                lists[byte][(byte % (1 << bit)).count_ones() as usize] = bit as u16;
+                index += 1;
+            }
+            lists
+        };
+        let ((vectors, rest), mut count, mut first) = (inputs.as_chunks::<LANES>(), 0, 0);
+        for &vector in vectors {
+            let bits = !f32x8::from(vector).simd_eq(f32x8::ZERO).to_bitmask() as u8;
+            let places = u16x8::from(SET_BITS[usize::from(bits)]) + u16x8::splat(first);
+            self.places[count..count + LANES].copy_from_slice(places.as_array());
+            (count, first) = (count + bits.count_ones() as usize, first + LANES as u16);
+        }
+        for (&value, place) in rest.iter().zip(first..) {
+            self.places[count] = place;
+            count += usize::from(value != 0.0);
+        }
+        self.count = count;
+    }
 }
 
 impl Layer {
     /// `weights` has a row for each output, as torch stores them.
     pub(super) fn new(inputs: usize, weights: &[f32], mut biases: Vec<f32>) -> Self {
-        let (outputs, stride) = (biases.len(), biases.len().next_multiple_of(LANES));
-        let weight = |index: usize| {
-            weights.get(index % stride * inputs + index / stride).copied().unwrap_or(0.0)
-        };
-        biases.resize(stride, 0.0);
-        let vector = |start: usize| {
-            f32x8::from(std::array::from_fn::<_, LANES, _>(|lane| weight(start + lane)))
-        };
-        Self {
-            inputs,
-            outputs,
-            weights: (0..inputs * stride).step_by(LANES).map(vector).collect(),
-            biases,
+        let (outputs, mut vectors, mut done) = (biases.len(), Vec::new(), 0);
+        biases.resize(outputs.next_multiple_of(LANES), 0.0);
+        while let Some(block) = BLOCKS.into_iter().find(|block| done + block <= biases.len()) {
+            for input in 0..inputs {
+                let weight = |output: usize| weights.get(output * inputs + input).copied().unwrap_or(0.0);
+                let vector = |start: usize| f32x8::from(from_fn::<_, LANES, _>(|lane| weight(start + lane)));
+                vectors.extend((done..done + block).step_by(LANES).map(vector));
+            }
+            done += block;
         }
+        Self { inputs, outputs, weights: vectors, biases }
     }
 
     /// Writes the outputs, and zeros up to a whole vector. `WIDTH` is at least the size of both sides.
-    ///
-    /// Half of all inputs are zero, in no pattern that a processor could predict. So those that count
-    /// are listed without a branch, and a block of sums then stays in registers while the list goes by.
     #[inline(always)]
     pub fn apply<const WIDTH: usize>(&self, inputs: &[f32], into: &mut [f32; WIDTH]) {
-        let (mut places, mut count) = ([0u16; WIDTH], 0);
-        for (place, &value) in inputs[..self.inputs].iter().enumerate() {
-            places[count % WIDTH] = place as u16;
-            count += usize::from(value != 0.0);
-        }
-        let (places, mut done) = (&places[..count], 0);
-        self.add_blocks::<64>(inputs, places, &mut done, into);
-        self.add_blocks::<32>(inputs, places, &mut done, into);
-        self.add_blocks::<LANES>(inputs, places, &mut done, into);
+        self.apply_to_rows(&[inputs], &mut [Active::NONE], std::slice::from_mut(into));
     }
 
     #[inline(always)]
-    fn add_blocks<const BLOCK: usize>(
+    fn apply_to_rows<const WIDTH: usize>(&self, rows: &[impl AsRef<[f32]>], active: &mut [Active<WIDTH>], into: &mut [[f32; WIDTH]]) {
+        for (row, active) in rows.iter().zip(&mut *active) {
+            active.list(&row.as_ref()[..self.inputs]);
+        }
+        let mut done = 0;
+        self.add_blocks::<{ BLOCKS[0] }, WIDTH>(rows, active, &mut done, into);
+        self.add_blocks::<{ BLOCKS[1] }, WIDTH>(rows, active, &mut done, into);
+        self.add_blocks::<{ BLOCKS[2] }, WIDTH>(rows, active, &mut done, into);
+    }
+
+    /// A block's weights stay in the nearest cache while the rows go by.
+    #[inline(always)]
+    fn add_blocks<const BLOCK: usize, const WIDTH: usize>(
         &self,
-        inputs: &[f32],
-        places: &[u16],
+        rows: &[impl AsRef<[f32]>],
+        active: &[Active<WIDTH>],
         done: &mut usize,
-        into: &mut [f32],
+        into: &mut [[f32; WIDTH]],
     ) {
-        let (stride, weights) = (self.biases.len(), bytemuck::cast_slice::<_, f32>(&self.weights));
-        while let Some(&(mut sums)) = self.biases[*done..].first_chunk::<BLOCK>() {
-            for &place in places {
-                let (value, start) =
-                    (inputs[usize::from(place)], usize::from(place) * stride + *done);
-                let row = &weights[start..start + BLOCK];
-                for lane in 0..BLOCK {
-                    sums[lane] += value * row[lane];
+        while let Some(biases) = self.biases[*done..].first_chunk::<BLOCK>() {
+            let weights = &bytemuck::cast_slice::<_, f32>(&self.weights)[*done * self.inputs..];
+            let weights = &weights.as_chunks::<BLOCK>().0[..self.inputs];
+            for ((row, active), into) in rows.iter().zip(active).zip(&mut *into) {
+                let (inputs, mut sums) = (&row.as_ref()[..weights.len()], *biases);
+                for &place in &active.places[..active.count] {
+                    let (value, weights) = (inputs[usize::from(place)], &weights[usize::from(place)]);
+                    for lane in 0..BLOCK {
+                        sums[lane] += value * weights[lane];
+                    }
                 }
+                into[*done..][..BLOCK].copy_from_slice(&sums);
             }
-            into[*done..][..BLOCK].copy_from_slice(&sums);
             *done += BLOCK;
         }
     }
@@ -90,37 +132,60 @@ pub fn relu(values: &mut [f32]) {
     values.iter_mut().for_each(|value| *value = if *value > 0.0 { *value } else { 0.0 });
 }
 
+/// A perceptron's working memory. Each layer reads one half of `values`, and writes the other.
+#[repr(C, align(64))]
+pub(super) struct Rows<const WIDTH: usize, const ROWS: usize> {
+    values: [[[f32; WIDTH]; ROWS]; 2],
+    active: [Active<WIDTH>; ROWS],
+}
+
+impl<const WIDTH: usize, const ROWS: usize> Default for Rows<WIDTH, ROWS> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { values: [[[0.0; WIDTH]; ROWS]; 2], active: [Active::NONE; ROWS] }
+    }
+}
+
+impl<const WIDTH: usize, const ROWS: usize> Rows<WIDTH, ROWS> {
+    pub fn input(&mut self, row: usize) -> &mut [f32; WIDTH] {
+        &mut self.values[0][row]
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Perceptron {
     pub layers: Vec<Layer>,
-    pub activation: Activation,
+    /// The most inputs or outputs of a layer.
+    pub width: usize,
+    activation: Activation,
 }
 
 impl Perceptron {
-    pub fn width(&self) -> usize {
-        self.layers.iter().map(|layer| layer.inputs.max(layer.outputs)).max().unwrap_or(0)
+    pub fn new(layers: Vec<Layer>, activation: Activation) -> Self {
+        let width = layers.iter().map(|layer| layer.inputs.max(layer.outputs)).max().unwrap_or(0);
+        Self { layers, width, activation }
     }
 
-    /// Replaces the inputs at the front of `values` with the outputs. `WIDTH` is at least `width`.
-    pub fn run<const WIDTH: usize>(&self, values: &mut [f32; WIDTH]) {
+    /// The outputs for the first `count` rows of inputs. `WIDTH` is at least `width`.
+    pub fn run<'r, const WIDTH: usize, const ROWS: usize>(&self, rows: &'r mut Rows<WIDTH, ROWS>, count: usize) -> &'r mut [[f32; WIDTH]] {
         accelerated(
             #[inline(always)]
             || {
-                let mut sums = [0.0; WIDTH];
+                let [inputs, outputs] = &mut rows.values;
+                let (mut inputs, mut outputs) = (&mut inputs[..count], &mut outputs[..count]);
                 for (depth, layer) in self.layers.iter().enumerate() {
-                    layer.apply(values, &mut sums);
-                    let outputs = &mut values[..layer.outputs];
-                    outputs.copy_from_slice(&sums[..layer.outputs]);
-                    match self.activation {
-                        _ if depth + 1 == self.layers.len() => {}
-                        Activation::Relu => relu(outputs),
-                        Activation::Tanh => {
-                            outputs.iter_mut().for_each(|value| *value = libm::tanhf(*value))
+                    layer.apply_to_rows(inputs, &mut rows.active, outputs);
+                    for row in outputs.iter_mut().filter(|_| depth + 1 < self.layers.len()) {
+                        match self.activation {
+                            Activation::Relu => relu(&mut row[..layer.outputs]),
+                            Activation::Tanh => row[..layer.outputs].iter_mut().for_each(|value| *value = libm::tanhf(*value)),
                         }
                     }
+                    (inputs, outputs) = (outputs, inputs);
                 }
+                inputs
             },
-        );
+        )
     }
 }
 

@@ -1,56 +1,56 @@
-"""The viewer in a real Chromium, found on PATH."""
+"""The viewer in real browsers, at the size of a desktop and of a phone."""
 
-import shutil
+import json
+import re
+from pathlib import Path
 
 import pytest
 from leprechaun import Replay, cell, pacs
+from leprechaun.cli import app
+from typer.testing import CliRunner
 
 pytestmark = pytest.mark.extras
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "\x1b[31m/*DATA*/"]
+RELEASED = Path(__file__).parents[1] / "released"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
+class Cheat:
+    def __init__(self):
+        self.move = cell.bot("planner").move
 
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-quic", "--disable-gpu"]
-        )
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens HTML, and afterwards checks that it made no error, dialog or request."""
-    page, incidents, path = browser.new_page(), [], tmp_path / "page.html"
-    page.on(
-        "console",
-        lambda message: message.type in ("error", "warning") and incidents.append(message.text),
-    )
-    page.on("pageerror", lambda error: incidents.append(error))
-    page.on("dialog", lambda dialog: incidents.append(dialog.message) or dialog.dismiss())
-    page.on(
-        "request", lambda request: request.url != path.as_uri() and incidents.append(request.url)
-    )
-
-    def visit(html):
-        path.write_text(html, encoding="utf-8")
-        page.goto(path.as_uri())
-        return page
-
-    yield visit
-    page.close()
-    assert incidents == []
+    def trade(self, view, rates):
+        return [1, 0, 0, 0, 0, 0], [0, 50, 0, 0, 0, 0]
 
 
 def board(page):
     return page.evaluate("document.getElementById('board').toDataURL()")
 
 
+def turn(page):
+    return int(page.text_content("#clock").split()[1])
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def pixels_of(page, color):
+    """How many pixels of the board have a colour of the theme."""
+    return page.evaluate(
+        """(name) => {
+          const { width, height } = byId("board");
+          const words = new Uint32Array(byId("board").getContext("2d").getImageData(0, 0, width, height).data.buffer);
+          const [red, green, blue] = theme[name].match(/\\w\\w/g);
+          return words.filter((word) => word === parseInt(`ff${blue}${green}${red}`, 16)).length;
+        }""",
+        color,
+    )
+
+
 def test_the_controls(visit):
     result = cell.play("meadow", ["planner", "greedy", "greedy"], seed=0)
     page = visit(result.replay.to_html())
-    turn, start = lambda: int(page.inner_text("#clock").split()[1]), board(page)
+    start = board(page)
     for act, expected in [
         (lambda: page.click("#next"), 1),
         (lambda: page.keyboard.press("Shift+ArrowRight"), 11),
@@ -60,65 +60,273 @@ def test_the_controls(visit):
         (lambda: page.keyboard.press("Home"), 0),
     ]:
         act()
-        assert turn() == expected
+        assert turn(page) == expected
         assert (board(page) == start) == (expected == 0)
     page.click("#play")
-    page.wait_for_selector("#clock:has-text('Turn 2 ')")
+    page.wait_for_selector("#clock:not(:has-text('Turn 0 '))")
     page.keyboard.press(" ")
-    paused = turn()
-    page.wait_for_timeout(500)
-    assert (turn(), page.inner_text("#play")) == (paused, "Play")
+    paused = turn(page)
+    page.wait_for_timeout(400)
+    assert (turn(page), page.inner_text("#play")) == (paused, "Play")
     page.select_option("#speed", "16")
     page.click("#play")
     page.wait_for_selector("#play:has-text('Play')")
-    assert turn() == result.game.turn
-    assert page.locator(".state").all_inner_texts() == [
-        f"#{rank} {status}".removesuffix(" playing")
-        for rank, status in zip(result.ranks, result.status, strict=True)
-    ]
+    assert turn(page) == result.game.turn
+    assert list(map(int, texts(page, ".bar"))) == result.game.sacks.ravel().tolist()
+
+
+def test_the_log_is_whole_and_jumps(visit):
+    result = cell.play("meadow", ["greedy"] * 8, seed=0)
+    events = [event for game in result.replay.positions() for event in game.events]
+    page = visit(result.replay.to_html())
+    page.select_option("#log-kind", "trade")
     assert (
-        list(map(int, page.locator(".bar").all_inner_texts())) == result.game.sacks.ravel().tolist()
+        len(texts(page, "#log .entry")) == sum(event["kind"] == "traded" for event in events) > 30
     )
-    assert "trades" in page.inner_text("#log")
+    page.select_option("#log-player", "3")
+    entries = texts(page, "#log .entry")
+    assert all("player 3 trades" in entry for entry in entries)
+    turns = [int(re.match(r"Turn (\d+)", entry)[1]) for entry in entries]
+    page.locator("#log .entry").nth(2).click()
+    assert (turn(page), texts(page, "#log .now")) == (turns[2], entries[2:3])
+    page.click("#next-event")
+    assert turn(page) == turns[3]
+    page.keyboard.press("p")
+    page.keyboard.press("p")
+    assert turn(page) == turns[1]
+
+    page.select_option("#log-player", "")
+    page.select_option("#log-kind", "collision")
+    named = [
+        re.findall(r"\d+", entry.split(":")[1].split("collide")[0])
+        for entry in texts(page, "#log .entry")
+    ]
+    assert sorted(int(player) for players in named for player in players) == sorted(
+        event["player"] for event in events if event["kind"] == "collided"
+    )
+    page.click(
+        "#chart", position={"x": page.locator("#chart").bounding_box()["width"] - 3, "y": 30}
+    )
+    assert turn(page) >= result.game.turn
+
+
+def test_the_log_says_why_a_player_left(visit):
+    result = cell.play("pond", [Cheat, lambda view: 0, "planner"], seed=0)
+    log = "\n".join(texts(visit(result.replay.to_html()), "#log .entry"))
+    cheat, walker, winner = result.exit_turn
+    assert f"Turn {cheat}: player 0 is disqualified: it offered 1 red for 50 green" in log
+    assert "player 0 trades" not in log
+    assert f"Turn {walker}: player 1 is disqualified: it stepped west off the board" in log
+    assert f"Turn {winner}: player 2 wins" in log
+
+
+def test_the_end_shows_what_play_prints_and_nobody_is_stuck_early(visit, tmp_path):
+    arguments = f"play cell --marbles 2 --players random,random,greedy --save {tmp_path}/game.json"
+    printed = CliRunner().invoke(app, arguments.split()).output.splitlines()[-4:]
+    page = visit(Replay.load(tmp_path / "game.json").to_html())
+    assert not page.is_visible("#results")
+    _, seat, _, _, stuck, _ = next(row for row in map(str.split, printed) if row[3] == "stuck")
+    for at, state in [(int(stuck) - 1, ""), (int(stuck), f"stuck on turn {stuck}")]:
+        page.fill("#scrub", str(at))
+        assert re.sub(r"#\d ", "", texts(page, ".state")[int(seat)]) == state
+    page.click("#last")
+    assert page.is_visible("#results")
+    assert texts(page, "#results :is(th, td)") == " ".join(printed).split()
+
+
+def test_an_unfinished_game_has_no_ranks(visit):
+    game = cell.Game(seed=0, record=True)
+    game.play_out(["greedy"] * 4, seed=0, turns=5)
+    page = visit(Replay.of(game, list("abcd")).to_html())
+    page.click("#last")
+    assert "no result" in page.inner_text("#results")
+    assert texts(page, ".state") == [""] * 4
+
+
+def test_long_names_and_numbers_are_whole_and_the_page_fits(visit):
+    names = ["planner:lookahead=true", "planner:lookahead=false"]
+    for replay in [
+        cell.play("pond", names, marbles=11539, seed=0).replay,
+        pacs.play(
+            "orchard", "tactician:mines=true", "tactician:mines=false", max_turns=9, seed=0
+        ).replay,
+    ]:
+        page = visit(replay.to_html(advice="greedy"))
+        page.click("#last")
+        assert set(replay.players) <= set(texts(page, ".name"))
+        clipped = """(nodes) => nodes.filter((node) => node.scrollWidth > node.clientWidth + 1
+          || node.getBoundingClientRect().right > innerWidth).map((node) => node.outerHTML)"""
+        assert (
+            page.eval_on_selector_all(
+                "html, main, aside, .name, .bar, footer :is(button, select)", clipped
+            )
+            == []
+        )
+        assert page.evaluate(
+            "document.querySelector('footer').getBoundingClientRect().bottom < innerHeight + 1"
+        )
+        assert replay.game.upper() in page.inner_text("#title")
+        assert re.search("pond|orchard", page.inner_text("#title"))
+        assert re.search("leprechaun|apple", page.inner_text("#legend"))
+
+
+def test_following_a_player(visit):
+    replay = cell.play("meadow", ["planner", "random", "greedy"], marbles=100, seed=0).replay
+    page = visit(replay.to_html())
+    # A press and its release are several frames apart.
+    page.select_option("#speed", "2")
+    page.click("#play")
+    page.locator(".row").nth(1).click(delay=400)
+    assert page.get_attribute(".row[data-player='1']", "aria-pressed") == "true"
+    page.fill("#scrub", "0")
+    ring = pixels_of(page, "follow")
+    page.fill("#scrub", "12")
+    row, col = replay.game_at(12).positions[1].tolist()
+    assert f"player 1, at ({row}, {col})" in page.inner_text("#place")
+    assert pixels_of(page, "follow") > ring > 0
+
+    small, ring = board(page), pixels_of(page, "follow")
+    page.click("#zoom-in")
+    page.click("#zoom-in")
+    assert pixels_of(page, "follow") > 1.5 * ring
+    zoomed = board(page)
+    page.click("#coordinates")
+    assert board(page) != zoomed
+    for button in ("#coordinates", "#zoom-out", "#zoom-out"):
+        page.click(button)
+    assert board(page) == small
+    page.click("#board")
+    assert page.inner_text("#place").startswith("Cell (7, 7)")
+
+
+def test_trails_leave_the_letters_clear(visit):
+    page = visit(cell.play("pond", ["random"], leprechauns=0, seed=0).replay.to_html())
+    letters = """(frame) => {
+      jump(frame);
+      const [pen, reach] = [byId("board").getContext("2d"), Math.floor(0.13 * camera.scale)];
+      return camera.visibleCells().filter(([cell]) => ![0, 12].some((at) => sameCell(cell, cellOf(0, at))))
+        .map(([, x, y]) => `${pen.getImageData(x - reach, y - reach, 2 * reach, 2 * reach).data}`);
+    }"""
+    assert page.evaluate(letters, 0) == page.evaluate(letters, 12)
+
+
+def test_pacs_steps_by_turn_and_keeps_messages(visit):
+    replay = pacs.play(seed=0, max_turns=12).replay
+    page = visit(replay.to_html())
+    assert turn(page) == 1
+    for button, expected in [
+        ("#next-turn", 2),
+        ("#next-turn", 3),
+        ("#next", 3),
+        ("#back-turn", 3),
+        ("#back-turn", 2),
+    ]:
+        page.click(button)
+        assert turn(page) == expected
+    tape = json.loads(replay.to_json())["tape"]
+    assert texts(page, "#messages code") == [entry["say"] for entry in tape if "say" in entry]
+    assert {"G0", "G1", "G2"} <= set(texts(page, ".badge"))
+    page.locator("#messages .entry").last.click()
+    assert turn(page) == 12
 
 
 def test_pacs_score_and_sight(visit):
     result = pacs.play(seed=0, max_turns=30)
     page = visit(result.replay.to_html())
     page.click("#last")
-    assert tuple(map(int, page.locator(".score").all_inner_texts())) == result.score
+    assert tuple(map(int, texts(page, ".score"))) == result.score
     assert "kills" in page.inner_text("#log")
     everything = board(page)
     for name in result.game.players:
         page.select_option("#eyes", name)
-        view, seen = (
-            result.game.view(name),
-            page.evaluate("(({apples, mines}) => [apples, mines])(unpack(data.frames.length - 1))"),
-        )
+        view = result.game.view(name)
+        seen = page.evaluate("(({apples, mines}) => [apples, mines])(unpack(lastFrame))")
         assert seen == [view.apples.tolist(), view.mines.tolist()]
         assert board(page) != everything
 
 
+def test_advice(visit):
+    replay = cell.play("meadow", ["random", "planner"], seed=0, max_turns=20).replay
+    page = visit(replay.to_html(advice="learned"))
+    entries = texts(page, "#differences .entry")
+    assert f"differs from it: {len(entries)} of" in page.inner_text("#lists")
+    page.locator("#differences .entry").nth(3).click()
+    at = turn(page)
+    view = replay.game_at(at - 1).view(0)
+    advised = cell.DIRECTIONS[cell.bot("learned", sample=False).move(view)].replace("_", "-")
+    assert entries[3].startswith(f"Turn {at}: ")
+    assert f"the advice is {advised}." in page.inner_text("#thought")
+    chances = {
+        name: int(share[:-1])
+        for name, share in map(str.split, texts(page, "#thought .chips > span"))
+    }
+    assert max(chances, key=chances.get) == advised
+    assert sum(chances.values()) == pytest.approx(100, abs=3)
+    assert pixels_of(page, "advice") > 0
+
+
+def test_the_dark_scheme(visit):
+    page = visit(cell.play("pond", ["greedy"], seed=0).replay.to_html())
+    lightness = "Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/))"
+    assert page.evaluate(lightness) > 200
+    page.click("#dark")
+    assert page.evaluate(lightness) < 50
+
+
+def test_tab_and_space_work_every_control(visit):
+    page = visit(pacs.play(seed=0, max_turns=9).replay.to_html(advice="greedy"))
+    controls = "[...document.querySelectorAll(':is(button, select, input):not(.entry)')].filter((node) => node.checkVisibility())"
+    page.evaluate(
+        f"window.unreached = new Set({controls}); addEventListener('focusin', (event) => unreached.delete(event.target))"
+    )
+    for _ in range(page.evaluate("unreached.size") + 6):
+        page.keyboard.press("Tab")
+    assert page.evaluate("unreached.size") == 0
+    for control, outcome in [
+        ("#next-turn", lambda: turn(page) == 2),
+        ("#last", lambda: turn(page) == 9),
+        ("#first", lambda: turn(page) == 1),
+        (".row[data-player='3']", lambda: "black explorer" in page.inner_text("#place")),
+        ("#messages .entry:last-child", lambda: turn(page) == 9),
+    ]:
+        page.focus(control)
+        page.keyboard.press(" ")
+        assert outcome()
+        assert page.inner_text("#play") == "Play"
+
+
+def test_a_long_log_comes_a_page_at_a_time(visit):
+    page = visit(cell.play("pond", ["greedy"] * 2, seed=0).replay.to_html())
+    page.evaluate("""() => {
+      const list = new Moments("long", ({ index }) => [index], jump);
+      list.fill(Array.from({ length: PAGE + 3 }, (_, index) => ({ index, frame: index < PAGE ? 0 : 1 })));
+      section("Long", list.node);
+      parts.push(({ frame }) => list.show(frame));
+      redraw();
+    }""")
+    page.dispatch_event("#long > :last-child", "click")
+    assert texts(page, "#long > *") == [
+        "Earlier",
+        *(f"Turn 1: {index}" for index in range(5000, 5003)),
+    ]
+
+
+def test_replays_of_the_first_release_open(visit):
+    paths = [path for path in RELEASED.rglob("*.json") if b"leprechaun-replay" in path.read_bytes()]
+    assert {Replay.load(path).game for path in paths} == {"cell", "pacs"}
+    for replay in map(Replay.load, paths):
+        page = visit(replay.to_html(advice="greedy"))
+        page.click("#last")
+        assert turn(page) >= replay.turns
+        assert page.is_visible("#results")
+
+
 def test_users_text_stays_text(visit):
     page = visit(Replay.of(cell.play("pond", ["greedy"] * 2, seed=0).game, HOSTILE).to_html())
-    assert page.locator(".name").all_text_contents() == [HOSTILE[0], r"\x1b[31m/*DATA*/"]
+    assert texts(page, ".row .name") == [HOSTILE[0], r"\x1b[31m/*DATA*/"]
     game = pacs.Game(seed=0, record=True)
     game.step(4, "<b>")
     page = visit(Replay.of(game, HOSTILE).to_html())
     page.click("#last")
-    assert page.inner_text("code") == "<b>"
+    assert texts(page, "code:visible") == ["<b>"] * 2
     assert page.locator("img, b").count() == 0
-
-
-def test_several_viewers_in_one_notebook(visit):
-    replays = [
-        Replay.of(cell.play("pond", ["greedy"] * 2, seed=0).game, HOSTILE),
-        pacs.play(seed=0, max_turns=3).replay,
-    ]
-    page = visit("".join(replay._repr_html_() for replay in replays))
-    first, second = (page.frame_locator("iframe").nth(index) for index in range(2))
-    second.locator("#last").click()
-    assert [frame.locator("#clock").inner_text() for frame in (first, second)] == [
-        "Turn 0 of 100",
-        "Turn 3 of 3",
-    ]

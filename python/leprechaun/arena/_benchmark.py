@@ -137,7 +137,17 @@ def _plan(task: Task, player: Any, move_seconds: float | None) -> Plan:
     entrants = {"player": player} | {
         f"{name} {seat}": name for seat, name in enumerate(opponents, 1)
     }
-    return Plan(task.game, entrants, board, [numbers], task.seeds, len(entrants), move_seconds)
+    # Seats at a table all look alike to a player. The sides of a game of teams do not.
+    return Plan(
+        task.game,
+        entrants,
+        board,
+        [numbers],
+        task.seeds,
+        len(entrants),
+        move_seconds,
+        rotates=game.sides is None,
+    )
 
 
 def _digest(plan: Plan) -> str:

@@ -30,6 +30,7 @@ class Plan:
         seeds: Sequence[int],
         players: int | None,
         move_seconds: float | None,
+        rotates: bool = True,
     ) -> None:
         self.game, self.seeds, self.move_seconds = game_called(game), seeds, move_seconds
         self.match: type[Match] = self.game.part("match").Match
@@ -52,6 +53,8 @@ class Plan:
         self.players = players if players is not None else self.game.sides or len(self.entrants)
         self._check()
         self.tables = lay_tables(self.names, self.players, len(self.boards), len(self.settings))
+        if not rotates:
+            self.tables = [table for table in self.tables if table.seats[0] == 0]
         texts = [board.to_text() for board in samples]
         identity = [game, self.names, self.players, self.board_names, self.settings_texts, texts]
         self.identity = "t" + hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:11]

@@ -23,13 +23,17 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
     frames, events, decisions = [_frame(game, cells, 0)], [], []
     for after in positions:
         turn = game.turn + 1
-        trades = {player: (rates.tolist(), *next(tape)["trade"]) for player, rates in game.offers.items()}
+        trades = {
+            player: (rates.tolist(), *next(tape)["trade"]) for player, rates in game.offers.items()
+        }
         moves = [] if trades else next(tape)["moves"]
         for player, (move, legal) in enumerate(zip(moves, game.legal_moves(), strict=False)):
             if move is not None and legal[move]:
                 cells[player] = _beside(cells[player], move)
         if adviser:
-            decisions += _moves_advised(adviser, game, moves) + _trades_advised(adviser, game, trades)
+            decisions += _moves_advised(adviser, game, moves) + _trades_advised(
+                adviser, game, trades
+            )
         frames[turn:] = [_frame(after, cells, turn)]
         events += _events(after, cells, turn, trades)
         game = after
@@ -62,28 +66,41 @@ def _beside(cell: Cell, direction: int) -> Cell:
 def _frame(game: Game, cells: Sequence[Cell], turn: int) -> Record:
     """Those who leave in this turn are still shown."""
     return {
-        "cells": [cell if (left or turn) >= turn else None for cell, left in zip(cells, game.exit_turn, strict=True)],
+        "cells": [
+            cell if (left or turn) >= turn else None
+            for cell, left in zip(cells, game.exit_turn, strict=True)
+        ],
         "leprechauns": game.leprechauns.tolist(),
         "sacks": game.sacks.tolist(),
     }
 
 
-def _events(game: Game, cells: Sequence[Cell], turn: int, trades: dict[int, Any]) -> Iterator[Record]:
+def _events(
+    game: Game, cells: Sequence[Cell], turn: int, trades: dict[int, Any]
+) -> Iterator[Record]:
     scared: dict[Cell, list[int]] = {}
     for event in game.events:
         if event["kind"] == "collided":
             scared.setdefault(tuple(event["position"]), []).append(event["player"])
     for cell, players in scared.items():
         text = f"players {_listed(list(map(str, players)))} collide at {cell}, and scare the leprechaun"
-        yield {"frame": turn, "turn": turn, "kind": "collision", "players": players, "text": text}
+        yield {"frame": turn, "kind": "collision", "players": players, "text": text}
     for event in (event for event in game.events if event["kind"] != "collided"):
         player = event["player"]
         when = turn if event["kind"] == "traded" else game.exit_turn[player]
         kind, text = _describe(game, event, cells[player], trades.get(player))
-        record = {"frame": when, "turn": when, "kind": kind, "players": [player], "text": f"player {player} {text}"}
+        record = {
+            "frame": when,
+            "kind": kind,
+            "players": [player],
+            "text": f"player {player} {text}",
+        }
         if kind == "trade":
             rates, give, request = trades[player]
-            record |= {"rates": rates, "change": [got - gave for gave, got in zip(give, request, strict=True)]}
+            record |= {
+                "rates": rates,
+                "change": [got - gave for gave, got in zip(give, request, strict=True)],
+            }
         yield record
 
 
@@ -96,7 +113,10 @@ def _describe(game: Game, event: Record, cell: Cell, trade: Any) -> tuple[str, s
         case {"kind": "won"}:
             return "win", f"wins, with at least {game.goal} of every colour"
         case {"kind": "stuck"}:
-            return "stuck", f"is stuck at {cell}, with no {_listed(_around(game, cell), 'or')} marble to move on"
+            return (
+                "stuck",
+                f"is stuck at {cell}, with no {_listed(_around(game, cell), 'or')} marble to move on",
+            )
         case {"reason": "off_board", "direction": direction}:
             why = f"it stepped {WAYS[DIRECTIONS.index(direction)]} off the board from {cell}"
         case {"reason": "no_marble", "color": color}:
@@ -114,7 +134,10 @@ def _why_illegal(sack: list[int], rates: list[float], give: list[int], request: 
     offer = f"it offered {_marbles(give)} for {_marbles(request)}"
     if short := [color for color, gave, had in zip(COLORS, give, sack, strict=True) if gave > had]:
         return f"{offer}, an illegal trade, since it owned less {_listed(short)}"
-    gave, asked = (sum(rate * count for rate, count in zip(rates, side, strict=True)) for side in (give, request))
+    gave, asked = (
+        sum(rate * count for rate, count in zip(rates, side, strict=True))
+        for side in (give, request)
+    )
     return f"{offer}, an illegal trade of a value of {gave:.2f} for {asked:.2f}"
 
 
@@ -130,13 +153,22 @@ def _listed(words: Sequence[str], last: str = "and") -> str:
 
 
 def _marbles(counts: Sequence[int]) -> str:
-    return _listed([f"{count} {color}" for count, color in zip(counts, COLORS, strict=True) if count] or ["nothing"])
+    return _listed(
+        [f"{count} {color}" for count, color in zip(counts, COLORS, strict=True) if count]
+        or ["nothing"]
+    )
 
 
 def _moves_advised(adviser: Adviser, game: Game, moves: list[int | None]) -> list[Any]:
     views = [(game.view(player), move) for player, move in enumerate(moves)]
     return [
-        [game.turn + 1, view.player, move, int(adviser.ask(view.player, view.player, "move", view)), adviser.probabilities(view)]
+        [
+            game.turn + 1,
+            view.player,
+            move,
+            int(adviser.ask(view.player, view.player, "move", view)),
+            adviser.probabilities(view),
+        ]
         for view, move in views
         if view.legal_moves().any()
     ]
@@ -145,14 +177,19 @@ def _moves_advised(adviser: Adviser, game: Game, moves: list[int | None]) -> lis
 def _trades_advised(adviser: Adviser, game: Game, trades: dict[int, Any]) -> list[Any]:
     def sack_after(player: int, give: Sequence[int], request: Sequence[int]) -> str:
         counts = zip(game.sacks[player].tolist(), give, request, strict=True)
-        return "a trade to " + " ".join(str(had - int(gave) + int(got)) for had, gave, got in counts)
+        return "a trade to " + " ".join(
+            str(had - int(gave) + int(got)) for had, gave, got in counts
+        )
 
     return [
         [
             game.turn + 1,
             player,
             sack_after(player, give, request),
-            sack_after(player, *adviser.ask(player, player, "trade", game.view(player), game.offers[player])),
+            sack_after(
+                player,
+                *adviser.ask(player, player, "trade", game.view(player), game.offers[player]),
+            ),
             None,
         ]
         for player, (_, give, request) in trades.items()

@@ -96,7 +96,13 @@ def _draw_sacks(canvas: Canvas, game: Game, names: Sequence[str]) -> None:
         fate = f"{game.status[player]} on turn {exit_turn}" if has_left else ""
         _draw_player(canvas, left + 10, top + 9, min(10, height / 2 - 1), player)
         if roomy:
-            canvas.text(left + 28, top + 9, labels[player] if player < len(names) else f"player {player}", 13, anchor="lm")
+            canvas.text(
+                left + 28,
+                top + 9,
+                labels[player] if player < len(names) else f"player {player}",
+                13,
+                anchor="lm",
+            )
         if fate:
             canvas.text(left + 28, top + (25 if roomy else 9), fate, 12, MUTED, "lm")
             if not roomy:

@@ -51,9 +51,9 @@ SUITES = {
             train={"opponents": []},
             test={},
             rollouts=200,
-            deals=1000,
-            greedy=0.0,
-            planner=1.0,
+            deals=1500,
+            greedy=30.330667,
+            planner=26.938667,
             figure=TURNS,
         ),
         _task(
@@ -63,8 +63,8 @@ SUITES = {
             test={},
             rollouts=180,
             deals=200,
-            greedy=0.0,
-            planner=1.0,
+            greedy=3.0675,
+            planner=2.47,
         ),
         _task(
             "crowd",
@@ -73,8 +73,8 @@ SUITES = {
             test={},
             rollouts=150,
             deals=50,
-            greedy=0.0,
-            planner=1.0,
+            greedy=5.975,
+            planner=4.44,
         ),
         _task(
             "scarce",
@@ -83,8 +83,8 @@ SUITES = {
             test={},
             rollouts=180,
             deals=200,
-            greedy=0.0,
-            planner=1.0,
+            greedy=2.885,
+            planner=2.48,
         ),
         _task(
             "larger",
@@ -93,8 +93,8 @@ SUITES = {
             test={"map": "generated:side=12:test"},
             rollouts=180,
             deals=100,
-            greedy=0.0,
-            planner=1.0,
+            greedy=3.2125,
+            planner=2.485,
         ),
         _task(
             "strangers",
@@ -103,8 +103,8 @@ SUITES = {
             test={"opponents": ["stubborn", "shy", "spoiler"]},
             rollouts=180,
             deals=200,
-            greedy=0.0,
-            planner=1.0,
+            greedy=2.88625,
+            planner=2.32125,
         ),
     )
 }

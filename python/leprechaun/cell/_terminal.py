@@ -44,8 +44,18 @@ def describe(game: Game | View) -> list[str]:
 def ranking(game: Game, names: Sequence[str]) -> list[list[str]]:
     """The result as a table, headings first."""
     turns = [turn or "-" for turn in game.exit_turn]
-    rows = zip(game.ranks(), range(len(names)), names, game.status, turns, game.sacks.sum(axis=1), strict=True)
-    return [["rank", "seat", "player", "status", "turn", "marbles"]] + [list(map(str, row)) for row in sorted(rows)]
+    rows = zip(
+        game.ranks(),
+        range(len(names)),
+        names,
+        game.status,
+        turns,
+        game.sacks.sum(axis=1),
+        strict=True,
+    )
+    return [["rank", "seat", "player", "status", "turn", "marbles"]] + [
+        list(map(str, row)) for row in sorted(rows)
+    ]
 
 
 def viewer_of(view: View) -> str:

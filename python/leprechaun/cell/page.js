@@ -23,12 +23,12 @@ const drawTrade = (pen, x, y, size) => disc(pen, x, y, size, palette.BONUS, pale
 
 function drawCells({ hasCoordinates }) {
   const [{ pen }, radius] = [camera, camera.scale / Math.sqrt(3)];
-  const isRoomy = hasCoordinates && radius >= 11;
+  const isRoomy = hasCoordinates && radius >= 13;
   for (const [[row, col], x, y] of camera.visibleCells()) {
     const color = data.colors[row][col];
     polygon(pen, regular(x, y, radius * (radius > 4 ? 0.95 : 1.05), 6), palette.MARBLES[color]);
     label(pen, x, y - (isRoomy ? 0.24 * radius : 0), letter(color), Math.min(0.6 * radius, 20), palette.ON_MARBLES[color]);
-    if (isRoomy) label(pen, x, y + 0.3 * radius, `${row},${col}`, Math.min(0.48 * radius, 15), palette.ON_MARBLES[color]);
+    if (isRoomy) label(pen, x, y + 0.3 * radius, `${row},${col}`, Math.min(0.4 * radius, 15), palette.ON_MARBLES[color]);
   }
 }
 
@@ -71,7 +71,7 @@ function sackRow(player) {
 }
 
 function buildPanel() {
-  const { rows, draw } = playersPart(`Sacks, with bars up to the goal of ${data.goal}. Choose whom to follow.`, "", sackRow, follow);
+  const { rows, draw } = playersPart(`Sacks (the goal is ${data.goal}). Click one to follow it.`, "", sackRow, follow);
   parts.push(draw, ({ frame }) => rows.forEach((row, player) => {
     const [status, turn] = data.exits[player];
     const words = [frame === lastFrame && data.ranks && `#${data.ranks[player]}`, turn && turn <= frame && `${status} on turn ${turn}`];

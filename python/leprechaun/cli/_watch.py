@@ -17,7 +17,8 @@ def watch(
     html: Annotated[Path | None, Option(help="Write the viewer here instead.")] = None,
     gif: Annotated[Path | None, Option(help="Write an animation here instead.")] = None,
     advice: Annotated[
-        str | None, Option(help="A strategy, a policy's file or a run's folder, whose choices are shown too.")
+        str | None,
+        Option(help="A strategy, a policy's file or a run's folder, whose choices are shown too."),
     ] = None,
 ) -> None:
     """Open a replay in the browser."""

@@ -43,7 +43,7 @@ class _Frames:
             if name not in absent
         ]
         shown = [game.to_act if game.turn < turn else None, game.score, game.messages]
-        self.events += [{"frame": len(self.frames), "turn": turn} | _entry(game, event) for event in events]
+        self.events += [{"frame": len(self.frames)} | _entry(game, event) for event in events]
         self.frames.append([*map(self._pooled, shown), apples, bonuses, mines, players])
         self.turns.append(turn)
 
@@ -58,7 +58,13 @@ class _Frames:
             view = game.view(name)
             sight = self._pooled(np.flatnonzero(view.in_sight).tolist())
             self._players[key] = self._pooled(
-                {"name": name, "cell": cell, "load": load, "sight": sight, "mines": view.mines.tolist()}
+                {
+                    "name": name,
+                    "cell": cell,
+                    "load": load,
+                    "sight": sight,
+                    "mines": view.mines.tolist(),
+                }
             )
         return self._players[key]
 
@@ -73,7 +79,9 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
             decisions.append([len(shown.frames) - 1, *_advised(adviser, game, mover, action)])
         births = [event for event in events if event["kind"] in BIRTHS]
         said = [{"kind": "said", "player": mover, "message": message}] * (message is not None)
-        shown.add(after, game.turn + 1, said + [event for event in events if event not in births], births)
+        shown.add(
+            after, game.turn + 1, said + [event for event in events if event not in births], births
+        )
         if after.turn > game.turn and after.to_act:
             shown.add(after, after.turn + 1, births, [])
         game = after
@@ -104,7 +112,12 @@ def _actions(replay: Recorded) -> Iterator[tuple[int, str | None]]:
 def _advised(adviser: Adviser, game: Game, mover: str, action: int) -> list[Any]:
     view, player = game.view(mover), game.names.index(mover)
     answer = adviser.ask(player % 2, player, "move", view)
-    return [player, action, int(answer[0] if isinstance(answer, tuple) else answer), adviser.probabilities(view)]
+    return [
+        player,
+        action,
+        int(answer[0] if isinstance(answer, tuple) else answer),
+        adviser.probabilities(view),
+    ]
 
 
 def _spoken(name: str) -> str:

@@ -92,7 +92,9 @@ def _draw_player(canvas: Canvas, x: float, y: float, radius: float, name: str, l
     team, role, *number = name.split("_")
     fill, ink = ("#ffffff", INK) if team == "white" else (INK, PAPER)
     canvas.disc(x, y, radius, fill, INK)
-    canvas.text(x, y, "".join([ROLE_LETTERS[role], *number]), (1.0 if number else 1.2) * radius, ink)
+    canvas.text(
+        x, y, "".join([ROLE_LETTERS[role], *number]), (1.0 if number else 1.2) * radius, ink
+    )
     if load:
         x, y, color = x + 0.8 * radius, y - 0.8 * radius, APPLE if role == "eater" else BONUS
         canvas.disc(x, y, 0.5 * radius, color, color)
@@ -101,7 +103,9 @@ def _draw_player(canvas: Canvas, x: float, y: float, radius: float, name: str, l
 
 def _draw_panel(canvas: Canvas, game: Game, names: Sequence[str]) -> None:
     left, labels = BOARD_WIDTH + 4, shortened(names, WIDTH - BOARD_WIDTH - MARGIN, 12)
-    canvas.text(left, 26, f"Turn {turn_shown(game)} of {game.settings['max_turns']}", 18, anchor="lm")
+    canvas.text(
+        left, 26, f"Turn {turn_shown(game)} of {game.settings['max_turns']}", 18, anchor="lm"
+    )
     for side, team in enumerate(("white", "black")):
         top = 70 + 215 * side
         canvas.text(left, top, f"{team.title()}  {game.score[side]}", 22, anchor="lm")

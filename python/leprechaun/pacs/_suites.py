@@ -25,7 +25,7 @@ WHOLE_TEAM = {
     "talk": False,
 }
 # A forfeit ends the game before the other team has scored, and must not pay.
-FORFEITED_LEAD = -500
+FORFEITED_LEAD = -1000
 
 
 def _lead(row: Mapping[str, Any], seat: int) -> float:
@@ -35,9 +35,6 @@ def _lead(row: Mapping[str, Any], seat: int) -> float:
 
 
 LEAD = Figure("lead", _lead)
-APPLES = Figure(
-    "apples", lambda row, seat: row[f"score_{seat}"] * (row[f"status_{seat}"] != "disqualified")
-)
 
 
 def _task(
@@ -49,7 +46,6 @@ def _task(
     rollouts: int,
     greedy: float,
     tactician: float,
-    figure: Figure = LEAD,
 ) -> Task:
     settings = USUAL | WHOLE_TEAM | train
     return Task(
@@ -59,9 +55,9 @@ def _task(
         settings=settings,
         steps=rollouts * 2**15,
         test_settings={name: settings[name] for name in USUAL} | {"maze": "generated:test"} | test,
-        seeds=seeds(150),
+        seeds=seeds(300),
         baselines={"greedy": greedy, "tactician": tactician},
-        _figure=figure,
+        _figure=LEAD,
     )
 
 
@@ -69,19 +65,16 @@ SUITES = {
     "pacs-v0": (
         _task(
             "eater",
-            "Gathering, where only apples score and the other team plays at random.",
+            "Gathering, in a game where only apples score.",
             train={
                 "control": ["eater"],
-                "opponent": "random",
-                "apple_rate": 1.0,
                 "bonus_points": 0,
                 "kill_points": 0,
             },
             test={},
             rollouts=250,
-            greedy=0.0,
-            tactician=1.0,
-            figure=APPLES,
+            greedy=-0.82,
+            tactician=14.273333,
         ),
         _task(
             "team",
@@ -89,8 +82,8 @@ SUITES = {
             train={},
             test={},
             rollouts=250,
-            greedy=0.0,
-            tactician=1.0,
+            greedy=-3.58,
+            tactician=169.736667,
         ),
         _task(
             "talk",
@@ -98,8 +91,8 @@ SUITES = {
             train={"talk": True, "radius": 0},
             test={},
             rollouts=120,
-            greedy=0.0,
-            tactician=1.0,
+            greedy=0.646667,
+            tactician=148.773333,
         ),
         _task(
             "haunted",
@@ -107,8 +100,8 @@ SUITES = {
             train={"ghosts": 3, "ghost_rate": 0.2, "opponent": "tactician"},
             test={},
             rollouts=200,
-            greedy=0.0,
-            tactician=1.0,
+            greedy=-212.92,
+            tactician=-0.82,
         ),
         _task(
             "larger",
@@ -116,8 +109,8 @@ SUITES = {
             train={},
             test={"maze": "generated:width=21:height=15:test"},
             rollouts=250,
-            greedy=0.0,
-            tactician=1.0,
+            greedy=0.473333,
+            tactician=102.483333,
         ),
         _task(
             "strangers",
@@ -125,8 +118,8 @@ SUITES = {
             train={},
             test={"opponent": "raider"},
             rollouts=250,
-            greedy=0.0,
-            tactician=1.0,
+            greedy=-166.546667,
+            tactician=10.516667,
         ),
     )
 }

@@ -42,7 +42,13 @@ def standing(game: Game, names: Sequence[str]) -> list[list[str]]:
     """The result as a table, headings first."""
     rows = zip(TEAMS, names, game.score, game.score[::-1], strict=True)
     return [["team", "player", "score", "result", "turn"]] + [
-        [team, name, str(own), "won" if own > other else "lost" if own < other else "drawn", str(game.turn)]
+        [
+            team,
+            name,
+            str(own),
+            "won" if own > other else "lost" if own < other else "drawn",
+            str(game.turn),
+        ]
         for team, name, own, other in rows
     ]
 

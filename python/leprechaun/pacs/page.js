@@ -83,7 +83,7 @@ function drawBoard({ frame: at, followed }) {
   const recent = kills.slice(firstAfter(kills, at - KILL_SHOWN), firstAfter(kills, at));
   recent.filter(({ position }) => frame.sees(position)).forEach(({ position }) => burst(pen, ...place(position), 2 * size));
   crowd(frame.players.filter(({ cell }) => frame.sees(cell)), place, size, ({ name, load }, x, y, radius) => {
-    if (name === frame.toAct) disc(pen, x, y, (name === data.ids[followed] ? 1.4 : 1.1) * radius + 3, palette.BONUS);
+    if (name === frame.toAct) disc(pen, x, y, 1.15 * radius + (name === data.ids[followed] ? 7 : 3), palette.BONUS);
     if (name === data.ids[followed]) followRing(pen, x, y, 0.95 * radius);
     drawToken(pen, x, y, radius, name);
     if (!load || (eyes.value && name !== eyes.value)) return;
@@ -106,7 +106,7 @@ function buildPanel() {
     element("span", { className: `badge ${team}` }, team[0].toUpperCase()), element("span", { className: "name" }, data.names[side]), scores[side]));
   section("Score", element("div", { id: "score" }, ...teams), eyes);
   eyes.onchange = redraw;
-  const { rows: listed, draw } = playersPart("Players and their messages. Choose whom to follow.", "teams", playerRow, follow);
+  const { rows: listed, draw } = playersPart("Players. Click one to follow it.", "teams", playerRow, follow);
   parts.push(draw, ({ frame: at }) => {
     const { score, toAct, messages, players } = unpack(at);
     scores.forEach((node, side) => (node.textContent = score[side]));

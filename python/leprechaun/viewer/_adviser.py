@@ -39,7 +39,9 @@ class Adviser:
         agent = self._player
         if not isinstance(agent, BatchedPolicy):
             agent = self._agent(side)
-            stand_in = None if hasattr(agent, method) else self._game.part("match").Match.stand_in(method)
+            stand_in = (
+                None if hasattr(agent, method) else self._game.part("match").Match.stand_in(method)
+            )
             return getattr(stand_in or agent, method)(*arguments)
         columns: list[Any] = [[argument] for argument in arguments]
         if agent.context:
@@ -51,7 +53,9 @@ class Adviser:
 
     def probabilities(self, view: Any) -> list[float] | None:
         """Of each move, if it is a native policy."""
-        found = self._player._probabilities(view) if isinstance(self._player, self._game.Bot) else None
+        found = (
+            self._player._probabilities(view) if isinstance(self._player, self._game.Bot) else None
+        )
         return found and [round(chance, 3) for chance in found]
 
     def _agent(self, side: int) -> Any:

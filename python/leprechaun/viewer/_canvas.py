@@ -51,7 +51,13 @@ class Canvas:
         self, x: float, y: float, text: str, size: float, fill: str = INK, anchor: str = "mm"
     ) -> None:
         if size >= 5:
-            self._draw.text(self._scaled([(x, y)])[0], drawable(text), fill, font(round(size * OVERSAMPLING)), anchor)
+            self._draw.text(
+                self._scaled([(x, y)])[0],
+                drawable(text),
+                fill,
+                font(round(size * OVERSAMPLING)),
+                anchor,
+            )
 
     def finish(self, width: int = WIDTH) -> Image.Image:
         return self._image.reduce(OVERSAMPLING).crop((0, 0, width, HEIGHT))

@@ -20,7 +20,9 @@ LETTERS_OF_CONTEXT = 10
 def font(size: int) -> ImageFont.FreeTypeFont:
     """Pillow's own has no accents."""
     file = files("font_source_sans_pro") / "files" / "SourceSansPro-Semibold.ttf"
-    return ImageFont.truetype(BytesIO(file.read_bytes()), size, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(
+        BytesIO(file.read_bytes()), size, layout_engine=ImageFont.Layout.BASIC
+    )
 
 
 @functools.lru_cache(4096)
@@ -42,7 +44,9 @@ def shortened(names: Sequence[str], room: float, size: int) -> list[str]:
     labels = [_shortened(name, whole, room, size) for name in whole]
     # Names that differ in several distant places can still come out alike.
     return [
-        f"{label} ({seat})" if len({name for name, same in zip(whole, labels, strict=True) if same == label}) > 1 else label
+        f"{label} ({seat})"
+        if len({name for name, same in zip(whole, labels, strict=True) if same == label}) > 1
+        else label
         for seat, label in enumerate(labels)
     ]
 

@@ -22,4 +22,6 @@ class Recorded(Protocol):
 
 def taped(replay: Recorded, *keys: str) -> Iterator[dict[str, Any]]:
     """The tape's entries of these kinds. They hold what was tried, even where the rules refused it."""
-    return (entry for entry in json.loads(replay.to_json())["tape"] if not entry.keys().isdisjoint(keys))
+    return (
+        entry for entry in json.loads(replay.to_json())["tape"] if not entry.keys().isdisjoint(keys)
+    )

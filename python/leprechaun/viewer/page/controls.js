@@ -59,7 +59,7 @@ function boardPart(game) {
 
 /** `entries` are `[text, draw(pen, x, y, size)]`. */
 function drawLegend(entries) {
-  const step = (color) => (pen, x, y) => arrow(pen, [x - 24, y], [x + 24, y], 2.5, color);
+  const step = (color) => (pen, x, y) => arrow(pen, [x - 24, y - 5], [x + 24, y - 5], 2.5, color);
   const all = [...entries, ["followed player's steps", step(theme.follow)], ...(data.adviser ? [["advised step", step(theme.advice)]] : [])];
   const canvases = all.map(() => element("canvas"));
   byId("legend").replaceChildren(...all.map(([text], index) => element("span", {}, canvases[index], text)));
@@ -114,13 +114,13 @@ function wireControls(game, log) {
   });
 }
 
-/** `game.buildPanel()` adds the game's own parts, which stand between the result and the log. */
+/** `game.buildPanel()` adds the game's own parts, which follow the result. */
 function start(game) {
   byId("title").textContent = document.title = data.title;
   parts.push(boardPart(game), resultsPart());
   game.buildPanel();
-  if (data.adviser) parts.push(advicePart(jump));
   parts.push(chartPart(game.chart, jump));
+  if (data.adviser) parts.push(advicePart(jump));
   const isMessage = ({ kind }) => kind === "message";
   const logs = [
     logPart("log", "Events", data.events.filter((event) => !isMessage(event)), game.details, jump, redraw),

@@ -74,16 +74,18 @@ function burst(pen, x, y, radius) {
   line(pen, [...points, points[0]], Math.min(2, radius / 8), palette.INK);
 }
 
-/** An arrow over the middle of a step, clear of the letters at both its ends. */
+/** An arrow over the middle of a step, clear of the letters at both its ends, and of a step back. */
 function arrow(pen, [x, y], [toX, toY], width, color) {
   const at = (along, aside = 0) => [x + along * (toX - x) - aside * (toY - y), y + along * (toY - y) + aside * (toX - x)];
-  const strokes = [at(0.34), at(0.66), at(0.54, 0.11), at(0.66), at(0.54, -0.11)];
+  const hasLetters = Math.hypot(toX - x, toY - y) >= 14.5;
+  const strokes = hasLetters ? [at(0.34, 0.11), at(0.66, 0.11), at(0.56, 0.19), at(0.66, 0.11), at(0.56, 0.03)] : [at(0.1), at(0.9)];
   line(pen, strokes, width + 2.5, theme.paper);
   line(pen, strokes, width, color);
 }
 
 function followRing(pen, x, y, radius) {
-  disc(pen, x, y, 1.22 * radius + 2, theme.follow, theme.paper);
+  disc(pen, x, y, 1.15 * radius + 4, theme.paper);
+  disc(pen, x, y, 1.15 * radius + 3, theme.follow);
 }
 
 /** Calls `draw(piece, x, y, radius)`, with those that share a cell in a ring. */

@@ -2,8 +2,9 @@
 
 function section(heading, node, ...controls) {
   const title = element("h2", {}, heading);
-  const whole = element("section", { className: node.className === "log" ? "grows" : "" }, element("div", { className: "filters" }, title, ...controls), node);
-  byId("panel").append(whole);
+  const isList = node.className === "log";
+  const whole = element("section", { className: isList ? "grows" : "" }, element("div", { className: "filters" }, title, ...controls), node);
+  byId(isList ? "lists" : "panel").append(whole);
   return { title, whole };
 }
 

@@ -31,6 +31,7 @@ pub struct EntitiesNetwork {
     scores: Arc<Layer>,
     summary: Arc<Layer>,
     gates: Arc<Layer>,
+    critic: Arc<Layer>,
     trades: Option<Trades>,
 }
 
@@ -97,6 +98,7 @@ impl EntitiesNetwork {
             scores: layer("scores", width, 1 + ROUTE)?,
             summary: layer("summary", 2 * width + OWN, 2 * width)?,
             gates: layer("gates", 2 * width, 1 + ROUTE + STEP)?,
+            critic: layer("critic", 2 * width, 1)?,
             trades: trade.action_sizes().get(1).map(trades).transpose()?,
         })
     }
@@ -136,6 +138,7 @@ impl EntitiesNetwork {
         let gates = apply(&self.gates, &context);
 
         let mut logits = [0.0; MOST_LOGITS];
+        logits[127] = apply(&self.critic, &context)[0];
         for (way, logit) in logits[..6].iter_mut().enumerate() {
             let towards = |lane: usize| {
                 scores[lane][0]

@@ -1,20 +1,25 @@
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
 use super::entities_network::{EntitiesNetwork, MOST_LOGITS};
 use super::{Bot, Strategy, auto_trade};
 use crate::core::error::{Error, ensure};
+use crate::core::processor::accelerated;
 use crate::core::sharing::Shared;
 use crate::games::cell::{
     Direction, Entities, ObsMode, Rates, Trade, TradeMode, View, features, read_move,
     write_features,
 };
-use crate::policy::{Policy, choose_parts, probabilities};
+use crate::policy::{Policy, Together, choose_parts, probabilities};
 use crate::{BuiltIn, Chance, Options, Result};
 
 const SHIPPED: &[u8] =
     include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/agents/cell.safetensors"));
+
+/// Further seats decide one by one, when they are asked.
+const MOST_WAITING: usize = 128;
 
 /// A trained policy: the shipped one, or one from a file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +36,9 @@ pub struct Learned {
     /// The strategy that traded for it as it learned. It only ever trades, so it has no memory.
     #[serde(skip)]
     trader: Option<Arc<Bot>>,
+    /// The move that it is about to be asked for, if it has decided ahead.
+    #[serde(skip)]
+    decided: Option<Direction>,
 }
 
 impl TryFrom<(Shared<Policy>, bool)> for Learned {
@@ -59,23 +67,33 @@ impl TryFrom<(Shared<Policy>, bool)> for Learned {
             trade,
             entities: entities.map(Arc::new),
             trader: trader.map(Arc::new),
+            decided: None,
         })
     }
 }
 
 impl Learned {
     /// Hands the logits and the mask to `read`.
-    fn think<T>(&self, view: View, read: impl FnOnce(&[f32], &[i8]) -> T) -> T {
+    pub(super) fn think<T>(&self, view: View, read: impl FnOnce(&[f32], &[i8]) -> T) -> T {
         if let Some(network) = &self.entities {
             let mut mask = [0; MOST_LOGITS];
             self.trade.write_mask(view, &mut mask[..self.trade.mask_len()]);
             return read(&network.logits(&Entities::of(view)), &mask);
         }
-        let observe = |mask: &mut [i8], features: &mut [f32]| {
-            self.trade.write_mask(view, mask);
-            write_features(view, features);
-        };
-        self.policy.0.think(observe, read)
+        self.policy.0.think(|mask, features| self.observe(view, mask, features), |logits, mask| read(logits, mask))
+    }
+
+    #[inline(never)]
+    fn observe(&self, view: View, mask: &mut [i8], features: &mut [f32]) {
+        self.trade.write_mask(view, mask);
+        accelerated(
+            #[inline(always)]
+            || write_features(view, features),
+        );
+    }
+
+    pub(super) fn decides_ahead(&self) -> bool {
+        self.entities.is_none() && self.policy.0.can_think_together()
     }
 
     pub(super) fn act(&self, view: View, chance: Option<&mut Chance>) -> [i64; 7] {
@@ -84,6 +102,24 @@ impl Learned {
             choose_parts(logits, mask, self.trade.action_sizes(), chance, &mut parts)
         });
         parts
+    }
+}
+
+/// A perceptron's weights do not fit the nearest cache, so one pass over them serves many seats.
+pub(super) fn decide_ahead<'a>(seats: impl Iterator<Item = (&'a mut Learned, &'a mut Chance, View<'a>)>) {
+    let mut waiting: ArrayVec<_, MOST_WAITING> = seats.take(MOST_WAITING).collect();
+    let mut room = Together::default();
+    waiting.sort_unstable_by_key(|(learned, ..)| Arc::as_ptr(&learned.policy.0));
+    for alike in waiting.chunk_by_mut(|a, b| Arc::ptr_eq(&a.0.policy.0, &b.0.policy.0)) {
+        for group in alike.chunks_mut(Together::ROWS) {
+            let observe = |row: usize, mask: &mut [i8], features: &mut [f32]| group[row].0.observe(group[row].2, mask, features);
+            let (logits, masks) = group[0].0.policy.0.think_together(&mut room, group.len(), observe);
+            for ((learned, chance, _), (logits, mask)) in group.iter_mut().zip(logits.iter().zip(masks)) {
+                let mut parts = [0; 7];
+                choose_parts(logits, mask, learned.trade.action_sizes(), learned.sample.then_some(chance), &mut parts);
+                learned.decided = Some(read_move(&parts));
+            }
+        }
     }
 }
 
@@ -98,7 +134,7 @@ impl Strategy for Learned {
     }
 
     fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
-        read_move(&self.act(view, self.sample.then_some(chance)))
+        self.decided.take().unwrap_or_else(|| read_move(&self.act(view, self.sample.then_some(chance))))
     }
 
     fn probabilities(&self, view: View) -> Option<Vec<f32>> {

@@ -61,6 +61,20 @@ trait Strategy: Sized {
 }
 
 impl Bot {
+    pub(crate) fn decides_ahead(&self) -> bool {
+        matches!(&self.mind, Mind::Learned(learned) if learned.decides_ahead())
+    }
+
+    /// Those that can, choose the moves that they are about to be asked for.
+    pub(crate) fn decide_ahead<'a>(bots: impl Iterator<Item = (&'a mut Self, View<'a>)>) {
+        learned::decide_ahead(bots.filter_map(|(bot, view)| match &mut bot.mind {
+            Mind::Learned(learned) if learned.decides_ahead() && !view.legal_moves().is_empty() => {
+                Some((learned, &mut bot.chance, view))
+            }
+            _ => None,
+        }));
+    }
+
     /// Of each move, if a network decides.
     pub fn probabilities(&mut self, view: View) -> Option<Vec<f32>> {
         dispatch!(self, mind => mind.probabilities(view))

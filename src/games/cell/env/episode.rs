@@ -65,6 +65,14 @@ impl Episode for Game {
     fn prefetch_board(&self) {
         self.prefetch_map();
     }
+
+    fn decides_ahead(bot: &Bot) -> bool {
+        bot.decides_ahead()
+    }
+
+    fn decide_ahead<'a>(bots: impl Iterator<Item = (&'a mut Bot, View<'a>)>) {
+        Bot::decide_ahead(bots);
+    }
 }
 
 #[inline(always)]

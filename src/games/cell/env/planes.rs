@@ -1,5 +1,7 @@
 //! A view as planes. The names give the order in which they are written.
 
+use std::hint::select_unpredictable;
+
 use crate::batch::Label;
 use crate::games::cell::{Cell, Color, ObsMode, View};
 
@@ -70,21 +72,15 @@ fn write_colors(grid: &[i8], planes: &mut [u8]) {
 #[inline(always)]
 fn write_pieces(view: View, corner: Cell, width: usize, planes: &mut [u8]) {
     planes.fill(0);
-    let place = |plane: usize, cell: Cell| {
-        let (row, col) = ((cell.row - corner.row) as usize, (cell.col - corner.col) as usize);
-        (row < width && col < width).then(|| (plane * width + row) * width + col)
+    // Without branches, which positions make unpredictable: a piece that is not shown adds nothing.
+    let mut add = |plane: usize, cell: Cell| {
+        let (row, col) = (usize::from((cell.row - corner.row) as u16), usize::from((cell.col - corner.col) as u16));
+        let is_shown = (row < width) & (col < width);
+        let count = &mut planes[select_unpredictable(is_shown, (plane * width + row) * width + col, 0)];
+        *count = (*count + u8::from(is_shown)).min(MOST_RIVALS_SHOWN);
     };
-    // Only stores: reading back what has just been cleared would wait for the memory.
-    if let Some(place) = view.position(view.player()).and_then(|cell| place(0, cell)) {
-        planes[place] = 1;
+    for (seat, cell) in view.cells_or_nowhere().enumerate() {
+        add(usize::from(seat != view.player()), cell);
     }
-    for cell in view.rivals() {
-        if let Some(place) = place(1, cell) {
-            planes[place] = view.rivals_at(cell).min(MOST_RIVALS_SHOWN.into()) as u8;
-        }
-    }
-    view.leprechauns()
-        .iter()
-        .filter_map(|&cell| place(2, cell))
-        .for_each(|place| planes[place] = 1);
+    view.leprechauns().iter().for_each(|&cell| add(2, cell));
 }

@@ -61,6 +61,17 @@ impl Lanes {
     fn keys(self, from: Cell, except: Cell) -> i16x8 {
         self.distances(from) << 3 | LANE_NUMBERS | self.are_at(except)
     }
+
+    #[inline(always)]
+    fn least_keys<const N: usize>(self, from: Cell, except: Cell) -> [u32; N] {
+        let (mut keys, mut best) = (self.keys(from, except), [0; N]);
+        for best in &mut best {
+            let key = least(keys);
+            keys |= keys.simd_eq(i16x8::splat(key as i16));
+            *best = key.into();
+        }
+        best
+    }
 }
 
 /// A cell, or `NOWHERE`, for each of a row of places. Most games need only the first eight.
@@ -120,12 +131,6 @@ impl CellList {
         (1 + self.rest.len()) * LANES
     }
 
-    /// How many places are filled.
-    #[inline(always)]
-    pub fn count(&self) -> u32 {
-        self.places() as u32 - self.count_at(NOWHERE)
-    }
-
     /// The place of a cell that is there just once.
     #[inline(always)]
     pub fn place_of(&self, cell: Cell) -> usize {
@@ -161,20 +166,13 @@ impl CellList {
     /// The places of the nearest cells, nearest first and then in order. Missing ones are `usize::MAX`.
     #[inline(always)]
     pub fn nearest<const N: usize>(&self, from: Cell, except: Cell) -> [usize; N] {
-        let keys = self.survey(
-            #[inline(always)]
-            |lanes, start| {
-                let (mut keys, mut best) = (lanes.keys(from, except), [0; N]);
-                for best in &mut best {
-                    let key = least(keys);
-                    keys |= keys.simd_eq(i16x8::splat(key as i16));
-                    let key = u32::from(key);
-                    *best = key >> 3 << INDEX_BITS | (start + key % LANES as u32);
-                }
-                best
-            },
-            merge,
-        );
+        if self.rest.is_empty() {
+            return self.first.least_keys(from, except).map(|key| {
+                std::hint::select_unpredictable(key >> 3 < OUT_OF_REACH, key as usize % LANES, usize::MAX)
+            });
+        }
+        let widened = |key: u32, start: u32| key >> 3 << INDEX_BITS | (start + key % LANES as u32);
+        let keys = self.survey(|lanes, start| lanes.least_keys(from, except).map(|key| widened(key, start)), merge);
         keys.map(|key| {
             let place = key as usize % (1 << INDEX_BITS);
             std::hint::select_unpredictable(key >> INDEX_BITS < OUT_OF_REACH, place, usize::MAX)
@@ -220,7 +218,6 @@ mod tests {
             let mut list: Vec<_> =
                 (0..places).filter(|place| place % 5 != 1).map(|place| (place, draw())).collect();
             list.iter().for_each(|&(place, cell)| cells.set(place, cell));
-            assert_eq!(cells.count() as usize, list.len());
             for &(place, cell) in &list {
                 let count = list.iter().filter(|other| other.1 == cell).count();
                 assert_eq!(cells.count_at(cell) as usize, count);

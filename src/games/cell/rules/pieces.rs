@@ -86,6 +86,8 @@ pub(super) struct Pieces {
     leprechaun_bits: Vec<u64>,
     /// A bit for each seat that has come to a leprechaun in this turn.
     visitors: [u64; 4],
+    /// How many still play.
+    playing: u32,
 }
 
 clone_in_place!(Pieces {
@@ -94,7 +96,8 @@ clone_in_place!(Pieces {
     player_cells,
     leprechaun_cells,
     leprechaun_bits,
-    visitors
+    visitors,
+    playing
 });
 
 impl Pieces {
@@ -106,6 +109,11 @@ impl Pieces {
     #[inline(always)]
     pub fn leprechauns(&self) -> &[Cell] {
         &self.leprechauns
+    }
+
+    #[inline(always)]
+    pub fn playing(&self) -> u32 {
+        self.playing
     }
 
     #[inline(always)]
@@ -157,6 +165,7 @@ impl Pieces {
     #[inline(always)]
     pub fn clear(&mut self, map: &Map, players: usize, leprechauns: usize) {
         self.players.clear();
+        self.playing = 0;
         self.players.reserve_exact(players);
         self.player_cells.clear(players);
         self.clear_leprechauns(map, leprechauns);
@@ -178,6 +187,7 @@ impl Pieces {
         player.set_sack(map, player.sack);
         self.players.push(player);
         if player.is_playing() {
+            self.playing += 1;
             self.arrive(map, seat, player.cell);
         }
     }
@@ -217,6 +227,7 @@ impl Pieces {
         let player = &mut self.players[seat];
         (player.status, player.exit_turn, player.legal) = (status, turn, Moves::default());
         self.player_cells.set(seat, NOWHERE);
+        self.playing -= 1;
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 use super::pieces::{Player, Record};
 use crate::core::chance::{Chance, Stream};
 use crate::games::cell::{
-    Cell, Game, Map, Moves, PackedSack, Phase, Rates, Sack, Settings, Status,
+    Cell, Game, Map, Moves, NOWHERE, PackedSack, Phase, Rates, Sack, Settings, Status,
 };
 use crate::{Extent, Rules};
 
@@ -105,9 +105,18 @@ impl<'a> View<'a> {
             .map(|(_, other)| other.cell)
     }
 
+    /// By seat.
+    #[inline(always)]
+    pub(crate) fn cells_or_nowhere(self) -> impl Iterator<Item = Cell> + 'a {
+        self.game.pieces.players().iter().map(Player::cell_or_nowhere)
+    }
+
     /// From each cell to the nearest rival. Without one, more than any map is wide.
     #[inline(always)]
     pub(crate) fn steps_to_rivals(self, from: [Cell; 4]) -> [u16; 4] {
+        if self.players() == 1 {
+            return [NOWHERE.row as u16 / 2; 4];
+        }
         self.game.pieces.player_cells().least_distances(from, self.player)
     }
 
@@ -118,13 +127,13 @@ impl<'a> View<'a> {
 
     #[inline(always)]
     pub(crate) fn rival_count(self) -> u32 {
-        self.game.pieces.player_cells().count() - self.own_count()
+        self.game.pieces.playing() - self.own_count()
     }
 
     /// Whether a rival stands on the player's cell.
     #[inline(always)]
     pub(crate) fn is_crowded(self) -> bool {
-        self.rivals_at(self.cell()) > 0
+        self.game.pieces.player_cells().count_at(self.cell()) > self.own_count()
     }
 
     #[inline(always)]

@@ -193,7 +193,7 @@ impl Maze {
     }
 
     #[inline(always)]
-    pub(super) fn prefetch_squares(&self, spot: Spot) {
+    pub(crate) fn prefetch_squares(&self, spot: Spot) {
         prefetch(&self.squares[self.index(spot).saturating_sub(self.width)..], 4);
         prefetch(&self.homes[0], 1);
     }

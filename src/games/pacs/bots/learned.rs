@@ -11,14 +11,21 @@ use crate::{Chance, Options, Result};
 
 const SHIPPED: &[u8] =
     include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/agents/pacs.safetensors"));
+const CHAMPION: &[u8] =
+    include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/agents/pacs-champion.safetensors"));
+
+pub type Champion = Learned;
 
 /// A trained policy in the roles that it was trained for, and `greedy` in the others.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "(Shared<Policy>, bool, Greedy)")]
+#[serde(try_from = "(Shared<Policy>, bool, bool, Greedy)")]
 pub struct Learned {
     policy: Shared<Policy>,
     /// Draws its actions as in training, instead of taking the likeliest.
     sample: bool,
+    /// Training always plays white, whose homes are usually on top. With this, a team whose homes
+    /// lie below the other's sees the maze upside down.
+    mirror: bool,
     understudy: Greedy,
     #[serde(skip)]
     plays: [bool; 4],
@@ -29,10 +36,10 @@ pub struct Learned {
     senders: usize,
 }
 
-impl TryFrom<(Shared<Policy>, bool, Greedy)> for Learned {
+impl TryFrom<(Shared<Policy>, bool, bool, Greedy)> for Learned {
     type Error = Error;
 
-    fn try_from((policy, sample, understudy): (Shared<Policy>, bool, Greedy)) -> Result<Self> {
+    fn try_from((policy, sample, mirror, understudy): (Shared<Policy>, bool, bool, Greedy)) -> Result<Self> {
         policy.0.check_game("pacs")?;
         let roles =
             policy.0.field("roles").split(',').map(str::parse).collect::<Result<Vec<Role>>>()?;
@@ -50,6 +57,7 @@ impl TryFrom<(Shared<Policy>, bool, Greedy)> for Learned {
         Ok(Self {
             policy,
             sample,
+            mirror,
             understudy,
             plays: Role::ALL.map(|role| roles.contains(&role)),
             talk,
@@ -61,7 +69,9 @@ impl TryFrom<(Shared<Policy>, bool, Greedy)> for Learned {
 impl Strategy for Learned {
     fn new(options: &mut Options) -> Result<Self> {
         let (sample, understudy) = (options.take("sample", true)?, Greedy::new(options)?);
-        Policy::open(options.file(), SHIPPED, |policy| (policy, sample, understudy).try_into())
+        let is_champion = options.name() == "champion";
+        let (mirror, shipped) = (options.take("mirror", is_champion)?, if is_champion { CHAMPION } else { SHIPPED });
+        Policy::open(options.file(), shipped, |policy| (policy, sample, mirror, understudy).try_into())
     }
 
     fn forget(&mut self) {
@@ -92,10 +102,22 @@ impl Strategy for Learned {
 impl Learned {
     /// Hands the logits and the mask to `read`.
     fn think<T>(&self, view: View, read: impl FnOnce(&[f32], &[i8]) -> T) -> T {
+        let row_of_home = |team| view.maze().homes(team)[0].row;
+        let is_mirrored = self.mirror && row_of_home(view.id().team()) > row_of_home(view.id().team().other());
         let observe = |mask: &mut [i8], features: &mut [f32]| {
             action::write_mask(view.legal_actions(), view.can_talk(), mask);
             features::write_features(view, self.senders, features);
+            if is_mirrored {
+                action::mirror(mask);
+                features::mirror(self.senders, features);
+            }
         };
-        self.policy.0.think(observe, read)
+        self.policy.0.think(observe, |logits, mask| {
+            if is_mirrored {
+                action::mirror(logits);
+                action::mirror(mask);
+            }
+            read(logits, mask)
+        })
     }
 }

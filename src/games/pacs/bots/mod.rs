@@ -21,6 +21,7 @@ crate::core::strategy::strategies! {
     "learned" => learned::Learned,
     "raider" => doctrine::Raider,
     "guardian" => doctrine::Guardian,
+    "champion" => learned::Champion,
 }
 
 trait Strategy: Sized {

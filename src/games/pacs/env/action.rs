@@ -1,7 +1,7 @@
 //! How a learner's numbers stand for an action and a message.
 
 use crate::batch::bytes_of;
-use crate::games::pacs::{Action, Actions, Decision, Message, View};
+use crate::games::pacs::{Action, Actions, Decision, Direction, Message, View};
 
 const LETTERS: usize = Message::LETTERS as usize;
 
@@ -41,5 +41,12 @@ pub(crate) fn write_mask(legal: Actions, can_talk: bool, mask: &mut [i8]) {
     for letter in letters.chunks_exact_mut(LETTERS) {
         letter.fill(can_talk.into());
         letter[0] = 1;
+    }
+}
+
+/// Swaps north and south in a mask, or in logits.
+pub(crate) fn mirror<T>(actions: &mut [T]) {
+    for action in [Action::Move, Action::Mine] {
+        actions.swap(action(Direction::North).index(), action(Direction::South).index());
     }
 }

@@ -71,7 +71,22 @@ impl Episode for Game {
     #[inline(always)]
     fn prefetch_board(&self) {
         if let Some(id) = self.to_act() {
+            self.board().prefetch_squares(self.view_of(id).spot());
+        }
+        if let Some(id) = self.next_in_order().filter(|id| id.team() == Team::Black) {
             self.board().prefetch(id.team(), self.view_of(id).spot());
         }
+    }
+
+    #[inline(always)]
+    fn prefetch_observed_board(&self) {
+        if let Some(id) = self.to_act() {
+            self.board().prefetch(id.team(), self.view_of(id).spot());
+        }
+    }
+
+    #[inline(always)]
+    fn deciding_soon(&self) -> Range<usize> {
+        self.next_in_order().map_or(0..0, |id| id.index()..id.index() + 1)
     }
 }

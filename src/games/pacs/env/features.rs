@@ -110,6 +110,19 @@ pub(crate) fn write_features(view: View, senders: usize, features: &mut [f32]) {
     }
 }
 
+/// Turns the features of `ObsMode::Vector` into those of the maze upside down.
+pub(crate) fn mirror(senders: usize, features: &mut [f32]) {
+    let swap_poles = |ways: &mut [f32]| ways.swap(Direction::North as usize, Direction::South as usize);
+    let (own, rest) = features.split_at_mut(OWN_FEATURES + 3 * senders);
+    let (rays, targets) = rest.split_at_mut(4);
+    own[4..12].chunks_mut(4).chain([rays]).for_each(swap_poles);
+    own[18] = 1.0 - own[18];
+    for target in targets.chunks_mut(TARGET_FEATURES) {
+        target[2] = -target[2];
+        swap_poles(&mut target[4..]);
+    }
+}
+
 #[inline(always)]
 fn write_own(view: View, features: &mut [f32; OWN_FEATURES]) {
     let (team, spot, maze) = (view.id().team(), view.spot(), view.maze());

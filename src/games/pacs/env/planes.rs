@@ -1,5 +1,7 @@
 //! A view as planes. The tables of names give the order in which they are written.
 
+use std::hint::select_unpredictable;
+
 use crate::batch::{Label, bytes_of};
 use crate::games::pacs::WINDOW;
 use crate::games::pacs::{ALL_WALLS, HOME_BITS};
@@ -62,18 +64,22 @@ pub(crate) fn write_window(view: View, planes: &mut [u8]) {
     }
     let planes = &mut planes[..(TERRAIN_PLANES.len() + SEEN_PLANES.len() + 8) * CELLS];
     for (plane, bit) in terrain_bits(view).into_iter().enumerate() {
-        let values = planes[plane * CELLS..].iter_mut().zip(&grid);
+        let values = planes[plane * CELLS..][..grid.len()].iter_mut().zip(&grid);
         values.for_each(|(value, square)| *value = u8::from(square & bit != 0));
     }
     let seen = planes[TERRAIN_PLANES.len() * CELLS..].as_chunks_mut::<CELLS>().0;
-    seen.fill([0; CELLS]);
+    seen.as_flattened_mut().fill(0);
     let window = view.window();
     write_bits(window.in_sight, &mut seen[0]);
-    seen[1][CELLS / 2] = view.is_present().into();
     write_bits(window.elements(Element::Apple), &mut seen[2]);
     write_bits(window.elements(Element::Bonus), &mut seen[3]);
     view.elements(Element::Mine, |_| seen[4][CELLS / 2] = 1);
-    window.players(|other, line, col| seen[plane_of(view, other)][line * WINDOW + col] = 1);
+    // Those out of sight are written where the viewer itself then goes.
+    let (seen, own) = (seen.as_flattened_mut(), CELLS + CELLS / 2);
+    for (other, is_seen, place) in window.players() {
+        seen[select_unpredictable(is_seen, plane_of(view, other) * CELLS + place, own)] = 1;
+    }
+    seen[own] = view.is_present().into();
 }
 
 #[inline(always)]

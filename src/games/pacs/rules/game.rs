@@ -73,6 +73,12 @@ impl Game {
         self.state.go.map(|go| go.player)
     }
 
+    /// Who has the go after this one, unless the turn ends or it is killed.
+    #[inline(always)]
+    pub(crate) fn next_in_order(&self) -> Option<PlayerId> {
+        self.order.last().copied()
+    }
+
     /// Every place in the game, empty ghost slots included.
     pub fn ids(&self) -> impl Iterator<Item = PlayerId> + Clone + use<> {
         PlayerId::all(self.state.players.len())
@@ -99,7 +105,7 @@ impl Game {
     #[inline(always)]
     pub(crate) fn prefetch_pieces(&self) {
         prefetch(&self.state.players, 4);
-        self.state.elements.iter().for_each(|layer| prefetch(&layer.rows, 4));
+        self.state.elements.iter().for_each(|layer| prefetch(&layer.rows, 3));
         prefetch(&self.occupants, 6);
         prefetch(&self.order, 1);
     }

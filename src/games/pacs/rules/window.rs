@@ -1,7 +1,6 @@
 //! What a player sees near itself, as a bit for each column of each line of a square round it.
 
 use super::game::State;
-use super::players::Player;
 use super::sight::Sight;
 use crate::games::pacs::{Element, Maze, PlayerId, Spot, WINDOW_RADIUS};
 
@@ -51,34 +50,18 @@ impl<'a> Window<'a> {
         lines
     }
 
-    /// Calls `visit` with each other player, its line and its column.
+    /// Each other player, with its place in the window if it is in sight. There is no branch, since
+    /// positions are unpredictable.
     #[inline(always)]
-    pub fn players(&self, mut visit: impl FnMut(PlayerId, usize, usize)) {
-        // Positions are unpredictable, so all are tested without a branch, and then only those seen are visited.
-        let mut lines = [0; 256];
+    pub fn players(&self) -> impl Iterator<Item = (PlayerId, bool, usize)> {
+        let mut lines = [0; 16];
         lines[..WINDOW].copy_from_slice(&self.in_sight);
-        let place = |player: &Player| {
-            (
-                player.spot.row.wrapping_sub(self.corner.0 as u8),
-                player.spot.col.wrapping_sub(self.corner.1 as u8),
-            )
-        };
-        for (players, first) in self.state.players.chunks(64).zip((0..).step_by(64)) {
-            let mut seen = players.iter().rev().fold(0, |seen, player| {
-                let (line, col) = place(player);
-                let bit = (u64::from(lines[usize::from(line)]) >> (col % 64))
-                    & u64::from(player.present & (col < 64));
-                seen << 1 | bit
-            });
-            while seen != 0 {
-                let index = seen.trailing_zeros() as usize;
-                seen &= seen - 1;
-                let (id, (line, col)) = (PlayerId((first + index) as u8), place(&players[index]));
-                if id != self.viewer {
-                    visit(id, line.into(), col.into());
-                }
-            }
-        }
+        PlayerId::all(self.state.players.len()).zip(&self.state.players).map(move |(id, player)| {
+            let offset = |at: u8, corner: usize| at.wrapping_sub(corner as u8).min(15);
+            let (line, col) = (offset(player.spot.row, self.corner.0), offset(player.spot.col, self.corner.1));
+            let is_seen = (lines[usize::from(line)] >> col & 1 == 1) & player.present & (id != self.viewer);
+            (id, is_seen, usize::from(line) * WINDOW + usize::from(col))
+        })
     }
 }
 

@@ -1,0 +1,71 @@
+//! From observations to a perceptron's logits, in memory on the stack.
+
+use super::Policy;
+use super::network::{Rows, WIDEST};
+
+/// Clearing room for the widest network would be a fifth of a usual one's time.
+const USUAL: usize = 256;
+
+/// Room for several observations to go through a usual perceptron at once.
+pub type Together = Room<USUAL, 12>;
+
+pub struct Room<const WIDTH: usize, const ROWS: usize> {
+    masks: [[i8; WIDTH]; ROWS],
+    rows: Rows<WIDTH, ROWS>,
+}
+
+impl<const WIDTH: usize, const ROWS: usize> Room<WIDTH, ROWS> {
+    pub const ROWS: usize = ROWS;
+}
+
+impl<const WIDTH: usize, const ROWS: usize> Default for Room<WIDTH, ROWS> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { masks: [[0; WIDTH]; ROWS], rows: Rows::default() }
+    }
+}
+
+impl Policy {
+    /// Replaces the perceptron's inputs at the front of `values` with the logits.
+    #[cfg(feature = "python")]
+    pub fn run(&self, values: &mut [f32; WIDEST]) {
+        let mut rows = Rows::<WIDEST, 1>::default();
+        *rows.input(0) = *values;
+        *values = self.perceptron.run(&mut rows, 1)[0];
+    }
+
+    /// Hands the perceptron's logits and the mask to `read`. `observe` writes the mask, and the features.
+    pub fn think<T>(&self, mut observe: impl FnMut(&mut [i8], &mut [f32]), read: impl FnOnce(&mut [f32], &mut [i8]) -> T) -> T {
+        let observe = |_, mask: &mut [i8], features: &mut [f32]| observe(mask, features);
+        if self.can_think_together() {
+            self.think_alone::<USUAL, T>(observe, read)
+        } else {
+            self.think_alone::<WIDEST, T>(observe, read)
+        }
+    }
+
+    fn think_alone<const WIDTH: usize, T>(&self, observe: impl FnMut(usize, &mut [i8], &mut [f32]), read: impl FnOnce(&mut [f32], &mut [i8]) -> T) -> T {
+        let mut room = Room::<WIDTH, 1>::default();
+        let (logits, masks) = self.think_together(&mut room, 1, observe);
+        read(&mut logits[0], &mut masks[0])
+    }
+
+    pub fn can_think_together(&self) -> bool {
+        self.perceptron.width <= USUAL
+    }
+
+    /// The logits and the mask of each of `count` rows.
+    pub fn think_together<'r, const WIDTH: usize, const ROWS: usize>(
+        &self,
+        room: &'r mut Room<WIDTH, ROWS>,
+        count: usize,
+        mut observe: impl FnMut(usize, &mut [i8], &mut [f32]),
+    ) -> (&'r mut [[f32; WIDTH]], &'r mut [[i8; WIDTH]]) {
+        for (row, mask) in room.masks[..count].iter_mut().enumerate() {
+            let (flags, features) = room.rows.input(row)[..self.inputs()].split_at_mut(self.outputs());
+            observe(row, &mut mask[..flags.len()], features);
+            flags.iter_mut().zip(mask).for_each(|(flag, allowed)| *flag = (*allowed).into());
+        }
+        (self.perceptron.run(&mut room.rows, count), &mut room.masks)
+    }
+}

@@ -1,0 +1,44 @@
+"""Training by the rules of a task."""
+
+import pytest
+from leprechaun import arena, learn
+from leprechaun._runs import Run
+from leprechaun.cli import app
+from typer.testing import CliRunner
+
+SMALL = {"ppo": {"n_envs": 64, "n_steps": 8, "batch_size": 256}, "eval_games": 2, "progress": False}
+TASK = arena.suite("cell-v0")[3]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"opponents": ["greedy"]}, "opponents cannot be set"),
+        ({"map": "generated:test"}, "map cannot be set"),
+        ({"league": True}, "league cannot be set"),
+        ({"imitate": "search"}, "imitate cannot be set"),
+        ({"steps": TASK.steps + 1}, "allows 2,949,120 more steps"),
+        ({"task": "scarce"}, "as in 'cell-v0/scarce'"),
+        ({"task": "pacs-v0/team"}, "is a task of pacs"),
+    ],
+)
+def test_what_a_task_fixes_is_refused(options, message, tmp_path):
+    with pytest.raises(ValueError, match=message):
+        learn.train("cell", tmp_path / "run", **{"task": TASK.name} | options)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.extras
+def test_a_run_keeps_to_its_task_and_its_budget(tmp_path):
+    out = tmp_path / "scarce"
+    result = CliRunner().invoke(app, f"train --task {TASK.name} --out {out} --steps 1100 --eval-games 2 --ppo n_envs=64 --ppo batch_size=256".split())
+    run = Run.load(out)
+    assert (result.exit_code, run.task, run.steps) == (0, TASK.name, 1088)
+    assert TASK.settings.items() <= run.settings.items()
+
+    with pytest.raises(ValueError, match="marbles cannot be set"):
+        learn.train("cell", out, resume=True, marbles=20)
+    run.steps = TASK.steps - 512
+    run.save(out)
+    assert learn.train("cell", out, resume=True, **SMALL).steps == 1088 + 512
+    assert arena.benchmark(tmp_path, "cell-v0", tasks=["scarce"], progress=False).tasks[TASK.name].forfeits == [0]
