@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# maturin calls pip too.
+export PIP_QUIET := 1
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export VIRTUAL_ENV := $(abspath .venv)
 export PYO3_PYTHON := $(abspath $(BIN)/python)
 
@@ -9,7 +12,7 @@ FUZZ_SECONDS ?= 180
 FIRST_RELEASE := 2381771
 install_wheel = $(1)/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
 
-.PHONY: demo test test-oldest test-extras lint format golden docs notebooks pictures bench bench-release experiments scaling fuzz build wheel
+.PHONY: demo test test-oldest test-extras lint format golden docs notebooks pictures bench bench-release experiments scaling baselines fuzz build wheel
 
 demo: build
 	$(BIN)/leprechaun play cell
@@ -23,7 +26,7 @@ test-oldest: wheel .venv-oldest/ready
 	$(call install_wheel,.venv-oldest)
 	env -u LEPRECHAUN_CLASS_2012 .venv-oldest/bin/pytest
 
-# Real learners, Ray, the notebooks and Chromium, which must be on PATH.
+# Real learners, Ray, the notebooks and browsers: Chromium and Firefox must be on PATH.
 test-extras: wheel .venv-extras/ready
 	$(call install_wheel,.venv-extras)
 	.venv-extras/bin/pytest -m extras
@@ -57,8 +60,9 @@ notebooks: wheel .venv-notebooks/ready
 	.venv-notebooks/bin/pip install --quiet "$$(echo target/wheel/*.whl)[train]"
 	.venv-notebooks/bin/jupyter lab notebooks
 
-pictures: build
-	$(BIN)/python docs/images/draw.py
+pictures: wheel .venv-extras/ready
+	$(call install_wheel,.venv-extras)
+	.venv-extras/bin/python docs/images/draw.py
 
 bench: wheel .venv-bench/ready
 	$(call install_wheel,.venv-bench)
@@ -78,6 +82,10 @@ experiments: build
 
 scaling: build
 	$(BIN)/python benches/scaling.py
+
+baselines: wheel .venv-extras/ready
+	$(call install_wheel,.venv-extras)
+	.venv-extras/bin/python benches/baselines.py
 
 # Needs `cargo install cargo-fuzz`. Without a sanitizer, it runs on stable Rust.
 fuzz: build

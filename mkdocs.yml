@@ -17,6 +17,8 @@ nav:
   - maps.md
   - tournaments.md
   - training.md
+  - benchmarks.md
+  - baselines.md
   - replays.md
   - performance.md
   - limits.md

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 from leprechaun import arena, cell, pacs
 
 UNSEEN = 10_000_000
@@ -26,6 +27,28 @@ def seconds_a_move(name, seeds):
     results = cell.play_many("meadow", [name] * 4, seeds=range(seeds))
     return (time.process_time() - start) / sum(
         turn or 100 for result in results for turn in result.exit_turn
+    )
+
+
+def champion_against(name):
+    """Games against `search` are slow, so there are fewer."""
+    seeds = range(UNSEEN, UNSEEN + (1200 if name == "search" else 4000))
+    entrants = ["champion", name, name, name]
+    standings = arena.tournament(
+        "cell", entrants, maps="generated:test", seeds=seeds, progress=False
+    )
+    stuck = np.mean(
+        [
+            row[f"status_{seat}"] == "stuck"
+            for row in standings.rows
+            for seat in range(4)
+            if row[f"entrant_{seat}"] == "champion"
+        ]
+    )
+    rank = standings["champion"].rank
+    print(
+        f"| three `{name}` | {len(standings.rows)} | {rank.value:.3f} ± {rank.high - rank.value:.3f} | {stuck:.2%} |",
+        flush=True,
     )
 
 
@@ -52,10 +75,13 @@ def against_the_class(folder, name, games=1000):
 if __name__ == "__main__":
     costs = {
         name: seconds_a_move(name, seeds)
-        for name, seeds in [("greedy", 5000), ("planner", 5000), ("search", 20)]
+        for name, seeds in [("greedy", 5000), ("planner", 5000), ("search", 20), ("champion", 500)]
     }
     print(f"planner: {costs['planner'] / costs['greedy']:.1f} greedy turns")
     print(f"search: {1e3 * costs['search']:.2f} ms a move")
+    print(f"champion: {1e3 * costs['champion']:.3f} ms a move")
+    for name in ("planner", "stubborn", "shy", "spoiler", "gambler", "greedy", "search"):
+        champion_against(name)
     for name in ("planner", "search") if len(sys.argv) > 1 else ():
         against_the_class(Path(sys.argv[1]), name)
     show("cell", ["search", "planner", "planner", "planner"], 1000)
@@ -64,6 +90,9 @@ if __name__ == "__main__":
     for pair in [
         ("greedy", "random"),
         ("tactician", "greedy"),
+        ("tactician", "raider"),
+        ("tactician", "guardian"),
+        ("champion", "learned"),
         ("tactician", "tactician:talk=false"),
     ]:
         show("pacs", pair, 500)

@@ -87,8 +87,12 @@ fn one_of(numbers: &[i64]) -> OneOf<Number> {
 #[test]
 fn cell_allocates_nothing() {
     for (obs, full_info) in cell::ObsMode::ALL.into_iter().zip([false, true, true, false]) {
-        let lineup: [&[&str]; 4] =
-            [&["agent"], &["greedy"], &["planner", "learned"], &["random", "nobody"]];
+        let lineup: [&[&str]; 4] = [
+            &["agent"],
+            &["greedy"],
+            &["planner", "learned", "spoiler"],
+            &["random", "champion", "nobody"],
+        ];
         let modes = cell::Modes { obs, illegal: cell::Illegal::Raise, ..cell::Modes::default() };
         let numbers = vec![(0, one_of(&[5, 20])), (1, one_of(&[3, 9]))];
         assert_no_allocations(config::<cell::Game>(
@@ -104,7 +108,7 @@ fn cell_allocates_nothing() {
 #[test]
 fn pacs_allocates_nothing() {
     for (obs, full_info) in pacs::ObsMode::ALL.into_iter().zip([false, true, false]) {
-        let lineup: [&[&str]; 3] = [&["greedy"], &["tactician", "greedy"], &["agent"]];
+        let lineup: [&[&str]; 3] = [&["greedy"], &["tactician", "greedy", "champion"], &["agent"]];
         let modes =
             pacs::Modes { obs, control: [false, true, false, false], ..pacs::Modes::default() };
         let numbers = vec![(0, one_of(&[8, 12]))];

@@ -22,7 +22,9 @@ pub struct Row<'r, 'a> {
 impl Row<'_, '_> {
     #[inline(always)]
     pub fn get<T: Pod>(&mut self, column: usize) -> &mut [T] {
-        if column == PLANES && let Some(planes) = &mut self.planes {
+        if column == PLANES
+            && let Some(planes) = &mut self.planes
+        {
             return bytemuck::cast_slice_mut(planes);
         }
         let (bytes, stride) = &mut self.columns.0[column];
@@ -46,7 +48,11 @@ impl<'a> Columns<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn row_with_planes<'r>(&'r mut self, index: usize, planes: &'r mut [u8]) -> Row<'r, 'a> {
+    pub(super) fn row_with_planes<'r>(
+        &'r mut self,
+        index: usize,
+        planes: &'r mut [u8],
+    ) -> Row<'r, 'a> {
         Row { columns: self, index, planes: Some(planes) }
     }
 

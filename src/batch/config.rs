@@ -107,7 +107,11 @@ impl<E: Episode> Config<E> {
             counts_events: recipe.full_info || count_weights.iter().any(|&weight| weight != 0.0),
             varies: recipe.numbers.iter().any(|(_, number)| number.varies())
                 || recipe.lineup.iter().any(OneOf::varies),
-            decides_ahead: recipe.lineup.iter().flat_map(OneOf::choices).any(|player| matches!(player, Player::Bot(bot) if E::decides_ahead(bot))),
+            decides_ahead: recipe
+                .lineup
+                .iter()
+                .flat_map(OneOf::choices)
+                .any(|player| matches!(player, Player::Bot(bot) if E::decides_ahead(bot))),
             generates_boards: recipe.boards.choices().iter().any(Deck::generates),
             recipe,
             settings,

@@ -7,8 +7,8 @@ use super::config::Demands;
 use super::policies::WaitingList;
 use super::pool::Pool;
 use super::slot::{Running, Slot, Stage};
-use super::stream::PlaneStream;
 use super::step::{Step, Waiting, Work, observe_all};
+use super::stream::PlaneStream;
 use super::{Autoreset, Buffers, Config, Encoding, Episode, Interrupt, Layout, Observed};
 use crate::Extent;
 use crate::core::chance::fresh_seed;
@@ -348,7 +348,8 @@ impl<E: Episode> Batch<E> {
                 autoreset: *autoreset,
                 most_steps: *most_steps,
                 actions,
-                streams_planes: PlaneStream::pays(layout, self.slots.len()) && !crate::core::processor::dev("NONT"),
+                streams_planes: PlaneStream::pays(layout, self.slots.len())
+                    && !crate::core::processor::dev("NONT"),
                 interrupt: None,
                 last_turn: u32::MAX,
             };

@@ -51,7 +51,13 @@ clone_in_place!(Seats<E: Episode> { seats, substitute, last_learner, plain_learn
 impl<E: Episode> Seats<E> {
     pub(super) fn new() -> Self {
         let substitute = Chance::new(0, Stream::Substitute);
-        Self { seats: Vec::new(), substitute, last_learner: None, plain_learners: 0, drawn: Vec::new() }
+        Self {
+            seats: Vec::new(),
+            substitute,
+            last_learner: None,
+            plain_learners: 0,
+            drawn: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -65,8 +71,14 @@ impl<E: Episode> Seats<E> {
     }
 
     /// Those of these players that are bots.
-    pub(super) fn bots(&mut self, players: Range<usize>) -> impl Iterator<Item = (usize, &mut E::Bot)> {
-        let seats = players.clone().zip(&mut self.seats[players]).filter(|(_, seat)| seat.kind == Kind::Bot);
+    pub(super) fn bots(
+        &mut self,
+        players: Range<usize>,
+    ) -> impl Iterator<Item = (usize, &mut E::Bot)> {
+        let seats = players
+            .clone()
+            .zip(&mut self.seats[players])
+            .filter(|(_, seat)| seat.kind == Kind::Bot);
         seats.filter_map(|(player, seat)| Some((player, seat.bot.as_mut()?)))
     }
 
@@ -158,7 +170,8 @@ impl<E: Episode> Seats<E> {
                     None => model.clone(),
                 }
             });
-            self.plain_learners |= u32::from(kind == Kind::Learner && bot.is_none()).unbounded_shl(player as u32);
+            self.plain_learners |=
+                u32::from(kind == Kind::Learner && bot.is_none()).unbounded_shl(player as u32);
             self.seats.push(Seat { kind, entry: entry as u16, decisions: 0, bot });
         }
     }
@@ -176,7 +189,8 @@ impl<E: Episode> Seats<E> {
 
     #[inline(always)]
     pub(super) fn prefetch(&self, players: Range<usize>) {
-        let first = players.start + self.plain_learners.unbounded_shr(players.start as u32).trailing_ones() as usize;
+        let first = players.start
+            + self.plain_learners.unbounded_shr(players.start as u32).trailing_ones() as usize;
         if let Some(seats @ [_, ..]) = self.seats.get(first..players.end) {
             prefetch_all(seats, 12);
         }
@@ -218,7 +232,8 @@ impl<E: Episode> Seats<E> {
                 let outline = |seat: &Seat<E::Bot>| {
                     (seat.kind, seat.entry, seat.bot.as_ref().map(BuiltIn::name))
                 };
-                dealt.seats.iter().map(outline).eq(self.seats.iter().map(outline)) && dealt.plain_learners == self.plain_learners
+                dealt.seats.iter().map(outline).eq(self.seats.iter().map(outline))
+                    && dealt.plain_learners == self.plain_learners
             };
         ensure!(fits, "the saved game has other players");
         Ok(())
@@ -263,7 +278,11 @@ impl<E: Episode> Round<'_, E> {
     #[inline(always)]
     pub fn decider(&mut self, player: usize, agent: usize) -> Result<Decider<'_, E>> {
         let is_plain = self.seats.is_plain_learner(player);
-        let (action, encoding) = match if is_plain { Kind::Learner } else { self.seats.seats[player].kind } {
+        let (action, encoding) = match if is_plain {
+            Kind::Learner
+        } else {
+            self.seats.seats[player].kind
+        } {
             Kind::Bot => {
                 let bot = self.seats.seats[player].bot.as_mut();
                 return bot.map(Decider::Bot).ok_or_else(|| nobody(player));

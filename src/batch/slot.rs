@@ -110,7 +110,8 @@ impl<E: Episode> Slot<E> {
     /// The bots that decide in the first round of the coming step, each with its view.
     pub fn bots_to_decide(&mut self) -> impl Iterator<Item = (&mut E::Bot, E::View<'_>)> {
         let Running { game, seats, clock, .. } = &mut self.episode;
-        let players = if self.stage == Stage::Idle && !clock.is_over { game.deciders() } else { 0..0 };
+        let players =
+            if self.stage == Stage::Idle && !clock.is_over { game.deciders() } else { 0..0 };
         seats.bots(players).map(|(player, bot)| (bot, game.view(player)))
     }
 
@@ -302,7 +303,13 @@ impl<E: Episode> Slot<E> {
     }
 
     #[inline(always)]
-    pub fn observe_inline(&self, extent: &Extent, row: usize, into: &mut Observed, mut stream: Option<&mut PlaneStream>) {
+    pub fn observe_inline(
+        &self,
+        extent: &Extent,
+        row: usize,
+        into: &mut Observed,
+        mut stream: Option<&mut PlaneStream>,
+    ) {
         let Running { config, game, seats, accounts, clock, .. } = &self.episode;
         let first = row * accounts.len();
         for agent in 0..accounts.len() {

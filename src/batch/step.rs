@@ -77,9 +77,21 @@ impl<E: Episode> Step<'_, E> {
     }
 
     #[inline(never)]
-    fn run_blocks(&self, first: usize, slots: &mut [Slot<E>], work: &mut Work, mut stream: Option<&mut PlaneStream>) -> Result<()> {
+    fn run_blocks(
+        &self,
+        first: usize,
+        slots: &mut [Slot<E>],
+        work: &mut Work,
+        mut stream: Option<&mut PlaneStream>,
+    ) -> Result<()> {
         let (can_pause, agents) = (!work.waiting.progress.is_empty(), self.layout.agents);
-        let size = if crate::core::processor::dev("B1") {1} else if crate::core::processor::dev("B4") {4} else {BLOCK};
+        let size = if crate::core::processor::dev("B1") {
+            1
+        } else if crate::core::processor::dev("B4") {
+            4
+        } else {
+            BLOCK
+        };
         let Config { generates_boards, decides_ahead, .. } = **self.config;
         accelerated(
             #[inline(always)]
@@ -87,7 +99,9 @@ impl<E: Episode> Step<'_, E> {
                 for start in (0..slots.len()).step_by(size) {
                     let block = start..slots.len().min(start + size);
                     if decides_ahead && !can_pause {
-                        E::decide_ahead(slots[block.clone()].iter_mut().flat_map(Slot::bots_to_decide));
+                        E::decide_ahead(
+                            slots[block.clone()].iter_mut().flat_map(Slot::bots_to_decide),
+                        );
                     }
                     for row in block.clone() {
                         if can_pause && !work.waiting.progress[row].is_pending {
@@ -101,7 +115,11 @@ impl<E: Episode> Step<'_, E> {
                             next.prefetch_seats();
                             Slot::prefetch(soon, later);
                             if !can_pause {
-                                work.into.observed.observations.prefetch((row + 1) * agents, agents, stream.is_none());
+                                work.into.observed.observations.prefetch(
+                                    (row + 1) * agents,
+                                    agents,
+                                    stream.is_none(),
+                                );
                             }
                         }
                         self.move_on(first, row, &mut slots[row], work)?;
@@ -111,7 +129,12 @@ impl<E: Episode> Step<'_, E> {
                     }
                     if !can_pause {
                         for row in block {
-                            slots[row].observe_inline(&self.layout.extent, row, &mut work.into.observed, stream.as_deref_mut());
+                            slots[row].observe_inline(
+                                &self.layout.extent,
+                                row,
+                                &mut work.into.observed,
+                                stream.as_deref_mut(),
+                            );
                         }
                     }
                 }

@@ -23,11 +23,19 @@ pub(super) struct PlaneStream {
 impl PlaneStream {
     pub fn pays(layout: &Layout, games: usize) -> bool {
         let planes = layout.observation.get(PLANES).filter(|field| field.dtype == Dtype::Uint8);
-        planes.is_some_and(|planes| planes.bytes() + LINE <= ROOM && games * layout.agents * planes.bytes() >= LEAST_BYTES)
+        planes.is_some_and(|planes| {
+            planes.bytes() + LINE <= ROOM && games * layout.agents * planes.bytes() >= LEAST_BYTES
+        })
     }
 
     pub fn new(layout: &Layout) -> Self {
-        Self { room: [0; ROOM], waiting: 0, written: 0, limit: if crate::core::processor::dev("SMALL") {2100} else {ROOM}, stride: layout.observation[PLANES].bytes() }
+        Self {
+            room: [0; ROOM],
+            waiting: 0,
+            written: 0,
+            limit: if crate::core::processor::dev("SMALL") { 2100 } else { ROOM },
+            stride: layout.observation[PLANES].bytes(),
+        }
     }
 
     /// Every row must be asked for, in order.

@@ -82,13 +82,16 @@ pub(crate) fn prefetch<T>(items: &[T], lines: usize) {
 pub(crate) fn copy_past_caches(from: &[u8], into: &mut [u8]) {
     let head = into.as_ptr().align_offset(64).min(into.len());
     let ((start, rest), (from_start, from)) = (into.split_at_mut(head), from.split_at(head));
-    let ((lines, end), (from_lines, from_end)) = (rest.as_chunks_mut::<64>(), from.as_chunks::<64>());
+    let ((lines, end), (from_lines, from_end)) =
+        (rest.as_chunks_mut::<64>(), from.as_chunks::<64>());
     start.copy_from_slice(from_start);
     for (line, from) in lines.iter_mut().zip(from_lines) {
         #[cfg(target_arch = "x86_64")]
         for (part, from) in line.as_chunks_mut::<16>().0.iter_mut().zip(from.as_chunks::<16>().0) {
             // SAFETY: `part` is 16 bytes of an aligned line, and every x86-64 has this instruction.
-            unsafe { std::arch::x86_64::_mm_stream_si128(part.as_mut_ptr().cast(), bytemuck::cast(*from)) };
+            unsafe {
+                std::arch::x86_64::_mm_stream_si128(part.as_mut_ptr().cast(), bytemuck::cast(*from))
+            };
         }
         #[cfg(not(target_arch = "x86_64"))]
         line.copy_from_slice(from);
@@ -104,4 +107,6 @@ pub(crate) fn finish_copies() {
     };
 }
 
-pub(crate) fn dev(name: &str) -> bool { std::env::var_os(name).is_some() }
+pub(crate) fn dev(name: &str) -> bool {
+    std::env::var_os(name).is_some()
+}

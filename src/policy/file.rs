@@ -49,7 +49,9 @@ impl Policy {
         adapt: impl FnOnce(Shared<Self>) -> Result<T>,
     ) -> Result<T> {
         match file {
-            Some(path) => Self::shared(&read_bytes(path, FILE_LIMIT)?).and_then(adapt).map_err(|error| error.at(path.display())),
+            Some(path) => Self::shared(&read_bytes(path, FILE_LIMIT)?)
+                .and_then(adapt)
+                .map_err(|error| error.at(path.display())),
             None => adapt(Self::shared(shipped)?),
         }
     }
@@ -58,7 +60,9 @@ impl Policy {
     fn shared(bytes: &[u8]) -> Result<Shared<Self>> {
         static IN_USE: Mutex<Vec<Weak<Policy>>> = Mutex::new(Vec::new());
         let in_use = || IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(same) = in_use().iter().filter_map(Weak::upgrade).find(|policy| policy.bytes == bytes) {
+        if let Some(same) =
+            in_use().iter().filter_map(Weak::upgrade).find(|policy| policy.bytes == bytes)
+        {
             return Ok(Shared(same));
         }
         let (policy, mut in_use) = (Arc::new(Self::parse(bytes.into())?), in_use());

@@ -5,7 +5,7 @@ mod network;
 mod thinking;
 
 pub(crate) use file::Policy;
-pub(crate) use thinking::Together;
 #[cfg(feature = "python")]
 pub(crate) use network::WIDEST;
 pub(crate) use network::{Layer, choose_parts, probabilities, relu};
+pub(crate) use thinking::Together;

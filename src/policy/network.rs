@@ -74,8 +74,10 @@ impl Layer {
         biases.resize(outputs.next_multiple_of(LANES), 0.0);
         while let Some(block) = BLOCKS.into_iter().find(|block| done + block <= biases.len()) {
             for input in 0..inputs {
-                let weight = |output: usize| weights.get(output * inputs + input).copied().unwrap_or(0.0);
-                let vector = |start: usize| f32x8::from(from_fn::<_, LANES, _>(|lane| weight(start + lane)));
+                let weight =
+                    |output: usize| weights.get(output * inputs + input).copied().unwrap_or(0.0);
+                let vector =
+                    |start: usize| f32x8::from(from_fn::<_, LANES, _>(|lane| weight(start + lane)));
                 vectors.extend((done..done + block).step_by(LANES).map(vector));
             }
             done += block;
@@ -90,7 +92,12 @@ impl Layer {
     }
 
     #[inline(always)]
-    fn apply_to_rows<const WIDTH: usize>(&self, rows: &[impl AsRef<[f32]>], active: &mut [Active<WIDTH>], into: &mut [[f32; WIDTH]]) {
+    fn apply_to_rows<const WIDTH: usize>(
+        &self,
+        rows: &[impl AsRef<[f32]>],
+        active: &mut [Active<WIDTH>],
+        into: &mut [[f32; WIDTH]],
+    ) {
         for (row, active) in rows.iter().zip(&mut *active) {
             active.list(&row.as_ref()[..self.inputs]);
         }
@@ -115,7 +122,8 @@ impl Layer {
             for ((row, active), into) in rows.iter().zip(active).zip(&mut *into) {
                 let (inputs, mut sums) = (&row.as_ref()[..weights.len()], *biases);
                 for &place in &active.places[..active.count] {
-                    let (value, weights) = (inputs[usize::from(place)], &weights[usize::from(place)]);
+                    let (value, weights) =
+                        (inputs[usize::from(place)], &weights[usize::from(place)]);
                     for lane in 0..BLOCK {
                         sums[lane] += value * weights[lane];
                     }
@@ -167,7 +175,11 @@ impl Perceptron {
     }
 
     /// The outputs for the first `count` rows of inputs. `WIDTH` is at least `width`.
-    pub fn run<'r, const WIDTH: usize, const ROWS: usize>(&self, rows: &'r mut Rows<WIDTH, ROWS>, count: usize) -> &'r mut [[f32; WIDTH]] {
+    pub fn run<'r, const WIDTH: usize, const ROWS: usize>(
+        &self,
+        rows: &'r mut Rows<WIDTH, ROWS>,
+        count: usize,
+    ) -> &'r mut [[f32; WIDTH]] {
         accelerated(
             #[inline(always)]
             || {
@@ -178,7 +190,9 @@ impl Perceptron {
                     for row in outputs.iter_mut().filter(|_| depth + 1 < self.layers.len()) {
                         match self.activation {
                             Activation::Relu => relu(&mut row[..layer.outputs]),
-                            Activation::Tanh => row[..layer.outputs].iter_mut().for_each(|value| *value = libm::tanhf(*value)),
+                            Activation::Tanh => row[..layer.outputs]
+                                .iter_mut()
+                                .for_each(|value| *value = libm::tanhf(*value)),
                         }
                     }
                     (inputs, outputs) = (outputs, inputs);

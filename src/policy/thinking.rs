@@ -35,7 +35,11 @@ impl Policy {
     }
 
     /// Hands the perceptron's logits and the mask to `read`. `observe` writes the mask, and the features.
-    pub fn think<T>(&self, mut observe: impl FnMut(&mut [i8], &mut [f32]), read: impl FnOnce(&mut [f32], &mut [i8]) -> T) -> T {
+    pub fn think<T>(
+        &self,
+        mut observe: impl FnMut(&mut [i8], &mut [f32]),
+        read: impl FnOnce(&mut [f32], &mut [i8]) -> T,
+    ) -> T {
         let observe = |_, mask: &mut [i8], features: &mut [f32]| observe(mask, features);
         if self.can_think_together() {
             self.think_alone::<USUAL, T>(observe, read)
@@ -44,7 +48,11 @@ impl Policy {
         }
     }
 
-    fn think_alone<const WIDTH: usize, T>(&self, observe: impl FnMut(usize, &mut [i8], &mut [f32]), read: impl FnOnce(&mut [f32], &mut [i8]) -> T) -> T {
+    fn think_alone<const WIDTH: usize, T>(
+        &self,
+        observe: impl FnMut(usize, &mut [i8], &mut [f32]),
+        read: impl FnOnce(&mut [f32], &mut [i8]) -> T,
+    ) -> T {
         let mut room = Room::<WIDTH, 1>::default();
         let (logits, masks) = self.think_together(&mut room, 1, observe);
         read(&mut logits[0], &mut masks[0])
@@ -62,7 +70,8 @@ impl Policy {
         mut observe: impl FnMut(usize, &mut [i8], &mut [f32]),
     ) -> (&'r mut [[f32; WIDTH]], &'r mut [[i8; WIDTH]]) {
         for (row, mask) in room.masks[..count].iter_mut().enumerate() {
-            let (flags, features) = room.rows.input(row)[..self.inputs()].split_at_mut(self.outputs());
+            let (flags, features) =
+                room.rows.input(row)[..self.inputs()].split_at_mut(self.outputs());
             observe(row, &mut mask[..flags.len()], features);
             flags.iter_mut().zip(mask).for_each(|(flag, allowed)| *flag = (*allowed).into());
         }

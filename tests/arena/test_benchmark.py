@@ -23,8 +23,14 @@ DIGESTS = {"cell-v0": "CELLDIGEST", "pacs-v0": "PACSDIGEST"}
 @pytest.mark.parametrize("suite", DIGESTS)
 def test_a_suite_is_frozen_and_its_tasks_make_environments(suite):
     tasks = arena.suite(suite)
-    fixed = [asdict(task) | {"about": "", "seeds": repr(task.seeds), "_figure": task.figure} for task in tasks]
-    assert hashlib.sha256(json.dumps(fixed, sort_keys=True).encode()).hexdigest()[:12] == DIGESTS[suite]
+    fixed = [
+        asdict(task) | {"about": "", "seeds": repr(task.seeds), "_figure": task.figure}
+        for task in tasks
+    ]
+    assert (
+        hashlib.sha256(json.dumps(fixed, sort_keys=True).encode()).hexdigest()[:12]
+        == DIGESTS[suite]
+    )
     for task in tasks:
         gymnasium.make_vec(f"leprechaun/{task.game.title()}-v0", 1, **task.settings).reset(seed=0)
         assert "test" not in json.dumps(task.settings)
@@ -40,12 +46,18 @@ def test_the_baselines_score_0_and_1_as_the_manual_says(suite):
         assert scores == arena.Scores.load(ROOT / f"docs/baselines/{suite}/{name}.json")
 
 
-@pytest.mark.parametrize(("suite", "strategies"), [("cell-v0", cell.STRATEGIES), ("pacs-v0", pacs.STRATEGIES)])
+@pytest.mark.parametrize(
+    ("suite", "strategies"), [("cell-v0", cell.STRATEGIES), ("pacs-v0", pacs.STRATEGIES)]
+)
 def test_every_strategy_has_a_baseline_and_greedy_is_best_at_no_task(suite, strategies):
-    results = {path.stem: arena.Scores.load(path) for path in (ROOT / "docs/baselines" / suite).iterdir()}
+    results = {
+        path.stem: arena.Scores.load(path) for path in (ROOT / "docs/baselines" / suite).iterdir()
+    }
     assert set(results) == {*strategies, "train"}
     for name, greedy in results["greedy"].tasks.items():
-        assert max(each.tasks[name].score[0].low for each in results.values()) > greedy.score[0].high
+        assert (
+            max(each.tasks[name].score[0].low for each in results.values()) > greedy.score[0].high
+        )
 
 
 def test_a_raw_figure_is_the_mean_of_the_games_from_every_seat():
@@ -53,19 +65,25 @@ def test_a_raw_figure_is_the_mean_of_the_games_from_every_seat():
     ranks = [
         result.ranks[seat]
         for seat in range(4)
-        for result in cell.play_many("generated:test", np.roll(["shy", *["planner"] * 3], seat).tolist(), seeds=task.seeds)
+        for result in cell.play_many(
+            "generated:test", np.roll(["shy", *["planner"] * 3], seat).tolist(), seeds=task.seeds
+        )
     ]
     scored = arena.benchmark("shy", "cell-v0", **QUICK).tasks[task.name]
     (raw,), (score,) = scored.raw, scored.score
     assert (raw.value, scored.games) == (pytest.approx(np.mean(ranks)), len(ranks))
     assert raw.low < raw.value < raw.high
     greedy, planner = task.baselines.values()
-    assert score == pytest.approx([(each - greedy) / (planner - greedy) for each in (raw.value, raw.high, raw.low)], abs=1e-5)
+    assert score == pytest.approx(
+        [(each - greedy) / (planner - greedy) for each in (raw.value, raw.high, raw.low)], abs=1e-5
+    )
 
 
 def test_the_aggregate_is_the_interquartile_mean_with_a_stratified_interval():
     def aggregate(*tasks):
-        return _scores._aggregate([np.array(players, float)[:, None].repeat(5, axis=1) for players in tasks])
+        return _scores._aggregate(
+            [np.array(players, float)[:, None].repeat(5, axis=1) for players in tasks]
+        )
 
     # Players that agree leave no doubt, however far apart the tasks are.
     assert aggregate([0, 0], [1, 1], [3, 3], [100, 100]) == [2, 2, 2]
@@ -78,7 +96,16 @@ def test_the_aggregate_is_the_interquartile_mean_with_a_stratified_interval():
 def test_the_file_is_the_same_however_it_was_played_and_resumes(tmp_path):
     players = ["gambler", "shy"]
     whole = arena.benchmark(players, "cell-v0", out=tmp_path / "a.json", threads=1, **QUICK)
-    arguments = ["benchmark", *players, "--suite", "cell-v0", "--tasks", "contested", "--out", f"{tmp_path}/b.json"]
+    arguments = [
+        "benchmark",
+        *players,
+        "--suite",
+        "cell-v0",
+        "--tasks",
+        "contested",
+        "--out",
+        f"{tmp_path}/b.json",
+    ]
     assert CliRunner().invoke(app, arguments).output.strip() == repr(whole)
     assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
     assert arena.Scores.load(tmp_path / "a.json") == whole
@@ -95,11 +122,16 @@ def test_a_forfeit_is_reported_and_never_pays():
         raise RuntimeError("\x1b[31m<b>")
 
     scores = arena.benchmark(failing, "cell-v0", tasks=["solo"], progress=False)
-    assert (scores.tasks["cell-v0/solo"].raw[0].value, scores.tasks["cell-v0/solo"].forfeits) == (100, [1500])
+    assert (scores.tasks["cell-v0/solo"].raw[0].value, scores.tasks["cell-v0/solo"].forfeits) == (
+        100,
+        [1500],
+    )
     assert "1500 games were forfeited" in repr(scores)
     assert "\x1b" not in repr(scores)
     assert "<b>" not in scores._repr_html_()
-    lead = arena.suite("pacs-v0")[0]._figure.of({"status_0": "disqualified", "score_0": 0, "score_1": 0}, 0)
+    lead = arena.suite("pacs-v0")[0]._figure.of(
+        {"status_0": "disqualified", "score_0": 0, "score_1": 0}, 0
+    )
     worst = arena.Scores.load(ROOT / "docs/baselines/pacs-v0/random.json").tasks.values()
     assert lead < min(task.raw[0].low for task in worst)
 
@@ -111,7 +143,10 @@ def test_a_folder_of_runs_gives_each_task_its_own_player(tmp_path):
         (run / "policy.safetensors").write_bytes((ROOT / f"agents/{file}.safetensors").read_bytes())
     options = {"tasks": ["solo", "larger"], "progress": False}
     named = {"solo": "learned", "cell-v0/larger": str(ROOT / "agents/cell-champion.safetensors")}
-    assert arena.benchmark(tmp_path, "cell-v0", **options).tasks == arena.benchmark(named, "cell-v0", **options).tasks
+    assert (
+        arena.benchmark(tmp_path, "cell-v0", **options).tasks
+        == arena.benchmark(named, "cell-v0", **options).tasks
+    )
     with pytest.raises(ValueError, match="no player for cell-v0/crowd"):
         arena.benchmark(tmp_path, "cell-v0")
 
@@ -128,9 +163,14 @@ def test_a_folder_of_runs_gives_each_task_its_own_player(tmp_path):
         ("greedy", "cell-v0", {"out": "later.json"}, "upgrade"),
     ],
 )
-def test_mistakes_are_refused_before_anything_is_written(players, suite, options, message, tmp_path, monkeypatch):
+def test_mistakes_are_refused_before_anything_is_written(
+    players, suite, options, message, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
-    files = {"other.json": '{"version": 1}', "later.json": '{"format": "leprechaun-scores", "version": 2}'}
+    files = {
+        "other.json": '{"version": 1}',
+        "later.json": '{"format": "leprechaun-scores", "version": 2}',
+    }
     for name, text in files.items():
         Path(name).write_text(text)
     with pytest.raises(ValueError, match=message):

@@ -1,6 +1,7 @@
 import csv
 import itertools
 
+import gymnasium
 import numpy as np
 import pytest
 from leprechaun import arena, cell
@@ -96,3 +97,71 @@ def test_sooner_than_the_best_of_the_class(name, most, class_2012):
 def test_a_lost_race_seldom_strands_a_strategy(name, rivals):
     results = cell.play_many("generated", [name, *rivals], seeds=range(300))
     assert np.mean([result.status[0] == "won" for result in results]) >= 0.95
+
+
+def test_stubborn_enters_a_tie_that_planner_leaves():
+    position = [(7, 7), (7, 3)], [(7, 5), (7, 11)]
+    assert [first_move(cell.bot(name), *position) for name in ("stubborn", "planner")] == [W, E]
+
+
+def test_shy_leaves_a_race_that_it_leads_by_one_step():
+    position = [(7, 7), (7, 2)], [(7, 5), (7, 12)]
+    assert [first_move(cell.bot(name), *position) for name in ("shy", "planner")] == [E, W]
+
+
+def test_spoiler_scares_off_the_leprechaun_of_whoever_has_traded():
+    for trades, way in [(0, E), (1, W)]:
+        game = cell.Game(
+            "meadow", [(7, 8), (7, 2)], leprechauns=[(7, 3) if trades else (0, 0), (14, 14)], seed=0
+        )
+        if game.move([W, E]):
+            game.trade({1: ([0] * 6, [0] * 6)})
+        game.set_leprechauns([(7, 5), (7, 9)])
+        assert cell.bot("spoiler").move(game.view(0)) == way
+
+
+def test_gambler_keeps_less_than_planner():
+    view, rates = cell.Game("meadow", seed=0).view(0), [1.0] + [1.5] * 5
+    given = [cell.bot(name).trade(view, rates)[0].sum() for name in ("gambler", "planner")]
+    assert given[0] > given[1]
+
+
+@pytest.mark.parametrize("name", ["stubborn", "shy", "spoiler", "gambler"])
+def test_each_habit_beats_greedy_and_loses_to_champion(name):
+    def played(first, others):
+        results = cell.play_many("generated:test", [first, *[others] * 3], seeds=range(600))
+        return np.mean([(result.ranks[0], result.status[0] == "won") for result in results], axis=0)
+
+    assert played(name, "greedy")[0] < 2.1
+    rank, won = played("champion", name)
+    assert rank < 2.45
+    assert won > 0.975
+
+
+def test_champions_part_on_a_shared_cell_and_play_any_table():
+    for seed in range(20):
+        game = cell.Game("meadow", [(7, 7), (7, 7)], seed=seed)
+        game.play_out(["champion"] * 2, seed=seed, turns=40)
+        assert game.status != ["playing"] * 2 or (game.positions[0] != game.positions[1]).any()
+    for side, players, leprechauns in [(2, 3, 0), (2, 6, 1), (30, 40, 70)]:
+        result = cell.play(
+            f"generated:side={side}", ["champion"] * players, 50, leprechauns, seed=0
+        )
+        assert "disqualified" not in result.status
+
+
+def test_entities_tell_what_the_rivals_have_done():
+    game = cell.Game("meadow", [(7, 8), (7, 2), (0, 0)], leprechauns=[(7, 3), (3, 3)], seed=0)
+    game.move([W, E, SE])
+    game.trade({1: ([0] * 6, [0] * 6)})
+    seen = cell.observe([game.view(0)], obs="entities")
+    names = gymnasium.make("leprechaun/Cell-v0", obs="entities").unwrapped.entity_names
+
+    def column(key, name):
+        return seen[key][0, ..., list(names[key]).index(name)]
+
+    assert (8 * column("rivals", "trades")[:2]).tolist() == [1, 0]
+    assert column("observation", "rivals_ahead") == 0.5
+    old = (8 * column("leprechauns", "rows") == -4) & (8 * column("leprechauns", "cols") == -4)
+    assert column("leprechauns", "new")[:2].tolist() == (~old[:2]).tolist()
+    assert column("leprechauns", "pursuit_lead")[old] == pytest.approx(-2 / 3)

@@ -5,6 +5,7 @@ import multiprocessing
 import pickle
 import sys
 import threading
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -12,6 +13,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 from helpers import assert_same, legal_actions
+from leprechaun import cell, pacs
 from modes import GYM, IDS
 
 each_id = pytest.mark.parametrize("env_id", IDS)
@@ -219,3 +221,48 @@ def test_a_forked_child_makes_its_own_threads(env_id):
     workers = gymnasium.make_vec(env_id, 2, "async", {"context": "fork"})
     assert_same(workers.reset(seed=0), gymnasium.make_vec(env_id, 2).reset(seed=0))
     workers.close()
+
+
+@pytest.mark.parametrize("obs", ["board", "window"])
+@pytest.mark.parametrize("env_id", IDS)
+def test_the_planes_of_a_large_batch_equal_those_of_a_small_one(env_id, obs):
+    """Only the large one writes them past the caches."""
+    large, small = (
+        gymnasium.make_vec(env_id, games, obs=obs, max_turns=3, num_threads=2)
+        for games in (2503, 37)
+    )
+    large.reset(seed=0)
+    small.reset(seed=2503 - 37)
+    for _ in range(8):
+        actions = large.advice("greedy")
+        planes = large.step(actions)[0]["observation"]
+        assert np.array_equal(planes[-37:], small.step(actions[-37:])[0]["observation"])
+        module = cell if "Cell" in env_id else pacs
+        games = [large.game(index) for index in range(0, 2503, 11)]
+        views = [
+            (index, game.view(0 if module is cell else game.to_act or "white_eater"))
+            for index, game in enumerate(games)
+            if module is cell or game.to_act
+        ]
+        assert np.array_equal(
+            planes[::11][[index for index, _ in views]],
+            module.observe([view for _, view in views], obs=obs)["observation"],
+        )
+
+
+def test_seats_that_decide_together_play_as_they_do_alone(tmp_path):
+    shipped = Path(__file__).parents[2] / "agents" / "cell.safetensors"
+    other = bytearray(shipped.read_bytes())
+    other[-1] ^= 0x80
+    (tmp_path / "other.safetensors").write_bytes(other)
+    opponents = ["learned", tmp_path / "other.safetensors", "greedy", "learned:sample=false"] * 3
+    envs = gymnasium.make_vec(
+        "leprechaun/Cell-v0", 20, opponents=opponents, obs="vector", marbles=100
+    )
+    envs.reset(seed=0)
+    for _ in range(10):
+        envs.step(envs.action_masks().argmax(axis=1))
+    for seed in range(20):
+        game = cell.Game("meadow", 13, marbles=100, seed=seed)
+        game.play_out([lambda view: view.legal_moves().argmax(), *opponents], seed=seed, turns=10)
+        assert game.key() == envs.game(seed).key()

@@ -31,7 +31,10 @@ def test_what_a_task_fixes_is_refused(options, message, tmp_path):
 @pytest.mark.extras
 def test_a_run_keeps_to_its_task_and_its_budget(tmp_path):
     out = tmp_path / "scarce"
-    result = CliRunner().invoke(app, f"train --task {TASK.name} --out {out} --steps 1100 --eval-games 2 --ppo n_envs=64 --ppo batch_size=256".split())
+    result = CliRunner().invoke(
+        app,
+        f"train --task {TASK.name} --out {out} --steps 1100 --eval-games 2 --ppo n_envs=64 --ppo batch_size=256".split(),
+    )
     run = Run.load(out)
     assert (result.exit_code, run.task, run.steps) == (0, TASK.name, 1088)
     assert TASK.settings.items() <= run.settings.items()
@@ -41,4 +44,6 @@ def test_a_run_keeps_to_its_task_and_its_budget(tmp_path):
     run.steps = TASK.steps - 512
     run.save(out)
     assert learn.train("cell", out, resume=True, **SMALL).steps == 1088 + 512
-    assert arena.benchmark(tmp_path, "cell-v0", tasks=["scarce"], progress=False).tasks[TASK.name].forfeits == [0]
+    assert arena.benchmark(tmp_path, "cell-v0", tasks=["scarce"], progress=False).tasks[
+        TASK.name
+    ].forfeits == [0]

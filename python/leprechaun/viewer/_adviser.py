@@ -31,8 +31,9 @@ class Adviser:
     def _is_sampling(self, given: Any) -> bool:
         """A trained policy advises its likeliest action, unless it is told otherwise."""
         is_named = isinstance(given, str | os.PathLike) and ":sample=" not in self.name
-        is_native = isinstance(self._player, self._game.Bot) and self._player.name == "learned"
-        return is_named and (is_native or getattr(self._player, "_file", None) is not None)
+        if isinstance(self._player, self._game.Bot):
+            return is_named and self._player._is_sampling
+        return is_named and getattr(self._player, "_file", None) is not None
 
     def ask(self, side: int, player: int, method: str, *arguments: Any) -> Any:
         """`method` and `arguments` are those of an agent, and `player` differs from `side` in a team."""

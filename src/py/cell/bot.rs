@@ -66,6 +66,11 @@ impl PyBot {
         ))
     }
 
+    #[getter]
+    fn _is_sampling(&self) -> bool {
+        self.0.is_sampling()
+    }
+
     fn _probabilities(&mut self, view: &PyView) -> Option<Vec<f32>> {
         self.0.probabilities(view.view())
     }

@@ -62,6 +62,11 @@ impl PyBot {
         Ok((action.index(), message.map(String::from)))
     }
 
+    #[getter]
+    fn _is_sampling(&self) -> bool {
+        self.blank.is_sampling()
+    }
+
     fn _probabilities(&mut self, view: &PyView) -> Option<Vec<f32>> {
         self.blank.probabilities(view.0.view())
     }

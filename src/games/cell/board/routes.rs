@@ -167,7 +167,9 @@ impl Map {
     pub(crate) fn routes<const N: usize>(&self, from: Cell, targets: [Cell; N]) -> [Route; N] {
         let (shapes, paid) = (self.hexagon.shapes, &self.sums.paid[..]);
         let (reach, start) = (self.width() - 1, self.index(from));
-        let spread = |cell: Cell| usize::from(cell.row as u16) * (2 * reach + 1) + usize::from(cell.col as u16);
+        let spread = |cell: Cell| {
+            usize::from(cell.row as u16) * (2 * reach + 1) + usize::from(cell.col as u16)
+        };
         let corner = reach * (2 * reach + 2) - spread(from);
         let mut routes = [Route::default(); N];
         if !paid.is_empty() {

@@ -1,111 +1,135 @@
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
+use super::entities_network::VALUE;
 use super::learned::Learned;
+use super::planner::Planner;
 use super::{Strategy, endgame};
-use crate::games::cell::{Direction, Rates, Trade, View, read_move, read_reserves};
+use crate::games::cell::{
+    Direction, Game, MOST_PLAYERS, Map, Rates, Trade, View, read_move, read_reserves,
+};
 use crate::policy::Policy;
-use crate::{Chance, Options, Result};
+use crate::{Chance, Options, Result, Rules};
 
 const SHIPPED: &[u8] =
     include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/agents/cell-champion.safetensors"));
 
-/// An entities network that was trained in a league, by `agents/champion.py`.
+/// Moves whose logits are further than this below the best are not tried.
+const DOUBT: f32 = 4.5;
+const MOST_TRIED: usize = 3;
+/// How many logits a unit of the critic's value is worth.
+const TRUST: f32 = 20.0;
+/// The critic has never seen a player that is stuck. This is below all that it gives.
+const STUCK: f32 = -10.0;
+
+/// An entities network that `agents/champion.py` trained, with a search of one turn on top.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Champion(Learned, u8, [f32; 4]);
+pub struct Contender {
+    network: Learned,
+    /// Plays when no rival is left, which the network has seldom met.
+    planner: Planner,
+    /// Stands in for each rival in an imagined turn.
+    rival: Planner,
+}
+
+/// Boxed, so that the cheap strategies do not take as much room in a batch.
+pub type Champion = Box<Contender>;
+
+thread_local! {
+    /// A game to imagine in, and a map to leave it with, so that it holds on to no real one.
+    static IMAGINED: RefCell<Option<(Game, Arc<Map>)>> = const { RefCell::new(None) };
+}
 
 impl Strategy for Champion {
-    fn new(options: &mut Options) -> Result<Self> {
-        let dev = std::env::var_os("CHAMP").map(std::path::PathBuf::from);
-        let mode = options.take("mode", 3)?;
-        let p = [
-            options.take("f", 1.0)?,
-            options.take("o", 0.0)?,
-            options.take("beta", 0.0)?,
-            options.take("n", 1.0)?,
-        ];
-        Policy::open(dev.as_deref(), SHIPPED, |policy| (policy, false).try_into())
-            .map(|l| Self(l, mode, p))
+    fn new(_: &mut Options) -> Result<Self> {
+        let network = Policy::open(None, SHIPPED, |policy| (policy, false).try_into())?;
+        let planner = Planner::new(&mut Options::default())?;
+        Ok(Self::new(Contender { network, rival: planner.clone(), planner }))
+    }
+
+    fn forget(&mut self) {
+        self.planner.forget();
     }
 
     fn microseconds(&self) -> usize {
-        10
+        30
     }
 
     fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
-        if self.2[2] > 0.0 && !view.is_crowded() {
-            use crate::Rules;
-            let p = self.0.probabilities(view).unwrap();
-            let mut ways: Vec<_> =
-                Direction::ALL.into_iter().filter(|&w| p[w as usize] > 0.01).collect();
-            ways.sort_by(|&a, &b| p[b as usize].total_cmp(&p[a as usize]));
-            if view.leprechauns().contains(&view.cell().step(ways[0])) {
-                return ways[0];
-            }
-            ways.retain(|&w| !view.leprechauns().contains(&view.cell().step(w)));
-            ways.truncate(3);
-            if ways.len() == 1 {
-                return ways[0];
-            }
-            let mut score: Vec<f32> = ways.iter().map(|&w| p[w as usize].ln()).collect();
-            for _ in 0..self.2[3] as usize {
-                let game = view.imagine(chance.bits());
-                let moves: Vec<_> = (0..view.players())
-                    .map(|s| {
-                        (s != view.player() && !game.legal_moves(s).is_empty()).then(|| {
-                            super::planner::Planner::new(&mut Options::default())
-                                .unwrap()
-                                .choose_move(game.view(s), chance)
-                        })
-                    })
-                    .collect();
-                for (score, &way) in score.iter_mut().zip(&ways) {
-                    let mut g = game.clone();
-                    g.make_moves(|v| {
-                        Ok(if v.player() == view.player() { Some(way) } else { moves[v.player()] })
-                    })
-                    .unwrap();
-                    if !g.offers().is_empty() {
-                        g.make_trades(|_, _| Ok(Trade::default())).unwrap();
-                    }
-                    let v = g.view(view.player());
-                    *score += self.2[2] / self.2[3]
-                        * if v.legal_moves().is_empty() {
-                            -10.0
-                        } else {
-                            self.0.think(v, |l, _| l[127])
-                        };
-                }
-            }
-            return ways[(0..ways.len()).max_by(|&a, &b| score[a].total_cmp(&score[b])).unwrap()];
+        if view.rival_count() == 0 {
+            return self.planner.choose_move(view, chance);
         }
-        // A twin on this cell would make the same moves for ever, so chance parts them.
-        read_move(
-            &self.0.act(
-                view,
-                (self.1 & 1 == 1 && view.is_crowded() || self.1 & 4 == 4).then_some(chance),
-            ),
-        )
-    }
-
-    fn probabilities(&self, view: View) -> Option<Vec<f32>> {
-        self.0.probabilities(view)
+        if view.is_crowded() {
+            // A twin on this cell would make the same moves for ever, so chance parts them.
+            return read_move(&self.network.act(view, Some(chance)));
+        }
+        let mut moves = self.candidates(view);
+        if moves.len() > 1 {
+            self.look_ahead(view, &mut moves, chance);
+        }
+        moves.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Direction::West, |best| best.0)
     }
 
     /// The network says what to keep. Near the goal, arithmetic spreads the rest more finely than its levels can.
-    fn choose_trade(&mut self, view: View, rates: &Rates, _: &mut Chance) -> Trade {
-        let mut keep = read_reserves(&self.0.act(view, None), view);
-        keep.0 = keep.0.map(|n| (n as f32 * self.2[0] + self.2[1] + 0.5).max(0.0) as i64);
-        if self.1 & 8 == 8 {
-            keep.0 = keep.0.map(|n| n.min(10));
+    fn choose_trade(&mut self, view: View, rates: &Rates, chance: &mut Chance) -> Trade {
+        if view.rival_count() == 0 {
+            return self.planner.choose_trade(view, rates, chance);
         }
-        if self.1 & 2 == 0 {
-            return crate::games::cell::best_trade(
-                view.sack(),
-                rates,
-                &keep,
-                view.settings().goal(),
-            );
+        endgame::trade(view, rates, &read_reserves(&self.network.act(view, None), view))
+    }
+}
+
+impl Contender {
+    /// The likeliest moves with their logits, best first. The worth of an offer is mostly luck, so a
+    /// move onto a leprechaun is taken or left on the network's word.
+    fn candidates(&self, view: View) -> ArrayVec<(Direction, f32), 6> {
+        let mut moves: ArrayVec<_, 6> = self.network.think(view, |logits, _| {
+            view.legal_moves().iter().map(|way| (way, logits[way as usize])).collect()
+        });
+        moves.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        let arrives = |way: Direction| view.has_leprechaun(view.cell().step(way));
+        let (best, most) = moves[0];
+        moves.retain(|&mut (way, logit)| {
+            way == best || !arrives(best) && !arrives(way) && logit > most - DOUBT
+        });
+        moves.truncate(MOST_TRIED);
+        moves
+    }
+
+    /// Adds what the critic makes of the turn after each move. All moves meet the same future.
+    fn look_ahead(&self, view: View, moves: &mut [(Direction, f32)], chance: &mut Chance) {
+        IMAGINED.with_borrow_mut(|imagined| {
+            let (game, blank) = imagined.get_or_insert_with(|| (view.imagine(0), Arc::default()));
+            let seed = chance.bits();
+            view.imagine_in(game, seed);
+            let guess = |seat: usize| {
+                let moves = seat != view.player() && !game.legal_moves(seat).is_empty();
+                moves.then(|| self.rival.clone().choose_move(game.view(seat), chance))
+            };
+            let mut turn: ArrayVec<_, MOST_PLAYERS> = (0..view.players()).map(guess).collect();
+            for (way, merit) in &mut *moves {
+                view.imagine_in(game, seed);
+                turn[view.player()] = Some(*way);
+                *merit += TRUST * self.value_after(game, &turn, view.player()).unwrap_or(STUCK);
+            }
+            game.board_mut().clone_from(blank);
+        });
+    }
+
+    fn value_after(
+        &self,
+        game: &mut Game,
+        turn: &[Option<Direction>],
+        player: usize,
+    ) -> Option<f32> {
+        game.make_moves(|view| Ok(turn[view.player()])).ok()?;
+        if !game.offers().is_empty() {
+            game.make_trades(|_, _| Ok(Trade::default())).ok()?;
         }
-        endgame::trade(view, rates, &keep)
+        let can_move = !game.legal_moves(player).is_empty();
+        can_move.then(|| self.network.think(game.view(player), |outputs, _| outputs[VALUE]))
     }
 }

@@ -19,6 +19,8 @@ const ROUTE: usize = 3;
 const STEP: usize = 6;
 const COLOR: usize = 9;
 pub const MOST_LOGITS: usize = 128;
+/// The place after all logits that holds the critic's value.
+pub const VALUE: usize = MOST_LOGITS - 1;
 
 type Values = [f32; ROOM];
 
@@ -138,7 +140,7 @@ impl EntitiesNetwork {
         let gates = apply(&self.gates, &context);
 
         let mut logits = [0.0; MOST_LOGITS];
-        logits[127] = apply(&self.critic, &context)[0];
+        logits[VALUE] = apply(&self.critic, &context)[0];
         for (way, logit) in logits[..6].iter_mut().enumerate() {
             let towards = |lane: usize| {
                 scores[lane][0]

@@ -27,7 +27,7 @@ const MOST_WAITING: usize = 128;
 pub struct Learned {
     policy: Shared<Policy>,
     /// Draws its actions as in training, instead of taking the likeliest.
-    sample: bool,
+    pub(super) sample: bool,
     #[serde(skip)]
     trade: TradeMode,
     /// Unless it is a perceptron.
@@ -80,7 +80,10 @@ impl Learned {
             self.trade.write_mask(view, &mut mask[..self.trade.mask_len()]);
             return read(&network.logits(&Entities::of(view)), &mask);
         }
-        self.policy.0.think(|mask, features| self.observe(view, mask, features), |logits, mask| read(logits, mask))
+        self.policy.0.think(
+            |mask, features| self.observe(view, mask, features),
+            |logits, mask| read(logits, mask),
+        )
     }
 
     #[inline(never)]
@@ -106,17 +109,30 @@ impl Learned {
 }
 
 /// A perceptron's weights do not fit the nearest cache, so one pass over them serves many seats.
-pub(super) fn decide_ahead<'a>(seats: impl Iterator<Item = (&'a mut Learned, &'a mut Chance, View<'a>)>) {
+pub(super) fn decide_ahead<'a>(
+    seats: impl Iterator<Item = (&'a mut Learned, &'a mut Chance, View<'a>)>,
+) {
     let mut waiting: ArrayVec<_, MOST_WAITING> = seats.take(MOST_WAITING).collect();
     let mut room = Together::default();
     waiting.sort_unstable_by_key(|(learned, ..)| Arc::as_ptr(&learned.policy.0));
     for alike in waiting.chunk_by_mut(|a, b| Arc::ptr_eq(&a.0.policy.0, &b.0.policy.0)) {
         for group in alike.chunks_mut(Together::ROWS) {
-            let observe = |row: usize, mask: &mut [i8], features: &mut [f32]| group[row].0.observe(group[row].2, mask, features);
-            let (logits, masks) = group[0].0.policy.0.think_together(&mut room, group.len(), observe);
-            for ((learned, chance, _), (logits, mask)) in group.iter_mut().zip(logits.iter().zip(masks)) {
+            let observe = |row: usize, mask: &mut [i8], features: &mut [f32]| {
+                group[row].0.observe(group[row].2, mask, features)
+            };
+            let (logits, masks) =
+                group[0].0.policy.0.think_together(&mut room, group.len(), observe);
+            for ((learned, chance, _), (logits, mask)) in
+                group.iter_mut().zip(logits.iter().zip(masks))
+            {
                 let mut parts = [0; 7];
-                choose_parts(logits, mask, learned.trade.action_sizes(), learned.sample.then_some(chance), &mut parts);
+                choose_parts(
+                    logits,
+                    mask,
+                    learned.trade.action_sizes(),
+                    learned.sample.then_some(chance),
+                    &mut parts,
+                );
                 learned.decided = Some(read_move(&parts));
             }
         }
@@ -134,7 +150,9 @@ impl Strategy for Learned {
     }
 
     fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
-        self.decided.take().unwrap_or_else(|| read_move(&self.act(view, self.sample.then_some(chance))))
+        self.decided
+            .take()
+            .unwrap_or_else(|| read_move(&self.act(view, self.sample.then_some(chance))))
     }
 
     fn probabilities(&self, view: View) -> Option<Vec<f32>> {

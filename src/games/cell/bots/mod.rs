@@ -61,6 +61,11 @@ trait Strategy: Sized {
 }
 
 impl Bot {
+    /// Whether it is a policy that draws its actions.
+    pub fn is_sampling(&self) -> bool {
+        matches!(&self.mind, Mind::Learned(learned) if learned.sample)
+    }
+
     pub(crate) fn decides_ahead(&self) -> bool {
         matches!(&self.mind, Mind::Learned(learned) if learned.decides_ahead())
     }

@@ -74,9 +74,13 @@ fn write_pieces(view: View, corner: Cell, width: usize, planes: &mut [u8]) {
     planes.fill(0);
     // Without branches, which positions make unpredictable: a piece that is not shown adds nothing.
     let mut add = |plane: usize, cell: Cell| {
-        let (row, col) = (usize::from((cell.row - corner.row) as u16), usize::from((cell.col - corner.col) as u16));
+        let (row, col) = (
+            usize::from((cell.row - corner.row) as u16),
+            usize::from((cell.col - corner.col) as u16),
+        );
         let is_shown = (row < width) & (col < width);
-        let count = &mut planes[select_unpredictable(is_shown, (plane * width + row) * width + col, 0)];
+        let count =
+            &mut planes[select_unpredictable(is_shown, (plane * width + row) * width + col, 0)];
         *count = (*count + u8::from(is_shown)).min(MOST_RIVALS_SHOWN);
     };
     for (seat, cell) in view.cells_or_nowhere().enumerate() {

@@ -168,11 +168,18 @@ impl CellList {
     pub fn nearest<const N: usize>(&self, from: Cell, except: Cell) -> [usize; N] {
         if self.rest.is_empty() {
             return self.first.least_keys(from, except).map(|key| {
-                std::hint::select_unpredictable(key >> 3 < OUT_OF_REACH, key as usize % LANES, usize::MAX)
+                std::hint::select_unpredictable(
+                    key >> 3 < OUT_OF_REACH,
+                    key as usize % LANES,
+                    usize::MAX,
+                )
             });
         }
         let widened = |key: u32, start: u32| key >> 3 << INDEX_BITS | (start + key % LANES as u32);
-        let keys = self.survey(|lanes, start| lanes.least_keys(from, except).map(|key| widened(key, start)), merge);
+        let keys = self.survey(
+            |lanes, start| lanes.least_keys(from, except).map(|key| widened(key, start)),
+            merge,
+        );
         keys.map(|key| {
             let place = key as usize % (1 << INDEX_BITS);
             std::hint::select_unpredictable(key >> INDEX_BITS < OUT_OF_REACH, place, usize::MAX)

@@ -16,6 +16,7 @@ pub(crate) use cell_list::{Lanes, NOWHERE, keep_least};
 pub use event::{Event, Fault};
 pub use game::{Game, Offer, Phase};
 pub use pieces::Status;
+pub(crate) use settings::MOST_PLAYERS;
 pub use settings::Settings;
 pub use setup::{Placement, Setup};
 pub(crate) use solver::winning_trade;

@@ -4,7 +4,7 @@ use crate::core::error::{Error, Result, ensure, invalid, within};
 use crate::games::cell::Map;
 use crate::{Number, Numbers};
 
-pub(super) const MOST_PLAYERS: usize = 256;
+pub(crate) const MOST_PLAYERS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]

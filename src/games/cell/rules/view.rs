@@ -1,4 +1,4 @@
-use super::pieces::{Player, Record};
+use super::pieces::{Pieces, Player, Record};
 use crate::core::chance::{Chance, Stream};
 use crate::games::cell::{
     Cell, Game, Map, Moves, NOWHERE, PackedSack, Phase, Rates, Sack, Settings, Status,
@@ -180,18 +180,31 @@ impl<'a> View<'a> {
 
     /// A game that agrees with this view. All that the view hides is drawn from `seed`.
     pub fn imagine(self, seed: u64) -> Game {
-        let Game { map, settings, phase, turn, pieces, offers, .. } = self.game;
+        let Game { map, settings, phase, .. } = self.game;
         let mut game = Game {
             map: map.clone(),
             settings: *settings,
             phase: *phase,
-            turn: *turn,
-            pieces: pieces.clone(),
-            offers: offers.clone(),
+            turn: 0,
+            pieces: Pieces::default(),
+            offers: Vec::new(),
             events: Vec::new(),
             chance: Chance::new(seed, Stream::Imagination),
             tape: None,
         };
+        self.imagine_in(&mut game, seed);
+        game
+    }
+
+    /// The same, in the memory of a game that was imagined before.
+    pub(crate) fn imagine_in(self, game: &mut Game, seed: u64) {
+        let Game { map, settings, phase, turn, pieces, offers, .. } = self.game;
+        game.map.clone_from(map);
+        game.pieces.clone_from(pieces);
+        game.offers.clone_from(offers);
+        game.events.clear();
+        (game.settings, game.phase, game.turn) = (*settings, *phase, *turn);
+        game.chance = Chance::new(seed, Stream::Imagination);
         let mut chance = Chance::new(seed, Stream::Seat(self.player));
         for offer in &mut game.offers {
             if offer.player != self.player {
@@ -212,6 +225,5 @@ impl<'a> View<'a> {
             };
             game.pieces.set_sack(map, seat, sack);
         }
-        game
     }
 }

@@ -22,7 +22,7 @@ pub type Champion = Learned;
 pub struct Learned {
     policy: Shared<Policy>,
     /// Draws its actions as in training, instead of taking the likeliest.
-    sample: bool,
+    pub(super) sample: bool,
     /// Training always plays white, whose homes are usually on top. With this, a team whose homes
     /// lie below the other's sees the maze upside down.
     mirror: bool,
@@ -39,7 +39,9 @@ pub struct Learned {
 impl TryFrom<(Shared<Policy>, bool, bool, Greedy)> for Learned {
     type Error = Error;
 
-    fn try_from((policy, sample, mirror, understudy): (Shared<Policy>, bool, bool, Greedy)) -> Result<Self> {
+    fn try_from(
+        (policy, sample, mirror, understudy): (Shared<Policy>, bool, bool, Greedy),
+    ) -> Result<Self> {
         policy.0.check_game("pacs")?;
         let roles =
             policy.0.field("roles").split(',').map(str::parse).collect::<Result<Vec<Role>>>()?;
@@ -70,8 +72,11 @@ impl Strategy for Learned {
     fn new(options: &mut Options) -> Result<Self> {
         let (sample, understudy) = (options.take("sample", true)?, Greedy::new(options)?);
         let is_champion = options.name() == "champion";
-        let (mirror, shipped) = (options.take("mirror", is_champion)?, if is_champion { CHAMPION } else { SHIPPED });
-        Policy::open(options.file(), shipped, |policy| (policy, sample, mirror, understudy).try_into())
+        let (mirror, shipped) =
+            (options.take("mirror", is_champion)?, if is_champion { CHAMPION } else { SHIPPED });
+        Policy::open(options.file(), shipped, |policy| {
+            (policy, sample, mirror, understudy).try_into()
+        })
     }
 
     fn forget(&mut self) {
@@ -103,7 +108,8 @@ impl Learned {
     /// Hands the logits and the mask to `read`.
     fn think<T>(&self, view: View, read: impl FnOnce(&[f32], &[i8]) -> T) -> T {
         let row_of_home = |team| view.maze().homes(team)[0].row;
-        let is_mirrored = self.mirror && row_of_home(view.id().team()) > row_of_home(view.id().team().other());
+        let is_mirrored =
+            self.mirror && row_of_home(view.id().team()) > row_of_home(view.id().team().other());
         let observe = |mask: &mut [i8], features: &mut [f32]| {
             action::write_mask(view.legal_actions(), view.can_talk(), mask);
             features::write_features(view, self.senders, features);

@@ -45,6 +45,11 @@ trait Strategy: Sized {
 }
 
 impl Bot {
+    /// Whether it is a policy that draws its actions.
+    pub fn is_sampling(&self) -> bool {
+        matches!(&self.mind, Mind::Learned(learned) | Mind::Champion(learned) if learned.sample)
+    }
+
     /// Of each move, if a network decides.
     pub fn probabilities(&mut self, view: View) -> Option<Vec<f32>> {
         dispatch!(self, mind => mind.probabilities(view))

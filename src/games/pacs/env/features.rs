@@ -112,7 +112,8 @@ pub(crate) fn write_features(view: View, senders: usize, features: &mut [f32]) {
 
 /// Turns the features of `ObsMode::Vector` into those of the maze upside down.
 pub(crate) fn mirror(senders: usize, features: &mut [f32]) {
-    let swap_poles = |ways: &mut [f32]| ways.swap(Direction::North as usize, Direction::South as usize);
+    let swap_poles =
+        |ways: &mut [f32]| ways.swap(Direction::North as usize, Direction::South as usize);
     let (own, rest) = features.split_at_mut(OWN_FEATURES + 3 * senders);
     let (rays, targets) = rest.split_at_mut(4);
     own[4..12].chunks_mut(4).chain([rays]).for_each(swap_poles);

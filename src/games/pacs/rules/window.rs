@@ -58,8 +58,10 @@ impl<'a> Window<'a> {
         lines[..WINDOW].copy_from_slice(&self.in_sight);
         PlayerId::all(self.state.players.len()).zip(&self.state.players).map(move |(id, player)| {
             let offset = |at: u8, corner: usize| at.wrapping_sub(corner as u8).min(15);
-            let (line, col) = (offset(player.spot.row, self.corner.0), offset(player.spot.col, self.corner.1));
-            let is_seen = (lines[usize::from(line)] >> col & 1 == 1) & player.present & (id != self.viewer);
+            let (line, col) =
+                (offset(player.spot.row, self.corner.0), offset(player.spot.col, self.corner.1));
+            let is_seen =
+                (lines[usize::from(line)] >> col & 1 == 1) & player.present & (id != self.viewer);
             (id, is_seen, usize::from(line) * WINDOW + usize::from(col))
         })
     }
