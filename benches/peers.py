@@ -186,9 +186,8 @@ def report(speeds, sizes):
         )
 
     print(
-        "| ours | bytes | M steps/s | peer | times the peer | `copy=True` keeps | of a plain fill |\n"
-        + "|---" * 7
-        + "|"
+        "| ours | bytes | M steps/s | peer | times the peer "
+        "| speed with `copy=True` | speed beside a plain fill |\n" + "|---" * 7 + "|"
     )
     bars = {}
     for name, peer in PAIRS:

@@ -46,10 +46,8 @@ def champion_against(name):
         ]
     )
     rank = standings["champion"].rank
-    print(
-        f"| three `{name}` | {len(standings.rows)} | {rank.value:.3f} ± {rank.high - rank.value:.3f} | {stuck:.2%} |",
-        flush=True,
-    )
+    shown = f"{rank.value:.3f} ± {rank.high - rank.value:.3f}"
+    print(f"| three `{name}` | {len(standings.rows)} | {shown} | {stuck:.2%} |", flush=True)
 
 
 def against_the_class(folder, name, games=1000):

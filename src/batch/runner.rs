@@ -201,7 +201,9 @@ impl<E: Episode> Batch<E> {
                 }
             }
         }
-        self.layout = layout.unwrap_or_else(|| self.layout.clone());
+        if let Some(layout) = layout {
+            self.layout = layout;
+        }
         Ok(())
     }
 
@@ -348,8 +350,7 @@ impl<E: Episode> Batch<E> {
                 autoreset: *autoreset,
                 most_steps: *most_steps,
                 actions,
-                streams_planes: PlaneStream::pays(layout, self.slots.len())
-                    && !crate::core::processor::dev("NONT"),
+                streams_planes: PlaneStream::pays(layout, self.slots.len()),
                 interrupt: None,
                 last_turn: u32::MAX,
             };

@@ -85,19 +85,12 @@ impl<E: Episode> Step<'_, E> {
         mut stream: Option<&mut PlaneStream>,
     ) -> Result<()> {
         let (can_pause, agents) = (!work.waiting.progress.is_empty(), self.layout.agents);
-        let size = if crate::core::processor::dev("B1") {
-            1
-        } else if crate::core::processor::dev("B4") {
-            4
-        } else {
-            BLOCK
-        };
         let Config { generates_boards, decides_ahead, .. } = **self.config;
         accelerated(
             #[inline(always)]
             || {
-                for start in (0..slots.len()).step_by(size) {
-                    let block = start..slots.len().min(start + size);
+                for start in (0..slots.len()).step_by(BLOCK) {
+                    let block = start..slots.len().min(start + BLOCK);
                     if decides_ahead && !can_pause {
                         E::decide_ahead(
                             slots[block.clone()].iter_mut().flat_map(Slot::bots_to_decide),

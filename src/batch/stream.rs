@@ -17,7 +17,6 @@ pub(super) struct PlaneStream {
     waiting: usize,
     written: usize,
     stride: usize,
-    limit: usize,
 }
 
 impl PlaneStream {
@@ -29,19 +28,13 @@ impl PlaneStream {
     }
 
     pub fn new(layout: &Layout) -> Self {
-        Self {
-            room: [0; ROOM],
-            waiting: 0,
-            written: 0,
-            limit: if crate::core::processor::dev("SMALL") { 2100 } else { ROOM },
-            stride: layout.observation[PLANES].bytes(),
-        }
+        Self { room: [0; ROOM], waiting: 0, written: 0, stride: layout.observation[PLANES].bytes() }
     }
 
     /// Every row must be asked for, in order.
     #[inline(always)]
     pub fn row<'r, 'a>(&'r mut self, columns: &'r mut Columns<'a>, index: usize) -> Row<'r, 'a> {
-        if self.waiting + self.stride > self.limit {
+        if self.waiting + self.stride > ROOM {
             self.flush(columns);
         }
         debug_assert_eq!(index * self.stride, self.written + self.waiting);

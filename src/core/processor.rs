@@ -106,7 +106,3 @@ pub(crate) fn finish_copies() {
         std::arch::x86_64::_mm_sfence()
     };
 }
-
-pub(crate) fn dev(name: &str) -> bool {
-    std::env::var_os(name).is_some()
-}

@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 ROOT = Path(__file__).parents[2]
 QUICK = {"tasks": ["contested"], "progress": False}
 # A released suite never changes. A digest that no longer fits calls for a suite with a new name.
-DIGESTS = {"cell-v0": "CELLDIGEST", "pacs-v0": "PACSDIGEST"}
+DIGESTS = {"cell-v0": "fe3975f1ce2e", "pacs-v0": "c07e037c38bb"}
 
 
 @pytest.mark.parametrize("suite", DIGESTS)
@@ -115,6 +115,22 @@ def test_the_file_is_the_same_however_it_was_played_and_resumes(tmp_path):
     written = kept.stat().st_mtime_ns
     assert arena.benchmark(players, "cell-v0", out=tmp_path / "a.json", **QUICK) == whole
     assert kept.stat().st_mtime_ns == written
+
+
+def test_players_that_look_alike_do_not_share_their_games(tmp_path):
+    def policy(settings):
+        def act(observations):
+            return (observations["action_mask"] * settings["order"]).argmax(axis=1)
+
+        return cell.Policy(act, obs="vector")
+
+    players = [policy({"order": order}) for order in ([1, 2, 3, 4, 5, 6], [6, 5, 4, 3, 2, 1])]
+    kept, plain = (
+        arena.benchmark(players, "cell-v0", tasks=["scarce"], out=out, progress=False)
+        for out in (tmp_path / "a.json", None)
+    )
+    assert kept == plain
+    assert len(set(kept.tasks["cell-v0/scarce"].raw)) == 2
 
 
 def test_a_forfeit_is_reported_and_never_pays():

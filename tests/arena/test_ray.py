@@ -98,3 +98,10 @@ def ray_cluster():
     cluster = Cluster(initialize_head=True, head_node_args=head)
     yield cluster
     cluster.shutdown()
+
+
+@pytest.mark.extras
+def test_a_benchmark_on_a_cluster_gives_the_local_scores(ray_cluster):
+    options = {"tasks": ["crowd"], "progress": False}
+    spread = arena.benchmark("shy", "cell-v0", ray=ray_cluster.address, **options)
+    assert spread == arena.benchmark("shy", "cell-v0", **options)

@@ -155,7 +155,8 @@ def test_entities_tell_what_the_rivals_have_done():
     game.move([W, E, SE])
     game.trade({1: ([0] * 6, [0] * 6)})
     seen = cell.observe([game.view(0)], obs="entities")
-    names = gymnasium.make("leprechaun/Cell-v0", obs="entities").unwrapped.entity_names
+    env = gymnasium.make("leprechaun/Cell-v0", obs="entities").unwrapped
+    names = env.entity_names | {"observation": env.feature_names}
 
     def column(key, name):
         return seen[key][0, ..., list(names[key]).index(name)]

@@ -39,7 +39,8 @@ def pixels_of(page, color):
     return page.evaluate(
         """(name) => {
           const { width, height } = byId("board");
-          const words = new Uint32Array(byId("board").getContext("2d").getImageData(0, 0, width, height).data.buffer);
+          const image = byId("board").getContext("2d").getImageData(0, 0, width, height);
+          const words = new Uint32Array(image.data.buffer);
           const [red, green, blue] = theme[name].match(/\\w\\w/g);
           return words.filter((word) => word === parseInt(`ff${blue}${green}${red}`, 16)).length;
         }""",
@@ -275,10 +276,11 @@ def test_the_dark_scheme(visit):
 
 def test_tab_and_space_work_every_control(visit):
     page = visit(pacs.play(seed=0, max_turns=9).replay.to_html(advice="greedy"))
-    controls = "[...document.querySelectorAll(':is(button, select, input):not(.entry)')].filter((node) => node.checkVisibility())"
-    page.evaluate(
-        f"window.unreached = new Set({controls}); addEventListener('focusin', (event) => unreached.delete(event.target))"
-    )
+    page.evaluate("""() => {
+      const controls = document.querySelectorAll(":is(button, select, input):not(.entry)");
+      window.unreached = new Set([...controls].filter((node) => node.checkVisibility()));
+      addEventListener("focusin", (event) => unreached.delete(event.target));
+    }""")
     for _ in range(page.evaluate("unreached.size") + 6):
         page.keyboard.press("Tab")
     assert page.evaluate("unreached.size") == 0

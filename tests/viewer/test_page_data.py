@@ -143,6 +143,8 @@ def test_any_player_advises():
     by_policy, by_function = (data_of(replay, advice=adviser)["decisions"] for adviser in advisers)
     assert by_policy == by_function
     assert sum(firsts) == 2
+    with pytest.raises(ValueError, match="failed in turn 3: ZeroDivisionError"):
+        replay.to_html(advice=lambda view: 1 // (2 - view.turn))
 
 
 def test_a_team_plans_afresh_when_its_advice_is_not_taken():

@@ -1,6 +1,8 @@
 """`arena.benchmark`: a small tournament for each task and each player."""
 
 import contextlib
+import hashlib
+import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -50,18 +52,20 @@ def benchmark(
     if not players:
         raise ValueError("a benchmark needs at least one player")
     check_venue(threads, ray, move_seconds)
+    names = list(map(_name, players))
     by_task = [_by_task(player, suite, chosen) for player in players]
     plans = [[_plan(task, each[task.name], move_seconds) for each in by_task] for task in chosen]
     with _folder_of_games(out) as folder:
 
-        def play(task: Task, plan: Plan) -> Played:
-            file = folder and folder / f"{task.name.replace('/', '-')}-{_digest(plan)}.csv"
+        def play(task: Task, index: int, plan: Plan) -> Played:
+            file = folder and folder / _file_name(task, index, names[index], plan)
             return _played(task, plan, play_out(plan, file, threads, ray, progress, task.name))
 
         played = [
-            [play(task, plan) for plan in each] for task, each in zip(chosen, plans, strict=True)
+            [play(task, *one) for one in enumerate(each)]
+            for task, each in zip(chosen, plans, strict=True)
         ]
-        scores = Scores.of(suite, list(map(_name, players)), chosen, played)
+        scores = Scores.of(suite, names, chosen, played)
         if out is not None:
             scores.save(out)
     return scores
@@ -150,9 +154,10 @@ def _plan(task: Task, player: Any, move_seconds: float | None) -> Plan:
     )
 
 
-def _digest(plan: Plan) -> str:
-    """Games are kept under the player's fingerprint, so a changed player plays them afresh."""
-    return plan.entrants[0].fingerprint + (f"-{plan.move_seconds:g}s" if plan.move_seconds else "")
+def _file_name(task: Task, index: int, name: str, plan: Plan) -> str:
+    """A changed player plays its games afresh. Two players can differ where no fingerprint sees it."""
+    identity = json.dumps([name, plan.entrants[0].fingerprint, plan.move_seconds])
+    return f"{task.name.replace('/', '-')}-{index}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}.csv"
 
 
 def _played(task: Task, plan: Plan, rows: Sequence[Row]) -> Played:

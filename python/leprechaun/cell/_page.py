@@ -20,7 +20,7 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
     positions, tape = replay.positions(), taped(replay, "moves", "trade")
     game: Game = next(positions)
     cells = list(map(tuple, game.positions.tolist()))
-    frames, events, decisions = [_frame(game, cells, 0)], [], []
+    frames, events, decisions = [_frame(game, cells, 0)], list[Record](), []
     for after in positions:
         turn = game.turn + 1
         trades = {

@@ -87,7 +87,7 @@ def _draw_sacks(canvas: Canvas, game: Game, names: Sequence[str]) -> None:
     canvas.text(left, 26, f"Turn {game.turn} of {game.max_turns}", 18, anchor="lm")
     canvas.text(left, 48, f"A full bar is the goal of {goal}", 12, MUTED, "lm")
     height, pitch = min(96.0, (HEIGHT - 76) / count), (WIDTH - MARGIN - left - 28) / 6
-    roomy, room = height >= 64, WIDTH - MARGIN - left - 28
+    roomy, tall, room = height >= 48, height >= 64, WIDTH - MARGIN - left - 28
     labels = shortened(names, room, 13)
     for player, sack in enumerate(game.sacks.tolist()[:count]):
         top, exit_turn = 66 + player * height, game.exit_turn[player]
@@ -105,9 +105,10 @@ def _draw_sacks(canvas: Canvas, game: Game, names: Sequence[str]) -> None:
             )
         if fate:
             canvas.text(left + 28, top + (25 if roomy else 9), fate, 12, MUTED, "lm")
-            if not roomy:
+            if not tall:
                 continue
-        y, bar = (top + 34, height - 52) if roomy else (top + 1, height - 5)
+        heading = 34 if tall else 20
+        y, bar = (top + heading, height - heading - 18) if roomy else (top + 1, height - 5)
         for color, marbles in enumerate(sack):
             x, filled = left + 28 + color * pitch, bar * min(1, marbles / goal)
             canvas.box(x, y, pitch - 4, bar, FLOOR)

@@ -4,7 +4,7 @@ from typing import Any
 
 from leprechaun._suites import Figure, Task, seeds
 
-USUAL = {
+USUAL: dict[str, Any] = {
     "map": "generated",
     "marbles": 20,
     "leprechauns": 5,

@@ -9,7 +9,7 @@ import numpy as np
 
 from leprechaun._games import Description
 from leprechaun._native import decision_seed
-from leprechaun._players import Maker, name_of, resolve
+from leprechaun._players import Maker, describe, name_of, resolve
 from leprechaun._policy import BatchedPolicy, SeatedPolicy
 
 SEED = 0
@@ -37,6 +37,14 @@ class Adviser:
 
     def ask(self, side: int, player: int, method: str, *arguments: Any) -> Any:
         """`method` and `arguments` are those of an agent, and `player` differs from `side` in a team."""
+        try:
+            return self._answer(side, player, method, arguments)
+        except Exception as error:
+            raise ValueError(
+                f"the adviser {self.name} failed in turn {arguments[0].turn + 1}: {describe(error)}"
+            ) from error
+
+    def _answer(self, side: int, player: int, method: str, arguments: tuple[Any, ...]) -> Any:
         agent = self._player
         if not isinstance(agent, BatchedPolicy):
             agent = self._agent(side)

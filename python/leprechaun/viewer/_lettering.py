@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from importlib.resources import files
 from io import BytesIO
-from os.path import commonprefix
+from itertools import takewhile
 
 from PIL import ImageFont
 
@@ -51,13 +51,17 @@ def shortened(names: Sequence[str], room: float, size: int) -> list[str]:
     ]
 
 
+def _shared_start(name: str, other: str) -> int:
+    return len(list(takewhile(bool, map(str.__eq__, name, other))))
+
+
 def _shortened(name: str, others: Sequence[str], room: float, size: int) -> str:
     def fits(text: str) -> bool:
         return font(size).getlength(text) <= room
 
     if fits(name[:200]):
         return name
-    shared = max((len(commonprefix([name, other])) for other in others if other != name), default=0)
+    shared = max((_shared_start(name, other) for other in others if other != name), default=0)
     if shared > 2 * LETTERS_OF_CONTEXT:
         name = f"{name[: LETTERS_OF_CONTEXT - 2]}\u2026{name[shared - LETTERS_OF_CONTEXT :]}"
     cuts = (name[:end] + "\u2026" * (end < len(name)) for end in range(min(len(name), 200), 0, -1))

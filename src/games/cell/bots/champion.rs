@@ -8,9 +8,7 @@ use super::entities_network::VALUE;
 use super::learned::Learned;
 use super::planner::Planner;
 use super::{Strategy, endgame};
-use crate::games::cell::{
-    Direction, Game, MOST_PLAYERS, Map, Rates, Trade, View, read_move, read_reserves,
-};
+use crate::games::cell::{Direction, Game, MOST_PLAYERS, Map, Rates, Trade, View, read_reserves};
 use crate::policy::Policy;
 use crate::{Chance, Options, Result, Rules};
 
@@ -29,10 +27,9 @@ const STUCK: f32 = -10.0;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Contender {
     network: Learned,
-    /// Plays when no rival is left, which the network has seldom met.
+    /// Plays when no rival is left, which the network has seldom met, and stands in for imagined rivals.
     planner: Planner,
-    /// Stands in for each rival in an imagined turn.
-    rival: Planner,
+    is_crowded: bool,
 }
 
 /// Boxed, so that the cheap strategies do not take as much room in a batch.
@@ -47,11 +44,12 @@ impl Strategy for Champion {
     fn new(_: &mut Options) -> Result<Self> {
         let network = Policy::open(None, SHIPPED, |policy| (policy, false).try_into())?;
         let planner = Planner::new(&mut Options::default())?;
-        Ok(Self::new(Contender { network, rival: planner.clone(), planner }))
+        Ok(Self::new(Contender { network, planner, is_crowded: false }))
     }
 
     fn forget(&mut self) {
         self.planner.forget();
+        self.is_crowded = false;
     }
 
     fn microseconds(&self) -> usize {
@@ -59,13 +57,12 @@ impl Strategy for Champion {
     }
 
     fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
-        if view.rival_count() == 0 {
+        // A twin on this cell would make the same moves for ever. The planner backs off by chance.
+        let was_crowded = std::mem::replace(&mut self.is_crowded, view.is_crowded());
+        if view.rival_count() == 0 || was_crowded && self.is_crowded {
             return self.planner.choose_move(view, chance);
         }
-        if view.is_crowded() {
-            // A twin on this cell would make the same moves for ever, so chance parts them.
-            return read_move(&self.network.act(view, Some(chance)));
-        }
+        self.planner.forget();
         let mut moves = self.candidates(view);
         if moves.len() > 1 {
             self.look_ahead(view, &mut moves, chance);
@@ -107,7 +104,7 @@ impl Contender {
             view.imagine_in(game, seed);
             let guess = |seat: usize| {
                 let moves = seat != view.player() && !game.legal_moves(seat).is_empty();
-                moves.then(|| self.rival.clone().choose_move(game.view(seat), chance))
+                moves.then(|| self.planner.clone().choose_move(game.view(seat), chance))
             };
             let mut turn: ArrayVec<_, MOST_PLAYERS> = (0..view.players()).map(guess).collect();
             for (way, merit) in &mut *moves {
