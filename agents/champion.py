@@ -1,5 +1,5 @@
 """Trains the two champions: `python agents/champion.py`. It needs the extra `train`, and takes about
-an hour and a half on one core. Each stage goes on from the last, and CELL's earlier stages join its league.
+an hour and three quarters on one core. Each stage goes on from the last, and CELL's earlier stages join its league.
 """
 
 import shutil
@@ -69,7 +69,7 @@ def train_cell():
     )
     members = {"planner": 66, "stubborn": 6, "gambler": 3, "spoiler": 4, "greedy": 3}
     members |= {"search:budget=20": 2, second: 8, third: 8}
-    return stage(
+    fourth = stage(
         "cell",
         3,
         steps=36_000_000,
@@ -77,12 +77,24 @@ def train_cell():
         ppo={"ent_coef": 0.004, "learning_rate": 0.002},
         **league(members, 0.015, 0.06, [86, 3, 4, 5, 2], [82, 6, 7, 3, 2], [80, 7, 6, 5, 2]),
     )
+    members = {"planner": 88, "stubborn": 3, "gambler": 1, "spoiler": 2, "greedy": 2, fourth: 4}
+    fifth = stage(
+        "cell",
+        4,
+        steps=12_000_000,
+        reward={"progress": 0.2, "rank": 0.3},
+        ppo={"ent_coef": 0.001, "learning_rate": 0.001},
+        **league(members, 0.005, 0.02, [94, 1, 2, 2, 1], [93, 3, 2, 1, 1], [93, 2, 2, 2, 1]),
+    )
+    return {"cell-champion-careful": fourth, "cell-champion": fifth}
 
 
 def train_pacs():
-    return stage("pacs", 0, steps=40_000_000, control=pacs.ROLES, maze="generated")
+    return {
+        "pacs-champion": stage("pacs", 0, steps=40_000_000, control=pacs.ROLES, maze="generated")
+    }
 
 
 if __name__ == "__main__":
-    for game, train in [("cell", train_cell), ("pacs", train_pacs)]:
-        shutil.copy(train(), HERE / f"{game}-champion.safetensors")
+    for name, path in (train_cell() | train_pacs()).items():
+        shutil.copy(path, HERE / f"{name}.safetensors")

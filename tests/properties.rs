@@ -113,7 +113,7 @@ proptest! {
 
     #[test]
     fn bots_never_break_a_rule(map in any_map(), marbles in 1..30i64, leprechauns in 0..3i64, seed: u64) {
-        let seats: Vec<Bot> = Bot::NAMES.iter().map(|name| Bot::parse(&name.replace("search", "search:budget=30")).unwrap()).collect();
+        let seats: Vec<Bot> = Bot::NAMES.iter().cycle().skip(seed as usize % Bot::NAMES.len()).take(5).map(|name| Bot::parse(&name.replace("search", "search:budget=30")).unwrap()).collect();
         let game = Game::new(map, Settings::new(marbles, leprechauns, 30).unwrap(), seats.len(), seed).unwrap();
         let game = batch::play_out(game, seats.clone(), seed, None).unwrap();
         prop_assert!((0..seats.len()).all(|seat| game.status(seat) != Status::Disqualified));

@@ -81,7 +81,7 @@ impl<'a> Columns<'a> {
     #[inline(always)]
     pub(super) fn prefetch(&self, first: usize, rows: usize, with_planes: bool) {
         let end = if with_planes { self.0.len() } else { PLANES };
-        for (bytes, stride) in &self.0[1..end] {
+        for (bytes, stride) in self.0.iter().take(end).skip(1) {
             prefetch(&bytes[first * stride..], (rows * stride).div_ceil(64).min(48));
         }
     }

@@ -33,7 +33,12 @@ def test_a_replay_plays_to_its_result_and_branches(game):
 
 
 @pytest.mark.parametrize(
-    ("name", "read"), [("results-v1.csv", pd.read_csv), ("results-v1.parquet", pd.read_parquet)]
+    ("name", "read"),
+    [
+        ("results-v1.csv", pd.read_csv),
+        ("results-v1.parquet", pd.read_parquet),
+        ("results-v2.csv", pd.read_csv),
+    ],
 )
 def test_results_resume_and_extend(name, read, tmp_path):
     def play(seeds, out=None):
@@ -62,6 +67,13 @@ def test_a_policy_computes_and_plays_as_it_did(game):
         assert cell.play("pond", [path, "greedy"], seed=0).game.sacks.tolist() == expected["end"]
     else:
         assert list(pacs.play(white=path, seed=0, max_turns=30).score) == expected["end"]
+
+
+def test_scores_open_whole_and_come_out_the_same_again():
+    stored = arena.Scores.load(FILES / "scores-v1.json")
+    assert stored == arena.benchmark(
+        stored.players, stored.suite, tasks=list(stored.tasks), progress=False
+    )
 
 
 @pytest.mark.extras

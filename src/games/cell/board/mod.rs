@@ -16,4 +16,4 @@ pub use hex::{Cell, Direction, Moves};
 pub use map::Map;
 pub use marbles::{Color, Sack};
 pub(crate) use packed_sack::PackedSack;
-pub(crate) use routes::{Route, heading};
+pub(crate) use routes::heading;

@@ -157,42 +157,57 @@ pub(crate) fn heading(from: Cell, to: Cell) -> Direction {
     BY_RANK[(best & 7) as usize]
 }
 
+/// What the routes from one cell share, looked up once.
+#[derive(Clone, Copy)]
+pub(crate) struct RoutesFrom<'a> {
+    map: &'a Map,
+    from: Cell,
+    start: usize,
+    /// They begin with the shape of the route to `(0, 0)`, and each row has `pitch` of them.
+    shapes: &'a [Shape],
+    first_shape: usize,
+    pitch: usize,
+    paid: &'a [u64],
+}
+
+impl RoutesFrom<'_> {
+    #[inline(always)]
+    pub fn to(&self, to: Cell) -> Route {
+        let offset = usize::from(to.row as u16) * self.pitch + usize::from(to.col as u16);
+        let Some(&Shape { places: [bend, zigzag, end], line, ways }) = self.shapes.get(offset)
+        else {
+            return self.map.walk(self.from, to);
+        };
+        let sum = |place: i32| self.paid[(self.start * WALKS).wrapping_add_signed(place as isize)];
+        let cost = if self.paid.is_empty() {
+            self.map.add_up(self.start, self.first_shape + offset)
+        } else {
+            sum(bend).wrapping_sub(sum(line.into())) + sum(end).wrapping_sub(sum(zigzag))
+        };
+        Route { cost: PackedSack(cost), first: line, ways }
+    }
+}
+
 impl Map {
     #[inline(always)]
     pub(crate) fn route(&self, from: Cell, to: Cell) -> Route {
-        self.routes(from, [to])[0]
+        self.routes_from(from).to(to)
     }
 
     #[inline(always)]
-    pub(crate) fn routes<const N: usize>(&self, from: Cell, targets: [Cell; N]) -> [Route; N] {
-        let (shapes, paid) = (self.hexagon.shapes, &self.sums.paid[..]);
-        let (reach, start) = (self.width() - 1, self.index(from));
-        let spread = |cell: Cell| {
-            usize::from(cell.row as u16) * (2 * reach + 1) + usize::from(cell.col as u16)
-        };
-        let corner = reach * (2 * reach + 2) - spread(from);
-        let mut routes = [Route::default(); N];
-        if !paid.is_empty() {
-            let sum = |place: i32| paid[(start * WALKS).wrapping_add_signed(place as isize)];
-            for (route, &to) in routes.iter_mut().zip(&targets) {
-                let Shape { places: [bend, zigzag, end], line, ways } = shapes[corner + spread(to)];
-                let cost =
-                    sum(bend).wrapping_sub(sum(line.into())) + sum(end).wrapping_sub(sum(zigzag));
-                *route = Route { cost: PackedSack(cost), first: line, ways };
-            }
-            return routes;
+    pub(crate) fn routes_from(&self, from: Cell) -> RoutesFrom<'_> {
+        let (reach, pitch) = (self.width() - 1, 2 * self.width() - 1);
+        let first_shape = (reach - from.row as usize) * pitch + reach - from.col as usize;
+        let shapes = self.hexagon.shapes.get(first_shape..).unwrap_or_default();
+        RoutesFrom {
+            map: self,
+            from,
+            start: self.index(from),
+            shapes,
+            first_shape,
+            pitch,
+            paid: &self.sums.paid,
         }
-        for (route, &to) in routes.iter_mut().zip(&targets) {
-            *route = match shapes.get(corner + spread(to)) {
-                Some(shape) => Route {
-                    cost: PackedSack(self.add_up(start, corner + spread(to))),
-                    first: shape.line,
-                    ways: shape.ways,
-                },
-                None => self.walk(from, to),
-            };
-        }
-        routes
     }
 
     /// The first step of the straight route, if these marbles pay for it all.

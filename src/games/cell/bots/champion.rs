@@ -12,8 +12,12 @@ use crate::games::cell::{Direction, Game, MOST_PLAYERS, Map, Rates, Trade, View,
 use crate::policy::Policy;
 use crate::{Chance, Options, Result, Rules};
 
-const SHIPPED: &[u8] =
+const BOLD: &[u8] =
     include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/agents/cell-champion.safetensors"));
+const CAREFUL: &[u8] = include_bytes!(concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/agents/cell-champion-careful.safetensors"
+));
 
 /// Moves whose logits are further than this below the best are not tried.
 const DOUBT: f32 = 4.5;
@@ -23,10 +27,12 @@ const TRUST: f32 = 20.0;
 /// The critic has never seen a player that is stuck. This is below all that it gives.
 const STUCK: f32 = -10.0;
 
-/// An entities network that `agents/champion.py` trained, with a search of one turn on top.
+/// Two entities networks that `agents/champion.py` trained, with a search of one turn on top.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Contender {
-    network: Learned,
+    /// The first keeps thin reserves, which pays while rivals give way. The second plays once any have collided.
+    networks: [Learned; 2],
+    has_seen_collision: bool,
     /// Plays when no rival is left, which the network has seldom met, and stands in for imagined rivals.
     planner: Planner,
     is_crowded: bool,
@@ -42,14 +48,15 @@ thread_local! {
 
 impl Strategy for Champion {
     fn new(_: &mut Options) -> Result<Self> {
-        let network = Policy::open(None, SHIPPED, |policy| (policy, false).try_into())?;
+        let open = |weights| Policy::open(None, weights, |policy| (policy, false).try_into());
+        let networks = [open(BOLD)?, open(CAREFUL)?];
         let planner = Planner::new(&mut Options::default())?;
-        Ok(Self::new(Contender { network, planner, is_crowded: false }))
+        Ok(Self::new(Contender { networks, has_seen_collision: false, planner, is_crowded: false }))
     }
 
     fn forget(&mut self) {
         self.planner.forget();
-        self.is_crowded = false;
+        (self.has_seen_collision, self.is_crowded) = (false, false);
     }
 
     fn microseconds(&self) -> usize {
@@ -57,6 +64,7 @@ impl Strategy for Champion {
     }
 
     fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
+        self.has_seen_collision |= view.shows_collision();
         // A twin on this cell would make the same moves for ever. The planner backs off by chance.
         let was_crowded = std::mem::replace(&mut self.is_crowded, view.is_crowded());
         if view.rival_count() == 0 || was_crowded && self.is_crowded {
@@ -75,15 +83,19 @@ impl Strategy for Champion {
         if view.rival_count() == 0 {
             return self.planner.choose_trade(view, rates, chance);
         }
-        endgame::trade(view, rates, &read_reserves(&self.network.act(view, None), view))
+        endgame::trade(view, rates, &read_reserves(&self.network().act(view, None), view))
     }
 }
 
 impl Contender {
+    fn network(&self) -> &Learned {
+        &self.networks[usize::from(self.has_seen_collision)]
+    }
+
     /// The likeliest moves with their logits, best first. The worth of an offer is mostly luck, so a
     /// move onto a leprechaun is taken or left on the network's word.
     fn candidates(&self, view: View) -> ArrayVec<(Direction, f32), 6> {
-        let mut moves: ArrayVec<_, 6> = self.network.think(view, |logits, _| {
+        let mut moves: ArrayVec<_, 6> = self.network().think(view, |logits, _| {
             view.legal_moves().iter().map(|way| (way, logits[way as usize])).collect()
         });
         moves.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
@@ -127,6 +139,6 @@ impl Contender {
             game.make_trades(|_, _| Ok(Trade::default())).ok()?;
         }
         let can_move = !game.legal_moves(player).is_empty();
-        can_move.then(|| self.network.think(game.view(player), |outputs, _| outputs[VALUE]))
+        can_move.then(|| self.network().think(game.view(player), |outputs, _| outputs[VALUE]))
     }
 }

@@ -16,9 +16,9 @@ const OUT_OF_REACH: u32 = 1000;
 const INDEX_BITS: u32 = 20;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lanes {
-    pub rows: i16x8,
-    pub cols: i16x8,
+struct Lanes {
+    rows: i16x8,
+    cols: i16x8,
 }
 
 impl Lanes {
@@ -30,23 +30,13 @@ impl Lanes {
     }
 
     #[inline(always)]
-    pub fn of(cells: [Cell; 4]) -> Self {
-        let bits = cells.map(|cell| u32::from(cell.row as u16) | u32::from(cell.col as u16) << 16);
-        let halves: [i16; LANES] = bytemuck::cast(bits);
-        let pick =
-            |half: usize| i16x8::from_array(from_fn(|lane| halves[(2 * lane + half) % LANES]));
-        let low = usize::from(cfg!(target_endian = "big"));
-        Self { rows: pick(low), cols: pick(1 - low) }
-    }
-
-    #[inline(always)]
-    pub fn offsets(self, from: Cell) -> Self {
+    fn offsets(self, from: Cell) -> Self {
         let from = Self::splat(from);
         Self { rows: self.rows - from.rows, cols: self.cols - from.cols }
     }
 
     #[inline(always)]
-    pub fn distances(self, from: Cell) -> i16x8 {
+    fn distances(self, from: Cell) -> i16x8 {
         let Self { rows, cols } = self.offsets(from);
         rows.max(cols).max(i16x8::ZERO) - rows.min(cols).min(i16x8::ZERO)
     }

@@ -12,7 +12,7 @@ mod solver;
 mod trade;
 mod view;
 
-pub(crate) use cell_list::{Lanes, NOWHERE, keep_least};
+pub(crate) use cell_list::{NOWHERE, keep_least};
 pub use event::{Event, Fault};
 pub use game::{Game, Offer, Phase};
 pub use pieces::Status;

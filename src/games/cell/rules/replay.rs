@@ -42,12 +42,16 @@ impl Game {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tape_moves(&mut self, moves: &[Moves]) {
-        if let Some(tape) = &mut self.tape {
+        #[cold]
+        fn note(tape: &mut Tape, moves: &[Moves]) {
             tape.note(Entry::Moves(
                 moves.iter().map(|chosen| chosen.iter().next().map(|way| way as u8)).collect(),
             ));
+        }
+        if let Some(tape) = &mut self.tape {
+            note(tape, moves);
         }
     }
 

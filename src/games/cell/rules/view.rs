@@ -82,6 +82,17 @@ impl<'a> View<'a> {
         self.game.pieces.players()[player].record
     }
 
+    /// Whether some players stand together on the cell of a leprechaun that they have just scared off.
+    pub(crate) fn shows_collision(self) -> bool {
+        let pieces = &self.game.pieces;
+        let mut visitors = pieces
+            .players()
+            .iter()
+            .enumerate()
+            .filter(|(_, player)| player.record.sent_to != NOWHERE);
+        visitors.any(|(seat, player)| player.is_playing() && !pieces.is_alone(seat))
+    }
+
     /// Whether the leprechaun on this cell has appeared since the last moves.
     pub(crate) fn is_new(self, leprechaun: Cell) -> bool {
         // One who is stuck leaves in the turn after its last move.
