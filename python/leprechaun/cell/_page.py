@@ -109,7 +109,7 @@ def _describe(game: Game, event: Record, cell: Cell, trade: Any) -> tuple[str, s
         case {"kind": "traded"} if trade[1] == trade[2]:
             return "trade", f"makes no trade at {cell}"
         case {"kind": "traded", "gained": gained}:
-            return "trade", f"trades at {cell}: {gained:+} marbles"
+            return "trade", f"trades at {cell}: {gained:+} marble{'s' * (abs(gained) != 1)}"
         case {"kind": "won"}:
             return "win", f"wins, with at least {game.goal} of every colour"
         case {"kind": "stuck"}:

@@ -71,7 +71,7 @@ function sackRow(player) {
 }
 
 function buildPanel() {
-  const { rows, draw } = playersPart(`Sacks (the goal is ${data.goal}). Click one to follow it.`, "", sackRow, follow);
+  const { rows, draw } = playersPart(`Sacks (goal ${data.goal}). Click to follow.`, "", sackRow, follow);
   parts.push(draw, ({ frame }) => rows.forEach((row, player) => {
     const [status, turn] = data.exits[player];
     const words = [frame === lastFrame && data.ranks && `#${data.ranks[player]}`, turn && turn <= frame && `${status} on turn ${turn}`];
