@@ -1,5 +1,5 @@
-"""Trains the two champions: `python agents/champion.py`. It needs the extra `train`, and takes about
-an hour and three quarters on one core. Each stage goes on from the last, and CELL's earlier stages join its league.
+"""Trains the two champions: `python agents/champion.py`. It needs the extra `train`, and takes nearly
+two hours on one core. Each stage goes on from the last, and CELL's earlier stages join its league.
 """
 
 import shutil

@@ -31,7 +31,16 @@ def test_what_a_task_fixes_is_refused(options, message, tmp_path):
 @pytest.mark.extras
 def test_a_run_keeps_to_its_task_and_its_budget(tmp_path):
     out = tmp_path / "scarce"
-    options = "--steps 1100 --eval-games 2 --ppo n_envs=64 --ppo batch_size=256".split()
+    options = [
+        "--steps",
+        "1100",
+        "--eval-games",
+        "2",
+        "--ppo",
+        "n_envs=64",
+        "--ppo",
+        "batch_size=256",
+    ]
     result = CliRunner().invoke(app, ["train", "--task", TASK.name, "--out", str(out), *options])
     run = Run.load(out)
     assert (result.exit_code, run.task, run.steps) == (0, TASK.name, 1088)
