@@ -145,5 +145,6 @@ def test_every_instruction_set_plays_the_same_games(limit):
 
     used = run("-c", "import leprechaun; print(leprechaun._native.INSTRUCTIONS)").stdout.strip()
     assert used == (limit if _native.INSTRUCTIONS != "baseline" else "baseline")
-    done = run("-m", "pytest", __file__, "-k", "not instruction_set and not threading")
+    released = str(Path(__file__).parent / "released" / "test_games.py")
+    done = run("-m", "pytest", __file__, released, "-k", "not instruction_set and not threading")
     assert done.returncode == 0, done.stdout

@@ -69,6 +69,14 @@ def test_a_policy_computes_and_plays_as_it_did(game):
         assert list(pacs.play(white=path, seed=0, max_turns=30).score) == expected["end"]
 
 
+def test_an_entities_policy_computes_and_plays_as_it_did():
+    path = FILES / "run-v2" / "policy.safetensors"
+    expected = json.loads((FILES / "policy-v2.json").read_text())
+    envs = gymnasium.make_vec("leprechaun/Cell-v0", 1, **expected["env"])
+    assert learn.logits(path, envs.reset(seed=0)[0])[0, :6].tolist() == expected["logits"]
+    assert cell.play("pond", [path, "greedy"], seed=0).game.sacks.tolist() == expected["end"]
+
+
 def test_scores_open_whole_and_come_out_the_same_again():
     stored = arena.Scores.load(FILES / "scores-v1.json")
     assert stored == arena.benchmark(
@@ -77,10 +85,11 @@ def test_scores_open_whole_and_come_out_the_same_again():
 
 
 @pytest.mark.extras
-def test_a_run_resumes(tmp_path):
-    out = shutil.copytree(FILES / "run-v1", tmp_path / "run")
+@pytest.mark.parametrize(("name", "steps"), [("run-v1", 40_000), ("run-v2", 8192)])
+def test_a_run_resumes(name, steps, tmp_path):
+    out = shutil.copytree(FILES / name, tmp_path / "run")
     before = json.loads((out / "run.json").read_text())
-    done = run_cli("train", "cell", "--out", out, "--resume", "--steps", 40_000, "--eval-games", 8)
+    done = run_cli("train", "cell", "--out", out, "--resume", "--steps", steps, "--eval-games", 8)
     assert done.returncode == 0, done.stderr
     after = json.loads((out / "run.json").read_text())
     assert after["curve"][: len(before["curve"])] == before["curve"] != after["curve"]
