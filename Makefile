@@ -9,7 +9,7 @@ export PYO3_PYTHON := $(abspath $(BIN)/python)
 # cargo fmt does not find the modules of another crate.
 MORE_RUST := $(wildcard fuzz/fuzz_targets/*.rs)
 FUZZ_SECONDS ?= 180
-FIRST_RELEASE := 2381771
+RELEASE := 34ced36
 install_wheel = $(1)/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
 
 .PHONY: demo test test-oldest test-extras lint format golden docs notebooks pictures bench bench-release experiments scaling baselines fuzz build wheel
@@ -68,13 +68,13 @@ bench: wheel .venv-bench/ready
 	$(call install_wheel,.venv-bench)
 	.venv-bench/bin/python benches/peers.py --chart docs/images/speed.png
 
-bench-release: wheel .venv-extras/ready target/first-release/site
+bench-release: wheel .venv-extras/ready target/release-$(RELEASE)/site
 	$(call install_wheel,.venv-extras)
-	.venv-extras/bin/python benches/release.py target/first-release/site
+	.venv-extras/bin/python benches/release.py target/release-$(RELEASE)/site
 
-target/first-release/site: | .venv/ready
+target/release-$(RELEASE)/site: | .venv/ready
 	mkdir -p $(@D)
-	git archive $(FIRST_RELEASE) | tar -x -C $(@D)
+	git archive $(RELEASE) | tar -x -C $(@D)
 	$(BIN)/pip install --quiet --no-deps --target $@ ./$(@D)
 
 experiments: build

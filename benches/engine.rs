@@ -5,7 +5,7 @@
 mod common;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use leprechaun::batch::{Encoding, Episode, play_out};
+use leprechaun::batch::{Encoding, Environment, play_out};
 use leprechaun::games::{cell, pacs};
 use leprechaun::{Board, BuiltIn, Rules};
 
@@ -28,7 +28,7 @@ fn cell_positions() -> Vec<cell::Game> {
     positions
 }
 
-fn observing<E: Episode>(
+fn observing<E: Environment>(
     c: &mut Criterion,
     name: String,
     encoding: E::Encoding,
@@ -41,7 +41,7 @@ fn observing<E: Episode>(
     c.bench_function(&name, |b| b.iter(|| encoding.observe(views.next(), &extent, columns.row(0))));
 }
 
-fn playing<E: Episode<Encoding: Default>>(
+fn playing<E: Environment<Encoding: Default>>(
     c: &mut Criterion,
     name: &str,
     board: &str,

@@ -1,4 +1,4 @@
-"""Times this build beside the first release, on one core, in one run: `make bench-release`.
+"""Times this build beside the latest release, on one core, in one run: `make bench-release`.
 
 Each build runs in a process of its own. They take turns, and play the same games with the same actions.
 """
@@ -14,21 +14,26 @@ from pathlib import Path
 
 VECTOR = {"obs": "vector"}
 PACS = {"game": "Pacs"}
+RESEARCH = {"obs": "entities", "trade": "reserves", "map": "generated", "advice": "planner"}
+CROWD = {"map": "steppe", "leprechauns": 15, "marbles": 40, "opponents": ["greedy"] * 11}
 # Steps enough for every game to end at least once, so that resets count as they do in training.
 CASES = {
-    "CELL against 3 learned": (100, VECTOR | {"opponents": ["learned"] * 3, "warm_up": 50}),
-    "CELL on generated maps": (600, VECTOR | {"map": "generated"}),
-    "PACS on generated mazes": (2400, PACS | VECTOR | {"maze": "generated", "warm_up": 1}),
     "CELL solo, vector": (2000, VECTOR | {"opponents": []}),
-    "CELL self-play of 4, vector": (600, VECTOR | {"agents": 4}),
     "CELL against 3 greedy, vector": (1000, VECTOR),
+    "CELL self-play of 4, vector": (600, VECTOR | {"agents": 4}),
     "CELL against 3 greedy, window": (1000, {"obs": "window"}),
     "CELL against 3 greedy, board": (1000, {"obs": "board"}),
+    "CELL on generated maps": (600, VECTOR | {"map": "generated"}),
+    "CELL entities against 3 planner": (100, RESEARCH | {"opponents": ["planner"] * 3, "warm_up": 50}),
+    "CELL against 3 learned": (100, VECTOR | {"opponents": ["learned"] * 3, "warm_up": 50}),
+    "CELL against 3 champion": (100, VECTOR | {"opponents": ["champion"] * 3, "warm_up": 0}),
+    "CELL side 15 with 12 players": (200, VECTOR | CROWD),
+    "CELL, one environment": (100_000, None),
     "PACS against greedy, vector": (800, PACS | VECTOR),
     "PACS against greedy, window": (800, PACS | {"obs": "window"}),
     "PACS against greedy, board": (400, PACS | {"obs": "board"}),
     "PACS against tactician, vector": (400, PACS | VECTOR | {"opponent": "tactician"}),
-    "CELL, one environment": (100_000, None),
+    "PACS on generated mazes": (2400, PACS | VECTOR | {"maze": "generated", "warm_up": 1}),
 }
 TURNS = 50
 
@@ -82,7 +87,7 @@ def show(name, speeds):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "release", nargs="?", help="the folder that the first release is installed in"
+        "release", nargs="?", help="the folder that the latest release is installed in"
     )
     parser.add_argument("--only", default="", help="a part of the names of the cases to run")
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
@@ -90,11 +95,11 @@ if __name__ == "__main__":
     if arguments.serve:
         sys.exit(serve())
     if not Path(arguments.release or "", "leprechaun").is_dir():
-        parser.error("name the folder that holds the first release's package")
+        parser.error("name the folder that holds the latest release's package")
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     current = os.environ | {"OMP_NUM_THREADS": "1"}
     builds = [current | {"PYTHONPATH": str(Path(arguments.release).resolve())}, current]
-    print("| case | first release, M steps/s | now | times |\n|---|---|---|---|")
+    print("| case | release, M steps/s | now | times |\n|---|---|---|---|")
     for row in stepping(builds, [name for name in CASES if arguments.only in name]):
         show(*row)
     if arguments.only in (name := "leprechaun train cell"):

@@ -7,8 +7,8 @@ use std::cell::Cell;
 
 use common::{Arrays, config};
 use leprechaun::batch::{
-    Autoreset, Batch, BatchOptions, Buffers, Config, Episode, Interrupt, MASK, Observed, Outcomes,
-    Start,
+    Autoreset, Batch, BatchOptions, Buffers, Config, Environment, Interrupt, MASK, Observed,
+    Outcomes, Start,
 };
 use leprechaun::games::{cell, pacs};
 use leprechaun::{Number, OneOf};
@@ -35,7 +35,7 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 /// Plays the first legal action in 16 games, and counts from when the scratch space is warm.
-fn assert_no_allocations<E: Episode>(config: Config<E>) {
+fn assert_no_allocations<E: Environment>(config: Config<E>) {
     const GAMES: usize = 16;
     let mut batch =
         Batch::new(config, BatchOptions::one_thread(GAMES, Autoreset::NextStep)).unwrap();
@@ -57,7 +57,8 @@ fn assert_no_allocations<E: Episode>(config: Config<E>) {
             Observed { observations: seen.columns(), info: info.columns(), active: &mut active };
         if step == 0 {
             let seeds: Vec<_> = (0..GAMES as u64).map(Some).collect();
-            batch.reset(Start::seeded(&seeds), observed, &Interrupt::new(&|| Ok(()))).unwrap();
+            batch.reset(Start::seeded(&seeds), &Interrupt::new(&|| Ok(()))).unwrap();
+            batch.observe(observed).unwrap();
             continue;
         }
         let outcomes = Outcomes {
@@ -68,7 +69,11 @@ fn assert_no_allocations<E: Episode>(config: Config<E>) {
             over: &mut over,
         };
         batch
-            .step(&actions, Buffers { observed, outcomes, ..Buffers::default() }, &|| Ok(()))
+            .step(
+                &actions,
+                Buffers { observed: Some(observed), finals: None, outcomes },
+                &|| Ok(()),
+            )
             .unwrap();
         games += over.iter().filter(|&&over| over).count();
         if step == 5000 {

@@ -1,12 +1,13 @@
 //! Looking at a batch's games without moving them.
 
-use super::slot::{Running, Slot};
-use super::{Batch, Columns, Config, Episode, Row, accelerated};
+use super::slot::Episode;
+use super::{Batch, Columns, Config, Environment, Export};
 use crate::core::chance::Stream;
 use crate::core::error::{Result, ensure, invalid, within};
+use crate::core::processor::accelerated;
 
 /// The index of each choice that one game drew.
-pub struct Drawn<'a, E: Episode> {
+pub struct Drawn<'a, E: Environment> {
     pub config: &'a Config<E>,
     /// Among the boards, and within that deck. `None` for a game that began from a given position.
     pub board: Option<(usize, usize)>,
@@ -15,7 +16,7 @@ pub struct Drawn<'a, E: Episode> {
     pub lineup: &'a [u32],
 }
 
-impl<E: Episode> Batch<E> {
+impl<E: Environment> Batch<E> {
     fn index(&self, game: i64) -> Result<usize> {
         Ok(within("the index of a game", game, 0..=self.games() as i64 - 1)? as usize)
     }
@@ -23,14 +24,15 @@ impl<E: Episode> Batch<E> {
     /// Records all games of one place in the batch. It must come before the first reset.
     pub fn record(&mut self, game: i64) -> Result<()> {
         ensure!(!self.started, "recording must start before the first reset");
-        self.index(game).map(|game| self.slots[game].recording = true)
+        self.index(game).map(|game| self.slots[game].extras.is_recording = true)
     }
 
-    fn episode(&self, game: i64, previous: bool) -> Result<&Running<E>> {
+    fn episode(&self, game: i64, previous: bool) -> Result<&Episode<E>> {
         self.check_started()?;
         let slot = &self.slots[self.index(game)?];
         if previous {
-            slot.previous
+            slot.extras
+                .previous
                 .as_deref()
                 .ok_or_else(|| invalid!("no recorded game has been replaced yet"))
         } else {
@@ -44,12 +46,12 @@ impl<E: Episode> Batch<E> {
     }
 
     pub fn drawn(&self, game: i64, previous: bool) -> Result<Drawn<'_, E>> {
-        let Running { config, seats, clock, .. } = self.episode(game, previous)?;
-        let (recipe, seed) = (&config.recipe, clock.seed);
+        let Episode { config, seats, progress, .. } = self.episode(game, previous)?;
+        let (recipe, seed) = (&config.recipe, progress.seed);
         let deck = recipe.boards.index(seed, Stream::BoardChoice);
         Ok(Drawn {
             config,
-            board: (!clock.is_set).then(|| (deck, recipe.boards.choices()[deck].index(seed))),
+            board: (!progress.is_set).then(|| (deck, recipe.boards.choices()[deck].index(seed))),
             numbers: recipe
                 .numbers
                 .iter()
@@ -64,40 +66,20 @@ impl<E: Episode> Batch<E> {
         self.state_is_fixed = true;
     }
 
-    pub fn state(&mut self, into: Columns) -> Result<()> {
-        ensure!(
-            into.fits(self.games(), std::slice::from_ref(&self.layout.state)),
-            "the buffer does not fit this batch"
-        );
-        let extent = self.layout.extent;
-        self.write_each(
-            into,
-            #[inline(always)]
-            |game, mut row| game.write_state(&extent, row.get(0)),
-        )
-    }
-
-    pub fn arrays(&mut self, into: Columns) -> Result<()> {
-        ensure!(into.fits(self.games(), &self.layout.arrays), "the buffers do not fit this batch");
-        let extent = self.layout.extent;
-        self.write_each(
-            into,
-            #[inline(always)]
-            |game, row| game.write_arrays(&extent, row),
-        )
-    }
-
-    fn write_each(&mut self, into: Columns, write: impl Fn(&E, Row) + Sync) -> Result<()> {
+    /// Writes every game whole, hidden parts included.
+    pub fn export(&mut self, form: Export, into: Columns) -> Result<()> {
         self.check_started()?;
+        let fields = match form {
+            Export::State => std::slice::from_ref(&self.layout.state),
+            Export::Arrays => &self.layout.arrays,
+        };
+        ensure!(into.fits(self.games(), fields), "the buffers do not fit this batch");
         self.pool.run(&mut self.slots, into, |_, slots, mut into| {
             accelerated(
                 #[inline(always)]
                 || {
                     for (row, slot) in slots.iter().enumerate() {
-                        if let Some([soon, later]) = slots.get(row + 2..row + 4) {
-                            Slot::prefetch(soon, later);
-                        }
-                        write(&slot.episode.game, into.row(row));
+                        slot.episode.game.export(form, &self.layout.extent, into.row(row));
                     }
                 },
             );

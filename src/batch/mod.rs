@@ -1,35 +1,32 @@
 //! Many games stepped at once: seats, threads, seeding and autoreset. It knows no rule of any game.
+//!
+//! Read `contract.rs` for what a game supplies, `slot.rs` for what can happen to one game, and
+//! `drivers/` for the loops that make it happen to many.
 
-mod advisers;
-mod bits;
-mod buffers;
+mod actions;
+#[expect(clippy::module_inception, reason = "the folder is named for its main type")]
+mod batch;
 mod config;
-mod episode;
+mod contract;
+mod drivers;
 mod inspection;
-mod interrupt;
-mod layout;
-mod play;
-mod policies;
-mod pool;
-mod runner;
+mod output;
+mod players;
 mod saving;
-mod seats;
 mod slot;
-mod step;
-mod stream;
-mod workers;
+mod threads;
 
-pub(crate) use crate::core::processor::{accelerated, prefetch, prefetch_all};
-pub use crate::core::processor::{instructions, limit_instructions};
-pub(crate) use bits::{at_most, bytes_of, flag, floats_of};
-pub use buffers::{Buffers, Columns, MOST_COLUMNS, Observed, Outcomes, Row};
+pub use batch::{Autoreset, Batch, BatchOptions, Start};
 pub use config::{Config, Player, Recipe};
-pub use episode::{Count, Encoding, Episode, Inspect, Scoring};
+pub use contract::{ActionSpec, Count, Encoding, Environment, Export, Schema};
+pub use drivers::play_out;
 pub use inspection::Drawn;
-pub use interrupt::Interrupt;
-pub use layout::{Dtype, FEATURES, Field, Label, Layout, MASK, PLANES, RESULT_FIELDS};
-pub use play::play_out;
-pub use policies::{Policy, PolicyFunction, Question, decision_seed};
-pub use runner::{Batch, BatchOptions, Start};
-pub use seats::{Decider, Place, Round, Seats};
-pub use step::Autoreset;
+pub use output::{
+    Buffers, Columns, Dtype, FEATURES, Field, Label, Layout, MASK, Observed, Outcomes, PLANES,
+    PerColumn, RESULT_FIELDS, Row, Rows,
+};
+pub(crate) use output::{at_most, bytes_of, flag, floats_of};
+pub use players::{Decider, GameId, Policy, PolicyFunction, Question, Round, Seats, decision_seed};
+pub use threads::Interrupt;
+
+pub use crate::core::processor::{instructions, limit_instructions};

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::advisers::Advisers;
-use super::slot::{Account, Clock, Running, Slot};
-use super::{Batch, Config, Count, Episode, Seats};
+use super::players::Advisers;
+use super::slot::{Episode, Progress, Score, Slot};
+use super::{Batch, Config, Count, Environment, Layout, Seats};
 use crate::Extent;
 use crate::core::error::{Result, ensure, invalid};
 use crate::core::sharing::Shared;
@@ -14,25 +14,25 @@ use crate::core::snapshot;
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
-struct SavedGame<E: Episode> {
+struct SavedGame<E: Environment> {
     config: usize,
     /// Any other is dealt again from the seed.
     set_board: Option<Shared<E::Board>>,
     settings: E::Settings,
     game: E::Saved,
     seats: Seats<E>,
-    accounts: Vec<Account>,
+    paid: Vec<Score>,
     counts: Vec<Count>,
-    clock: Clock,
+    progress: Progress,
 }
 
 type SavedSlot<E, A> = (SavedGame<E>, Option<SavedGame<E>>, A);
 /// The slots, the advisers, the extent, and whether the state is fixed.
 type SavedBatch<E, A, B> = (Vec<SavedSlot<E, A>>, B, Extent, bool);
 
-impl<E: Episode> SavedGame<E> {
-    fn of(episode: &Running<E>, configs: &mut Vec<Arc<Config<E>>>) -> Self {
-        let Running { config, game, seats, accounts, counts, clock } = episode;
+impl<E: Environment> SavedGame<E> {
+    fn of(episode: &Episode<E>, configs: &mut Vec<Arc<Config<E>>>) -> Self {
+        let Episode { config, game, seats, paid, counts, progress } = episode;
         let index =
             configs.iter().position(|known| Arc::ptr_eq(known, config)).unwrap_or_else(|| {
                 configs.push(Arc::clone(config));
@@ -40,38 +40,44 @@ impl<E: Episode> SavedGame<E> {
             });
         Self {
             config: index,
-            set_board: clock.is_set.then(|| Shared(Arc::clone(game.board()))),
+            set_board: progress.is_set.then(|| Shared(Arc::clone(game.board()))),
             settings: game.settings(),
             game: game.save(),
             seats: seats.clone(),
-            accounts: accounts.clone(),
+            paid: paid.clone(),
             counts: counts.clone(),
-            clock: *clock,
+            progress: *progress,
         }
     }
 
-    fn restore(self, configs: &[Arc<Config<E>>], extent: Extent) -> Result<Running<E>> {
-        let Self { config, set_board, settings, game, seats, accounts, counts, clock } = self;
+    /// `members` is how many players an agent has.
+    fn restore(
+        self,
+        configs: &[Arc<Config<E>>],
+        extent: Extent,
+        members: usize,
+    ) -> Result<Episode<E>> {
+        let Self { config, set_board, settings, game, seats, paid, counts, progress } = self;
         let config = Arc::clone(configs.get(config).ok_or_else(misfit)?);
         let mut board = Arc::clone(config.sample.board());
         match set_board {
             Some(set) => board = set.0,
-            None => config.draw_board(clock.seed, &mut board, &mut None),
+            None => config.draw_board(progress.seed, &mut board, &mut None),
         }
         let (game, recipe) = (E::restore(board, settings, game)?, &config.recipe);
         seats.check(&config, &game)?;
         let is_known = |count: &Count| {
             usize::from(count.agent) < recipe.agents
                 && usize::from(count.kind) < E::COUNTS.len()
-                && usize::from(count.member) < E::members(extent).unwrap_or(1)
+                && usize::from(count.member) < members
         };
         let fits = extent.union(game.extent()) == extent
-            && accounts.len() == recipe.agents
+            && paid.len() == recipe.agents
             && recipe.agents <= game.sides()
             && counts.iter().all(is_known)
-            && (game.is_over() || game.awaits_learners(&recipe.encoding, recipe.agents, &seats));
+            && game.awaits_learners(&recipe.encoding, recipe.agents, &seats);
         ensure!(fits, "the saved game breaks the rules");
-        Ok(Running { config, game, seats, accounts, counts, clock })
+        Ok(Episode { config, game, seats, paid, counts, progress })
     }
 }
 
@@ -82,15 +88,15 @@ fn misfit() -> crate::Error {
 /// The bytes of a batch, and the earlier configurations that some games still play under.
 type BytesAndConfigs<C> = (Vec<u8>, Vec<Arc<C>>);
 
-impl<E: Episode> Batch<E> {
+impl<E: Environment> Batch<E> {
     pub fn save(&self) -> Result<BytesAndConfigs<Config<E>>> {
         let mut configs = vec![Arc::clone(&self.config)];
         let slots = self.slots.iter().filter(|_| self.started).map(|slot| {
             let episode = SavedGame::of(&slot.episode, &mut configs);
             (
                 episode,
-                slot.previous.as_ref().map(|game| SavedGame::of(game, &mut configs)),
-                &slot.advisers,
+                slot.extras.previous.as_ref().map(|game| SavedGame::of(game, &mut configs)),
+                &slot.extras.advisers,
             )
         });
         let saved: SavedBatch<E, _, _> =
@@ -108,9 +114,9 @@ impl<E: Episode> Batch<E> {
             .into_iter()
             .chain(earlier.into_iter().map(Arc::new))
             .collect();
-        let layout = Self::layout_of(&self.config, extent.union(self.config.extent));
+        let layout = Layout::new(&self.config, extent.union(self.config.extent));
         let is_alike = |config: &Arc<Config<E>>| {
-            Self::layout_of(config, layout.extent.union(config.extent)) == layout
+            Layout::new(config, layout.extent.union(config.extent)) == layout
         };
         if LARGEST.union(extent) != LARGEST
             || !configs.iter().all(is_alike)
@@ -118,14 +124,15 @@ impl<E: Episode> Batch<E> {
         {
             return Err(misfit());
         }
+        let members = E::schema(layout.extent, layout.agents).members.unwrap_or(1);
         let restore = |((episode, previous, advisers), old): (SavedSlot<E, _>, &Slot<E>)| {
             let mut slot = Slot::new(&self.config);
-            slot.episode = episode.restore(&configs, layout.extent)?;
-            slot.previous = previous
-                .map(|game| game.restore(&configs, layout.extent))
+            slot.episode = episode.restore(&configs, layout.extent, members)?;
+            slot.extras.previous = previous
+                .map(|game| game.restore(&configs, layout.extent, members))
                 .transpose()?
                 .map(Arc::new);
-            (slot.advisers, slot.recording) = (advisers, old.recording);
+            (slot.extras.advisers, slot.extras.is_recording) = (advisers, old.extras.is_recording);
             Ok(slot)
         };
         let slots = saved.into_iter().zip(&self.slots).map(restore).collect::<Result<Vec<_>>>()?;
@@ -133,9 +140,9 @@ impl<E: Episode> Batch<E> {
         if self.started {
             self.slots = slots;
         }
-        self.demands = configs
+        self.in_use = configs
             .iter()
-            .map(|config| (Arc::downgrade(config), config.demands(self.games())))
+            .map(|config| (Arc::downgrade(config), config.requirements(self.games())))
             .collect();
         (self.layout, self.advisers, self.state_is_fixed) = (layout, advisers, state_is_fixed);
         Ok(())

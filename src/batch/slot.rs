@@ -1,31 +1,20 @@
-//! One place in a batch: its game and players, its stream of seeds, and what its agents are owed.
+//! One place in a batch, and all that happens to it: a deal, a round, and the payment for a step.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::advisers::Advisers;
-use super::policies::{MOST_PARTS, Request};
-use super::stream::PlaneStream;
-use super::{
-    Config, Count, Encoding, Episode, Observed, Outcomes, Place, Policy, RESULT_FIELDS, Round,
-    Seats, prefetch,
-};
-use crate::Extent;
+use super::players::{Advisers, Inputs};
+use super::{Config, Count, Environment, Outcomes, Round, Seats};
 use crate::core::chance::{Chance, Stream};
 use crate::core::clone_in_place;
 use crate::core::error::{Result, ensure};
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Account {
-    paid: f64,
-    /// The agent has been told of its end.
-    is_closed: bool,
-}
+use crate::core::processor::{accelerated, prefetch};
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Clock {
+pub(super) struct Progress {
     pub seed: u64,
+    /// How many games have been dealt in this slot.
     pub deals: u32,
     pub steps: u32,
     /// Every agent has left, or the steps have run out.
@@ -34,100 +23,113 @@ pub(super) struct Clock {
     pub is_set: bool,
 }
 
-/// One game with its players, as far as it has come.
-pub(super) struct Running<E: Episode> {
+/// What an agent has been paid and told.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Score {
+    /// The weighted sum of its rewards so far.
+    earned: f64,
+    has_ended: bool,
+}
+
+impl Score {
+    #[inline(always)]
+    fn of<E: Environment>(game: &E, agent: usize, config: &Config<E>) -> Self {
+        #[cold]
+        fn at_the_end<E: Environment>(game: &E, agent: usize, rewards: &[(usize, f64)]) -> f64 {
+            rewards
+                .iter()
+                .fold(0.0, |sum, &(reward, weight)| sum + weight * game.reward(reward, agent))
+        }
+        match game.has_ended(agent) {
+            true => Self { earned: at_the_end(game, agent, &config.rewards), has_ended: true },
+            // Adding it to 0 turns a -0 into 0, as the sum at the end does.
+            false => Self {
+                earned: 0.0 + config.running_weight * game.reward(0, agent),
+                has_ended: false,
+            },
+        }
+    }
+}
+
+/// One game with its players, as far as it has come. What every step reads comes first.
+#[repr(C)]
+pub(super) struct Episode<E: Environment> {
     pub config: Arc<Config<E>>,
-    pub game: E,
+    pub progress: Progress,
+    /// By agent, the score that it has been paid for and told of.
+    pub paid: Vec<Score>,
     pub seats: Seats<E>,
-    pub accounts: Vec<Account>,
+    pub game: E,
     /// Of the last step. Those from before the first step count towards it.
     pub counts: Vec<Count>,
-    pub clock: Clock,
 }
 
-clone_in_place!(Running<E: Episode> { config, game, seats, accounts, counts, clock });
+clone_in_place!(Episode<E: Environment> { config, progress, paid, seats, game, counts });
 
-/// How far a slot has come within one step of its batch.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Stage {
-    Idle,
-    /// The next round takes the learners' actions.
-    Acting,
-    /// The others play on until the learners are needed again.
-    Following,
-    /// The same in a new game.
-    Opening,
+#[repr(C, align(64))]
+pub(super) struct Slot<E: Environment> {
+    pub episode: Episode<E>,
+    pub extras: Box<Extras<E>>,
 }
 
-/// In this order, so that what every step reads lies together.
-#[repr(C)]
-pub(super) struct Slot<E: Episode> {
-    pub episode: Running<E>,
-    pub stage: Stage,
-    pub recording: bool,
+/// What no round needs.
+pub(super) struct Extras<E: Environment> {
+    pub is_recording: bool,
     /// Kept while recording, since same-step autoreset never shows a finished game.
-    pub previous: Option<Arc<Running<E>>>,
+    pub previous: Option<Arc<Episode<E>>>,
     pub advisers: Advisers<E>,
     spare_bots: Vec<E::Bot>,
     spare_board: Option<Arc<E::Board>>,
 }
 
-impl<E: Episode> Slot<E> {
+impl<E: Environment> Slot<E> {
+    /// So many slots. Each kind of list is made for all in turn, so that those of neighbours lie together.
+    pub fn many(config: &Arc<Config<E>>, count: usize) -> Vec<Self> {
+        let mut slots: Vec<_> = (0..count).map(|_| Self::new(config)).collect();
+        slots.iter_mut().for_each(|slot| slot.episode.paid.reserve_exact(config.recipe.agents));
+        slots.iter_mut().for_each(|slot| slot.episode.seats.reserve(config.extent.players));
+        for slot in slots.iter_mut().filter(|_| config.counts_events) {
+            slot.episode.counts.reserve(2 * config.extent.players);
+        }
+        slots
+    }
+
     pub fn new(config: &Arc<Config<E>>) -> Self {
-        let episode = Running {
+        let episode = Episode {
             config: Arc::clone(config),
-            game: config.sample.clone(),
+            progress: Progress::default(),
+            paid: Vec::new(),
             seats: Seats::new(),
-            accounts: Vec::new(),
-            counts: Vec::with_capacity(if config.counts_events { 32 } else { 0 }),
-            clock: Clock::default(),
+            game: config.sample.clone(),
+            counts: Vec::new(),
         };
-        Self {
-            episode,
-            stage: Stage::Idle,
-            recording: false,
+        let extras = Extras {
+            is_recording: false,
             previous: None,
             advisers: Advisers::new(),
             spare_bots: Vec::new(),
             spare_board: None,
-        }
-    }
-
-    /// Memory is asked for in stages, since a slot must be there to tell where the rest is.
-    #[inline(always)]
-    pub fn prefetch(soon: &Self, later: &Self) {
-        soon.episode.game.prefetch();
-        prefetch(&soon.episode.accounts, 1);
-        prefetch(std::slice::from_ref(&later.episode), size_of::<Running<E>>() / 64 + 2);
-    }
-
-    /// The last stage.
-    #[inline(always)]
-    pub fn prefetch_seats(&self) {
-        self.episode.seats.prefetch(self.episode.game.deciding_soon());
-    }
-
-    /// The bots that decide in the first round of the coming step, each with its view.
-    pub fn bots_to_decide(&mut self) -> impl Iterator<Item = (&mut E::Bot, E::View<'_>)> {
-        let Running { game, seats, clock, .. } = &mut self.episode;
-        let players =
-            if self.stage == Stage::Idle && !clock.is_over { game.deciders() } else { 0..0 };
-        seats.bots(players).map(|(player, bot)| (bot, game.view(player)))
+        };
+        Self { episode, extras: Box::new(extras) }
     }
 
     /// Deals a new game. Without a seed, the last game's seed gives the next.
-    #[inline(always)]
-    pub fn start(&mut self, config: &Arc<Config<E>>, seed: Option<u64>) -> Result<()> {
-        let clock = self.episode.clock;
+    #[inline(never)]
+    pub fn deal(&mut self, config: &Arc<Config<E>>, seed: Option<u64>) -> Result<()> {
+        let last = self.episode.progress;
         let needs_seats =
-            self.take_up(config, seed) || config.varies || clock.is_set || clock.deals == 0;
-        let Running { game, seats, clock: Clock { seed, .. }, .. } = &mut self.episode;
+            self.retire(config, seed) || config.varies || last.is_set || last.deals == 0;
+        let Episode { game, seats, progress: Progress { seed, .. }, .. } = &mut self.episode;
         let sides = if needs_seats { seats.draw(config, *seed) } else { game.sides() };
-        if self.recording != game.tape().is_some() {
-            *game.tape() = self.recording.then(Box::default);
+        if self.extras.is_recording != game.tape().is_some() {
+            *game.tape() = self.extras.is_recording.then(Box::default);
         }
-        config.draw_board(*seed, game.board_mut(), &mut self.spare_board);
-        game.deal(config.draw_settings(*seed)?, sides, *seed);
+        config.draw_board(*seed, game.board_mut(), &mut self.extras.spare_board);
+        let settings = config.draw_settings(*seed)?;
+        accelerated(
+            #[inline(always)]
+            || game.deal(settings, sides, *seed),
+        );
         self.open(needs_seats);
         Ok(())
     }
@@ -141,7 +143,7 @@ impl<E: Episode> Slot<E> {
             "it is over for the agents"
         );
         ensure!(
-            !self.recording || position.clone().tape().is_some(),
+            !self.extras.is_recording || position.clone().tape().is_some(),
             "it was not recorded from its start, so this recording batch cannot go on from it"
         );
         Ok(())
@@ -153,25 +155,24 @@ impl<E: Episode> Slot<E> {
         seed: Option<u64>,
         position: &E,
     ) -> Result<()> {
-        self.take_up(config, seed);
-        let Running { game, seats, clock, .. } = &mut self.episode;
+        self.retire(config, seed);
+        let Episode { game, seats, progress, .. } = &mut self.episode;
         game.clone_from(position);
-        seats.draw_for(config, game, clock.seed)?;
-        clock.is_set = true;
+        seats.draw_for(config, game, progress.seed)?;
+        progress.is_set = true;
         self.open(true);
         Ok(())
     }
 
     /// Puts the last game away. Returns whether the configuration is another than that game's.
-    #[inline(always)]
-    fn take_up(&mut self, config: &Arc<Config<E>>, seed: Option<u64>) -> bool {
-        let clock = self.episode.clock;
-        if self.recording && clock.is_over {
-            self.previous = Some(Arc::new(self.episode.clone()));
+    fn retire(&mut self, config: &Arc<Config<E>>, seed: Option<u64>) -> bool {
+        let last = self.episode.progress;
+        if self.extras.is_recording && last.is_over {
+            self.extras.previous = Some(Arc::new(self.episode.clone()));
         }
-        let seed = seed.unwrap_or_else(|| Chance::new(clock.seed, Stream::NextSeed).bits());
-        self.episode.clock =
-            Clock { seed, deals: clock.deals.wrapping_add(1).max(1), ..Clock::default() };
+        let seed = seed.unwrap_or_else(|| Chance::new(last.seed, Stream::NextSeed).bits());
+        self.episode.progress =
+            Progress { seed, deals: last.deals.wrapping_add(1).max(1), ..Progress::default() };
         // Threads would fight over the reference count.
         let is_new = !Arc::ptr_eq(config, &self.episode.config);
         if is_new {
@@ -180,168 +181,121 @@ impl<E: Episode> Slot<E> {
         is_new
     }
 
-    #[inline(always)]
+    /// Readies the players and the scores for the game that has just been set up.
     fn open(&mut self, needs_seats: bool) {
-        let Running { config, game, seats, accounts, counts, clock } = &mut self.episode;
+        let Episode { config, game, seats, paid, counts, progress } = &mut self.episode;
         if needs_seats {
-            seats.fill(config, game.extent().players, &mut self.spare_bots);
+            seats.fill(config, game.extent().players, &mut self.extras.spare_bots);
         }
-        seats.start(clock.seed);
-        accounts.clear();
-        for agent in 0..config.recipe.agents {
-            accounts.push(Account {
-                paid: config.earned(game, agent),
-                is_closed: game.has_ended(agent),
-            });
-        }
+        seats.start(progress.seed);
+        paid.clear();
+        paid.extend((0..config.recipe.agents).map(|agent| Score::of(game, agent, config)));
         counts.clear();
-        self.stage = Stage::Opening;
+    }
+}
+
+impl<E: Environment> Episode<E> {
+    /// The bots that decide in the next round, each with its view.
+    pub fn bots_to_decide(&mut self) -> impl Iterator<Item = (&mut E::Bot, E::View<'_>)> {
+        let Self { game, seats, .. } = self;
+        seats.bots(game.deciders()).map(|(player, bot)| (bot, game.view(player)))
+    }
+
+    /// Asks for the memory that the episode points to.
+    #[inline(always)]
+    pub fn prefetch_lists(&self, owns_board: bool) {
+        prefetch(self.paid.as_ptr(), 1);
+        self.seats.prefetch();
+        if owns_board {
+            prefetch(Arc::as_ptr(self.game.board()), size_of::<E::Board>());
+        }
     }
 
     #[inline(always)]
     pub fn begin_step(&mut self) {
-        if self.episode.clock.steps > 0 {
-            self.episode.counts.clear();
+        if self.config.counts_events && self.progress.steps > 0 {
+            self.counts.clear();
         }
-        self.stage = Stage::Acting;
     }
 
-    /// Whether the step, or the opening, has no more rounds.
+    /// Plays one round, unless the game is over. `index` is the game's place in the batch.
     #[inline(always)]
-    pub fn has_settled(&self) -> bool {
-        let Running { config, game, seats, .. } = &self.episode;
-        let recipe = &config.recipe;
-        game.is_over()
-            || self.stage != Stage::Acting
-                && recipe.agents > 0
-                && game.awaits_learners(&recipe.encoding, recipe.agents, seats)
-    }
-
-    pub fn policy(&self, player: usize) -> Option<&Policy<E>> {
-        self.episode.seats.policy(&self.episode.config, player)
-    }
-
-    /// Notes which policies must decide in the next round, and returns whether any must.
-    #[inline(always)]
-    pub fn request(&self, requests: &mut [Request], answers: &mut [[i64; MOST_PARTS]]) -> bool {
-        let Running { config, game, seats, .. } = &self.episode;
-        let mut any = false;
-        requests.fill(Request::default());
-        for player in game.deciders() {
-            let Some(policy) = seats.policy(config, player) else { continue };
-            answers[player][0] = -1;
-            if policy.encoding.needs_action(game.view(player)) {
-                requests[player] =
-                    Request { policy: policy.function.id(), decisions: seats.decisions(player) };
-                any = true;
-            }
-        }
-        any
-    }
-
-    #[inline(always)]
-    pub fn play_round(
-        &mut self,
-        index: usize,
-        actions: &[i64],
-        answers: &[[i64; MOST_PARTS]],
-    ) -> Result<()> {
-        let Running { config, game, seats, counts, clock, .. } = &mut self.episode;
-        let place = Place { game: index, deal: clock.deals };
-        game.play_round(&mut Round { config, seats, actions, answers, place })?;
-        if config.counts_events {
-            for &event in game.events() {
-                E::count(event, |count| {
-                    counts.extend(
-                        Some(count).filter(|count| usize::from(count.agent) < config.recipe.agents),
-                    )
-                });
-            }
-        }
-        if self.stage == Stage::Acting {
-            self.stage = Stage::Following;
+    pub fn advance(&mut self, index: usize, inputs: &Inputs) -> Result<()> {
+        let Self { config, game, seats, progress, .. } = self;
+        let counts_events = config.counts_events && !game.is_over();
+        game.play_round(Round { config, seats, inputs, index, deals: &progress.deals })?;
+        if counts_events {
+            self.count_events();
         }
         Ok(())
     }
 
+    #[inline(never)]
+    fn count_events(&mut self) {
+        let (agents, counts) = (self.config.recipe.agents, &mut self.counts);
+        let mut keep = |count: Count| {
+            if usize::from(count.agent) < agents {
+                counts.push(count);
+            }
+        };
+        self.game.events(
+            #[inline(always)]
+            |event| E::count(event, &mut keep),
+        );
+    }
+
+    /// Whether no more rounds follow until the learners act again.
+    #[inline(always)]
+    pub fn awaits_learners(&self) -> bool {
+        let recipe = &self.config.recipe;
+        self.game.awaits_learners(&recipe.encoding, recipe.agents, &self.seats)
+    }
+
     /// Pays the agents of the game in this row, whose outcomes are still zero.
     #[inline(always)]
-    pub fn end_step(&mut self, row: usize, most_steps: u32, into: &mut Outcomes) {
-        let Running { config, game, accounts, counts, clock, .. } = &mut self.episode;
-        clock.steps = clock.steps.saturating_add(1);
-        let (first, is_cut_short) = (row * accounts.len(), clock.steps >= most_steps);
-        let mut anybody = false;
-        for (agent, account) in accounts.iter_mut().enumerate() {
-            if account.is_closed {
-                continue;
-            }
-            let earned = config.earned(game, agent);
-            into.rewards[first + agent] = earned - account.paid;
-            *account = Account { paid: earned, is_closed: game.has_ended(agent) };
-            anybody |= !account.is_closed;
-            if account.is_closed {
-                (into.terminated[first + agent], into.results[first + agent]) =
-                    (true, game.result(agent));
-            }
-            if is_cut_short {
-                into.truncated[first + agent] = true;
+    pub fn end_step(&mut self, row: usize, agents: usize, most_steps: u32, into: &mut Outcomes) {
+        let Self { config, game, paid, progress, .. } = self;
+        progress.steps = progress.steps.saturating_add(1);
+        let (paid, rewards) = (&mut paid[..agents], &mut into.rewards[row * agents..][..agents]);
+        let is_truncated = progress.steps >= most_steps;
+        let (mut anybody_leaves, mut anybody_stays) = (false, false);
+        for (agent, (paid, reward)) in paid.iter_mut().zip(rewards).enumerate() {
+            if !paid.has_ended {
+                let score = Score::of(game, agent, config);
+                (*reward, paid.earned) = (score.earned - paid.earned, score.earned);
+                anybody_leaves |= score.has_ended;
+                anybody_stays |= !score.has_ended;
             }
         }
-        for count in counts {
-            into.rewards[first + usize::from(count.agent)] +=
-                config.count_weights[usize::from(count.kind)] * count.amount as f64;
+        if self.config.counts_events {
+            self.pay_for_counts(&mut into.rewards[row * agents..]);
         }
-        if !anybody | is_cut_short {
-            (clock.is_over, into.over[row]) = (true, true);
+        if anybody_leaves | !anybody_stays | is_truncated {
+            self.report_ends(row, is_truncated, into);
         }
-    }
-
-    /// For all but the busiest caller, which spares the binary many copies.
-    #[inline(never)]
-    pub fn observe(&self, extent: &Extent, row: usize, into: &mut Observed) {
-        self.observe_inline(extent, row, into, None);
     }
 
     #[inline(always)]
-    pub fn observe_inline(
-        &self,
-        extent: &Extent,
-        row: usize,
-        into: &mut Observed,
-        mut stream: Option<&mut PlaneStream>,
-    ) {
-        let Running { config, game, seats, accounts, clock, .. } = &self.episode;
-        let first = row * accounts.len();
-        for agent in 0..accounts.len() {
-            let view = game.observer(agent, seats).map(|player| game.view(player));
-            let row = match &mut stream {
-                Some(stream) => stream.row(&mut into.observations, first + agent),
-                None => into.observations.row(first + agent),
-            };
-            config.recipe.encoding.observe(view, extent, row);
-            into.active[first + agent] = view.is_some() & !game.has_ended(agent) & !clock.is_over;
-        }
-        if !into.info.is_empty() {
-            self.write_info(first, into);
+    fn pay_for_counts(&self, rewards: &mut [f64]) {
+        for count in &self.counts {
+            rewards[usize::from(count.agent)] +=
+                self.config.count_weights[usize::from(count.kind)] * count.amount as f64;
         }
     }
 
-    #[inline(never)]
-    fn write_info(&self, first: usize, into: &mut Observed) {
-        let Running { game, seats, accounts, counts, clock, .. } = &self.episode;
-        let details = RESULT_FIELDS + E::COUNTS.len();
-        for agent in 0..accounts.len() {
-            let mut row = into.info.row(first + agent);
-            for (column, number) in game.result(agent).into_iter().enumerate() {
-                row.get(column)[0] = number;
+    /// Tells the agents that have left in this step, or whose steps have run out.
+    #[cold]
+    fn report_ends(&mut self, row: usize, is_truncated: bool, into: &mut Outcomes) {
+        let first = row * self.paid.len();
+        for (agent, paid) in self.paid.iter_mut().enumerate().filter(|(_, paid)| !paid.has_ended) {
+            paid.has_ended = self.game.has_ended(agent);
+            (into.terminated[first + agent], into.truncated[first + agent]) =
+                (paid.has_ended, is_truncated);
+            if paid.has_ended {
+                into.results[first + agent] = self.game.result(agent);
             }
-            game.write_details(accounts.len(), seats, details, row);
         }
-        for count in counts.iter().filter(|_| clock.steps > 0) {
-            let mut row = into.info.row(first + usize::from(count.agent));
-            let sum = &mut row.get::<i64>(RESULT_FIELDS + usize::from(count.kind))
-                [usize::from(count.member)];
-            *sum = sum.saturating_add(count.amount);
-        }
+        self.progress.is_over = is_truncated || self.paid.iter().all(|paid| paid.has_ended);
+        into.over[row] = self.progress.is_over;
     }
 }

@@ -15,7 +15,7 @@ pub enum Error {
     Io { path: PathBuf, source: std::io::Error },
     /// The failure of an agent that the caller supplied, passed through untouched.
     #[error(transparent)]
-    Guest(Box<dyn std::error::Error + Send + Sync>),
+    Callback(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Error {

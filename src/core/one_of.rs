@@ -36,18 +36,28 @@ impl<T> OneOf<T> {
         &self.choices[self.index(seed, stream)]
     }
 
-    /// A draw among the choices that are `wanted`. Where those all have no weight, they are equally likely.
+    /// The weight of each choice in a draw among those that are `wanted`. Where those all have no weight,
+    /// they are equally likely.
+    fn weights_among(&self, wanted: impl Fn(&T) -> bool) -> impl Iterator<Item = f64> {
+        let given = |index| self.weights.as_ref().and_then(|all| all.weight(index)).unwrap_or(1.0);
+        let weight = move |(index, choice)| wanted(choice).then(|| given(index));
+        let any = self.choices.iter().enumerate().filter_map(&weight).any(|weight| weight > 0.0);
+        let weights = self.choices.iter().enumerate().map(weight);
+        weights.map(move |weight| weight.map_or(0.0, |weight| if any { weight } else { 1e-300 }))
+    }
+
     pub(crate) fn index_among(
         &self,
         chance: &mut Chance,
         wanted: impl Fn(&T) -> bool,
     ) -> Option<usize> {
-        let weight = |index| self.weights.as_ref().and_then(|all| all.weight(index)).unwrap_or(1.0);
-        let weights =
-            self.choices.iter().enumerate().map(|(index, choice)| {
-                if wanted(choice) { weight(index).max(1e-300) } else { 0.0 }
-            });
-        WeightedIndex::new(weights).ok().map(|weights| chance.sample(&weights))
+        WeightedIndex::new(self.weights_among(wanted)).ok().map(|weights| chance.sample(&weights))
+    }
+
+    /// The choices that `index_among` can give. They include those of them that `index` can.
+    pub(crate) fn drawable_among(&self, wanted: impl Fn(&T) -> bool) -> impl Iterator<Item = &T> {
+        let weighted = self.choices.iter().zip(self.weights_among(wanted));
+        weighted.filter_map(|(choice, weight)| (weight > 0.0).then_some(choice))
     }
 }
 

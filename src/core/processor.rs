@@ -1,6 +1,8 @@
 //! What the processor at hand can do beyond its family's baseline, which is all that a wheel assumes.
 
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use wide::u8x16;
 
 use crate::Result;
 use crate::core::named;
@@ -9,100 +11,110 @@ named! {
     Instructions "LEPRECHAUN_INSTRUCTIONS" { Baseline "baseline", Avx2 "avx2", Avx512 "avx512" }
 }
 
-static LIMIT: OnceLock<Instructions> = OnceLock::new();
+/// One more than the number of the instructions in use, or 0 before they are first asked for. They are
+/// never more than the processor has.
+static IN_USE: AtomicU8 = AtomicU8::new(0);
+
+#[cold]
+fn use_at_most(limit: Instructions) -> Instructions {
+    let chosen = detect().min(limit);
+    IN_USE.store(1 + chosen as u8, Relaxed);
+    chosen
+}
 
 /// Keeps this process from using newer instructions than those named, so that one machine can test
 /// every path.
 pub fn limit_instructions(name: &str) -> Result<()> {
-    name.parse().map(|limit| _ = LIMIT.set(limit))
+    name.parse().map(|limit| _ = use_at_most(limit))
 }
 
 /// The instructions that `accelerated` uses.
+#[inline(always)]
 pub fn instructions() -> Instructions {
-    choose(|instructions| instructions)
-}
-
-/// Runs `work` compiled for the newest instructions that are there. This reaches only the code that
-/// is inlined into it, which is why the path of a step is marked `#[inline(always)]`. No result
-/// depends on it: Rust never fuses or reorders float operations.
-#[inline(always)]
-pub(crate) fn accelerated<R>(work: impl FnOnce() -> R) -> R {
-    choose(
-        #[inline(always)]
-        |_| work(),
-    )
-}
-
-#[inline(always)]
-fn choose<R>(work: impl FnOnce(Instructions) -> R) -> R {
-    // Debug builds, those of the Rust tests among them, would take three times as long to compile.
-    #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
-    {
-        let limit = *LIMIT.get().unwrap_or(&Instructions::Avx512);
-        macro_rules! try_with {
-            ($name:ident: $($feature:tt),+) => {{
-                $(#[target_feature(enable = $feature)])+
-                fn with_features<R>(work: impl FnOnce(Instructions) -> R) -> R {
-                    work(Instructions::$name)
-                }
-                if Instructions::$name <= limit && $(is_x86_feature_detected!($feature))&&+ {
-                    // SAFETY: the processor has just been found to have these features.
-                    return unsafe { with_features(work) };
-                }
-            }};
-        }
-        try_with!(Avx512: "avx512vl", "avx512dq", "avx512bw", "bmi1", "bmi2", "lzcnt", "popcnt");
-        try_with!(Avx2: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
+    match IN_USE.load(Relaxed) {
+        0 => use_at_most(Instructions::Avx512),
+        1 => Instructions::Baseline,
+        2 => Instructions::Avx2,
+        _ => Instructions::Avx512,
     }
-    work(Instructions::Baseline)
 }
 
-/// Asks for every line that `items` may touch, up to `most` of them.
-#[inline(always)]
-pub(crate) fn prefetch_all<T>(items: &[T], most: usize) {
-    prefetch(items, (size_of_val(items).div_ceil(64) + 1).min(most));
+/// Declares `detect` and `accelerated` from one list of features, so that the two cannot disagree.
+macro_rules! instruction_sets {
+    ($($name:ident: $($feature:tt),+;)+) => {
+        fn detect() -> Instructions {
+            // Debug builds, those of the Rust tests among them, would take three times as long to compile.
+            #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+            {
+                let mut newest = Instructions::Baseline;
+                $(if !($(is_x86_feature_detected!($feature))&&+) {
+                    return newest;
+                }
+                newest = Instructions::$name;)+
+                newest
+            }
+            #[cfg(not(all(target_arch = "x86_64", not(debug_assertions))))]
+            Instructions::Baseline
+        }
+
+        /// Runs `work` compiled for the newest instructions that are there. This reaches only the code that
+        /// is inlined into it, which is why the path of a step is marked `#[inline(always)]`. No result
+        /// depends on it: Rust never fuses or reorders float operations.
+        #[inline(always)]
+        pub(crate) fn accelerated<R>(work: impl FnOnce() -> R) -> R {
+            #[inline(never)]
+            fn baseline<R>(work: impl FnOnce() -> R) -> R {
+                work()
+            }
+            #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+            match instructions() {
+                $(Instructions::$name => {
+                    $(#[target_feature(enable = $feature)])+
+                    fn with_features<R>(work: impl FnOnce() -> R) -> R {
+                        work()
+                    }
+                    // SAFETY: `detect` has found these features.
+                    return unsafe { with_features(work) };
+                })+
+                Instructions::Baseline => {}
+            }
+            baseline(work)
+        }
+    };
 }
 
-/// Asks for so many cache lines from the start of `items`. A large batch does not fit the near caches,
-/// and waiting for each game's memory in turn would take longer than playing it.
+// Oldest first.
+instruction_sets! {
+    Avx2: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt";
+    Avx512: "avx512vl", "avx512dq", "avx512bw", "bmi1", "bmi2", "lzcnt", "popcnt";
+}
+
+/// The byte of `table` at each of `indices`, which are below 16. The compiler does not find the one
+/// instruction that does this, and the baseline of x86-64 lacks it.
 #[inline(always)]
-pub(crate) fn prefetch<T>(items: &[T], lines: usize) {
-    for line in 0..lines {
-        let _address = items.as_ptr().cast::<i8>().wrapping_add(64 * line);
+pub(crate) fn look_up_bytes(table: u8x16, indices: u8x16) -> u8x16 {
+    #[cfg(target_arch = "x86_64")]
+    if IN_USE.load(Relaxed) > Instructions::Avx2 as u8 {
+        use bytemuck::cast;
+        // SAFETY: `detect` has found AVX2, which includes this instruction.
+        return cast(unsafe { std::arch::x86_64::_mm_shuffle_epi8(cast(table), cast(indices)) });
+    }
+    #[cfg_attr(target_arch = "x86_64", cold, inline(never))]
+    fn portably(table: u8x16, indices: u8x16) -> u8x16 {
+        table.shuffle(indices)
+    }
+    portably(table, indices)
+}
+
+/// Asks for the cache lines that hold the first `bytes` bytes from an address, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch<T>(start: *const T, bytes: usize) {
+    for offset in (0..bytes).step_by(64) {
+        let _address = start.cast::<i8>().wrapping_add(offset);
         // SAFETY: a prefetch is only a hint, valid for any address, and every x86-64 has it.
         #[cfg(target_arch = "x86_64")]
         unsafe {
             std::arch::x86_64::_mm_prefetch(_address, std::arch::x86_64::_MM_HINT_T0)
         };
     }
-}
-
-/// Copies without reading `into`, or keeping it in a cache. `finish_copies` must follow, on the same
-/// thread, before anybody touches `into`.
-pub(crate) fn copy_past_caches(from: &[u8], into: &mut [u8]) {
-    let head = into.as_ptr().align_offset(64).min(into.len());
-    let ((start, rest), (from_start, from)) = (into.split_at_mut(head), from.split_at(head));
-    let ((lines, end), (from_lines, from_end)) =
-        (rest.as_chunks_mut::<64>(), from.as_chunks::<64>());
-    start.copy_from_slice(from_start);
-    for (line, from) in lines.iter_mut().zip(from_lines) {
-        #[cfg(target_arch = "x86_64")]
-        for (part, from) in line.as_chunks_mut::<16>().0.iter_mut().zip(from.as_chunks::<16>().0) {
-            // SAFETY: `part` is 16 bytes of an aligned line, and every x86-64 has this instruction.
-            unsafe {
-                std::arch::x86_64::_mm_stream_si128(part.as_mut_ptr().cast(), bytemuck::cast(*from))
-            };
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        line.copy_from_slice(from);
-    }
-    end.copy_from_slice(from_end);
-}
-
-pub(crate) fn finish_copies() {
-    // SAFETY: every x86-64 has this instruction.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_sfence()
-    };
 }

@@ -97,8 +97,8 @@ pub trait Rules: Clone + Send + Sync + 'static {
 
     fn view(&self, player: usize) -> Self::View<'_>;
 
-    /// What the last action brought about, or else the start.
-    fn events(&self) -> &[Self::Event];
+    /// Reports what the last action brought about, or else the start.
+    fn events(&self, report: impl FnMut(Self::Event));
 
     /// Draws a different future from here on.
     fn reseed(&mut self, seed: u64);

@@ -27,56 +27,56 @@ pub trait BuiltIn: Clone + Send + Sync + Serialize + DeserializeOwned + 'static 
 /// Declares a game's `Bot` from lines of `"name" => module::Type`.
 ///
 /// The calling module defines `trait Strategy`, with `new`, `forget` and `microseconds`. It reaches
-/// its other methods through `dispatch!(bot, mind => ...)`.
+/// its other methods through `dispatch!(bot, strategy => ...)`.
 macro_rules! strategies {
     ($($name:literal => $module:ident::$type:ident,)+) => {
         #[derive(Debug, serde::Serialize, serde::Deserialize)]
-        enum Mind { $($type($module::$type)),+ }
+        enum AnyStrategy { $($type($module::$type)),+ }
 
-        impl Clone for Mind {
+        impl Clone for AnyStrategy {
             fn clone(&self) -> Self {
-                match self { $(Self::$type(mind) => Self::$type(mind.clone())),+ }
+                match self { $(Self::$type(strategy) => Self::$type(strategy.clone())),+ }
             }
 
             fn clone_from(&mut self, source: &Self) {
                 match (self, source) {
-                    $((Self::$type(mind), Self::$type(source)) => mind.clone_from(source),)+
+                    $((Self::$type(strategy), Self::$type(source)) => strategy.clone_from(source),)+
                     #[allow(unreachable_patterns, reason = "a game may have just one strategy")]
-                    (mind, source) => *mind = source.clone(),
+                    (strategy, source) => *strategy = source.clone(),
                 }
             }
         }
 
         macro_rules! dispatch {
-            ($bot:expr, $mind:ident => $call:expr) => {
-                match &mut $bot.mind { $(Mind::$type($mind) => $call),+ }
+            ($bot:expr, $strategy:ident => $call:expr) => {
+                match &mut $bot.strategy { $(AnyStrategy::$type($strategy) => $call),+ }
             };
         }
 
         #[derive(Debug, serde::Serialize, serde::Deserialize)]
         pub struct Bot {
-            mind: Mind,
+            strategy: AnyStrategy,
             chance: $crate::Chance,
             salt: u64,
         }
 
-        $crate::core::clone_in_place!(Bot { mind, chance, salt });
+        $crate::core::clone_in_place!(Bot { strategy, chance, salt });
 
         impl $crate::BuiltIn for Bot {
             const NAMES: &[&str] = &[$($name),+];
 
             fn parse(spec: &str) -> $crate::Result<Self> {
                 let (name, mut options) = $crate::Options::parse(spec)?;
-                let mind = match name {
-                    $($name => Strategy::new(&mut options).map(Mind::$type),)+
+                let strategy = match name {
+                    $($name => Strategy::new(&mut options).map(AnyStrategy::$type),)+
                     _ => return Err($crate::core::error::invalid!("no strategy is called {name:?}: choose from {}", Self::NAMES.join(", "))),
                 };
-                let mind = mind.and_then(|mind| options.finish().map(|()| mind)).map_err(|error| error.at(name))?;
-                Ok(Self { mind, chance: $crate::Chance::new(0, $crate::core::chance::Stream::Seat(0)), salt: 0 })
+                let strategy = strategy.and_then(|strategy| options.finish().map(|()| strategy)).map_err(|error| error.at(name))?;
+                Ok(Self { strategy, chance: $crate::Chance::new(0, $crate::core::chance::Stream::Seat(0)), salt: 0 })
             }
 
             fn name(&self) -> &'static str {
-                match self.mind { $(Mind::$type(_) => $name),+ }
+                match self.strategy { $(AnyStrategy::$type(_) => $name),+ }
             }
 
             fn with_seed(mut self, seed: u64) -> Self {
@@ -88,11 +88,11 @@ macro_rules! strategies {
             #[inline]
             fn start(&mut self, seed: u64, seat: usize) {
                 self.chance = $crate::Chance::new(seed ^ self.salt, $crate::core::chance::Stream::Seat(seat));
-                dispatch!(self, mind => mind.forget());
+                dispatch!(self, strategy => strategy.forget());
             }
 
             fn microseconds(&self) -> usize {
-                match &self.mind { $(Mind::$type(mind) => mind.microseconds()),+ }
+                match &self.strategy { $(AnyStrategy::$type(strategy) => strategy.microseconds()),+ }
             }
         }
     };

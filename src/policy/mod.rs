@@ -7,5 +7,5 @@ mod thinking;
 pub(crate) use file::Policy;
 #[cfg(feature = "python")]
 pub(crate) use network::WIDEST;
-pub(crate) use network::{Layer, choose_parts, probabilities, relu};
+pub(crate) use network::{Active, Layer, choose_parts, probabilities, relu};
 pub(crate) use thinking::Together;

@@ -32,13 +32,13 @@ pub struct Layer {
 /// The places of a row's inputs that are not zero. About half are, in no pattern that a processor
 /// could predict, so they are listed without a branch.
 #[derive(Clone, Copy)]
-struct Active<const WIDTH: usize> {
+pub struct Active<const WIDTH: usize> {
     places: [u16; WIDTH],
     count: usize,
 }
 
 impl<const WIDTH: usize> Active<WIDTH> {
-    const NONE: Self = Self { places: [0; WIDTH], count: 0 };
+    pub const NONE: Self = Self { places: [0; WIDTH], count: 0 };
 
     #[inline(always)]
     fn list(&mut self, inputs: &[f32]) {
@@ -86,9 +86,23 @@ impl Layer {
     }
 
     /// Writes the outputs, and zeros up to a whole vector. `WIDTH` is at least the size of both sides.
-    #[inline(always)]
-    pub fn apply<const WIDTH: usize>(&self, inputs: &[f32], into: &mut [f32; WIDTH]) {
-        self.apply_to_rows(&[inputs], &mut [Active::NONE], std::slice::from_mut(into));
+    #[inline(never)]
+    pub fn apply<const WIDTH: usize>(
+        &self,
+        inputs: &[f32],
+        active: &mut Active<WIDTH>,
+        into: &mut [f32; WIDTH],
+    ) {
+        accelerated(
+            #[inline(always)]
+            || {
+                self.apply_to_rows(
+                    &[inputs],
+                    std::slice::from_mut(active),
+                    std::slice::from_mut(into),
+                )
+            },
+        );
     }
 
     #[inline(always)]

@@ -3,22 +3,22 @@
 use super::Policy;
 use super::network::{Rows, WIDEST};
 
-/// Clearing room for the widest network would be a fifth of a usual one's time.
+/// Clearing memory for the widest network would be a fifth of a usual one's time.
 const USUAL: usize = 256;
 
-/// Room for several observations to go through a usual perceptron at once.
-pub type Together = Room<USUAL, 12>;
+/// Memory for several observations to go through a usual perceptron at once.
+pub type Together = Workspace<USUAL, 12>;
 
-pub struct Room<const WIDTH: usize, const ROWS: usize> {
+pub struct Workspace<const WIDTH: usize, const ROWS: usize> {
     masks: [[i8; WIDTH]; ROWS],
     rows: Rows<WIDTH, ROWS>,
 }
 
-impl<const WIDTH: usize, const ROWS: usize> Room<WIDTH, ROWS> {
+impl<const WIDTH: usize, const ROWS: usize> Workspace<WIDTH, ROWS> {
     pub const ROWS: usize = ROWS;
 }
 
-impl<const WIDTH: usize, const ROWS: usize> Default for Room<WIDTH, ROWS> {
+impl<const WIDTH: usize, const ROWS: usize> Default for Workspace<WIDTH, ROWS> {
     #[inline(always)]
     fn default() -> Self {
         Self { masks: [[0; WIDTH]; ROWS], rows: Rows::default() }
@@ -53,8 +53,8 @@ impl Policy {
         observe: impl FnMut(usize, &mut [i8], &mut [f32]),
         read: impl FnOnce(&mut [f32], &mut [i8]) -> T,
     ) -> T {
-        let mut room = Room::<WIDTH, 1>::default();
-        let (logits, masks) = self.think_together(&mut room, 1, observe);
+        let mut workspace = Workspace::<WIDTH, 1>::default();
+        let (logits, masks) = self.think_together(&mut workspace, 1, observe);
         read(&mut logits[0], &mut masks[0])
     }
 
@@ -65,16 +65,16 @@ impl Policy {
     /// The logits and the mask of each of `count` rows.
     pub fn think_together<'r, const WIDTH: usize, const ROWS: usize>(
         &self,
-        room: &'r mut Room<WIDTH, ROWS>,
+        workspace: &'r mut Workspace<WIDTH, ROWS>,
         count: usize,
         mut observe: impl FnMut(usize, &mut [i8], &mut [f32]),
     ) -> (&'r mut [[f32; WIDTH]], &'r mut [[i8; WIDTH]]) {
-        for (row, mask) in room.masks[..count].iter_mut().enumerate() {
+        for (row, mask) in workspace.masks[..count].iter_mut().enumerate() {
             let (flags, features) =
-                room.rows.input(row)[..self.inputs()].split_at_mut(self.outputs());
+                workspace.rows.input(row)[..self.inputs()].split_at_mut(self.outputs());
             observe(row, &mut mask[..flags.len()], features);
             flags.iter_mut().zip(mask).for_each(|(flag, allowed)| *flag = (*allowed).into());
         }
-        (self.perceptron.run(&mut room.rows, count), &mut room.masks)
+        (self.perceptron.run(&mut workspace.rows, count), &mut workspace.masks)
     }
 }

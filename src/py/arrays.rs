@@ -1,13 +1,12 @@
 //! The numpy arrays that a batch writes to and hands out.
 
-use arrayvec::ArrayVec;
 use bytemuck::Pod;
 use numpy::{PyArrayDyn, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PySlice, PyString};
 
-use crate::batch::{Columns, Dtype, Field, MOST_COLUMNS};
+use crate::batch::{Columns, Dtype, Field, PerColumn};
 use crate::core::error::ensure;
 
 /// Below this size, a new array costs less than looking for a free one.
@@ -175,7 +174,7 @@ impl FieldPools {
         py: Python<'py>,
         mut take: impl FnMut(&mut ArrayPool) -> PyResult<Unshared<'py>>,
     ) -> PyResult<FieldArrays<'a, 'py>> {
-        let mut arrays = ArrayVec::new();
+        let mut arrays = PerColumn::new();
         for (_, pool) in &mut self.pools {
             arrays.push(take(pool)?);
         }
@@ -186,7 +185,7 @@ impl FieldPools {
 pub struct FieldArrays<'a, 'py> {
     py: Python<'py>,
     pools: &'a FieldPools,
-    arrays: ArrayVec<Unshared<'py>, MOST_COLUMNS>,
+    arrays: PerColumn<Unshared<'py>>,
 }
 
 impl<'py> FieldArrays<'_, 'py> {

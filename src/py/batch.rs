@@ -5,13 +5,13 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyInt, PyTuple};
 
-use super::arrays::{Array, ArrayPool, FieldPools};
+use super::arrays::{Array, ArrayPool, FieldArrays, FieldPools};
 use super::binding::{Binding, with_game};
 use super::convert::{self, Any, Dict};
 use super::recipe;
 use super::runner::{Draws, Runner};
 use crate::batch::{
-    Autoreset, Batch, BatchOptions, Buffers, Dtype, Layout, MASK, Observed, Outcomes,
+    Autoreset, Batch, BatchOptions, Buffers, Dtype, Export, Layout, MASK, Observed, Outcomes,
     RESULT_FIELDS, Start,
 };
 use crate::core::error::{ensure, invalid};
@@ -30,13 +30,13 @@ type Step<'py> = (
 );
 
 /// Where what the agents are shown goes.
-struct Display {
+struct ShownPools {
     observations: FieldPools,
     info: FieldPools,
     active: Vec<bool>,
 }
 
-impl Display {
+impl ShownPools {
     fn new(py: Python, layout: &Layout, rows: &[usize]) -> Self {
         let (observations, info) = (
             FieldPools::new(py, &layout.observation, rows),
@@ -45,33 +45,42 @@ impl Display {
         Self { observations, info, active: vec![false; rows.iter().product()] }
     }
 
-    /// `mask` gets a copy of the masks, since the caller may write to those that it is given.
-    fn show<'py>(
-        &mut self,
-        py: Python<'py>,
-        overwrite: bool,
-        mask: Option<&mut Vec<i8>>,
-        write: impl FnOnce(Observed) -> PyResult<()>,
-    ) -> PyResult<Shown<'py>> {
-        let (mut observations, mut info) =
+    fn take<'py>(&mut self, py: Python<'py>, overwrite: bool) -> PyResult<ShownArrays<'_, 'py>> {
+        let (observations, info) =
             (self.observations.take(py, overwrite)?, self.info.take(py, false)?);
-        write(Observed {
-            observations: observations.columns(),
-            info: info.columns(),
-            active: &mut self.active,
-        })?;
+        Ok(ShownArrays { observations, info, active: &mut self.active })
+    }
+}
+
+/// The arrays for one call.
+struct ShownArrays<'a, 'py> {
+    observations: FieldArrays<'a, 'py>,
+    info: FieldArrays<'a, 'py>,
+    active: &'a mut [bool],
+}
+
+impl<'py> ShownArrays<'_, 'py> {
+    /// With `copy=False`, the caller holds views of this memory, so no policy, callback or signal
+    /// handler may run while it is borrowed.
+    fn observed(&mut self) -> Observed<'_> {
+        let (observations, info) = (self.observations.columns(), self.info.columns());
+        Observed { observations, info, active: self.active }
+    }
+
+    /// `mask` gets a copy of the masks, since the caller may write to those that it is given.
+    fn share(mut self, mask: Option<&mut Vec<i8>>) -> PyResult<Shown<'py>> {
         if let Some(mask) = mask {
-            observations.memory(MASK).clone_into(mask);
+            self.observations.memory(MASK).clone_into(mask);
         }
-        Ok((observations.share()?, info.share()?))
+        Ok((self.observations.share()?, self.info.share()?))
     }
 }
 
 /// The arrays whose shapes follow the layout.
 struct Outputs {
-    current: Display,
+    current: ShownPools,
     /// For same-step autoreset only.
-    finals: Option<Display>,
+    finals: Option<ShownPools>,
     state: FieldPools,
     arrays: FieldPools,
 }
@@ -79,8 +88,8 @@ struct Outputs {
 impl Outputs {
     fn new(py: Python, layout: &Layout, rows: &[usize], games: usize, has_finals: bool) -> Self {
         Self {
-            current: Display::new(py, layout, rows),
-            finals: has_finals.then(|| Display::new(py, layout, rows)),
+            current: ShownPools::new(py, layout, rows),
+            finals: has_finals.then(|| ShownPools::new(py, layout, rows)),
             state: FieldPools::new(py, std::slice::from_ref(&layout.state), &[games]),
             arrays: FieldPools::new(py, &layout.arrays, &[games]),
         }
@@ -226,22 +235,22 @@ impl PyBatch {
         outcomes: Outcomes,
     ) -> PyResult<(Shown<'py>, Option<Shown<'py>>)> {
         let Self { runner, actions, outputs: Outputs { current, finals, .. }, .. } = self;
-        // Letting other threads run would cost more than such a step.
-        let is_brief = actions.len() == 1 && !runner.can_fail();
-        let mut last = None;
-        let shown = current.show(py, self.overwrite, Some(&mut self.mask), |observed| {
-            let step = |finals: Observed| {
-                if is_brief {
-                    return Ok(runner.step(actions, Buffers { observed, finals, outcomes })?);
-                }
-                Ok(py.detach(|| runner.step(actions, Buffers { observed, finals, outcomes }))?)
-            };
-            match finals {
-                Some(finals) => finals.show(py, false, None, step).map(|shown| last = Some(shown)),
-                None => step(Observed::default()),
+        let mut shown = current.take(py, self.overwrite)?;
+        let mut last = finals.as_mut().map(|finals| finals.take(py, false)).transpose()?;
+        let finals = last.as_mut().map(ShownArrays::observed);
+        if runner.calls_out() {
+            py.detach(|| runner.step(actions, Buffers { observed: None, finals, outcomes }))?;
+            let into = shown.observed();
+            py.detach(|| runner.observe(into))?;
+        } else {
+            let into = Buffers { observed: Some(shown.observed()), finals, outcomes };
+            match actions.len() {
+                // Letting other threads run would cost more than such a step.
+                1 => runner.step(actions, into)?,
+                _ => py.detach(|| runner.step(actions, into))?,
             }
-        })?;
-        Ok((shown, last))
+        }
+        Ok((shown.share(Some(&mut self.mask))?, last.map(|last| last.share(None)).transpose()?))
     }
 
     fn shaped<'py, T: numpy::Element>(
@@ -290,15 +299,17 @@ impl PyBatch {
         let positions = games
             .map(|games| self.widening(py, |runner| runner.admit(games, &seeds, start.mask)))
             .transpose()?;
-        self.outputs.current.show(py, self.overwrite, Some(&mut self.mask), |into| {
-            Ok(py.detach(|| self.runner.reset(start, positions.as_ref(), into))?)
-        })
+        let mut shown = self.outputs.current.take(py, self.overwrite)?;
+        py.detach(|| self.runner.reset(start, positions.as_ref()))?;
+        let into = shown.observed();
+        py.detach(|| self.runner.observe(into))?;
+        shown.share(Some(&mut self.mask))
     }
 
     fn step<'py>(&mut self, py: Python<'py>, actions: Any) -> PyResult<Step<'py>> {
         self.read_actions(actions)?;
         // A step that fails must leave the caller's arrays as they were.
-        let overwrite = self.overwrite && !self.runner.can_fail();
+        let overwrite = self.overwrite && !self.runner.calls_out();
         let (mut rewards, mut results) =
             (self.rewards.take(py, overwrite)?, self.results.take(py, false)?);
         let [terminated, truncated, over] =
@@ -390,14 +401,14 @@ impl PyBatch {
         self.runner.fix_state();
         let mut arrays = self.outputs.state.take(py, self.overwrite)?;
         let into = arrays.columns();
-        py.detach(|| self.runner.state(into))?;
+        py.detach(|| self.runner.export(Export::State, into))?;
         arrays.share()
     }
 
     fn arrays<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Dict<'py>>> {
         let mut arrays = self.outputs.arrays.take(py, self.overwrite)?;
         let into = arrays.columns();
-        py.detach(|| self.runner.arrays(into))?;
+        py.detach(|| self.runner.export(Export::Arrays, into))?;
         arrays.share()
     }
 
@@ -433,9 +444,9 @@ impl PyBatch {
     ) -> PyResult<()> {
         self.widening(py, |runner| runner.load(state.0.as_bytes(), &state.1))?;
         if self.runner.check_started().is_ok() {
-            self.outputs
-                .current
-                .show(py, false, Some(&mut self.mask), |into| Ok(self.runner.observe(into)?))?;
+            let mut shown = self.outputs.current.take(py, false)?;
+            self.runner.observe(shown.observed())?;
+            shown.share(Some(&mut self.mask))?;
         }
         Ok(())
     }

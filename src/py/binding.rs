@@ -5,14 +5,14 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 
 use super::convert::{self, Any};
-use super::outsiders::PyAgents;
+use super::players::PyAgents;
 use super::policy::{Network, perceptron};
-use crate::batch::{Encoding, Episode};
+use crate::batch::{Encoding, Environment};
 use crate::core::error::ensure;
 use crate::policy::Policy;
 use crate::{BuiltIn, Extent, Options, Result};
 
-pub trait Binding: Episode {
+pub trait Binding: Environment {
     /// Adds the game's classes, functions and constants to its module.
     fn register(module: &Bound<PyModule>) -> PyResult<()>;
 
@@ -27,7 +27,7 @@ pub trait Binding: Episode {
 
     fn unwrap_view<'a>(value: &'a Bound<PyAny>) -> Option<(Self::View<'a>, Extent)>;
 
-    fn guest(agents: PyAgents) -> Box<Self::Guest>;
+    fn callback(agents: PyAgents) -> Box<Self::Callback>;
 
     fn encoding(modes: Any) -> PyResult<Self::Encoding>;
 
@@ -83,7 +83,7 @@ pub fn bot<B: BuiltIn>(
 }
 
 pub fn check_action<G: Binding>(encoding: &G::Encoding, action: &[i64]) -> PyResult<()> {
-    let sizes = encoding.action_sizes();
+    let sizes = encoding.action_spec().sizes;
     let fits = action.len() == sizes.len()
         && action.iter().zip(sizes).all(|(part, &size)| (0..size).contains(part));
     ensure!(fits, "the action {action:?} is outside the space of sizes {sizes:?}");
@@ -122,7 +122,9 @@ macro_rules! game_methods {
             /// What the last action brought about, or else the start: dicts, each with a `"kind"`.
             #[getter]
             fn events<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-                convert::to_python(py, &self.0.events())
+                let mut events = Vec::new();
+                self.0.events(|event| events.push(event));
+                convert::to_python(py, &events)
             }
 
             /// An independent game with the same future or, given a seed, a different one.

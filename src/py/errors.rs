@@ -17,7 +17,7 @@ impl From<Error> for PyErr {
                 std::io::Error::new(source.kind(), error.to_string()).into()
             }
             Error::Io { .. } => PyOSError::new_err(error.to_string()),
-            Error::Guest(error) => error
+            Error::Callback(error) => error
                 .downcast()
                 .map_or_else(|other| PyRuntimeError::new_err(other.to_string()), |error| *error),
         }
@@ -26,7 +26,7 @@ impl From<Error> for PyErr {
 
 impl From<PyErr> for Error {
     fn from(error: PyErr) -> Self {
-        Self::Guest(Box::new(error))
+        Self::Callback(Box::new(error))
     }
 }
 

@@ -9,7 +9,7 @@ use super::binding::{Binding, with_game};
 use super::boards;
 use super::convert::{self, Any, Dict};
 use super::errors::wrong_type;
-use super::outsiders::{PyAgents, PyPolicy};
+use super::players::{PyAgents, PyPolicy};
 use crate::batch::{Config, Encoding, Player, Policy, Recipe};
 use crate::{Extent, Number, Numbers, OneOf};
 
@@ -68,9 +68,9 @@ fn player<G: Binding>(value: Any) -> PyResult<Player<G>> {
         Player::Bot(bot)
     } else if let Some(modes) = value.getattr_opt("modes")? {
         let (encoding, extent) = (G::encoding(&modes)?, read_extent(&value.getattr("extent")?)?);
-        Player::Policy(Policy { encoding, extent, function: Box::new(PyPolicy::new(value)?) })
+        Player::Policy(Box::new(Policy::new(encoding, extent, Box::new(PyPolicy::new(value)?))))
     } else {
-        Player::Guest(G::guest(PyAgents(value.clone().unbind())))
+        Player::Callback(G::callback(PyAgents(value.clone().unbind())))
     })
 }
 
@@ -134,7 +134,7 @@ fn read_extent(value: Any) -> PyResult<Extent> {
 pub fn extent(recipe: Any) -> PyResult<([usize; 4], &'static [i64])> {
     with_game!(game_of(recipe)?, G => config::<G>(recipe).map(|config| {
         let Extent { height, width, players, pieces } = config.extent();
-        ([height, width, players, pieces], config.recipe().encoding.action_sizes())
+        ([height, width, players, pieces], config.recipe().encoding.action_spec().sizes)
     }))
 }
 
@@ -166,10 +166,7 @@ fn observe_each<'py, G: Binding>(
     let extent = views().fold(least, |extent, (_, own)| extent.union(own));
     let mut pools = FieldPools::new(py, &encoding.fields(extent), &[given.len()]);
     let mut arrays = pools.take(py, false)?;
-    let mut columns = arrays.columns();
-    views()
-        .enumerate()
-        .for_each(|(row, (view, _))| encoding.observe(Some(view), &extent, columns.row(row)));
-    drop(columns);
+    let views: Vec<_> = views().map(|(view, _)| Some(view)).collect();
+    encoding.observe(&views, &extent, arrays.columns().rows(0..views.len()));
     arrays.share()
 }

@@ -8,7 +8,7 @@ use super::errors::wrong_type;
 use super::play::check_signals;
 use super::recipe;
 use crate::Result;
-use crate::batch::{Batch, Buffers, Columns, Drawn, Interrupt, Layout, Observed, Start};
+use crate::batch::{Batch, Buffers, Columns, Drawn, Export, Interrupt, Layout, Observed, Start};
 
 /// A game's recipe, and the indices of its board, its numbers and its lineup.
 pub type Draws = (Py<PyAny>, Option<(usize, usize)>, Vec<usize>, Vec<u32>);
@@ -21,7 +21,7 @@ type Pickled = (Vec<u8>, Py<PyAny>, Vec<Py<PyAny>>);
 pub trait Runner: Send + Sync {
     fn layout(&self) -> &Layout;
     fn threads(&self) -> usize;
-    fn can_fail(&self) -> bool;
+    fn calls_out(&self) -> bool;
     fn check_started(&self) -> Result<()>;
     fn configure(&mut self, recipe: Any) -> PyResult<()>;
     /// Copies of the games, each with the future of its seed if it has one.
@@ -31,18 +31,12 @@ pub trait Runner: Send + Sync {
         seeds: &[Option<u64>],
         mask: Option<&[bool]>,
     ) -> PyResult<Positions>;
-    fn reset(
-        &mut self,
-        start: Start<()>,
-        positions: Option<&Positions>,
-        into: Observed,
-    ) -> Result<()>;
+    fn reset(&mut self, start: Start<()>, positions: Option<&Positions>) -> Result<()>;
     fn step(&mut self, actions: &[i64], into: Buffers) -> Result<()>;
     fn observe(&mut self, into: Observed) -> Result<()>;
     fn advise(&mut self, strategy: &str, actions: &mut [i64]) -> Result<()>;
     fn fix_state(&mut self);
-    fn state(&mut self, into: Columns) -> Result<()>;
-    fn arrays(&mut self, into: Columns) -> Result<()>;
+    fn export(&mut self, form: Export, into: Columns) -> Result<()>;
     fn game(&self, py: Python, index: i64, previous: bool) -> PyResult<Py<PyAny>>;
     fn drawn(&self, py: Python, index: i64, previous: bool) -> Result<Draws>;
     fn save(&self, py: Python) -> Result<Pickled>;
@@ -58,8 +52,8 @@ impl<G: Binding> Runner for Batch<G> {
         self.threads()
     }
 
-    fn can_fail(&self) -> bool {
-        self.can_fail()
+    fn calls_out(&self) -> bool {
+        self.calls_out()
     }
 
     fn check_started(&self) -> Result<()> {
@@ -89,16 +83,11 @@ impl<G: Binding> Runner for Batch<G> {
         Ok(Box::new(games))
     }
 
-    fn reset(
-        &mut self,
-        start: Start<()>,
-        positions: Option<&Positions>,
-        into: Observed,
-    ) -> Result<()> {
+    fn reset(&mut self, start: Start<()>, positions: Option<&Positions>) -> Result<()> {
         let positions =
             positions.and_then(|games| games.downcast_ref::<Vec<G>>()).map(Vec::as_slice);
         let start = Start { positions, mask: start.mask, ..Start::seeded(start.seeds) };
-        self.reset(start, into, &Interrupt::new(&check_signals))
+        self.reset(start, &Interrupt::new(&check_signals))
     }
 
     fn step(&mut self, actions: &[i64], into: Buffers) -> Result<()> {
@@ -117,12 +106,8 @@ impl<G: Binding> Runner for Batch<G> {
         self.fix_state();
     }
 
-    fn state(&mut self, into: Columns) -> Result<()> {
-        self.state(into)
-    }
-
-    fn arrays(&mut self, into: Columns) -> Result<()> {
-        self.arrays(into)
+    fn export(&mut self, form: Export, into: Columns) -> Result<()> {
+        self.export(form, into)
     }
 
     fn game(&self, py: Python, index: i64, previous: bool) -> PyResult<Py<PyAny>> {

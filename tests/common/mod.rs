@@ -1,10 +1,10 @@
 //! Configurations and buffers for the Rust tests and benchmarks.
 
-use leprechaun::batch::{Columns, Config, Episode, Field, Player, Recipe};
+use leprechaun::batch::{Columns, Config, Environment, Field, Player, Recipe};
 use leprechaun::{BuiltIn, Deck, Number, OneOf, Source};
 
 /// `lineup` lists the choices of each entry: "agent", "nobody" or a strategy.
-pub fn config<E: Episode>(
+pub fn config<E: Environment>(
     boards: &[&str],
     lineup: &[&[&str]],
     numbers: Vec<(usize, OneOf<Number>)>,

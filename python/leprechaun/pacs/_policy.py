@@ -16,10 +16,10 @@ class Policy(BatchedPolicy):
 
     def _limit_to(self, settings: Mapping[str, Any]) -> None:
         self._encoding.modes["roles"] = as_list(settings.get("control", ROLES))
-        self._understudy = Bot("greedy")
+        self._fallback = Bot("greedy")
 
     def _assistant_for(self, method: str, view: View) -> Bot | None:
-        return None if view.role in self._encoding.modes["roles"] else self._understudy
+        return None if view.role in self._encoding.modes["roles"] else self._fallback
 
     def move_all(
         self, views: Sequence[View], context: Context | None = None

@@ -5,13 +5,13 @@ use pyo3::types::PyDict;
 
 use super::values::{self, Vector};
 use super::view::PyView;
-use crate::batch::Place;
+use crate::batch::GameId;
 use crate::core::error::ensure;
 use crate::core::snapshot;
-use crate::games::cell::{self, Bot, Direction, Game, Guest, Rates, Settings, Trade, View};
+use crate::games::cell::{self, Bot, Callback, Direction, Game, Rates, Settings, Trade, View};
 use crate::py::binding::{self, Binding};
 use crate::py::convert::{self, Any, Reduced};
-use crate::py::outsiders::PyAgents;
+use crate::py::players::PyAgents;
 use crate::{BuiltIn, Result};
 
 /// A built-in strategy with its own memory and luck. `cell.bot` makes one.
@@ -62,7 +62,7 @@ impl PyBot {
     ) -> PyResult<(Vector<'py, i64>, Vector<'py, i64>)> {
         Ok(values::trade_arrays(
             rates.py(),
-            self.0.choose_trade_apart(view.view(), &values::rates(rates)?),
+            self.0.choose_trade(view.view(), &values::rates(rates)?),
         ))
     }
 
@@ -89,16 +89,16 @@ impl PyBot {
     }
 }
 
-impl Guest for PyAgents {
-    fn choose_move(&self, place: Place, view: View) -> Result<Direction> {
-        self.ask(place, |agent| {
+impl Callback for PyAgents {
+    fn choose_move(&self, id: GameId, view: View) -> Result<Direction> {
+        self.ask(id, |agent| {
             let answer = agent.call_method1("move", (PyView::new(view),))?;
             values::direction(&answer, &format!("the move of player {}", view.player()))
         })
     }
 
-    fn choose_trade(&self, place: Place, view: View, rates: &Rates) -> Result<Trade> {
-        self.ask(place, |agent| {
+    fn choose_trade(&self, id: GameId, view: View, rates: &Rates) -> Result<Trade> {
+        self.ask(id, |agent| {
             let Some(method) = agent.getattr_opt("trade")? else {
                 return Ok(cell::auto_trade(view, rates));
             };

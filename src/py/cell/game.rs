@@ -123,7 +123,7 @@ impl PyGame {
     /// `(leprechauns, 2)`.
     #[getter]
     fn leprechauns<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
-        values::cells_array(py, self.0.leprechauns().iter().copied().map(Some))
+        values::cells_array(py, self.0.leprechauns().map(Some))
     }
 
     /// For each player: "playing", "won", "stuck" or "disqualified".

@@ -15,11 +15,11 @@ use self::map::PyMap;
 use self::view::PyView;
 use super::binding::Binding;
 use super::convert::{self, Any};
-use super::outsiders::PyAgents;
+use super::players::PyAgents;
 use super::policy::{Network, perceptron};
 use crate::Result;
 use crate::games::cell::entities_logits;
-use crate::games::cell::{Bot, Color, Direction, Game, Guest, Kind, Map, Modes, View};
+use crate::games::cell::{Bot, Callback, Color, Direction, Game, Kind, Map, Modes, View};
 use crate::policy::Policy;
 
 impl Binding for Game {
@@ -57,7 +57,7 @@ impl Binding for Game {
         Some((view, view.extent()))
     }
 
-    fn guest(agents: PyAgents) -> Box<dyn Guest> {
+    fn callback(agents: PyAgents) -> Box<dyn Callback> {
         Box::new(agents)
     }
 

@@ -105,13 +105,13 @@ impl PyView {
     /// `(leprechauns, 2)`.
     #[getter]
     fn leprechauns<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
-        values::cells_array(py, self.view().leprechauns().iter().copied().map(Some))
+        values::cells_array(py, self.view().leprechauns().map(Some))
     }
 
     /// The rates offered to this player, or `None`.
     #[getter]
     fn rates<'py>(&self, py: Python<'py>) -> Option<Vector<'py, f64>> {
-        self.view().rates().map(|rates| values::rates_array(py, rates))
+        self.view().rates().map(|rates| values::rates_array(py, &rates))
     }
 
     /// bool `(6,)`.

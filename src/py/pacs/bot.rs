@@ -5,13 +5,13 @@ use pyo3::types::PyTuple;
 
 use super::values;
 use super::view::PyView;
-use crate::batch::Place;
+use crate::batch::GameId;
 use crate::core::error::ensure;
 use crate::core::snapshot;
-use crate::games::pacs::{Bot, Decision, Game, Guest, View};
+use crate::games::pacs::{Bot, Callback, Decision, Game, View};
 use crate::py::binding::{self, Binding};
 use crate::py::convert::{self, Any, Dict, Reduced};
-use crate::py::outsiders::PyAgents;
+use crate::py::players::PyAgents;
 use crate::{BuiltIn, Result};
 
 /// A built-in team, with a memory for each of its players. `pacs.bot` makes one.
@@ -89,9 +89,9 @@ impl PyBot {
     }
 }
 
-impl Guest for PyAgents {
-    fn decide(&self, place: Place, view: View) -> Result<Decision> {
-        self.ask(place, |team| {
+impl Callback for PyAgents {
+    fn decide(&self, id: GameId, view: View) -> Result<Decision> {
+        self.ask(id, |team| {
             let answer = team.call_method1("move", (PyView(view.snapshot()),))?;
             let decision = match answer.cast::<PyTuple>() {
                 Ok(pair) if pair.len() == 2 => {

@@ -15,9 +15,9 @@ use self::maze::PyMaze;
 use self::view::PyView;
 use super::binding::Binding;
 use super::convert::{self, Any};
-use super::outsiders::PyAgents;
+use super::players::PyAgents;
 use crate::BuiltIn;
-use crate::games::pacs::{Bot, Direction, Game, Guest, Maze, Modes, Role, View};
+use crate::games::pacs::{Bot, Callback, Direction, Game, Maze, Modes, Role, View};
 
 impl Binding for Game {
     fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -52,7 +52,7 @@ impl Binding for Game {
         Some((view, view.extent()))
     }
 
-    fn guest(agents: PyAgents) -> Box<dyn Guest> {
+    fn callback(agents: PyAgents) -> Box<dyn Callback> {
         Box::new(agents)
     }
 
@@ -67,7 +67,7 @@ impl Binding for Game {
             obs: convert::choice(&modes.get_item("obs")?)?,
             talk: convert::flag(&modes.get_item("talk")?, "talk")?,
             control: roles("control")?,
-            understudy: others.contains(&true).then_some((Bot::parse("greedy")?, others)),
+            fallback: others.contains(&true).then_some((Bot::parse("greedy")?, others)),
         })
     }
 }

@@ -38,7 +38,7 @@ impl Board for Map {
     }
 
     fn heap_bytes(&self) -> usize {
-        32 * self.grid().len()
+        8 * self.grid().len() + self.tolls().len()
     }
 }
 

@@ -17,12 +17,12 @@ named! {
     }
 }
 
-static STEPS: [(i16, i16); 6] = [(0, -1), (0, 1), (-1, -1), (-1, 0), (1, 0), (1, 1)];
+const STEPS: [(i16, i16); 6] = [(0, -1), (0, 1), (-1, -1), (-1, 0), (1, 0), (1, 1)];
 
 impl Direction {
     /// How far a step goes in a square of this width that is laid out row by row.
     #[inline(always)]
-    pub(super) fn stride(self, width: usize) -> isize {
+    pub(super) const fn stride(self, width: usize) -> isize {
         self.step().0 as isize * width as isize + self.step().1 as isize
     }
 
@@ -31,7 +31,7 @@ impl Direction {
     }
 
     #[inline(always)]
-    pub fn step(self) -> (i16, i16) {
+    pub const fn step(self) -> (i16, i16) {
         STEPS[self as usize]
     }
 }
@@ -93,8 +93,14 @@ impl Moves {
         self.0 >> direction as u8 & 1 == 1
     }
 
+    #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.0 == 0
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> u32 {
+        self.0.count_ones()
     }
 
     pub fn iter(self) -> impl Iterator<Item = Direction> {
@@ -104,13 +110,6 @@ impl Moves {
     #[inline(always)]
     pub(crate) fn only(direction: Option<Direction>) -> Self {
         Self(direction.map_or(0, |direction| 1 << direction as u8))
-    }
-
-    /// The step of a set of one direction. A `match` on the direction would be a jump that is never predicted.
-    #[inline(always)]
-    pub(crate) fn step_from(self, cell: Cell) -> Cell {
-        let (rows, cols) = STEPS[self.0.trailing_zeros() as usize];
-        Cell::new(cell.row + rows, cell.col + cols)
     }
 
     /// The first and the last direction of a set that is not empty.

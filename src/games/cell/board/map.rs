@@ -1,12 +1,10 @@
 use serde::{Deserialize, Serialize};
 
-use super::exits::Exits;
 use super::hexagon::Hexagon;
 use super::routes::Sums;
 use super::terrain::Terrain;
 use super::{Cell, Color};
 use crate::core::error::{Error, Result, ensure, within};
-use crate::core::processor::prefetch;
 
 /// A hexagon of coloured cells, and what can be worked out from it once for all games.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -17,8 +15,9 @@ pub struct Map {
     pub(super) grid: Vec<i8>,
     #[serde(skip)]
     pub(super) hexagon: Hexagon,
+    /// The colours again, in rows of the hexagon's pitch and amid a frame of squares that are off the board.
     #[serde(skip)]
-    pub(super) exits: Exits,
+    pub(super) tolls: Vec<u8>,
     /// For each colour, a plane of the square with 1 on its cells.
     #[serde(skip)]
     planes: Vec<u8>,
@@ -71,7 +70,7 @@ impl Map {
     /// Leaves out the sums, which pay only where many games share them in the cache.
     #[inline(always)]
     pub(super) fn survey(&mut self) {
-        self.exits.survey(&self.grid, &self.hexagon);
+        self.frame();
         self.planes.clear();
         for color in 0..6 {
             self.planes.extend(self.grid.iter().map(|&cell| u8::from(cell == color)));
@@ -80,21 +79,16 @@ impl Map {
     }
 
     pub(super) fn with_sums(self) -> Self {
-        Self { sums: Sums::new(&self.grid, self.width()), ..self }
+        Self { sums: Sums::new(&self), ..self }
     }
 
-    /// Announces that a game on a map of its own will soon look at the colours, and round these cells.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, cells: impl Iterator<Item = Cell>) {
-        prefetch(&self.grid, 5);
-        cells.for_each(|cell| self.exits.prefetch(self.index(cell)));
-    }
-
     pub fn side(&self) -> usize {
         self.width().div_ceil(2)
     }
 
     /// The side of the enclosing square.
+    #[inline(always)]
     pub fn width(&self) -> usize {
         self.hexagon.width
     }
@@ -105,6 +99,12 @@ impl Map {
 
     pub fn cells(&self) -> &[Cell] {
         self.hexagon.cells
+    }
+
+    /// The index of each square's colour, and 7 off the board. `toll_index` finds a cell in it.
+    #[inline(always)]
+    pub(crate) fn tolls(&self) -> &[u8] {
+        &self.tolls
     }
 
     pub(crate) fn planes(&self) -> &[u8] {
@@ -125,13 +125,7 @@ impl Map {
     #[inline(always)]
     pub fn color(&self, cell: Cell) -> Option<Color> {
         let inside = (cell.row as usize) < self.width() && (cell.col as usize) < self.width();
-        inside.then(|| Color::ALL.get(self.grid[self.index(cell)] as usize).copied())?
-    }
-
-    /// The colour of a cell that is known to be on the board, as an index.
-    #[inline(always)]
-    pub(crate) fn toll(&self, cell: Cell) -> usize {
-        self.grid[self.index(cell)] as usize
+        inside.then(|| Color::ALL.get(self.toll(cell)).copied())?
     }
 }
 

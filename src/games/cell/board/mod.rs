@@ -1,6 +1,5 @@
 //! The hex grid, its maps, and what walking on them costs.
 
-mod exits;
 mod file;
 mod generate;
 mod hex;
@@ -8,7 +7,9 @@ mod hexagon;
 mod map;
 mod marbles;
 mod packed_sack;
+mod place;
 mod routes;
+mod surroundings;
 mod terrain;
 
 pub use generate::Kind;
@@ -16,4 +17,6 @@ pub use hex::{Cell, Direction, Moves};
 pub use map::Map;
 pub use marbles::{Color, Sack};
 pub(crate) use packed_sack::PackedSack;
-pub(crate) use routes::heading;
+pub(crate) use place::{NOWHERE, Place, Square};
+pub(crate) use routes::{Route, heading};
+pub(crate) use surroundings::Surroundings;

@@ -5,11 +5,11 @@
 //! small enough to stay in the cache. A map for one game has no sums, and adds up the squares that
 //! the route's legs list.
 
-use crate::games::cell::PackedSack;
-use crate::games::cell::{Cell, Direction, Map, Moves};
+use super::place::Place;
+use super::{Cell, Direction, Map, Moves, PackedSack};
 
 /// The routes of wider maps are walked: their tables would be large, and counts could pass 255.
-const WIDEST: usize = 127;
+pub(super) const WIDEST: usize = 127;
 /// Six lines, then six zigzags.
 const WALKS: usize = 12;
 /// Steps that are added up at once, whatever the distance, since a loop's end is hard to predict.
@@ -30,25 +30,17 @@ const ZIGZAGS: [[Direction; 2]; 6] = {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Route {
     pub cost: PackedSack,
-    /// The first step alone.
-    pub first: u8,
+    pub first: Direction,
     /// The first steps of all shortest paths.
     pub ways: Moves,
 }
 
-impl Route {
-    #[inline(always)]
-    pub fn first(self) -> Direction {
-        Direction::ALL[usize::from(self.first).min(5)]
-    }
-}
-
-/// The straight route to an offset, on all maps of one width.
+/// The straight route to an offset, on all maps of one pitch.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape {
     /// Where to find the sums at the line's end and at the zigzag's ends, from the first sum of the start.
     places: [i32; 3],
-    line: u8,
+    line: Direction,
     ways: Moves,
 }
 
@@ -58,19 +50,12 @@ pub(super) struct Leg {
     /// The squares that it enters, from the start's. The start itself pads a short route.
     squares: [i16; LEG],
     padding: u16,
-    /// The index of the offset that is left after it. 0, the longest route's, stands for nothing.
+    /// The index of the offset that is left after it. 0, which no route has, stands for nothing.
     rest: u16,
 }
 
-/// Something for every offset on maps of this width, row by row.
-pub(super) fn by_offset<T>(width: usize, describe: fn(Cell, usize) -> T) -> Vec<T> {
-    let steps = if width > WIDEST { 0..0 } else { 1 - width as i16..width as i16 };
-    let offsets = steps.clone().flat_map(|row| steps.clone().map(move |col| Cell::new(row, col)));
-    offsets.map(|offset| describe(offset, width)).collect()
-}
-
 impl Shape {
-    pub fn to(offset: Cell, width: usize) -> Self {
+    pub fn to(offset: Cell, pitch: usize) -> Self {
         let origin = Cell::default();
         let (line, ways) = (heading(origin, offset), origin.approaches(offset));
         let zigzag = ZIGZAGS.iter().position(|steps| steps.iter().all(|&way| ways.contains(way)));
@@ -79,22 +64,22 @@ impl Shape {
         let length = origin.distance(offset) as i16 - 2 * pairs;
         let bend = Cell::new(length * line.step().0, length * line.step().1);
         let place = |cell: Cell, walk: usize| {
-            (i32::from(cell.row) * width as i32 + i32::from(cell.col)) * WALKS as i32 + walk as i32
+            (i32::from(cell.row) * pitch as i32 + i32::from(cell.col)) * WALKS as i32 + walk as i32
         };
         let places = [place(bend, line as usize), place(bend, zigzag), place(offset, zigzag)];
-        Self { places, line: line as u8, ways }
+        Self { places, line, ways }
     }
 }
 
 impl Leg {
-    pub fn to(offset: Cell, width: usize) -> Self {
+    pub fn to(offset: Cell, pitch: usize) -> Self {
         let (mut squares, mut padding, mut cell) = ([0; LEG], LEG as u16, Cell::default());
         for square in squares.iter_mut().take(cell.distance(offset) as usize) {
             cell = cell.step(heading(cell, offset));
-            (*square, padding) = (cell.row * width as i16 + cell.col, padding - 1);
+            (*square, padding) = (cell.row * pitch as i16 + cell.col, padding - 1);
         }
-        let left = |to: i16, from: i16| (to - from + width as i16 - 1) as usize;
-        let rest = left(offset.row, cell.row) * (2 * width - 1) + left(offset.col, cell.col);
+        let left = |to: i16, from: i16| (to - from + pitch as i16) as usize;
+        let rest = left(offset.row, cell.row) * 2 * pitch + left(offset.col, cell.col);
         let rest = if cell == offset { 0 } else { rest as u16 };
         Self { squares, padding, rest }
     }
@@ -104,17 +89,21 @@ impl Leg {
 pub(crate) struct Sums {
     /// For each square and walk, the marbles paid on the way there. The counts overflow into each
     /// other, and the walks wrap round the edges: both cancel in a difference.
-    paid: Vec<u64>,
+    paid: Vec<[u64; WALKS]>,
 }
 
 impl Sums {
-    pub fn new(grid: &[i8], width: usize) -> Self {
-        if width > WIDEST {
+    pub fn new(map: &Map) -> Self {
+        if map.width() > WIDEST {
             return Self::default();
         }
-        let tolls: Vec<u64> =
-            grid.iter().map(|&color| usize::try_from(color).map_or(0, PackedSack::one)).collect();
-        let stride = |way: Direction| way.stride(width);
+        let pitch = map.hexagon.pitch;
+        let grid = &map.tolls[pitch + 1..][..map.width() * pitch];
+        let tolls: Vec<u64> = grid
+            .iter()
+            .map(|&toll| if toll < 6 { PackedSack::one(toll.into()) } else { 0 })
+            .collect();
+        let stride = |way: Direction| way.stride(pitch);
         let mut sums = vec![[0; WALKS]; grid.len()];
         for walk in 0..WALKS {
             let [a, b] = ZIGZAGS[walk % 6].map(stride);
@@ -128,7 +117,7 @@ impl Sums {
                 sums[index][walk] = u64::wrapping_add(before, tolls[index] + between.unwrap_or(&0));
             }
         }
-        Self { paid: sums.into_flattened() }
+        Self { paid: sums }
     }
 }
 
@@ -159,30 +148,36 @@ pub(crate) fn heading(from: Cell, to: Cell) -> Direction {
 
 /// What the routes from one cell share, looked up once.
 #[derive(Clone, Copy)]
-pub(crate) struct RoutesFrom<'a> {
+pub(crate) struct RoutesFrom<'a, P> {
     map: &'a Map,
-    from: Cell,
-    start: usize,
-    /// They begin with the shape of the route to `(0, 0)`, and each row has `pitch` of them.
+    from: P,
     shapes: &'a [Shape],
-    first_shape: usize,
-    pitch: usize,
-    paid: &'a [u64],
+    paid: &'a [[u64; WALKS]],
 }
 
-impl RoutesFrom<'_> {
+impl<P: Place> RoutesFrom<'_, P> {
+    /// Asking this before a loop over routes takes the question out of the loop.
     #[inline(always)]
-    pub fn to(&self, to: Cell) -> Route {
-        let offset = usize::from(to.row as u16) * self.pitch + usize::from(to.col as u16);
+    pub fn have_sums(&self) -> bool {
+        self.from.index(P::pitch(self.map)) < self.paid.len()
+    }
+
+    #[inline(always)]
+    pub fn to(&self, to: P) -> Route {
+        let (from, pitch) = (self.from, P::pitch(self.map));
+        let (start, offset) = (from.index(pitch), from.offset_index(to, pitch));
         let Some(&Shape { places: [bend, zigzag, end], line, ways }) = self.shapes.get(offset)
         else {
-            return self.map.walk(self.from, to);
+            return self.map.walk(from.cell(), to.cell());
         };
-        let sum = |place: i32| self.paid[(self.start * WALKS).wrapping_add_signed(place as isize)];
-        let cost = if self.paid.is_empty() {
-            self.map.add_up(self.start, self.first_shape + offset)
-        } else {
-            sum(bend).wrapping_sub(sum(line.into())) + sum(end).wrapping_sub(sum(zigzag))
+        let sum = |place: i32| {
+            self.paid.as_flattened()[(start * WALKS).wrapping_add_signed(place as isize)]
+        };
+        let cost = match self.paid.get(start) {
+            Some(before) => {
+                sum(bend).wrapping_sub(before[line as usize]) + sum(end).wrapping_sub(sum(zigzag))
+            }
+            None => self.map.add_up(start + pitch + 1, offset),
         };
         Route { cost: PackedSack(cost), first: line, ways }
     }
@@ -190,50 +185,37 @@ impl RoutesFrom<'_> {
 
 impl Map {
     #[inline(always)]
-    pub(crate) fn route(&self, from: Cell, to: Cell) -> Route {
+    pub(crate) fn route<P: Place>(&self, from: P, to: P) -> Route {
         self.routes_from(from).to(to)
     }
 
     #[inline(always)]
-    pub(crate) fn routes_from(&self, from: Cell) -> RoutesFrom<'_> {
-        let (reach, pitch) = (self.width() - 1, 2 * self.width() - 1);
-        let first_shape = (reach - from.row as usize) * pitch + reach - from.col as usize;
-        let shapes = self.hexagon.shapes.get(first_shape..).unwrap_or_default();
-        RoutesFrom {
-            map: self,
-            from,
-            start: self.index(from),
-            shapes,
-            first_shape,
-            pitch,
-            paid: &self.sums.paid,
-        }
+    pub(crate) fn routes_from<P: Place>(&self, from: P) -> RoutesFrom<'_, P> {
+        // With a length that the compiler knows, no offset between squares needs a check.
+        let shapes = P::OFFSETS.map_or(self.hexagon.shapes, |len| &self.hexagon.shapes[..len]);
+        RoutesFrom { map: self, from, shapes, paid: &self.sums.paid }
     }
 
-    /// The first step of the straight route, if these marbles pay for it all.
-    #[inline(always)]
-    pub(crate) fn set_out(&self, from: Cell, to: Cell, marbles: PackedSack) -> Option<Direction> {
-        let route = self.route(from, to);
-        marbles.covers(route.cost).then(|| route.first())
-    }
-
+    /// `start` is an index into `tolls`.
     #[inline(always)]
     fn add_up(&self, mut start: usize, offset: usize) -> u64 {
         let (mut cost, mut leg) = (0, &self.hexagon.legs[offset]);
         loop {
             let toll = |step: i16| {
-                PackedSack::one(self.grid[start.wrapping_add_signed(step.into())] as usize & 7)
+                PackedSack::one(self.tolls[start.wrapping_add_signed(step.into())].into())
             };
-            cost +=
-                leg.squares.into_iter().map(toll).sum::<u64>() - u64::from(leg.padding) * toll(0);
+            let [a, b, c, d, e, f] = leg.squares;
+            cost += toll(a) + toll(b) + toll(c) + toll(d) + toll(e) + toll(f)
+                - u64::from(leg.padding) * toll(0);
             if leg.rest == 0 {
                 return cost;
             }
-            start = start.wrapping_add_signed(leg.squares[LEG - 1].into());
+            start = start.wrapping_add_signed(f.into());
             leg = &self.hexagon.legs[usize::from(leg.rest)];
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn walk(&self, from: Cell, to: Cell) -> Route {
         let (mut counts, mut cell) = ([0u8; 8], from);
@@ -242,17 +224,18 @@ impl Map {
             counts[self.toll(cell)] = counts[self.toll(cell)].saturating_add(1);
         }
         let cost = PackedSack(u64::from_le_bytes(counts));
-        Route { cost, first: heading(from, to) as u8, ways: from.approaches(to) }
+        Route { cost, first: heading(from, to), ways: from.approaches(to) }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::games::cell::Square;
 
     #[test]
-    fn the_sums_and_the_shapes_agree_with_walking_a_shortest_path() {
-        for (side, stride) in [(2, 1), (8, 1), (64, 97), (65, 997)] {
+    fn the_sums_and_the_legs_agree_with_walking_a_shortest_path() {
+        for (side, stride) in [(2, 1), (8, 1), (10, 3), (16, 5), (17, 7), (64, 97), (65, 997)] {
             let map = Map::generate(crate::games::cell::Kind::ALL[0], side, 0).unwrap();
             let mut without_sums = Map::new(map.grid.clone()).unwrap();
             without_sums.survey();
@@ -262,6 +245,7 @@ mod tests {
                     let route = map.route(from, to);
                     assert_eq!(route, map.walk(from, to), "{from} to {to}");
                     assert_eq!(route, without_sums.route(from, to), "{from} to {to}");
+                    assert!(side > 16 || route == map.route(Square::of(from), Square::of(to)));
                     assert_eq!(route.cost.to_sack().total(), i64::from(from.distance(to)));
                 }
             }

@@ -1,4 +1,8 @@
-use crate::games::cell::Map;
+use super::surroundings::NO_COLOR;
+use crate::games::cell::{Direction, Map};
+
+/// The squares that are surveyed at once. Their borders add up to less than 256.
+const RUN: usize = 32;
 
 /// How the colours of a map are spread.
 #[derive(Debug, Default)]
@@ -12,11 +16,29 @@ pub(crate) struct Terrain {
 impl Terrain {
     #[inline(always)]
     pub fn survey(map: &Map) -> Self {
-        let (mut cells, mut borders) = ([0; 6], [0; 6]);
-        for &cell in map.cells() {
-            let color = map.toll(cell);
-            cells[color] += 1;
-            borders[color] += 6 - map.neighbours_alike(cell);
+        let (pitch, tolls) = (map.hexagon.pitch, map.tolls());
+        let (mut cells, mut borders) = ([0u32; 6], [0u32; 6]);
+        // Many squares at a time, so that it runs on vectors. Squares off the board match no colour.
+        for start in (pitch + 1..tolls.len() - pitch - 1).step_by(RUN) {
+            let run = |shift: isize| {
+                let (mut run, from) = ([NO_COLOR; RUN], start.wrapping_add_signed(shift));
+                match tolls[from..].first_chunk() {
+                    Some(whole) => run = *whole,
+                    None => run[..tolls.len() - from].copy_from_slice(&tolls[from..]),
+                }
+                run
+            };
+            let (own, mut unlike) = (run(0), [0u8; RUN]);
+            for way in Direction::ALL {
+                let beside = run(way.stride(pitch));
+                (0..RUN).for_each(|lane| unlike[lane] += u8::from(beside[lane] != own[lane]));
+            }
+            for color in 0..6 {
+                let is_color = |lane: usize| u8::from(own[lane] == color as u8);
+                cells[color] += u32::from((0..RUN).map(is_color).sum::<u8>());
+                borders[color] +=
+                    u32::from((0..RUN).map(|lane| is_color(lane) * unlike[lane]).sum::<u8>());
+            }
         }
         Self {
             share: cells.map(|count| count as f32 / map.cells().len() as f32),

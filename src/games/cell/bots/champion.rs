@@ -4,11 +4,12 @@ use std::sync::Arc;
 use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
-use super::entities_network::VALUE;
 use super::learned::Learned;
 use super::planner::Planner;
 use super::{Strategy, endgame};
-use crate::games::cell::{Direction, Game, MOST_PLAYERS, Map, Rates, Trade, View, read_reserves};
+use crate::games::cell::{
+    Direction, Game, MOST_PLAYERS, Map, Phase, Rates, Trade, View, read_reserves,
+};
 use crate::policy::Policy;
 use crate::{Chance, Options, Result, Rules};
 
@@ -119,8 +120,10 @@ impl Contender {
                 moves.then(|| self.planner.clone().choose_move(game.view(seat), chance))
             };
             let mut turn: ArrayVec<_, MOST_PLAYERS> = (0..view.players()).map(guess).collect();
-            for (way, merit) in &mut *moves {
-                view.imagine_in(game, seed);
+            for (tried, (way, merit)) in moves.iter_mut().enumerate() {
+                if tried > 0 {
+                    view.imagine_in(game, seed);
+                }
                 turn[view.player()] = Some(*way);
                 *merit += TRUST * self.value_after(game, &turn, view.player()).unwrap_or(STUCK);
             }
@@ -135,10 +138,10 @@ impl Contender {
         player: usize,
     ) -> Option<f32> {
         game.make_moves(|view| Ok(turn[view.player()])).ok()?;
-        if !game.offers().is_empty() {
+        if game.phase() == Phase::Trade {
             game.make_trades(|_, _| Ok(Trade::default())).ok()?;
         }
         let can_move = !game.legal_moves(player).is_empty();
-        can_move.then(|| self.network().think(game.view(player), |outputs, _| outputs[VALUE]))
+        can_move.then(|| self.network().value(game.view(player)))?
     }
 }

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::hint::select_unpredictable;
 
-use crate::games::cell::PackedSack;
-use crate::games::cell::{Cell, Direction, Map, Sack, View};
+use crate::core::processor::accelerated;
+use crate::games::cell::{Cell, Direction, Map, PackedSack, Sack, View};
 
 /// Bounds the cost of one decision on a huge map.
 const MOST_CELLS: usize = 2048;
@@ -28,7 +28,7 @@ const NO_PATH: Path = Path { cost: u32::MAX, first: 0, left: PackedSack(0) };
 #[derive(Default)]
 struct Scratch {
     queue: Vec<Cell>,
-    /// By square. Between searches, there is none.
+    /// Laid out as the map's tolls are. Between searches, there is none.
     paths: Vec<Path>,
 }
 
@@ -39,7 +39,7 @@ thread_local! {
 /// The first step of a walk that always takes the plentiful one of the ways towards `target`, if
 /// that walk gets there. Far cheaper than a search, and usually enough.
 pub fn by_plenty(view: View, target: Cell) -> Option<Direction> {
-    let (map, mut cell, mut sack) = (view.map(), view.cell(), *view.sack());
+    let (map, mut cell, mut sack) = (view.map(), view.cell(), view.sack());
     let mut first = None;
     while cell != target {
         let [a, b] = cell.approaches(target).ends().map(|way| (way, map.toll(cell.step(way))));
@@ -60,10 +60,10 @@ pub fn by_plenty(view: View, target: Cell) -> Option<Direction> {
 pub fn search(view: View, distance: impl Fn(Cell) -> u32) -> Option<(Direction, u32)> {
     let (map, sack) = (view.map(), view.sack());
     let marbles = sack.total().min(MOST_CELLS as i64) as u32;
-    let is_hopeful = |&&cell: &&Cell| {
+    let is_hopeful = |&cell: &Cell| {
         sack.0[map.toll(cell)] > 0 && view.cell().distance(cell) <= marbles && distance(cell) == 0
     };
-    view.leprechauns().iter().find(is_hopeful)?;
+    view.leprechauns().find(is_hopeful)?;
     // Most ways round are short, and a search for those alone looks at few cells.
     let short = marbles.min(distance(view.cell()) + SLACK);
     within(view, &distance, short)
@@ -75,57 +75,75 @@ fn within(
     distance: &impl Fn(Cell) -> u32,
     most_steps: u32,
 ) -> Option<(Direction, u32)> {
-    let map = view.map();
     SCRATCH.with_borrow_mut(|Scratch { queue, paths }| {
-        paths.resize(paths.len().max(map.grid().len()), NO_PATH);
+        paths.resize(paths.len().max(view.map().tolls().len()), NO_PATH);
         queue.resize(MOST_CELLS + 6, Cell::default());
-        queue[0] = view.cell();
-        paths[map.index(view.cell())] = Path { cost: 0, first: 0, left: view.packed_sack() };
-        let (mut level, mut found, mut steps) = (0..1, 1, 0);
-        let goal = loop {
-            let is_goal = |&&cell: &&Cell| {
-                steps <= most_steps && view.has_leprechaun(cell) && distance(cell) == 0
-            };
-            let goal = queue[level.clone()].iter().find(is_goal);
-            if goal.is_some() || level.is_empty() {
-                break goal.map(|&cell| paths[map.index(cell)]);
-            }
-            for next in level.clone() {
-                if found < MOST_CELLS && steps + distance(queue[next]) <= most_steps {
-                    found = extend(map, queue[next], paths, queue, found);
-                }
-            }
-            (level, steps) = (level.end..found, steps + 1);
-        };
-        queue[..found].iter().for_each(|&cell| paths[map.index(cell)] = NO_PATH);
-        goal.map(|path| (Direction::ALL[path.first as usize], path.cost / STEP))
+        accelerated(
+            #[inline(always)]
+            || {
+                let (map, paths, queue) = (view.map(), &mut paths[..], &mut queue[..]);
+                queue[0] = view.cell();
+                paths[map.toll_index(view.cell())] =
+                    Path { cost: 0, first: 0, left: view.packed_sack() };
+                let (mut next, mut level_end, mut found, mut steps) = (0, 1, 1, 0);
+                let goal = loop {
+                    if next == level_end {
+                        (level_end, steps) = (found, steps + 1);
+                    }
+                    if next == found || steps > most_steps {
+                        break None;
+                    }
+                    // No path to a cell gets better once its level has begun.
+                    let (cell, steps_left) = (queue[next], distance(queue[next]));
+                    if steps_left == 0 && view.has_leprechaun(cell) {
+                        break Some(paths[map.toll_index(cell)]);
+                    }
+                    if found < MOST_CELLS && steps + steps_left <= most_steps {
+                        found = extend(map, cell, paths, queue, found);
+                    }
+                    next += 1;
+                };
+                queue[..found]
+                    .iter()
+                    .for_each(|&cell| paths[map.toll_index(cell)].cost = NO_PATH.cost);
+                goal.map(|path| (Direction::ALL[path.first as usize], path.cost / STEP))
+            },
+        )
     })
 }
 
 /// Offers the path to `cell` to its neighbours, queues the new ones, and returns the queue's length.
-/// It has no branches, since colours make them unpredictable: a blocked step leads back to `cell`.
-#[inline]
-fn extend(
-    map: &Map,
-    cell: Cell,
-    paths: &mut [Path],
-    queue: &mut [Cell],
-    mut found: usize,
-) -> usize {
-    let path = paths[map.index(cell)];
-    for (direction, toll) in Direction::ALL.into_iter().zip(map.tolls_around(cell)) {
-        let (owned, next) = (path.left.get(toll), cell.step(direction));
-        let best = &mut paths[map.index(select_unpredictable(owned > 0, next, cell))];
-        let cost = path.cost + STEP + (256 >> owned.min(8));
+/// It has no branches, since colours make them unpredictable: a blocked step costs as much as no path.
+#[inline(always)]
+fn extend(map: &Map, cell: Cell, paths: &mut [Path], queue: &mut [Cell], found: usize) -> usize {
+    /// By the marbles that are left of the colour to pay.
+    static COSTS: [u32; 256] = {
+        let (mut costs, mut owned) = ([STEP + 1; 256], 1);
+        while owned < 8 {
+            costs[owned] = STEP + (256 >> owned);
+            owned += 1;
+        }
+        costs[0] = NO_PATH.cost;
+        costs
+    };
+    let (square, reach) = (map.toll_index(cell), map.toll_stride(Direction::SouthEast) as usize);
+    let around = square - reach..=square + reach;
+    let (tolls, paths) = (&map.tolls()[around.clone()], &mut paths[around]);
+    let (path, queue, mut added) = (paths[reach], &mut queue[found..][..6], 0);
+    for direction in Direction::ALL {
+        let next = reach.wrapping_add_signed(map.toll_stride(direction));
+        let (toll, best) = (usize::from(tolls[next] % 8), &mut paths[next]);
+        let cost = path.cost.saturating_add(COSTS[usize::from(path.left.get(toll))]);
         let first = select_unpredictable(path.cost == 0, direction as u32, path.first);
         let left = path.left.0.wrapping_sub(PackedSack::one(toll));
-        queue[found] = next;
-        found += usize::from(best.cost == NO_PATH.cost);
-        best.first = select_unpredictable(cost < best.cost, first, best.first);
-        best.left.0 = select_unpredictable(cost < best.cost, left, best.left.0);
+        let is_better = cost < best.cost;
+        queue[added] = cell.step(direction);
+        added += usize::from(is_better & (best.cost == NO_PATH.cost));
+        best.first = select_unpredictable(is_better, first, best.first);
+        best.left.0 = select_unpredictable(is_better, left, best.left.0);
         best.cost = cost.min(best.cost);
     }
-    found
+    found + added
 }
 
 /// With nothing in reach: stay able to move, then near `target`, then spend what is plentiful.
@@ -134,7 +152,7 @@ pub fn best_effort(view: View, target: Cell) -> Direction {
     let map = view.map();
     let merit = |&direction: &Direction| {
         let cell = view.cell().step(direction);
-        let mut sack: Sack = *view.sack();
+        let mut sack: Sack = view.sack();
         sack.0[map.toll(cell)] -= 1;
         (
             !map.legal_moves(cell, &sack).is_empty(),

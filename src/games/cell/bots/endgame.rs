@@ -23,7 +23,7 @@ pub fn needs_more_than<const N: usize>(view: View, marbles: i64) -> [f32; N] {
 /// The most marbles are not always the best. When the next trade will probably win, a spread
 /// over several cheap colours makes that surer.
 pub fn trade(view: View, rates: &Rates, keep: &Sack) -> Trade {
-    let (sack, goal, rate) = (view.sack(), view.settings().goal(), rates.get());
+    let (sack, goal, rate) = (&view.sack(), view.settings().goal(), rates.get());
     let greedy = best_trade(sack, rates, keep, goal);
     let most = greedy.apply(sack);
     // The mean of the value that the next trade has to spare, over its deviation.

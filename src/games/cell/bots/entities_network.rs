@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use super::race::LANES;
 use crate::core::error::{Result, ensure};
-use crate::core::processor::accelerated;
 use crate::games::cell::{Entities, TradeMode};
-use crate::policy::{Layer, Policy, relu};
+use crate::policy::{Active, Layer, Policy, relu};
 
 /// Holds any layer's inputs or outputs.
 const ROOM: usize = 256;
@@ -19,8 +18,6 @@ const ROUTE: usize = 3;
 const STEP: usize = 6;
 const COLOR: usize = 9;
 pub const MOST_LOGITS: usize = 128;
-/// The place after all logits that holds the critic's value.
-pub const VALUE: usize = MOST_LOGITS - 1;
 
 type Values = [f32; ROOM];
 
@@ -46,23 +43,43 @@ struct Trades {
     level: Arc<Layer>,
 }
 
-#[inline(always)]
-fn apply(layer: &Layer, inputs: &[f32]) -> Values {
-    let mut outputs = [0.0; ROOM];
-    layer.apply(inputs, &mut outputs);
-    outputs
+/// The memory of a pass: for the layer at hand, and for the outputs of two.
+struct Workspace {
+    active: Active<ROOM>,
+    outer: Values,
+    inner: Values,
 }
 
-/// The two hidden layers that each member of a set goes through. `shared` is the same for all members.
-#[inline(always)]
-fn member(first: &Layer, inner: &Layer, inputs: &[f32], shared: &Values) -> Values {
-    let mut values = apply(first, inputs);
-    let hidden = &mut values[..first.outputs];
-    hidden.iter_mut().zip(shared).for_each(|(value, shared)| *value += shared);
-    relu(hidden);
-    let mut values = apply(inner, hidden);
-    relu(&mut values[..inner.outputs]);
-    values
+impl Workspace {
+    fn new() -> Self {
+        Self { active: Active::NONE, outer: [0.0; ROOM], inner: [0.0; ROOM] }
+    }
+
+    /// The two hidden layers that each member of a set goes through. `shared` is the same for all members.
+    #[inline(always)]
+    fn member(&mut self, first: &Layer, second: &Layer, inputs: &[f32], shared: &Values) {
+        first.apply(inputs, &mut self.active, &mut self.outer);
+        let hidden = &mut self.outer[..first.outputs];
+        hidden.iter_mut().zip(shared).for_each(|(value, shared)| *value += shared);
+        relu(hidden);
+        second.apply(hidden, &mut self.active, &mut self.inner);
+        relu(&mut self.inner[..second.outputs]);
+    }
+
+    /// The outputs of a layer for what `member` has left.
+    #[inline(always)]
+    fn head(&mut self, layer: &Layer) -> &Values {
+        layer.apply(&self.inner, &mut self.active, &mut self.outer);
+        &self.outer
+    }
+}
+
+/// What the layers that all heads share make of a view.
+struct Trunk {
+    count: usize,
+    scores: [[f32; 1 + ROUTE]; LANES],
+    attention: [f32; LANES],
+    context: Values,
 }
 
 fn dot(weights: impl Iterator<Item = f32>, values: &[f32]) -> f32 {
@@ -106,74 +123,86 @@ impl EntitiesNetwork {
     }
 
     pub fn logits(&self, seen: &Entities) -> [f32; MOST_LOGITS] {
-        accelerated(
-            #[inline(always)]
-            || self.forward(seen),
-        )
+        let (mut work, mut logits) = (Workspace::new(), [0.0; MOST_LOGITS]);
+        let Trunk { count, scores, attention, context } = self.trunk(seen, &mut work);
+        self.gates.apply(&context, &mut work.active, &mut work.outer);
+        let gates = &work.outer;
+        for (way, logit) in logits[..6].iter_mut().enumerate() {
+            let mut options = [gates[0]; 1 + LANES];
+            for (option, (scores, routes)) in
+                options[..count].iter_mut().zip(scores.iter().zip(&seen.routes))
+            {
+                *option =
+                    scores[0] + dot((1..1 + ROUTE).map(|k| scores[k] + gates[k]), &routes[way]);
+            }
+            *logit = log_sum_exp(options[..=count].iter().copied())
+                + dot(gates[1 + ROUTE..][..STEP].iter().copied(), &seen.directions[way]);
+        }
+        if let Some(trades) = self.trades.as_ref().filter(|_| seen.own[0] > 0.0) {
+            trades.write(seen, &context, &attention, &mut work, &mut logits[6..]);
+        }
+        logits
     }
 
-    #[inline(always)]
-    fn forward(&self, seen: &Entities) -> [f32; MOST_LOGITS] {
+    /// The critic's estimate. It reads no direction and no route.
+    pub fn value(&self, seen: &Entities) -> f32 {
+        let mut work = Workspace::new();
+        let Trunk { context, .. } = self.trunk(seen, &mut work);
+        self.critic.apply(&context, &mut work.active, &mut work.outer);
+        work.outer[0]
+    }
+
+    fn trunk(&self, seen: &Entities, work: &mut Workspace) -> Trunk {
         let (width, own) = (self.width, own_features(seen));
         let count = seen.leprechaun_mask.iter().filter(|&&is_there| is_there != 0).count();
-        let (shared, mut hidden, mut scores) =
-            (apply(&self.own, &own), [[0.0; WIDEST]; LANES], [[0.0; 1 + ROUTE]; LANES]);
+        let (mut hidden, mut scores, mut context) =
+            ([[0.0; WIDEST]; LANES], [[0.0; 1 + ROUTE]; LANES], [0.0; ROOM]);
+        self.own.apply(&own, &mut work.active, &mut context);
         for lane in 0..count {
-            let values = member(&self.target, &self.inner, &seen.leprechauns[lane], &shared);
-            hidden[lane][..width].copy_from_slice(&values[..width]);
-            scores[lane].copy_from_slice(&apply(&self.scores, &values)[..1 + ROUTE]);
+            work.member(&self.target, &self.inner, &seen.leprechauns[lane], &context);
+            hidden[lane][..width].copy_from_slice(&work.inner[..width]);
+            scores[lane].copy_from_slice(&work.head(&self.scores)[..1 + ROUTE]);
         }
         let total = log_sum_exp(scores[..count].iter().map(|scores| scores[0]));
         let attention: [f32; LANES] =
             from_fn(|lane| if lane < count { libm::expf(scores[lane][0] - total) } else { 0.0 });
 
-        let mut pooled = [0.0; ROOM];
-        for lane in 0..count {
-            for (unit, value) in hidden[lane][..width].iter().enumerate() {
-                pooled[unit] += value / count as f32;
-                pooled[width + unit] += value * attention[lane];
+        let (means, rest) = work.inner.split_at_mut(width);
+        let (attended, rest) = rest.split_at_mut(width);
+        means.fill(0.0);
+        attended.fill(0.0);
+        for (values, weight) in hidden[..count].iter().zip(attention) {
+            for ((mean, attended), value) in means.iter_mut().zip(&mut *attended).zip(values) {
+                *mean += value / count as f32;
+                *attended += value * weight;
             }
         }
-        pooled[2 * width..][..OWN].copy_from_slice(&own);
-        let mut context = apply(&self.summary, &pooled);
+        rest[..OWN].copy_from_slice(&own);
+        self.summary.apply(&work.inner, &mut work.active, &mut context);
         relu(&mut context[..2 * width]);
-        let gates = apply(&self.gates, &context);
-
-        let mut logits = [0.0; MOST_LOGITS];
-        logits[VALUE] = apply(&self.critic, &context)[0];
-        for (way, logit) in logits[..6].iter_mut().enumerate() {
-            let towards = |lane: usize| {
-                scores[lane][0]
-                    + dot((1..=ROUTE).map(|k| scores[lane][k] + gates[k]), &seen.routes[lane][way])
-            };
-            *logit = log_sum_exp((0..count).map(towards).chain([gates[0]]))
-                + dot(gates[1 + ROUTE..][..STEP].iter().copied(), &seen.directions[way]);
-        }
-        if let Some(trades) = self.trades.as_ref().filter(|_| seen.own[0] > 0.0) {
-            trades.write(seen, &context, &attention, &mut logits[6..]);
-        }
-        logits
+        Trunk { count, scores, attention, context }
     }
 }
 
 impl Trades {
-    #[inline(always)]
     fn write(
         &self,
         seen: &Entities,
         context: &Values,
         attention: &[f32; LANES],
+        work: &mut Workspace,
         logits: &mut [f32],
     ) {
-        let shared = apply(&self.color_context, context);
+        let mut shared = [0.0; ROOM];
+        self.color_context.apply(context, &mut work.active, &mut shared);
         for (color, logits) in logits.chunks_exact_mut(self.levels).take(6).enumerate() {
-            let costs = seen.costs.map(|costs| costs[color][0]);
+            let costs: [f32; LANES] = from_fn(|lane| seen.costs[lane][color][0]);
             let mut inputs = [0.0; COLOR];
             inputs[..COLOR - 2].copy_from_slice(&seen.colors[color]);
             inputs[COLOR - 2..]
                 .copy_from_slice(&[dot(attention.iter().copied(), &costs), costs[0].max(costs[1])]);
-            let [centre, sharpness, ..] =
-                apply(&self.level, &member(&self.color, &self.color_inner, &inputs, &shared));
+            work.member(&self.color, &self.color_inner, &inputs, &shared);
+            let &[centre, sharpness, ..] = work.head(&self.level);
             let steepness = -2.0 * libm::expf(sharpness.clamp(-4.0, 4.0));
             for (level, logit) in logits.iter_mut().enumerate() {
                 let offset = level as f32 / (self.levels as f32 / 4.0) - 1.5 - centre;

@@ -72,7 +72,7 @@ impl<'a> Futures<'a> {
                 / (start.count.max(2) - 1) as f32
                 / (1.0 + 0.3 * (theirs - trades[0]) * (theirs - trades[0]))
         });
-        let more: [f32; TRADES_ALONE] = endgame::needs_more_than(view, view.sack().total());
+        let more: [f32; TRADES_ALONE] = endgame::needs_more_than(view, view.marbles());
         let needs = from_fn(|trades| if trades == 0 { 1.0 } else { more[trades - 1] });
         let usual_walk = usual_walk(view);
         let onward = |lane: usize| {

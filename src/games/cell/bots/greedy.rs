@@ -1,8 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Strategy, detour};
-use crate::games::cell::NOWHERE;
-use crate::games::cell::{Cell, Direction, View};
+use crate::games::cell::{Access, Cell, Direction, NOWHERE, View};
 use crate::{Chance, Options, Result};
 
 /// Walks to the nearest leprechaun that it can afford to reach.
@@ -21,41 +20,37 @@ impl Strategy for Greedy {
         self.conceded = None;
     }
 
-    #[inline(always)]
     fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
-        let here = view.cell();
         if view.is_crowded() {
             // A twin on this cell would pick the same leprechaun for ever, so a coin parts them.
-            self.conceded = nearest(view, None).filter(|_| chance.happens(0.5));
-        } else if self.conceded.is_some_and(|cell| !view.leprechauns().contains(&cell)) {
+            let nearest = view.nearest_leprechaun(NOWHERE).map(|(cell, _)| cell);
+            self.conceded = nearest.filter(|_| chance.happens(0.5));
+        } else if self.conceded.is_some_and(|cell| !view.has_leprechaun(cell)) {
             self.conceded = None;
         }
-        let Some(target) = nearest(view, self.conceded) else {
+        let conceded = self.conceded.unwrap_or(NOWHERE);
+        let Some((target, route)) = view.nearest_leprechaun(conceded) else {
             self.conceded = None;
             return view.legal_moves().pick(chance);
         };
-        view.map()
-            .set_out(here, target, view.packed_sack())
-            .unwrap_or_else(|| self.go_round(view, target))
-    }
-}
-
-impl Greedy {
-    #[inline(never)]
-    fn go_round(&self, view: View, target: Cell) -> Direction {
+        if view.packed_sack().covers(route.cost) {
+            return route.first;
+        }
+        let search = || detour::search(view, |cell| view.steps_to_leprechaun(cell, conceded));
         detour::by_plenty(view, target)
-            .or_else(|| {
-                detour::search(view, |cell| {
-                    view.steps_to_leprechaun(cell, self.conceded.unwrap_or(NOWHERE))
-                })
-                .map(|(first, _)| first)
-            })
+            .or_else(|| search().map(|(first, _)| first))
             .unwrap_or_else(|| detour::best_effort(view, target))
     }
 }
 
-#[inline(always)]
-fn nearest(view: View, except: Option<Cell>) -> Option<Cell> {
-    let [place] = view.nearest_leprechauns(except.unwrap_or(NOWHERE));
-    view.leprechauns().get(place).copied()
+impl Greedy {
+    /// What `choose_move` gives where nothing is in the way, as is usual. It is small enough to inline.
+    #[inline(always)]
+    pub fn obvious_move(&self, view: View<impl Access>) -> Option<Direction> {
+        if self.conceded.is_some() || view.is_crowded() {
+            return None;
+        }
+        let (_, route) = view.nearest_leprechaun(NOWHERE)?;
+        view.packed_sack().covers(route.cost).then_some(route.first)
+    }
 }

@@ -6,11 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::entities_network::{EntitiesNetwork, MOST_LOGITS};
 use super::{Bot, Strategy, auto_trade};
 use crate::core::error::{Error, ensure};
-use crate::core::processor::accelerated;
 use crate::core::sharing::Shared;
 use crate::games::cell::{
-    Direction, Entities, ObsMode, Rates, Trade, TradeMode, View, features, read_move,
-    write_features,
+    Direction, Entities, ObsMode, Rates, Trade, TradeMode, View, features, read_move, write_vectors,
 };
 use crate::policy::{Policy, Together, choose_parts, probabilities};
 use crate::{BuiltIn, Chance, Options, Result};
@@ -86,13 +84,13 @@ impl Learned {
         )
     }
 
-    #[inline(never)]
     fn observe(&self, view: View, mask: &mut [i8], features: &mut [f32]) {
-        self.trade.write_mask(view, mask);
-        accelerated(
-            #[inline(always)]
-            || write_features(view, features),
-        );
+        write_vectors(self.trade, &[Some(view)], mask, features);
+    }
+
+    /// The critic's estimate, if it is an entities network.
+    pub(super) fn value(&self, view: View) -> Option<f32> {
+        Some(self.entities.as_ref()?.value(&Entities::describe(view, false)))
     }
 
     pub(super) fn decides_ahead(&self) -> bool {
@@ -113,7 +111,10 @@ pub(super) fn decide_ahead<'a>(
     seats: impl Iterator<Item = (&'a mut Learned, &'a mut Chance, View<'a>)>,
 ) {
     let mut waiting: ArrayVec<_, MOST_WAITING> = seats.take(MOST_WAITING).collect();
-    let mut room = Together::default();
+    if waiting.is_empty() {
+        return;
+    }
+    let mut workspace = Together::default();
     waiting.sort_unstable_by_key(|(learned, ..)| Arc::as_ptr(&learned.policy.0));
     for alike in waiting.chunk_by_mut(|a, b| Arc::ptr_eq(&a.0.policy.0, &b.0.policy.0)) {
         for group in alike.chunks_mut(Together::ROWS) {
@@ -121,7 +122,7 @@ pub(super) fn decide_ahead<'a>(
                 group[row].0.observe(group[row].2, mask, features)
             };
             let (logits, masks) =
-                group[0].0.policy.0.think_together(&mut room, group.len(), observe);
+                group[0].0.policy.0.think_together(&mut workspace, group.len(), observe);
             for ((learned, chance, _), (logits, mask)) in
                 group.iter_mut().zip(logits.iter().zip(masks))
             {
@@ -161,7 +162,7 @@ impl Strategy for Learned {
 
     fn choose_trade(&mut self, view: View, rates: &Rates, chance: &mut Chance) -> Trade {
         match &self.trader {
-            Some(trader) => Bot::clone(trader).choose_trade_apart(view, rates),
+            Some(trader) => Bot::clone(trader).choose_trade(view, rates),
             None if self.trade == TradeMode::Auto => auto_trade(view, rates),
             None => {
                 self.trade.read_trade(&self.act(view, self.sample.then_some(chance)), view, rates)

@@ -20,7 +20,7 @@ mod temper;
 pub(crate) use learned::entities_logits;
 pub use reserves::auto_trade;
 
-use super::{Direction, Rates, Trade, View};
+use super::{Access, Direction, Rates, Trade, View};
 use crate::{Chance, Options, Result};
 
 crate::core::strategy::strategies! {
@@ -63,17 +63,15 @@ trait Strategy: Sized {
 impl Bot {
     /// Whether it is a policy that draws its actions.
     pub fn is_sampling(&self) -> bool {
-        matches!(&self.mind, Mind::Learned(learned) if learned.sample)
-    }
-
-    pub(crate) fn decides_ahead(&self) -> bool {
-        matches!(&self.mind, Mind::Learned(learned) if learned.decides_ahead())
+        matches!(&self.strategy, AnyStrategy::Learned(learned) if learned.sample)
     }
 
     /// Those that can, choose the moves that they are about to be asked for.
     pub(crate) fn decide_ahead<'a>(bots: impl Iterator<Item = (&'a mut Self, View<'a>)>) {
-        learned::decide_ahead(bots.filter_map(|(bot, view)| match &mut bot.mind {
-            Mind::Learned(learned) if learned.decides_ahead() && !view.legal_moves().is_empty() => {
+        learned::decide_ahead(bots.filter_map(|(bot, view)| match &mut bot.strategy {
+            AnyStrategy::Learned(learned)
+                if learned.decides_ahead() && !view.legal_moves().is_empty() =>
+            {
                 Some((learned, &mut bot.chance, view))
             }
             _ => None,
@@ -82,25 +80,36 @@ impl Bot {
 
     /// Of each move, if a network decides.
     pub fn probabilities(&mut self, view: View) -> Option<Vec<f32>> {
-        dispatch!(self, mind => mind.probabilities(view))
+        dispatch!(self, strategy => strategy.probabilities(view))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn choose_move(&mut self, view: View) -> Direction {
         if view.legal_moves().is_empty() {
             return Direction::West;
         }
-        dispatch!(self, mind => mind.choose_move(view, &mut self.chance))
+        dispatch!(self, strategy => strategy.choose_move(view, &mut self.chance))
     }
 
+    /// The same for a batch, where most of `greedy`'s moves take less time than a call does.
     #[inline(always)]
-    pub fn choose_trade(&mut self, view: View, rates: &Rates) -> Trade {
-        dispatch!(self, mind => mind.choose_trade(view, rates, &mut self.chance))
+    pub(crate) fn choose_move_inline(&mut self, view: View<impl Access>) -> Direction {
+        if let AnyStrategy::Greedy(greedy) = &self.strategy
+            && let Some(direction) = greedy.obvious_move(view)
+        {
+            return direction;
+        }
+        self.choose_move(view.general())
     }
 
-    /// For all but the busiest caller, which spares the binary many copies.
     #[inline(never)]
-    pub fn choose_trade_apart(&mut self, view: View, rates: &Rates) -> Trade {
-        self.choose_trade(view, rates)
+    pub fn choose_trade(&mut self, view: View, rates: &Rates) -> Trade {
+        dispatch!(self, strategy => strategy.choose_trade(view, rates, &mut self.chance))
+    }
+
+    /// The same, or `None` where it is known to be `auto_trade`, which a batch inlines.
+    #[inline(always)]
+    pub(crate) fn own_trade(&mut self, view: View, rates: &Rates) -> Option<Trade> {
+        (!matches!(self.strategy, AnyStrategy::Greedy(_))).then(|| self.choose_trade(view, rates))
     }
 }

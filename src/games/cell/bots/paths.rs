@@ -1,5 +1,8 @@
 //! The cheapest of the shortest paths, when each colour has its price.
 
+use std::array::from_fn;
+use std::hint::select_unpredictable;
+
 use super::detour;
 use crate::games::cell::PackedSack;
 use crate::games::cell::{Cell, Direction, Map, Sack, View};
@@ -10,6 +13,7 @@ const WIDEST: usize = 16;
 #[derive(Clone, Copy)]
 pub struct Path {
     pub first: Direction,
+    #[cfg_attr(not(test), expect(dead_code, reason = "tests compare it with brute force"))]
     price: f32,
     marbles: PackedSack,
 }
@@ -26,45 +30,47 @@ impl Path {
 
 /// Shortest paths use two directions only, so they fill a parallelogram, swept here row by row.
 pub fn cheapest(map: &Map, from: Cell, to: Cell, prices: &[f32; 6]) -> Path {
-    let [a, b] = from.approaches(to).ends();
-    let length = from.distance(to) as usize;
-    let steps_of = |way: Direction| {
-        std::iter::successors(Some(from), |cell| Some(cell.step(way)))
-            .take_while(|cell| cell.approaches(to).contains(way))
-            .count()
-    };
-    let steps = if a == b { 0 } else { steps_of(a) };
+    let ([a, b], length) = (from.approaches(to).ends(), from.distance(to) as usize);
+    // The two directions span a cell, so this area counts the steps of the first.
+    let (rows, cols) = (to.row - from.row, to.col - from.col);
+    let steps = usize::from((rows * b.step().1 - cols * b.step().0).unsigned_abs());
     let (across, along, width) =
         if 2 * steps <= length { (a, b, steps) } else { (b, a, length - steps) };
     if width >= WIDEST || length > 255 {
         let route = map.route(from, to);
-        return Path { first: route.first(), price: 0.0, marbles: route.cost };
+        return Path { first: route.first, price: 0.0, marbles: route.cost };
     }
-    let mut row = [Path { first: along, price: f32::MAX, marbles: PackedSack(0) }; WIDEST];
-    let mut start = from;
-    for line in 0..=length - width {
-        let mut cell = start;
-        for place in 0..=width {
-            let before = match (line, place) {
-                (0, 0) => None,
-                (0, 1) => Some(Path { first: across, ..row[0] }),
-                (_, 1..) if row[place - 1].price < row[place].price => Some(row[place - 1]),
-                _ => Some(row[place]),
-            };
-            let toll = map.toll(cell);
-            row[place] = match before {
-                Some(path) => Path {
-                    price: path.price + prices[toll],
-                    marbles: PackedSack(path.marbles.0 + PackedSack::one(toll)),
-                    ..path
-                },
-                None => Path { first: along, price: 0.0, marbles: PackedSack(0) },
-            };
-            cell = cell.step(across);
+    let (tolls, prices) =
+        (map.tolls(), from_fn::<_, 8, _>(|color| *prices.get(color).unwrap_or(&0.0)));
+    // Each path is its price, and its marbles below a byte that tells whether its first step goes across.
+    const ACROSS: u64 = PackedSack::one(7);
+    let enter = |(price, marbles): (f32, u64), square: usize| {
+        let toll = usize::from(tolls[square] % 8);
+        (price + prices[toll], marbles + PackedSack::one(toll))
+    };
+    let (mut start, mut row) = (map.toll_index(from), [(0.0, 0); WIDEST]);
+    let (row, [sideways, onwards]) =
+        (&mut row[..=width], [across, along].map(|way| map.toll_stride(way)));
+    let (mut square, mut path) = (start, (0.0, ACROSS));
+    for best in &mut row[1..] {
+        square = square.wrapping_add_signed(sideways);
+        path = enter(path, square);
+        *best = path;
+    }
+    for _ in width..length {
+        start = start.wrapping_add_signed(onwards);
+        (square, path) = (start, enter(row[0], start));
+        row[0] = path;
+        for best in &mut row[1..] {
+            square = square.wrapping_add_signed(sideways);
+            let marbles = select_unpredictable(path.0 < best.0, path.1, best.1);
+            path = enter((if path.0 < best.0 { path.0 } else { best.0 }, marbles), square);
+            *best = path;
         }
-        start = start.step(along);
     }
-    row[width]
+    let (price, marbles) = row[width];
+    let first = select_unpredictable(marbles & ACROSS == 0, along, across);
+    Path { first, price, marbles: PackedSack(marbles & !ACROSS) }
 }
 
 /// A scarce marble is dear: it may be the only way to the next leprechaun.
@@ -74,12 +80,17 @@ pub fn scarcity(sack: &Sack) -> [f32; 6] {
 
 /// The first step and the length of the best way to a leprechaun that the sack can pay for.
 pub fn affordable(view: View, target: Cell) -> Option<(Direction, u32)> {
-    let path = cheapest(view.map(), view.cell(), target, &scarcity(view.sack()));
-    if path.fits(view.sack()) {
+    let path = cheapest(view.map(), view.cell(), target, &scarcity(&view.sack()));
+    if view.packed_sack().covers(path.marbles) {
         Some((path.first, view.cell().distance(target)))
     } else {
-        detour::search(view, |cell| cell.distance(target))
+        detour(view, target)
     }
+}
+
+/// The same, where it is known that the sack cannot pay for the cheapest of the shortest paths.
+pub fn detour(view: View, target: Cell) -> Option<(Direction, u32)> {
+    detour::search(view, |cell| cell.distance(target))
 }
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
 use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
+use wide::{f32x8, i32x8};
 
-use super::race::{FAR, LANES, Lanes, Race, contention, usual_walk};
+use super::race::{FAR, LANES, Lanes, Race, contention, distances, usual_walk};
 use super::temper::Temper;
 use super::{Strategy, auto_trade, detour, endgame, paths};
 use crate::games::cell::{Cell, Direction, Rates, Sack, Trade, View};
@@ -13,7 +14,7 @@ const MOST_CONCEDED: usize = 3;
 /// Cells sampled to judge how much ground a position commands.
 const GROUND_SAMPLES: usize = 24;
 /// Steps beyond which being nearer than a rival to a cell, or further, makes no difference.
-const GROUND_RANGE: f32 = 3.0;
+const GROUND_RANGE: i16 = 3;
 /// Each later leg of a plan counts for less, since a new leprechaun may replace it.
 const SECOND_LEG: f32 = 0.7;
 const THIRD_LEG: f32 = 0.5;
@@ -65,7 +66,7 @@ impl Strategy for Planner {
         if let Some((first, _)) = spite.and_then(|target| paths::affordable(view, target)) {
             return first;
         }
-        let mut costs = self.judge(view, &race, view.sack().total());
+        let mut costs = self.judge(view, &race, view.marbles());
         // Ways are worked out only for the leprechauns that still look best.
         let mut ways = [None; LANES];
         while let Some(lane) = cheapest(&costs) {
@@ -106,8 +107,7 @@ impl Planner {
             self.conceded =
                 from_fn(|lane| (lane < slot.min(race.targets)).then(|| race.target(lane)));
         }
-        self.conceded =
-            self.conceded.map(|cell| cell.filter(|cell| view.leprechauns().contains(cell)));
+        self.conceded = self.conceded.map(|cell| cell.filter(|&cell| view.has_leprechaun(cell)));
     }
 
     /// The turns that going for each leprechaun first would cost. Infinite for one not worth trying.
@@ -154,36 +154,36 @@ impl Planner {
     /// With nothing to race for: stand where the next leprechaun is likeliest to be won, pay with
     /// what is plentiful, and never take a step after which there is no other.
     fn wait(&self, view: View, race: &Race, chance: &mut Chance) -> Direction {
-        let (map, prices) = (view.map(), paths::scarcity(view.sack()));
-        let mut merits = [0.0; 6];
+        let (map, prices) = (view.map(), paths::scarcity(&view.sack()));
+        let (mut merits, here) = (f32x8::ZERO, view.cell());
+        let beside = from_fn::<_, LANES, _>(|way| here.step(Direction::ALL[way % 6]));
+        let (rows, cols) = (beside.map(|cell| cell.row).into(), beside.map(|cell| cell.col).into());
         for _ in 0..if self.ground { GROUND_SAMPLES } else { 0 } {
             let sample = chance.pick(map.cells());
-            let rival =
-                race.rivals().iter().map(|rival| rival.distance(sample)).min().unwrap_or(0) as f32;
-            for (merit, way) in merits.iter_mut().zip(Direction::ALL) {
-                *merit += (rival - view.cell().step(way).distance(sample) as f32)
-                    .clamp(-GROUND_RANGE, GROUND_RANGE)
-                    / GROUND_SAMPLES as f32;
-            }
+            let rival = race.rivals().iter().map(|rival| rival.distance(sample)).min().unwrap_or(0);
+            let lead = (rival as i16 - distances(rows, cols, sample))
+                .min(GROUND_RANGE.into())
+                .max((-GROUND_RANGE).into());
+            merits += i32x8::from_i16x8(lead).round_float() / GROUND_SAMPLES as f32;
         }
+        let merits = merits.to_array();
         let merit = |way: Direction| {
-            let (cell, mut sack) = (view.cell().step(way), *view.sack());
+            let (cell, mut sack) = (view.cell().step(way), view.sack());
             sack.0[map.toll(cell)] -= 1;
-            let exits = map.legal_moves(cell, &sack).iter().count() as f32;
+            let exits = map.legal_moves(cell, &sack).count() as f32;
             merits[way as usize]
                 - prices[map.toll(cell)]
                 - if exits == 0.0 { 1000.0 } else { 0.1 / exits }
         };
-        view.legal_moves()
-            .iter()
-            .max_by(|&a, &b| merit(a).total_cmp(&merit(b)))
-            .unwrap_or_else(|| detour::best_effort(view, view.cell()))
+        let judged = view.legal_moves().iter().map(|way| (way, merit(way)));
+        let best = judged.max_by(|a, b| a.1.total_cmp(&b.1));
+        best.map_or_else(|| detour::best_effort(view, here), |(way, _)| way)
     }
 
     /// The marbles for the ways to the best next leprechauns, and a margin for changes of plan.
     /// `caution` scales the part of the margin that is for lost races.
     pub(super) fn reserves(&self, view: View, rates: &Rates, caution: f32) -> Sack {
-        let (race, map, total) = (Race::new(view), view.map(), view.sack().total());
+        let (race, map, total) = (Race::new(view), view.map(), view.marbles());
         let mut costs = self.judge(view, &race, total + total / 3);
         let lowest = rates.get().iter().copied().fold(2.0, f64::min);
         let prices = rates.get().map(|rate| (rate - lowest) as f32);

@@ -2,8 +2,10 @@
 
 use std::array::from_fn;
 
-use crate::games::cell::keep_least;
-use crate::games::cell::{Cell, View};
+use wide::i16x8;
+
+use crate::core::processor::accelerated;
+use crate::games::cell::{Access, Cell, Phase, View, by_storage};
 
 /// Only this many of the nearest leprechauns and players are considered. Eight 16-bit numbers
 /// fill one vector register.
@@ -23,47 +25,55 @@ pub struct Race {
     pub count: usize,
 }
 
-/// The nearest of `items`, nearest first.
-fn nearest<const N: usize>(
-    here: Cell,
-    items: impl Iterator<Item = (usize, Cell)>,
-) -> impl Iterator<Item = usize> {
-    let mut best = [u32::MAX; N];
+/// The indices of the nearest of `items`, nearest first, and how many there are.
+#[inline(always)]
+fn nearest(here: Cell, items: impl Iterator<Item = (usize, Cell)>) -> ([u32; LANES], usize) {
+    let (mut best, mut count) = ([u32::MAX; LANES], 0);
     for (index, cell) in items {
-        keep_least(&mut best, here.distance(cell) << 20 | index as u32);
+        // The new key takes its place in the sorted row, and pushes the greater ones along.
+        let key = here.distance(cell) << 20 | index as u32;
+        let before = best;
+        best = from_fn(|place| {
+            before[place].min(if place == 0 { key } else { key.max(before[place - 1]) })
+        });
+        count += 1;
     }
-    best.into_iter().take_while(|&key| key != u32::MAX).map(|key| key as usize & 0xf_ffff)
+    (best.map(|key| key & 0xf_ffff), count.min(LANES))
 }
 
 impl Race {
     /// Leprechauns that somebody stands on are about to leave, and are left out.
+    #[inline(never)]
     pub fn new(view: View) -> Self {
-        let here = view.cell();
+        accelerated(
+            #[inline(always)]
+            || by_storage!(view => Self::seen_from(view)),
+        )
+    }
+
+    #[inline(always)]
+    fn seen_from(view: View<impl Access>) -> Self {
+        let (here, trading) = (view.cell(), view.phase() == Phase::Trade);
+        let is_staying =
+            |&(_, cell): &(usize, Cell)| cell != here && (!trading || view.rivals_at(cell) == 0);
+        let (indices, targets) = nearest(here, view.leprechauns().enumerate().filter(is_staying));
+        let others = (0..view.players()).filter(|&seat| seat != view.player());
+        let (seats, rivals) =
+            nearest(here, others.filter_map(|seat| Some((seat, view.position(seat)?))));
         let mut race = Self {
             rows: [2 * FAR; LANES],
             cols: [0; LANES],
-            targets: 0,
+            targets,
             runners: [here; LANES],
             seats: [view.player(); LANES],
-            count: 1,
+            count: LANES.min(1 + rivals),
         };
-        let trading = view.phase() == crate::games::cell::Phase::Trade;
-        let is_staying =
-            |&(_, cell): &(usize, Cell)| cell != here && (!trading || view.rivals_at(cell) == 0);
-        for index in nearest::<LANES>(
-            here,
-            view.leprechauns().iter().copied().enumerate().filter(is_staying),
-        ) {
-            race.put(race.targets, view.leprechauns()[index]);
-            race.targets += 1;
+        for (lane, &index) in indices[..targets].iter().enumerate() {
+            race.put(lane, view.leprechaun(index as usize));
         }
-        let rivals = (0..view.players())
-            .filter(|&seat| seat != view.player())
-            .filter_map(|seat| Some((seat, view.position(seat)?)));
-        for seat in nearest::<{ LANES - 1 }>(here, rivals) {
-            (race.runners[race.count], race.seats[race.count]) =
-                (view.position(seat).unwrap_or(here), seat);
-            race.count += 1;
+        for (runner, seat) in (1..race.count).zip(seats) {
+            (race.runners[runner], race.seats[runner]) =
+                (view.cell_or_nowhere(seat as usize), seat as usize);
         }
         race
     }
@@ -84,10 +94,7 @@ impl Race {
 
     #[inline]
     pub fn distances(&self, from: Cell) -> Lanes {
-        from_fn(|lane| {
-            let (rows, cols) = (self.rows[lane] - from.row, self.cols[lane] - from.col);
-            rows.max(cols).max(0) - rows.min(cols).min(0)
-        })
+        distances(self.rows.into(), self.cols.into(), from).to_array()
     }
 
     /// When a rival will first be at each leprechaun, if each goes first to the nearest that it can win.
@@ -112,6 +119,13 @@ impl Race {
             self.distances(self.target(lane)).map(|onward| steps + onward)
         }
     }
+}
+
+/// From a cell to eight others.
+#[inline(always)]
+pub fn distances(rows: i16x8, cols: i16x8, from: Cell) -> i16x8 {
+    let (rows, cols) = (rows - from.row, cols - from.col);
+    rows.max(cols).max(i16x8::ZERO) - rows.min(cols).min(i16x8::ZERO)
 }
 
 /// Rivals for each leprechaun.

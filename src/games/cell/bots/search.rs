@@ -68,8 +68,8 @@ impl Strategy for Search {
         let race = Race::new(view);
         let goal = self.goal.take().filter(|goal| {
             race.count == 1
-                && self.leprechauns == view.leprechauns()
-                && view.leprechauns().contains(goal)
+                && view.leprechauns().eq(self.leprechauns.iter().copied())
+                && view.has_leprechaun(*goal)
         });
         if let Some((first, _)) = goal.and_then(|goal| paths::affordable(view, goal)) {
             self.goal = goal;
@@ -77,7 +77,8 @@ impl Strategy for Search {
         }
         self.habits.resize(view.players(), Habit::default());
         let futures = Futures::new(view, race, &mut self.habits, &self.leprechauns);
-        view.leprechauns().clone_into(&mut self.leprechauns);
+        self.leprechauns.clear();
+        self.leprechauns.extend(view.leprechauns());
 
         let mut openings =
             [(Opening { first: Direction::West, lane: 0, delay: 0, strain: 0.0 }, 0.0);
@@ -113,7 +114,7 @@ impl Strategy for Search {
     }
 
     fn choose_trade(&mut self, view: View, rates: &Rates, _: &mut Chance) -> Trade {
-        let sacks = view.sack().total() as f32 / (6 * view.settings().marbles()) as f32;
+        let sacks = view.marbles() as f32 / (6 * view.settings().marbles()) as f32;
         let least = (CAUTION_PER_SACK * sacks).max(LEAST_CONTENTION / contention(view)).min(1.0);
         let caution = least + (1.0 - least) * self.naivety(view);
         endgame::trade(view, rates, &self.planner.reserves(view, rates, caution))
@@ -132,12 +133,12 @@ impl Searcher {
 /// Each first step that leaves an affordable way to a leprechaun. Steps that are bound for none
 /// would let the player spend its way into a corner.
 fn list_openings(view: View, race: &Race, naivety: f32) -> impl Iterator<Item = Opening> {
-    let (map, here, prices) = (view.map(), view.cell(), paths::scarcity(view.sack()));
+    let (map, here, prices) = (view.map(), view.cell(), paths::scarcity(&view.sack()));
     // Alone, no race is lost, so the reserves may all be spent on the way.
     let weight = if race.count == 1 { 0.0 } else { STRAIN };
     let strain = move |way: Direction| weight * prices[map.toll(here.step(way))];
     let after = move |way: Direction| {
-        let mut sack = *view.sack();
+        let mut sack = view.sack();
         sack.0[map.toll(here.step(way))] -= 1;
         (here.step(way), sack)
     };

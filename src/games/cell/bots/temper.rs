@@ -69,7 +69,7 @@ impl Temper {
         if self != Self::Spoiler {
             return None;
         }
-        let trades = |runner: usize| view.record(race.seats[runner]).trades;
+        let trades = |runner: usize| view.profile(race.seats[runner]).trades;
         let leader = (1..race.count).rev().max_by_key(|&runner| trades(runner))?;
         let (steps, lane) = least(race.distances(race.runners[leader]));
         let is_in_time = lane < race.targets && race.distances(view.cell())[lane] <= steps;

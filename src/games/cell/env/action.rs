@@ -5,7 +5,9 @@ use std::array::from_fn;
 use crate::batch::bytes_of;
 use crate::core::named;
 use crate::games::cell::auto_trade;
-use crate::games::cell::{Direction, Rates, Sack, Trade, View, best_trade, portfolio_trade};
+use crate::games::cell::{
+    Access, Direction, Rates, Sack, Trade, View, best_trade, portfolio_trade,
+};
 
 const WEIGHT_LEVELS: usize = 8;
 /// What the levels of a reserve keep: first in marbles, for walks, and then in tenths of the goal.
@@ -45,33 +47,43 @@ impl TradeMode {
         if self == Self::Exact { 6 } else { self.action_sizes().iter().sum::<i64>() as usize }
     }
 
-    /// A part of the action that does not count allows only 0, so that a learner wastes nothing on it.
     #[inline(always)]
-    pub(crate) fn write_mask(self, view: View, mask: &mut [i8]) {
+    pub(crate) fn write_mask(self, view: View<impl Access>, mask: &mut [i8]) {
         let (moves, levels) = mask.split_at_mut(6);
         let legal = view.legal_moves().0.max(1);
         moves.copy_from_slice(bytemuck::cast_slice(&bytes_of(legal)[..6]));
         if !levels.is_empty() {
-            levels.fill(view.rates().is_some().into());
-            levels.iter_mut().step_by(self.action_sizes()[1] as usize).for_each(|first| *first = 1);
+            self.write_levels(view.has_offer(), levels);
         }
+    }
+
+    /// A part of the action that does not count allows only 0, so that a learner wastes nothing on it.
+    #[inline(never)]
+    fn write_levels(self, has_offer: bool, levels: &mut [i8]) {
+        levels.fill(has_offer.into());
+        levels.iter_mut().step_by(self.action_sizes()[1] as usize).for_each(|first| *first = 1);
     }
 
     pub(crate) fn read_trade(self, action: &[i64], view: View, rates: &Rates) -> Trade {
         let six = |start: usize| Sack(from_fn(|c| action[start + c]));
         match self {
             Self::Auto => auto_trade(view, rates),
-            Self::Portfolio => portfolio_trade(view.sack(), rates, &six(1), view.settings().goal()),
-            Self::Exact => Trade { give: six(1), request: six(7) },
-            Self::Reserves => {
-                best_trade(view.sack(), rates, &read_reserves(action, view), view.settings().goal())
+            Self::Portfolio => {
+                portfolio_trade(&view.sack(), rates, &six(1), view.settings().goal())
             }
+            Self::Exact => Trade { give: six(1), request: six(7) },
+            Self::Reserves => best_trade(
+                &view.sack(),
+                rates,
+                &read_reserves(action, view),
+                view.settings().goal(),
+            ),
         }
     }
 
     /// The action that comes nearest to a trade.
     pub(crate) fn write_trade(self, trade: Trade, view: View, rates: &Rates, action: &mut [i64]) {
-        let after = trade.apply(view.sack());
+        let after = trade.apply(&view.sack());
         match self {
             Self::Auto => {}
             Self::Portfolio if after.least() >= view.settings().goal() => action[1..].fill(1),

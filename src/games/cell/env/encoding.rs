@@ -2,10 +2,10 @@
 
 use super::{Entities, TradeMode, action, features, planes};
 use crate::Extent;
-use crate::batch::{Encoding, FEATURES, Field, MASK, PLANES, Row};
+use crate::batch::{ActionSpec, Encoding, FEATURES, Field, MASK, PLANES, Rows};
 use crate::core::error::{Result, ensure};
 use crate::core::named;
-use crate::games::cell::{Bot, Game, Phase, Rates, Trade, View, auto_trade};
+use crate::games::cell::{Bot, Game, Phase, Rates, Trade, View};
 
 named! {
     ObsMode "obs" {
@@ -36,7 +36,7 @@ pub struct Modes {
 
 impl Modes {
     /// The trade that an action stands for. `trader` is the player's own copy.
-    #[inline(always)]
+    #[inline(never)]
     pub fn read_trade(
         &self,
         action: &[i64],
@@ -45,11 +45,10 @@ impl Modes {
         rates: &Rates,
     ) -> Trade {
         let trade = match trader {
-            Some(trader) => trader.choose_trade_apart(view, rates),
-            None if self.trade == TradeMode::Auto => return auto_trade(view, rates),
+            Some(trader) => trader.choose_trade(view, rates),
             None => self.trade.read_trade(action, view, rates),
         };
-        if self.illegal == Illegal::Random && !trade.is_legal(view.sack(), rates) {
+        if self.illegal == Illegal::Random && !trade.is_legal(&view.sack(), rates) {
             Trade::default()
         } else {
             trade
@@ -71,49 +70,45 @@ impl Encoding<Game> for Modes {
         )
     }
 
-    #[inline(always)]
-    fn action_sizes(&self) -> &'static [i64] {
-        self.trade.action_sizes()
+    fn action_spec(&self) -> ActionSpec<Bot> {
+        ActionSpec {
+            sizes: self.trade.action_sizes(),
+            lineup_entries: std::array::from_fn(|seat| seat as u8),
+            assistant: self.trader.clone(),
+            acts_only_first: self.trade == TradeMode::Auto,
+            is_strict: self.illegal == Illegal::Raise,
+        }
     }
 
-    #[inline(always)]
-    fn observe(&self, view: Option<View>, extent: &Extent, mut into: Row) {
-        let Some(view) = view else { return into.clear() };
-        self.trade.write_mask(view, into.get(MASK));
-        match self.obs {
-            ObsMode::Board => planes::write_board(view, extent.width, into.get(PLANES)),
-            ObsMode::Window => planes::write_window(view, into.get(PLANES)),
-            ObsMode::Vector => {}
-            ObsMode::Entities => return Entities::observe(view, into),
+    #[inline(never)]
+    fn observe(&self, views: &[Option<View>], extent: &Extent, mut into: Rows) {
+        for (row, _) in views.iter().enumerate().filter(|(_, view)| view.is_none()) {
+            into.row(row).clear();
         }
-        features::write_features(view, into.get(FEATURES));
+        match self.obs {
+            ObsMode::Entities => return Entities::observe(self.trade, views, into),
+            ObsMode::Vector => {}
+            ObsMode::Board | ObsMode::Window => {
+                planes::write(self.obs, views, extent.width, into.each(PLANES))
+            }
+        }
+        let (masks, features) = into.flat_pair(MASK, FEATURES);
+        features::write_vectors(self.trade, views, masks, features);
     }
 
     #[inline(always)]
     fn needs_action(&self, view: View) -> bool {
-        !view.legal_moves().is_empty() || self.trade != TradeMode::Auto && view.rates().is_some()
-    }
-
-    fn acts_only_first(&self) -> bool {
-        self.trade == TradeMode::Auto
-    }
-
-    fn assistant(&self) -> Option<&Bot> {
-        self.trader.as_ref()
+        !view.legal_moves().is_empty() || self.trade != TradeMode::Auto && view.has_offer()
     }
 
     fn advise(&self, asked: Option<(&mut Bot, View)>, action: &mut [i64]) {
         let Some((bot, view)) = asked else { return };
-        match view.rates() {
+        match &view.rates() {
             Some(rates) => {
-                self.trade.write_trade(bot.choose_trade_apart(view, rates), view, rates, action)
+                self.trade.write_trade(bot.choose_trade(view, rates), view, rates, action)
             }
             None => action[0] = bot.choose_move(view) as i64,
         }
-    }
-
-    fn is_strict(&self) -> bool {
-        self.illegal == Illegal::Raise
     }
 
     fn check(&self, view: View, action: &[i64]) -> Result<()> {
@@ -126,10 +121,10 @@ impl Encoding<Game> for Modes {
                 view.cell(),
                 action[0]
             );
-        } else if let Some(rates) = view.rates() {
+        } else if let Some(rates) = &view.rates() {
             let trade @ Trade { give, request } = self.trade.read_trade(action, view, rates);
             ensure!(
-                trade.is_legal(view.sack(), rates),
+                trade.is_legal(&view.sack(), rates),
                 "player {player}: giving {:?} for {:?} is illegal",
                 give.0,
                 request.0

@@ -3,12 +3,19 @@
 //! In each set, the numbers that a turn of the board or a renaming of the colours would change come last.
 
 use std::array::from_fn;
+use std::hint::select_unpredictable;
 
-use crate::batch::{Dtype, FEATURES, Field, Label, Row, flag};
+use arrayvec::ArrayVec;
+use wide::i16x8;
+
+use super::features::can_win;
+use crate::batch::{Dtype, FEATURES, Field, Label, MASK, Row, Rows, flag};
 use crate::games::cell::bots::paths;
-use crate::games::cell::bots::race::{FAR, LANES, Lanes, Race, contention, least};
+use crate::games::cell::bots::race::{
+    FAR, LANES, Lanes, Race, contention, distances, least, lowest,
+};
 use crate::games::cell::{
-    Cell, Color, Direction, Moves, NOWHERE, Phase, Sack, Status, View, winning_trade,
+    Cell, Color, Direction, Moves, NOWHERE, Phase, Profile, Rates, Sack, Status, TradeMode, View,
 };
 
 const RIVALS: usize = LANES - 1;
@@ -45,9 +52,13 @@ fn units(count: impl Into<f64>) -> f32 {
     (count.into() as f32 / UNIT).clamp(-MOST, MOST)
 }
 
+fn capped(lead: f32) -> f32 {
+    (lead / DECISIVE).clamp(-1.0, 1.0)
+}
+
 /// A lead in steps, and whether it wins or ties.
 fn race_features(own: i16, rival: i16) -> [f32; 3] {
-    [(f32::from(rival - own) / DECISIVE).clamp(-1.0, 1.0), flag(own < rival), flag(own == rival)]
+    [capped((rival - own).into()), flag(own < rival), flag(own == rival)]
 }
 
 impl Entities {
@@ -128,17 +139,24 @@ impl Entities {
     }
 
     #[inline(never)]
-    pub fn observe(view: View, mut into: Row) {
-        let entities = Self::of(view);
-        into.get(FEATURES).copy_from_slice(&entities.own);
-        into.get(2).copy_from_slice(entities.leprechauns.as_flattened());
-        into.get(3).copy_from_slice(&entities.leprechaun_mask);
-        into.get(4).copy_from_slice(entities.rivals.as_flattened());
-        into.get(5).copy_from_slice(&entities.rival_mask);
-        into.get(6).copy_from_slice(entities.directions.as_flattened());
-        into.get(7).copy_from_slice(entities.colors.as_flattened());
-        into.get(8).copy_from_slice(entities.routes.as_flattened().as_flattened());
-        into.get(9).copy_from_slice(entities.costs.as_flattened().as_flattened());
+    pub fn observe(trade: TradeMode, views: &[Option<View>], mut into: Rows) {
+        for (row, view) in views.iter().enumerate() {
+            let Some(view) = *view else { continue };
+            trade.write_mask(view, into.row(row).get(MASK));
+            Self::of(view).write(into.row(row));
+        }
+    }
+
+    fn write(&self, mut into: Row) {
+        into.get(FEATURES).copy_from_slice(&self.own);
+        into.get(2).copy_from_slice(self.leprechauns.as_flattened());
+        into.get(3).copy_from_slice(&self.leprechaun_mask);
+        into.get(4).copy_from_slice(self.rivals.as_flattened());
+        into.get(5).copy_from_slice(&self.rival_mask);
+        into.get(6).copy_from_slice(self.directions.as_flattened());
+        into.get(7).copy_from_slice(self.colors.as_flattened());
+        into.get(8).copy_from_slice(self.routes.as_flattened().as_flattened());
+        into.get(9).copy_from_slice(self.costs.as_flattened().as_flattened());
     }
 
     /// From all arrays but the action mask, flat and in the order of their names.
@@ -164,25 +182,31 @@ impl Entities {
     }
 
     pub fn of(view: View) -> Self {
-        let (mut entities, race) = (Self::default(), Race::new(view));
-        entities.describe_own(view);
+        Self::describe(view, true)
+    }
+
+    /// Without `with_moves`, it leaves out what only the choice of a move reads: directions and routes.
+    pub fn describe(view: View, with_moves: bool) -> Self {
+        let (mut entities, race, rates) = (Self::default(), Race::new(view), view.rates());
+        let arrivals = race.rival_arrivals();
+        entities.describe_own(view, rates);
         entities.describe_standing(view, &race);
-        entities.describe_colors(view);
-        entities.describe_directions(view, &race);
+        entities.describe_colors(view, rates);
+        if with_moves {
+            entities.describe_directions(view, &race);
+        }
         entities.describe_rivals(view, &race);
-        entities.describe_leprechauns(view, &race);
-        entities.describe_contests(view, &race);
+        entities.describe_leprechauns(view, &race, &arrivals, with_moves);
+        entities.describe_contests(view, &race, &arrivals);
         entities
     }
 
-    fn describe_own(&mut self, view: View) {
-        let (sack, goal, rates) = (view.sack(), view.settings().goal(), view.rates());
+    fn describe_own(&mut self, view: View, rates: Option<Rates>) {
+        let (sack, goal) = (&view.sack(), view.settings().goal());
         let turns_left = view.turns_left() as f32;
         self.own[..STANDING].copy_from_slice(&[
             flag(rates.is_some()),
-            flag(rates.is_some_and(|rates| {
-                winning_trade(sack, rates, rates.value(sack), goal).is_some()
-            })),
+            flag(rates.is_some_and(|rates| can_win(view, &rates))),
             flag(view.phase() == Phase::Trade && rates.is_none()),
             (sack.total() as f32 / (6 * goal) as f32).min(1.0),
             rates.map_or(0.0, |rates| {
@@ -202,7 +226,7 @@ impl Entities {
 
     /// Sacks are hidden, so trades are the best sign of who leads.
     fn describe_standing(&mut self, view: View, race: &Race) {
-        let trades = |runner: usize| view.record(race.seats[runner]).trades;
+        let trades = |runner: usize| view.profile(race.seats[runner]).trades;
         let (own, rivals) = (trades(0), (1..race.count).map(trades));
         let share = |count: usize| count as f32 / (view.players() - 1).max(1) as f32;
         let winners = (0..view.players())
@@ -222,22 +246,22 @@ impl Entities {
             share(rivals.clone().filter(|&theirs| theirs > own).count()),
             share(rivals.filter(|&theirs| theirs == own).count()),
             sack.into_iter().fold(0.0, f32::max) / sack.iter().sum::<f32>().max(1.0),
-            (certainty / DECISIVE).clamp(-1.0, 1.0),
+            capped(certainty),
         ]);
     }
 
-    fn describe_colors(&mut self, view: View) {
-        let (terrain, rates) =
-            (view.map().terrain(), view.rates().map_or([1.0; 6], |rates| *rates.get()));
-        let lowest = rates.into_iter().fold(2.0, f64::min);
+    fn describe_colors(&mut self, view: View, offer: Option<Rates>) {
+        let (terrain, sack, goal) = (view.map().terrain(), view.sack(), view.settings().goal());
+        let rates = offer.map_or([1.0; 6], |rates| *rates.get());
+        let cheapest = rates.into_iter().fold(2.0, f64::min);
         self.colors = from_fn(|c| {
-            let count = view.sack().0[c] as f32;
+            let count = sack.0[c] as f32;
             [
                 terrain.share[c],
                 (rates[c] - 1.0) as f32,
-                (rates[c] - lowest) as f32,
-                flag(view.rates().is_some() && rates[c] == lowest),
-                (count / view.settings().goal() as f32).min(MOST),
+                (rates[c] - cheapest) as f32,
+                flag(offer.is_some() && rates[c] == cheapest),
+                (count / goal as f32).min(MOST),
                 units(count),
                 units(2.0 * terrain.run[c]),
             ]
@@ -249,13 +273,13 @@ impl Entities {
         for (way, features) in Direction::ALL.into_iter().zip(&mut self.directions) {
             let cell = here.step(way);
             let Some(color) = map.color(cell) else { continue };
-            let (count, mut left) = (view.sack()[color], *view.sack());
+            let (count, mut left) = (view.sack()[color], view.sack());
             left[color] = (count - 1).max(0);
             features[..6].copy_from_slice(&[
                 flag(view.legal_moves().contains(way)),
                 units(count as f32).min(1.0),
                 1.0 / count.max(1) as f32,
-                map.legal_moves(cell, &left).iter().count() as f32 / 6.0,
+                map.legal_moves(cell, &left).count() as f32 / 6.0,
                 centre(view).distance(here) as f32 - centre(view).distance(cell) as f32,
                 ground[way as usize],
             ]);
@@ -275,32 +299,39 @@ impl Entities {
                 flag((0..race.targets).any(|lane| theirs[lane] == least && own[lane] == nearest)),
                 units(steps),
                 units(least),
-                units(view.record(race.seats[1 + index]).trades),
+                units(view.profile(race.seats[1 + index]).trades),
                 units(rival.row - here.row),
                 units(rival.col - here.col),
             ];
         }
     }
 
-    fn describe_leprechauns(&mut self, view: View, race: &Race) {
-        let (map, here, sack) = (view.map(), view.cell(), view.sack());
-        let (own, arrivals) = (race.distances(here), race.rival_arrivals());
+    fn describe_leprechauns(
+        &mut self,
+        view: View,
+        race: &Race,
+        arrivals: &Lanes,
+        with_routes: bool,
+    ) {
+        let (map, here, sack, legal) = (view.map(), view.cell(), &view.sack(), view.legal_moves());
+        let (own, side) = (race.distances(here), map.side() as i16);
+        let rivals =
+            race.rivals().iter().map(|&rival| race.distances(rival)).fold([FAR; LANES], lowest);
         // A trade is about to buy the next route, so then the rates price it, and otherwise scarcity does.
         let scarcity = paths::scarcity(sack);
-        let prices = view.rates().map_or(scarcity, |_| from_fn(|c| self.colors[c][2]));
+        let prices = if view.has_offer() { from_fn(|c| self.colors[c][2]) } else { scarcity };
         for lane in 0..race.targets {
-            let target = race.target(lane);
-            let rival =
-                race.rivals().iter().map(|rival| rival.distance(target) as i16).fold(FAR, i16::min);
-            let legs = race.distances(target);
-            let onward = |is_open: &dyn Fn(usize) -> bool| {
-                let open = (0..race.targets).filter(|&next| next != lane && is_open(next));
-                units(open.map(|next| legs[next]).fold(map.side() as i16, i16::min))
-            };
+            let (target, rival) = (race.target(lane), rivals[lane]);
+            let legs = but_for(lane, race.distances(target));
+            let to_win =
+                from_fn(
+                    |next| if own[lane] + legs[next] < arrivals[next] { legs[next] } else { FAR },
+                );
+            let onward = |legs: Lanes| units(least(legs).0.min(side));
             let path = paths::cheapest(map, here, target, &prices);
             let (cost, direct) = (path.cost(), (path.first, here.distance(target)));
             let way = match view.phase() {
-                Phase::Move if !path.fits(sack) => paths::affordable(view, target),
+                Phase::Move if !path.fits(sack) => paths::detour(view, target),
                 _ => Some(direct),
             };
             let left: [f32; 6] =
@@ -317,8 +348,8 @@ impl Entities {
                 real_lead,
                 really_ahead,
                 real_tie,
-                onward(&|_| true),
-                onward(&|next| own[lane] + legs[next] < arrivals[next]),
+                onward(legs),
+                onward(to_win),
                 way.map_or(0.0, |(_, steps)| units(steps - direct.1)),
                 off_centre(view, target),
                 flag(way.is_some()),
@@ -328,77 +359,108 @@ impl Entities {
             self.leprechauns[lane][OFFSET..]
                 .copy_from_slice(&[units(target.row - here.row), units(target.col - here.col)]);
             self.costs[lane] = from_fn(|c| [units(cost.0[c] as f32), left[c]]);
-            self.routes[lane] = Direction::ALL.map(|first| {
+            for (first, route) in
+                Direction::ALL.into_iter().zip(&mut self.routes[lane]).filter(|_| with_routes)
+            {
                 let gain = direct.1 as f32 - here.step(first).distance(target) as f32;
                 let is_best = way.is_some_and(|(best, _)| best == first);
-                let is_affordable = view.legal_moves().contains(first)
+                let is_affordable = legal.contains(first)
                     && (is_best || gain > 0.0 && fits_after(view, first, target, &prices));
-                [gain, flag(is_affordable), flag(is_best)]
-            });
+                *route = [gain, flag(is_affordable), flag(is_best)];
+            }
         }
     }
 
     /// What the rivals have in mind, as far as their places and their last steps tell.
-    fn describe_contests(&mut self, view: View, race: &Race) {
-        let steps: [Lanes; LANES] = from_fn(|runner| race.distances(race.runners[runner]));
-        let nearest = steps.map(least);
-        let before: [Option<Lanes>; LANES] = from_fn(|runner| {
-            let (cell, record) = (race.runners[runner], view.record(race.seats[runner]));
-            // A step onto a leprechaun says nothing of the next.
-            let way =
-                Moves(record.last_step).iter().next().filter(|_| record.sent_to == NOWHERE)?;
-            let next = cell.step(way);
-            Some(race.distances(Cell::new(2 * cell.row - next.row, 2 * cell.col - next.col)))
-        });
-        let (own, arrivals, side) = (steps[0], race.rival_arrivals(), view.map().side() as i16);
-        let trades = |runner: usize| f32::from(view.record(race.seats[runner]).trades);
-        let capped = |lead: f32| (lead / DECISIVE).clamp(-1.0, 1.0);
+    fn describe_contests(&mut self, view: View, race: &Race, arrivals: &Lanes) {
+        let mut is_new = [false; LANES];
+        for cell in view.new_leprechauns().filter(|&cell| cell != NOWHERE) {
+            (0..race.targets).for_each(|lane| is_new[lane] |= race.target(lane) == cell);
+        }
+        let rival =
+            |runner: usize| Rival::new(race, runner, view.profile(race.seats[runner]), &is_new);
+        let rivals: ArrayVec<_, RIVALS> = (1..race.count).map(rival).collect();
+        let pursuers = rivals.iter().map(|rival| rival.pursuit).fold([FAR; LANES], lowest);
+        let (own, side) = (race.distances(view.cell()), view.map().side() as i16);
+        let own_trades = f32::from(view.profile(view.player()).trades);
         for lane in 0..race.targets {
-            let (is_new, legs, rivals) =
-                (view.is_new(race.target(lane)), race.distances(race.target(lane)), 1..race.count);
-            let soonest = |counts: &dyn Fn(usize) -> bool| {
-                rivals
-                    .clone()
-                    .filter(|&rival| counts(rival))
-                    .map(|rival| steps[rival][lane])
-                    .fold(FAR, i16::min)
-            };
-            let other =
-                |steps: &Lanes| least(from_fn(|next| if next == lane { FAR } else { steps[next] }));
-            let first = rivals.clone().min_by_key(|&rival| steps[rival][lane]);
-            let pursues = |rival: usize| {
-                is_new || before[rival].is_none_or(|before| before[lane] > steps[rival][lane])
-            };
-            let [lead, ahead, tie] = race_features(own[lane], soonest(&pursues));
-            let elsewhere =
-                rivals.clone().map(|rival| other(&steps[rival])).filter(|&(steps, _)| steps < FAR);
+            let legs = race.distances(race.target(lane));
+            let (mut first, mut second, mut claims) = (None::<&Rival>, FAR, 0);
+            let (mut room, mut rival_onward) = (2 * side, 3 * side);
+            for rival in &rivals {
+                let (steps, best) =
+                    (rival.steps[lane], first.map_or(FAR, |first| first.steps[lane]));
+                first = select_unpredictable(steps < best, Some(rival), first);
+                second = second.min(steps.max(best));
+                claims += u8::from(steps == rival.nearest[0].0);
+                if let (steps @ ..FAR, next) = rival.nearest_but(lane) {
+                    (room, rival_onward) =
+                        (room.min(legs[next]), rival_onward.min(steps + legs[next]));
+                }
+            }
+            let [lead, ahead, tie] = race_features(own[lane], pursuers[lane]);
             let open = (0..race.targets)
                 .filter(|&next| next != lane && own[lane] + legs[next] <= arrivals[next]);
             self.leprechauns[lane][CONTEST..OFFSET].copy_from_slice(&[
                 lead,
                 ahead,
                 tie,
-                flag(is_new),
-                capped((soonest(&|rival| Some(rival) != first) - own[lane]).into()),
+                flag(is_new[lane]),
+                capped((second - own[lane]).into()),
                 first.map_or(0.0, |rival| {
-                    capped((other(&steps[rival]).0 - steps[rival][lane]).into())
+                    capped((rival.nearest_but(lane).0 - rival.steps[lane]).into())
                 }),
-                first.map_or(0.0, |rival| capped(trades(rival) - trades(0))),
-                first.map_or(0.0, |rival| units(trades(rival))),
-                rivals.clone().filter(|&rival| steps[rival][lane] == nearest[rival].0).count()
-                    as f32
-                    / 2.0,
-                units(elsewhere.clone().map(|(_, next)| legs[next]).fold(2 * side, i16::min)),
+                first.map_or(0.0, |rival| capped(rival.trades - own_trades)),
+                first.map_or(0.0, |rival| units(rival.trades)),
+                f32::from(claims) / 2.0,
+                units(room),
                 open.map(|next| 1.0 / f32::from(legs[next]).sqrt()).sum::<f32>().min(MOST),
-                units(elsewhere.map(|(steps, next)| steps + legs[next]).fold(3 * side, i16::min)),
+                units(rival_onward),
             ]);
         }
     }
 }
 
+/// A rival's way to each leprechaun.
+struct Rival {
+    steps: Lanes,
+    /// The same, with `FAR` for those that it has just walked away from.
+    pursuit: Lanes,
+    /// The steps to its nearest and its next nearest, with their lanes.
+    nearest: [(i16, usize); 2],
+    trades: f32,
+}
+
+impl Rival {
+    fn new(race: &Race, runner: usize, profile: Profile, is_new: &[bool; LANES]) -> Self {
+        let (cell, steps) = (race.runners[runner], race.distances(race.runners[runner]));
+        // A step onto a leprechaun says nothing of the next.
+        let way = Moves(profile.last_step).iter().next().filter(|_| profile.sent_to == NOWHERE);
+        let pursuit = way.map_or(steps, |way| {
+            let (rows, cols) = way.step();
+            let before = race.distances(Cell::new(cell.row - rows, cell.col - cols));
+            from_fn(
+                |lane| if is_new[lane] | (before[lane] > steps[lane]) { steps[lane] } else { FAR },
+            )
+        });
+        let nearest = least(steps);
+        let nearest = [nearest, least(but_for(nearest.1, steps))];
+        Self { steps, pursuit, nearest, trades: profile.trades.into() }
+    }
+
+    fn nearest_but(&self, lane: usize) -> (i16, usize) {
+        self.nearest[usize::from(self.nearest[0].1 == lane)]
+    }
+}
+
+/// The steps with `FAR` in one lane.
+fn but_for(lane: usize, steps: Lanes) -> Lanes {
+    from_fn(|other| if other == lane { FAR } else { steps[other] })
+}
+
 /// Whether the sack pays for the cheapest shortest way that starts with this legal step.
 fn fits_after(view: View, first: Direction, target: Cell, prices: &[f32; 6]) -> bool {
-    let (cell, mut sack) = (view.cell().step(first), *view.sack());
+    let (cell, mut sack) = (view.cell().step(first), view.sack());
     sack.0[view.map().toll(cell)] -= 1;
     cell == target
         || sack.least() >= cell.distance(target).into()
@@ -418,22 +480,40 @@ fn off_centre(view: View, cell: Cell) -> f32 {
 /// The cells sampled lie on a lattice about the centre, which every symmetry keeps.
 fn ground(view: View, race: &Race) -> [f32; 6] {
     const RINGS: i16 = 3;
-    let (centre, pitch) = (centre(view), ((view.map().side() as i16 - 1) / RINGS).max(1));
-    let lattice = (-RINGS..=RINGS).flat_map(|row| (-RINGS..=RINGS).map(move |col| (row, col)));
-    let (mut sums, mut samples) = ([0; 6], 0);
-    for (row, col) in lattice.filter(|(row, col)| (row - col).abs() <= RINGS) {
-        let sample = Cell::new(centre.row + pitch * row, centre.col + pitch * col);
-        let Some(rival) = race.rivals().iter().map(|rival| rival.distance(sample) as i32).min()
-        else {
-            break;
-        };
-        let lead = |cell: Cell| {
-            (rival - cell.distance(sample) as i32).clamp(-DECISIVE as i32, DECISIVE as i32)
-        };
-        for (sum, way) in sums.iter_mut().zip(Direction::ALL) {
-            *sum += lead(view.cell().step(way)) - lead(view.cell());
+    const SAMPLES: usize = 37;
+    /// Their rows and columns, and all ones in the lanes that hold one.
+    const LATTICE: [[[i16; LANES]; 3]; SAMPLES.div_ceil(LANES)] = {
+        let (mut lattice, mut square, mut sample) = ([[[0; LANES]; 3]; _], 0, 0);
+        while sample < SAMPLES {
+            let (row, col) = (square / (2 * RINGS + 1) - RINGS, square % (2 * RINGS + 1) - RINGS);
+            if (row - col).abs() <= RINGS {
+                let (group, lane) = (&mut lattice[sample / LANES], sample % LANES);
+                (group[0][lane], group[1][lane], group[2][lane]) = (row, col, -1);
+                sample += 1;
+            }
+            square += 1;
         }
-        samples += 1;
+        lattice
+    };
+    if race.rivals().is_empty() {
+        return [0.0; 6];
     }
-    sums.map(|sum| sum as f32 / samples.max(1) as f32)
+    let (here, centre) = (view.cell(), centre(view));
+    let (pitch, most) =
+        (((view.map().side() as i16 - 1) / RINGS).max(1), i16x8::splat(DECISIVE as i16));
+    let mut sums = [i16x8::ZERO; 6];
+    for [rows, cols, is_sample] in LATTICE {
+        let (rows, cols) =
+            (i16x8::from(rows) * pitch + centre.row, i16x8::from(cols) * pitch + centre.col);
+        let rivals = race.rivals().iter().map(|&rival| distances(rows, cols, rival));
+        let rival = rivals.fold(i16x8::splat(i16::MAX), i16x8::min);
+        let lead = |cell: Cell| {
+            (rival - distances(rows, cols, cell)).min(most).max(-most) & i16x8::from(is_sample)
+        };
+        let own = lead(here);
+        for (sum, way) in sums.iter_mut().zip(Direction::ALL) {
+            *sum += lead(here.step(way)) - own;
+        }
+    }
+    sums.map(|sum| f32::from(sum.reduce_add()) / SAMPLES as f32)
 }

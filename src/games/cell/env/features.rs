@@ -2,16 +2,21 @@
 
 use std::array::from_fn;
 
-use wide::{f32x4, i32x4, u8x16};
+use wide::{f32x4, i16x8, i32x4, i32x8, u8x16};
 
 use crate::batch::{Label, at_most, flag, floats_of};
-use crate::games::cell::PackedSack;
-use crate::games::cell::winning_trade;
-use crate::games::cell::{Cell, Color, Direction, ObsMode, Phase, View};
+use crate::core::processor::{accelerated, prefetch};
+use crate::games::cell::{
+    Access, Color, Direction, OUT_OF_REACH, ObsMode, PackedSack, Phase, Rates, Route, Targets,
+    TradeMode, View, by_storage, winning_trade,
+};
 
 const OWN_FEATURES: usize = 28;
 const TARGETS: usize = 4;
 const TARGET_FEATURES: usize = 18;
+const VECTOR_FEATURES: usize = OWN_FEATURES + TARGETS * TARGET_FEATURES;
+/// A row's memory is asked for this long before it is written.
+const ROWS_AHEAD: usize = 8;
 /// Steps and marbles are counted in units of this many, so that usual values are near 1.
 const UNIT: f32 = 8.0;
 /// The most units shown.
@@ -59,96 +64,114 @@ pub(crate) fn features(mode: ObsMode) -> Vec<Label> {
     features
 }
 
-#[inline(always)]
-pub(crate) fn write_features(view: View, features: &mut [f32]) {
-    let Some((own, targets)) = features.split_first_chunk_mut() else { return };
-    if targets.is_empty() {
-        return write_own(view, own);
-    }
-
-    // Each step of finding the nearest waits for the one before, so other work fills the wait.
-    let (here, leprechauns) = (view.cell(), view.leprechauns());
-    let places = view.nearest_leprechauns::<TARGETS>(here);
-    write_own(view, own);
-    let mut cells = [here; TARGETS];
-    for (cell, &place) in cells.iter_mut().zip(&places) {
-        *cell = *leprechauns.get(place).unwrap_or(&here);
-    }
-    write_targets(view, cells, targets.as_chunks_mut().0);
+/// Writes a mask and a row of features for each view, and leaves the rows of the others as they are. Rows
+/// with no room for the leprechauns get only the player's own features.
+#[inline(never)]
+pub(crate) fn write_vectors(
+    trade: TradeMode,
+    views: &[Option<View>],
+    masks: &mut [i8],
+    features: &mut [f32],
+) {
+    let len = features.len() / views.len().max(1);
+    accelerated(
+        #[inline(always)]
+        move || {
+            let rows = masks.chunks_exact_mut(trade.mask_len()).zip(features.chunks_exact_mut(len));
+            for (view, (mask, row)) in views.iter().zip(rows) {
+                let (Some(view), Some((own, targets))) = (view, row.split_first_chunk_mut()) else {
+                    continue;
+                };
+                by_storage!(view => {
+                    trade.write_mask(view, mask);
+                    write_own(view, own);
+                    if let Some(targets) = targets.as_chunks_mut().0.first_chunk_mut() {
+                        prefetch(own.as_ptr().wrapping_add(ROWS_AHEAD * VECTOR_FEATURES), size_of::<[f32; VECTOR_FEATURES]>());
+                        write_targets(view, targets);
+                    }
+                });
+            }
+        },
+    );
 }
 
 /// Counts in units, up to `most` of them.
 #[inline(always)]
-fn units_of(counts: PackedSack, most: f32) -> [f32; 8] {
-    let counts = counts.lanes().min(u8x16::splat((most * UNIT) as u8)).to_array();
+fn units_of(counts: u8x16, most: f32) -> [f32; 8] {
+    let counts = counts.min(u8x16::splat((most * UNIT) as u8)).to_array();
     from_fn(|c| f32::from(counts[c]) / UNIT)
 }
 
 #[inline(always)]
-fn write_own(view: View, features: &mut [f32; OWN_FEATURES]) {
-    let (sack, here, goal) = (view.sack(), view.cell(), view.settings().goal());
-    let per_goal = 1.0 / (6 * goal) as f32;
+fn write_own(view: View<impl Access>, features: &mut [f32; OWN_FEATURES]) {
     // All is read before anything is written, or each write would make the compiler look it up again.
-    let (supplies, tolls) = (units_of(view.packed_sack(), 1.0), view.map().tolls_around(here));
-    let (rates, is_trade_phase, total) = (view.rates(), view.phase() == Phase::Trade, sack.total());
-    let (rivals, is_crowded) = (view.rival_count(), view.is_crowded());
-    let (turns_left, centre) = (view.turns_left() as f32, (view.map().side() as i32 - 1) as f32);
-    let max_turns = view.settings().max_turns() as f32;
-    // Whole vectors, since leftovers in unused lanes can be denormal, and slow. `supplies` overwrites the excess.
-    let counts: [i32; 8] =
-        from_fn(|c| sack.0.get(c).map_or(0, |&count| count.min(i32::MAX.into()) as i32));
-    for (feature, count) in features.iter_mut().zip(counts) {
-        *feature = at_most(count as f32 * per_goal, 2.0);
-    }
-    for (feature, toll) in features[6..].iter_mut().zip(tolls) {
-        *feature = supplies[toll];
-    }
-    features[12..18].copy_from_slice(
-        &rates.map_or([0.0; 6], |rates| rates.get().map(|rate| (rate - 1.0) as f32)),
+    let (here, settings, centre) = (view.cell(), view.settings(), (view.map().width() / 2) as i32);
+    let supplies = units_of(view.surroundings().supplies(view.packed_sack()), 1.0);
+    let (counts, is_trade_phase) = (view.sack_lanes(), view.phase() == Phase::Trade);
+    let ratios = |above: [i32; 4], below: [i32; 4]| {
+        i32x4::from(above).round_float() / i32x4::from(below).round_float()
+    };
+    let (turns_left, unit) = (view.turns_left() as i32, UNIT as i32);
+    let clock = ratios(
+        [1, turns_left, turns_left, view.rival_count() as i32],
+        [6 * settings.goal() as i32, settings.max_turns() as i32, 2 * unit, unit],
     );
-    features[18..].copy_from_slice(&[
-        rates.is_some().into(),
-        rates
-            .is_some_and(|rates| winning_trade(sack, rates, rates.value(sack), goal).is_some())
-            .into(),
-        (is_trade_phase && rates.is_none()).into(),
-        at_most(total as f32 * per_goal, 1.0),
-        turns_left / max_turns,
-        at_most(turns_left / (2.0 * UNIT), 1.0),
-        at_most(rivals as f32 / UNIT, 1.0),
-        flag(is_crowded),
-        f32::from(here.row) / centre - 1.0,
-        f32::from(here.col) / centre - 1.0,
-    ]);
+    let place = ratios(
+        [0, view.is_crowded().into(), here.row.into(), here.col.into()],
+        [1, 1, centre, centre],
+    );
+    let sack = i32x8::from(counts).round_float() * clock.as_array()[0];
+    // Whole vectors, whose spare lanes the later ones overwrite.
+    features[..8].copy_from_slice(sack.fast_min(2.0.into()).as_array());
+    features[6..14].copy_from_slice(&supplies);
+    features[12..21].fill(0.0);
+    features[24..].copy_from_slice((place - f32x4::from([0.0, 0.0, 1.0, 1.0])).as_array());
+    features[21..25].copy_from_slice(clock.fast_min(1.0.into()).as_array());
+    features[21] = at_most(sack.as_array()[6], 1.0);
+    if is_trade_phase {
+        features[12..21].copy_from_slice(&offer_features(view.general()));
+    }
 }
 
-/// The player's own cell stands in for a missing target.
-#[inline(always)]
-fn write_targets(view: View, cells: [Cell; TARGETS], features: &mut [[f32; TARGET_FEATURES]]) {
-    let (here, packed_sack) = (view.cell(), view.packed_sack());
-    let routes = view.map().routes_from(here);
-    let pack = |cell: Cell| i32::from(cell.row as u16) | i32::from(cell.col) << 16;
-    let packed = i32x4::from_array(cells.map(pack));
-    let rows = (packed & i32x4::splat(0xffff)).round_float() - f32::from(here.row);
-    let cols = (packed >> 16_i32).round_float() - f32::from(here.col);
-    let own = rows.fast_max(cols).fast_max(f32x4::ZERO) - rows.fast_min(cols).fast_min(f32x4::ZERO);
-    let rivals = i32x4::from_array(view.steps_to_rivals(cells).map(i32::from)).round_float();
+/// In the trade phase: the rates, `trading`, `can_win` and `waiting`.
+#[inline(never)]
+fn offer_features(view: View) -> [f32; 9] {
+    let Some(rates) = view.rates() else { return from_fn(|index| flag(index == 8)) };
+    let [a, b, c, d, e, f] = rates.get().map(|rate| (rate - 1.0) as f32);
+    [a, b, c, d, e, f, 1.0, flag(can_win(view, &rates)), 0.0]
+}
 
-    let within = |steps: f32x4, most: f32| steps.fast_min(most.into()).fast_max((-most).into());
-    let units = |steps: f32x4| within(steps, FAR * UNIT) * (1.0 / UNIT);
-    let places = f32x4::transpose([1.0 / own, units(own), units(rows), units(cols)]);
-    let leads = (within(rivals - own, 3.0) * (1.0 / 3.0)).to_array();
-    for (index, features) in features[..TARGETS].iter_mut().enumerate() {
-        if cells[index] == here {
-            features.fill(0.0);
-            continue;
-        }
-        let route = routes.to(cells[index]);
-        features[..4].copy_from_slice(places[index].as_array());
-        features[4] = leads[index];
-        features[5] = flag(packed_sack.covers(route.cost));
-        // A whole vector, whose first two lanes the directions then overwrite.
-        features[10..].copy_from_slice(&units_of(PackedSack(route.cost.0 << 16), FAR));
-        features[6..12].copy_from_slice(floats_of(route.ways.0));
+pub(super) fn can_win(view: View, rates: &Rates) -> bool {
+    let sack = view.sack();
+    winning_trade(&sack, rates, rates.value(&sack), view.settings().goal()).is_some()
+}
+
+#[inline(always)]
+fn write_targets(view: View<impl Access>, features: &mut [[f32; TARGET_FEATURES]; TARGETS]) {
+    let sack = view.packed_sack();
+    let Targets { rows, cols, steps, rival_steps } = view.targets(
+        #[inline(always)]
+        |lane, route| {
+            let features = &mut features[lane];
+            let Some(Route { cost, ways, .. }) = route else { return features.fill(0.0) };
+            features[5] = f32::from_bits(u32::from(sack.covers(cost)) * 1f32.to_bits());
+            // A whole vector, whose first two lanes the directions then overwrite.
+            features[10..].copy_from_slice(&units_of(PackedSack(cost.0 << 16).lanes(), FAR));
+            features[6..12].copy_from_slice(floats_of(ways.0));
+        },
+    );
+    let is_there = steps.simd_lt(i16x8::splat(OUT_OF_REACH));
+    let floats = |lanes: i16x8| {
+        i32x4::from(from_fn::<_, 4, _>(|lane| i32::from(lanes.as_array()[lane]))).round_float()
+    };
+    let within =
+        |steps: i16x8, most: i16| floats(steps.min(most.into()).max((-most).into()) & is_there);
+    let units = |steps: i16x8| within(steps, (FAR * UNIT) as i16) * (1.0 / UNIT);
+    let nearness = floats(is_there & i16x8::ONE) / floats(steps);
+    let places = f32x4::transpose([nearness, units(steps), units(rows), units(cols)]);
+    let leads = (within(rival_steps - steps, 3) * (1.0 / 3.0)).to_array();
+    for lane in 0..TARGETS {
+        features[lane][..4].copy_from_slice(places[lane].as_array());
+        features[lane][4] = leads[lane];
     }
 }

@@ -3,15 +3,15 @@
 mod action;
 mod encoding;
 mod entities;
-mod episode;
+mod environment;
+mod export;
 mod features;
 mod planes;
 mod scoring;
-mod state;
 
 pub use action::TradeMode;
 pub(crate) use action::{read_move, read_reserves};
 pub use encoding::{Illegal, Modes, ObsMode};
 pub(crate) use entities::Entities;
-pub use episode::Guest;
-pub(crate) use features::{features, write_features};
+pub use environment::Callback;
+pub(crate) use features::{features, write_vectors};

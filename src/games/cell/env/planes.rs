@@ -1,9 +1,11 @@
 //! A view as planes. The names give the order in which they are written.
 
 use std::hint::select_unpredictable;
+use std::slice::ChunksExactMut;
 
 use crate::batch::Label;
-use crate::games::cell::{Cell, Color, ObsMode, View};
+use crate::core::processor::{accelerated, prefetch};
+use crate::games::cell::{Access, Cell, Color, ObsMode, View, by_storage};
 
 const WINDOW_RADIUS: usize = 5;
 const WINDOW: usize = 2 * WINDOW_RADIUS + 1;
@@ -28,9 +30,27 @@ pub(crate) fn plane_width(mode: ObsMode, widest: usize) -> usize {
     if mode == ObsMode::Window { WINDOW } else { widest }
 }
 
+/// Writes the planes of each view. `width` is that of the largest map.
+#[inline(never)]
+pub(crate) fn write(mode: ObsMode, views: &[Option<View>], width: usize, rows: ChunksExactMut<u8>) {
+    accelerated(
+        #[inline(always)]
+        move || {
+            for (view, planes) in views.iter().zip(rows) {
+                prefetch(planes.as_ptr_range().end, planes.len().min(40 * 64));
+                let Some(view) = view else { continue };
+                by_storage!(view => match mode {
+                    ObsMode::Window => write_window(view, planes),
+                    _ => write_board(view, width, planes),
+                });
+            }
+        },
+    );
+}
+
 /// A map narrower than `width` keeps its coordinates, and is padded below and to the right.
 #[inline(always)]
-pub(crate) fn write_board(view: View, width: usize, planes: &mut [u8]) {
+fn write_board(view: View<impl Access>, width: usize, planes: &mut [u8]) {
     let map = view.map();
     let (colors, pieces) = planes.split_at_mut(6 * width * width);
     if map.width() == width {
@@ -45,7 +65,7 @@ pub(crate) fn write_board(view: View, width: usize, planes: &mut [u8]) {
 }
 
 #[inline(always)]
-pub(crate) fn write_window(view: View, planes: &mut [u8]) {
+fn write_window(view: View<impl Access>, planes: &mut [u8]) {
     let (map, here) = (view.map(), view.cell());
     let corner = Cell::new(here.row - WINDOW_RADIUS as i16, here.col - WINDOW_RADIUS as i16);
     let mut grid = [[-1; WINDOW]; WINDOW];
@@ -70,7 +90,7 @@ fn write_colors(grid: &[i8], planes: &mut [u8]) {
 }
 
 #[inline(always)]
-fn write_pieces(view: View, corner: Cell, width: usize, planes: &mut [u8]) {
+fn write_pieces(view: View<impl Access>, corner: Cell, width: usize, planes: &mut [u8]) {
     planes.fill(0);
     // Without branches, which positions make unpredictable: a piece that is not shown adds nothing.
     let mut add = |plane: usize, cell: Cell| {
@@ -83,8 +103,8 @@ fn write_pieces(view: View, corner: Cell, width: usize, planes: &mut [u8]) {
             &mut planes[select_unpredictable(is_shown, (plane * width + row) * width + col, 0)];
         *count = (*count + u8::from(is_shown)).min(MOST_RIVALS_SHOWN);
     };
-    for (seat, cell) in view.cells_or_nowhere().enumerate() {
-        add(usize::from(seat != view.player()), cell);
+    for seat in 0..view.players() {
+        add(usize::from(seat != view.player()), view.cell_or_nowhere(seat));
     }
-    view.leprechauns().iter().for_each(|&cell| add(2, cell));
+    view.leprechauns().for_each(|cell| add(2, cell));
 }

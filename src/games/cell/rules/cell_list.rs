@@ -1,44 +1,67 @@
 //! Cells side by side, so that a few vector instructions ask a question of eight at once.
 
-use std::array::from_fn;
+use std::fmt::Debug;
 
-use wide::i16x8;
+use wide::{i16x8, u16x8};
 
-use crate::core::clone_in_place;
-use crate::games::cell::Cell;
+use super::storage::Array;
+use crate::core::processor::look_up_bytes;
+use crate::games::cell::{Cell, NOWHERE, Place, Square};
 
-const LANES: usize = 8;
-const LANE_NUMBERS: i16x8 = i16x8::from_array([0, 1, 2, 3, 4, 5, 6, 7]);
-/// Fills an empty place. It is further from every cell than any two cells are from each other.
-pub(crate) const NOWHERE: Cell = Cell::new(2000, 0);
-const OUT_OF_REACH: u32 = 1000;
-/// A key is a distance above this many bits of an index, so that the least key is the nearest cell.
-const INDEX_BITS: u32 = 20;
+pub(super) const LANES: usize = 8;
+/// No two cells of a map are as far apart, and every cell is further from `NOWHERE`.
+pub(crate) const OUT_OF_REACH: i16 = 1000;
+
+/// Eight places.
+pub(super) trait Lanes: Copy + Debug {
+    type Place: Place;
+    const EMPTY: Self;
+
+    fn get(&self, lane: usize) -> Self::Place;
+
+    fn set(&mut self, lane: usize, place: Self::Place);
+
+    /// All ones in the lanes that hold it.
+    fn are_at(self, place: Self::Place) -> i16x8;
+
+    /// The rows and the columns from a place to each.
+    fn offsets(self, from: Self::Place) -> (i16x8, i16x8);
+
+    #[inline(always)]
+    fn distances(self, from: Self::Place) -> i16x8 {
+        let (rows, cols) = self.offsets(from);
+        rows.max(cols).max(i16x8::ZERO) - rows.min(cols).min(i16x8::ZERO)
+    }
+
+    /// Distances above three bits for the lane, so that the least key is the nearest place.
+    #[inline(always)]
+    fn keys(self, from: Self::Place, except: Self::Place) -> i16x8 {
+        const LANE_NUMBERS: i16x8 = i16x8::from_array([0, 1, 2, 3, 4, 5, 6, 7]);
+        self.distances(from) << 3 | LANE_NUMBERS | self.are_at(except) & i16x8::splat(i16::MAX & !7)
+    }
+
+    /// The places in the lanes that these keys name.
+    fn reordered(self, keys: i16x8) -> Self;
+}
 
 #[derive(Clone, Copy, Debug)]
-struct Lanes {
+pub(super) struct CellLanes {
     rows: i16x8,
     cols: i16x8,
 }
 
-impl Lanes {
-    const EMPTY: Self = Self::splat(NOWHERE);
+impl Lanes for CellLanes {
+    type Place = Cell;
+    const EMPTY: Self = Self { rows: i16x8::splat(NOWHERE.row), cols: i16x8::splat(NOWHERE.col) };
 
     #[inline(always)]
-    const fn splat(cell: Cell) -> Self {
-        Self { rows: i16x8::splat(cell.row), cols: i16x8::splat(cell.col) }
+    fn get(&self, lane: usize) -> Cell {
+        Cell::new(self.rows.as_array()[lane], self.cols.as_array()[lane])
     }
 
     #[inline(always)]
-    fn offsets(self, from: Cell) -> Self {
-        let from = Self::splat(from);
-        Self { rows: self.rows - from.rows, cols: self.cols - from.cols }
-    }
-
-    #[inline(always)]
-    fn distances(self, from: Cell) -> i16x8 {
-        let Self { rows, cols } = self.offsets(from);
-        rows.max(cols).max(i16x8::ZERO) - rows.min(cols).min(i16x8::ZERO)
+    fn set(&mut self, lane: usize, cell: Cell) {
+        (self.rows.as_mut_array()[lane], self.cols.as_mut_array()[lane]) = (cell.row, cell.col);
     }
 
     #[inline(always)]
@@ -46,63 +69,99 @@ impl Lanes {
         self.rows.simd_eq(i16x8::splat(cell.row)) & self.cols.simd_eq(i16x8::splat(cell.col))
     }
 
-    /// Distances above three bits for the lane, to be compared without a sign.
     #[inline(always)]
-    fn keys(self, from: Cell, except: Cell) -> i16x8 {
-        self.distances(from) << 3 | LANE_NUMBERS | self.are_at(except)
+    fn offsets(self, from: Cell) -> (i16x8, i16x8) {
+        (self.rows - i16x8::splat(from.row), self.cols - i16x8::splat(from.col))
     }
 
     #[inline(always)]
-    fn least_keys<const N: usize>(self, from: Cell, except: Cell) -> [u32; N] {
-        let (mut keys, mut best) = (self.keys(from, except), [0; N]);
-        for best in &mut best {
-            let key = least(keys);
-            keys |= keys.simd_eq(i16x8::splat(key as i16));
-            *best = key.into();
-        }
-        best
+    fn reordered(self, keys: i16x8) -> Self {
+        Self { rows: reordered(self.rows, keys), cols: reordered(self.cols, keys) }
     }
 }
 
-/// A cell, or `NOWHERE`, for each of a row of places. Most games need only the first eight.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SquareLanes(u16x8);
+
+impl Lanes for SquareLanes {
+    type Place = Square;
+    const EMPTY: Self = Self(u16x8::splat(Square::NOWHERE.0));
+
+    #[inline(always)]
+    fn get(&self, lane: usize) -> Square {
+        Square(self.0.as_array()[lane])
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, square: Square) {
+        self.0.as_mut_array()[lane] = square.0;
+    }
+
+    #[inline(always)]
+    fn are_at(self, square: Square) -> i16x8 {
+        bytemuck::cast(self.0.simd_eq(u16x8::splat(square.0)))
+    }
+
+    #[inline(always)]
+    fn offsets(self, from: Square) -> (i16x8, i16x8) {
+        let (from, cols) = (u16x8::splat(from.0), u16x8::splat(Square::PITCH as u16 - 1));
+        let rows = (self.0 >> Square::COL_BITS) - (from >> Square::COL_BITS);
+        (bytemuck::cast(rows), bytemuck::cast((self.0 & cols) - (from & cols)))
+    }
+
+    #[inline(always)]
+    fn reordered(self, keys: i16x8) -> Self {
+        Self(bytemuck::cast(reordered(bytemuck::cast(self.0), keys)))
+    }
+}
+
+/// A list of places, with `NOWHERE` for each that is empty. `Rest` holds those after the first eight.
 #[derive(Debug)]
-pub(super) struct CellList {
-    first: Lanes,
-    rest: Vec<Lanes>,
+pub(super) struct CellList<L, Rest> {
+    first: L,
+    rest: Rest,
 }
 
-clone_in_place!(CellList { first, rest });
+impl<L: Lanes, Rest: Array<L>> Clone for CellList<L, Rest> {
+    fn clone(&self) -> Self {
+        Self { first: self.first, rest: self.rest.clone() }
+    }
 
-impl Default for CellList {
-    fn default() -> Self {
-        Self { first: Lanes::EMPTY, rest: Vec::new() }
+    fn clone_from(&mut self, source: &Self) {
+        self.first = source.first;
+        self.rest.clone_from(&source.rest);
     }
 }
 
-impl CellList {
+impl<L: Lanes, Rest: Array<L>> CellList<L, Rest> {
+    pub fn new() -> Self {
+        Self { first: L::EMPTY, rest: Rest::filled_with(L::EMPTY) }
+    }
+
     /// Leaves so many empty places.
     #[inline(always)]
-    pub fn clear(&mut self, places: usize) {
-        self.first = Lanes::EMPTY;
-        self.rest.clear();
-        self.rest.resize(places.saturating_sub(1) / LANES, Lanes::EMPTY);
+    pub fn clear(&mut self, len: usize) {
+        self.first = L::EMPTY;
+        self.rest.refill(len.saturating_sub(1) / LANES, L::EMPTY);
     }
 
     #[inline(always)]
-    pub fn set(&mut self, place: usize, cell: Cell) {
-        let lanes = if place < LANES { &mut self.first } else { &mut self.rest[place / LANES - 1] };
-        // Writing one lane alone would stall the next load of them all.
-        let (chosen, new) =
-            (LANE_NUMBERS.simd_eq(i16x8::splat((place % LANES) as i16)), Lanes::splat(cell));
-        lanes.rows = chosen.select(new.rows, lanes.rows);
-        lanes.cols = chosen.select(new.cols, lanes.cols);
+    pub fn get(&self, index: usize) -> L::Place {
+        let later = self.rest.as_ref().get((index / LANES).wrapping_sub(1));
+        later.unwrap_or(&self.first).get(index % LANES)
     }
 
-    /// Combines the answers for each eight places. `ask` also gets the number of the first.
     #[inline(always)]
-    fn survey<T>(&self, ask: impl Fn(Lanes, u32) -> T, combine: impl Fn(T, T) -> T) -> T {
+    pub fn set(&mut self, index: usize, place: L::Place) {
+        let later = self.rest.as_mut().get_mut((index / LANES).wrapping_sub(1));
+        later.unwrap_or(&mut self.first).set(index % LANES, place);
+    }
+
+    /// Combines the answers for each eight places. `ask` also gets the index of the first.
+    #[inline(always)]
+    fn fold<T>(&self, ask: impl Fn(L, u32) -> T, combine: impl Fn(T, T) -> T) -> T {
         let mut answer = ask(self.first, 0);
-        let (mut rest, mut start) = (&self.rest[..], 0);
+        let (mut rest, mut start) = (self.rest.as_ref(), 0);
         while let [lanes, later @ ..] = rest {
             (rest, start) = (later, start + LANES as u32);
             answer = combine(answer, ask(*lanes, start));
@@ -111,93 +170,105 @@ impl CellList {
     }
 
     #[inline(always)]
-    pub fn count_at(&self, cell: Cell) -> u32 {
-        self.survey(|lanes, _| lanes.are_at(cell).to_bitmask().count_ones(), |a, b| a + b)
+    pub fn count_at(&self, place: L::Place) -> u32 {
+        self.fold(|lanes, _| byte_mask(lanes.are_at(place)).count_ones(), |a, b| a + b) / 2
     }
 
-    /// Rounded up to whole vectors.
     #[inline(always)]
-    pub fn places(&self) -> usize {
-        (1 + self.rest.len()) * LANES
+    pub fn contains(&self, place: L::Place) -> bool {
+        byte_mask(self.fold(|lanes, _| lanes.are_at(place), |a, b| a | b)) != 0
     }
 
-    /// The place of a cell that is there just once.
+    /// The index of a place that is there just once.
     #[inline(always)]
-    pub fn place_of(&self, cell: Cell) -> usize {
-        let find = |lanes: Lanes, start| match lanes.are_at(cell).to_bitmask() {
+    pub fn index_of(&self, place: L::Place) -> usize {
+        let find = |lanes: L, start| match byte_mask(lanes.are_at(place)) {
             0 => 0,
-            found => start + found.trailing_zeros(),
+            found => start + found.trailing_zeros() / 2,
         };
-        self.survey(find, u32::max) as usize
+        self.fold(find, u32::max) as usize
     }
 
     #[inline(always)]
-    pub fn least_distance(&self, from: Cell, except: Cell) -> u32 {
-        self.survey(|lanes, _| least(lanes.keys(from, except)), u16::min) as u32 >> 3
+    pub fn least_distance(&self, from: L::Place, except: L::Place) -> u32 {
+        let distances = |lanes: L, _| lanes.distances(from) | lanes.are_at(except);
+        least(self.fold(distances, lowest)).into()
     }
 
-    /// From each of four cells to the nearest that is not in this place.
+    /// The nearest place but `except`. Of equals, the first counts.
     #[inline(always)]
-    pub fn least_distances(&self, from: [Cell; 4], except: usize) -> [u16; 4] {
-        self.survey(
-            #[inline(always)]
-            |lanes, start| {
-                let left_out = LANE_NUMBERS.simd_eq(i16x8::splat(except as i16 - start as i16));
-                let mut distances = [0; 4];
-                for (distance, cell) in distances.iter_mut().zip(from) {
-                    *distance = least(lanes.distances(cell) | left_out);
-                }
-                distances
-            },
-            |a, b| from_fn(|index| a[index].min(b[index])),
-        )
+    pub fn nearest(&self, from: L::Place, except: L::Place) -> Option<L::Place> {
+        let nearest = |lanes: L, start: u32| {
+            let key = least(lanes.keys(from, except));
+            (key >> 3, start as usize + usize::from(key) % LANES)
+        };
+        let (distance, index) = self.fold(nearest, |a, b| if b.0 < a.0 { b } else { a });
+        (distance < OUT_OF_REACH as u16).then(|| self.get(index))
     }
 
-    /// The places of the nearest cells, nearest first and then in order. Missing ones are `usize::MAX`.
+    /// In the first four lanes, the nearest places but `except` and their distances, nearest first and
+    /// then in order. A distance of `OUT_OF_REACH` or more marks a lane that is left over.
     #[inline(always)]
-    pub fn nearest<const N: usize>(&self, from: Cell, except: Cell) -> [usize; N] {
-        if self.rest.is_empty() {
-            return self.first.least_keys(from, except).map(|key| {
-                std::hint::select_unpredictable(
-                    key >> 3 < OUT_OF_REACH,
-                    key as usize % LANES,
-                    usize::MAX,
-                )
-            });
+    pub fn four_nearest(&self, from: L::Place, except: L::Place) -> (L, i16x8) {
+        let mut best = sorted(self.first, from, except);
+        for &lanes in self.rest.as_ref() {
+            let (mut both, (later, _)) = (best.0, sorted(lanes, from, except));
+            (0..LANES / 2).for_each(|lane| both.set(LANES / 2 + lane, later.get(lane)));
+            best = sorted(both, from, except);
         }
-        let widened = |key: u32, start: u32| key >> 3 << INDEX_BITS | (start + key % LANES as u32);
-        let keys = self.survey(
-            |lanes, start| lanes.least_keys(from, except).map(|key| widened(key, start)),
-            merge,
-        );
-        keys.map(|key| {
-            let place = key as usize % (1 << INDEX_BITS);
-            std::hint::select_unpredictable(key >> INDEX_BITS < OUT_OF_REACH, place, usize::MAX)
-        })
+        best
     }
 }
 
-/// Spelt so, it becomes one instruction where the processor has it.
+/// The places and their distances, nearest first and then in order. `except` counts as out of reach.
+#[inline(always)]
+fn sorted<L: Lanes>(places: L, from: L::Place, except: L::Place) -> (L, i16x8) {
+    /// One layer of a sorting network: each lane meets its partner, and the lower lane keeps the lesser key.
+    #[inline(always)]
+    fn layer(keys: i16x8, partners: [usize; LANES]) -> i16x8 {
+        let ([a, b, c, d, e, f, g, h], own) = (partners, keys.to_array());
+        let theirs = i16x8::from([own[a], own[b], own[c], own[d], own[e], own[f], own[g], own[h]]);
+        let is_lower = [a > 0, b > 1, c > 2, d > 3, e > 4, f > 5, g > 6, h > 7];
+        i16x8::from(is_lower.map(|is_lower| -i16::from(is_lower)))
+            .select(keys.min(theirs), keys.max(theirs))
+    }
+    const PAIRS: [usize; LANES] = [1, 0, 3, 2, 5, 4, 7, 6];
+    let mut keys = places.keys(from, except);
+    // A bitonic sort. Searching for the least four times would take twice as long.
+    keys = layer(keys, PAIRS);
+    keys = layer(keys, [3, 2, 1, 0, 7, 6, 5, 4]);
+    keys = layer(keys, PAIRS);
+    keys = layer(keys, [7, 6, 5, 4, 3, 2, 1, 0]);
+    keys = layer(keys, [2, 3, 0, 1, 6, 7, 4, 5]);
+    keys = layer(keys, PAIRS);
+    (places.reordered(keys), keys >> 3)
+}
+
+/// The values in the lanes that the low three bits of the keys name.
+#[inline(always)]
+fn reordered(values: i16x8, keys: i16x8) -> i16x8 {
+    let bytes =
+        (keys & i16x8::splat(7)) * i16x8::splat(0x0202) + i16x8::splat(i16::from_ne_bytes([0, 1]));
+    bytemuck::cast(look_up_bytes(bytemuck::cast(values), bytemuck::cast(bytes)))
+}
+
+/// Two bits for each lane that is all ones, which takes an instruction less than one bit does.
+#[inline(always)]
+fn byte_mask(lanes: i16x8) -> u32 {
+    bytemuck::cast::<_, wide::u8x16>(lanes).to_bitmask()
+}
+
+/// Lane by lane, without a sign.
+#[inline(always)]
+fn lowest(a: i16x8, b: i16x8) -> i16x8 {
+    use bytemuck::cast;
+    cast(cast::<_, u16x8>(a).min(cast(b)))
+}
+
+/// The least lane, without a sign. The compiler turns this fold into one instruction where there is one.
 #[inline(always)]
 fn least(keys: i16x8) -> u16 {
     keys.to_array().into_iter().fold(u16::MAX, |least, key| least.min(key as u16))
-}
-
-/// The least of two sorted rows of keys.
-#[inline(always)]
-fn merge<const N: usize>(mut best: [u32; N], others: [u32; N]) -> [u32; N] {
-    for key in others {
-        keep_least(&mut best, key);
-    }
-    best
-}
-
-/// Puts a key in its place in a sorted row, and drops the greatest.
-#[inline(always)]
-pub(crate) fn keep_least<const N: usize>(best: &mut [u32; N], mut key: u32) {
-    for best in best {
-        (*best, key) = (key.min(*best), key.max(*best));
-    }
 }
 
 #[cfg(test)]
@@ -205,25 +276,42 @@ mod tests {
     use super::*;
     use crate::core::chance::{Chance, Stream};
 
-    #[test]
-    fn it_answers_as_a_plain_list_does() {
+    fn compare_with_a_plain_list<L: Lanes>(width: usize) {
         let mut chance = Chance::new(0, Stream::Rules);
-        for (places, width) in (0..40).flat_map(|places| [(places, 3), (places, 511)]) {
+        for len in 0..40 {
             let mut draw = || Cell::new(chance.below(width) as i16, chance.below(width) as i16);
-            let (from, except, mut cells) = (draw(), draw(), CellList::default());
-            cells.clear(places);
+            let (from, except, mut cells) = (draw(), draw(), CellList::<L, Vec<L>>::new());
+            cells.clear(len);
             let mut list: Vec<_> =
-                (0..places).filter(|place| place % 5 != 1).map(|place| (place, draw())).collect();
-            list.iter().for_each(|&(place, cell)| cells.set(place, cell));
-            for &(place, cell) in &list {
-                let count = list.iter().filter(|other| other.1 == cell).count();
-                assert_eq!(cells.count_at(cell) as usize, count);
-                assert!(count > 1 || cells.place_of(cell) == place);
+                (0..len).filter(|index| index % 5 != 1).map(|index| (index, draw())).collect();
+            list.iter().for_each(|&(index, cell)| cells.set(index, Place::of(cell)));
+            for &(index, cell) in &list {
+                let (count, place) =
+                    (list.iter().filter(|other| other.1 == cell).count(), Place::of(cell));
+                assert_eq!(
+                    (cells.get(index).cell(), cells.count_at(place) as usize),
+                    (cell, count)
+                );
+                assert!(count > 1 || cells.index_of(place) == index);
             }
             list.retain(|&(_, cell)| cell != except);
             list.sort_by_key(|&(_, cell)| from.distance(cell));
-            let nearest = from_fn(|rank| list.get(rank).map_or(usize::MAX, |entry| entry.0));
-            assert_eq!(cells.nearest::<4>(from, except), nearest);
+            let (from, except) = (Place::of(from), Place::of(except));
+            let (places, distances) = cells.four_nearest(from, except);
+            let found = (0..4).map(|lane| (places.get(lane).cell(), distances.as_array()[lane]));
+            let expected =
+                list.iter().take(4).map(|&(_, cell)| (cell, from.cell().distance(cell) as i16));
+            assert!(found.filter(|&(_, distance)| distance < OUT_OF_REACH).eq(expected));
+            assert_eq!(
+                cells.nearest(from, except).map(Place::cell),
+                list.first().map(|entry| entry.1)
+            );
         }
+    }
+
+    #[test]
+    fn it_answers_as_a_plain_list_does() {
+        [3, 511].into_iter().for_each(compare_with_a_plain_list::<CellLanes>);
+        [3, 31].into_iter().for_each(compare_with_a_plain_list::<SquareLanes>);
     }
 }

@@ -1,22 +1,19 @@
-//! The rules of a turn.
+//! A game: a position in either storage, its map, and the asking of its players.
 
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
-use super::pieces::Pieces;
-use super::settings::MOST_PLAYERS;
-use super::{Event, Fault, Rates, Settings, Status, Trade};
+use super::position::Position;
+use super::replay::{tape_moves, tape_trade, taped_rates};
+use super::sacks::{NarrowSack, StoredSack};
+use super::storage::{Access, Either, Flat, Storage, Wide, with_position};
+use super::{MOST_PLAYERS, Phase, Rates, Status, Trade, View};
+use crate::Rules;
 use crate::core::error::{Result, invalid};
-use crate::core::{clone_in_place, named};
-use crate::games::cell::{Cell, Direction, Map, Moves, Sack, View};
+use crate::games::cell::{Cell, Direction, Map, Moves, Sack};
 use crate::replay::Tape;
-use crate::{Chance, Rules};
-
-named! {
-    Phase "a phase" { Move "move", Trade "trade", Over "over" }
-}
 
 /// A leprechaun's rates, shown to the player that stands alone on it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -25,268 +22,270 @@ pub struct Offer {
     pub rates: Rates,
 }
 
+/// In this order, so that what a step reads lies at the front.
 #[derive(Debug)]
+#[repr(C)]
 pub struct Game {
     pub(super) map: Arc<Map>,
-    pub(super) settings: Settings,
-    pub(super) phase: Phase,
-    /// Turns completed.
-    pub(super) turn: u32,
-    pub(super) pieces: Pieces,
-    pub(super) offers: Vec<Offer>,
-    pub(super) events: Vec<Event>,
-    pub(super) chance: Chance,
     pub(super) tape: Option<Box<Tape>>,
+    /// Which of the two positions is the game's. The other is only memory for a later game.
+    pub(super) is_flat: bool,
+    pub(super) wide: Option<Box<Position<Wide>>>,
+    pub(super) flat: Position<Flat>,
+    /// The rates of the standing offers are the next draws of the position's generator, so they take
+    /// no room. They are drawn ahead into this list only to be taped, replaced, or kept through a reseeding.
+    pub(super) drawn_rates: Vec<Rates>,
 }
 
-clone_in_place!(Game { map, settings, phase, turn, pieces, offers, events, chance, tape });
+impl Clone for Game {
+    fn clone(&self) -> Self {
+        let mut game = Self::blank(Arc::clone(&self.map));
+        game.clone_from(self);
+        game
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.copy_position(source);
+        self.tape.clone_from(&source.tape);
+    }
+}
 
 impl Game {
+    /// A game that is over, with nothing on the board.
+    pub(super) fn blank(map: Arc<Map>) -> Self {
+        let (flat, drawn_rates) = (Position::default(), Vec::new());
+        Self { map, tape: None, is_flat: true, wide: None, flat, drawn_rates }
+    }
+
+    /// Becomes a copy of all but the tape, in the memory that is there.
+    pub(super) fn copy_position(&mut self, source: &Self) {
+        // Threads would fight over the reference count.
+        if !Arc::ptr_eq(&self.map, &source.map) {
+            self.map = Arc::clone(&source.map);
+        }
+        self.drawn_rates.clone_from(&source.drawn_rates);
+        self.is_flat = source.is_flat;
+        match source.is_flat {
+            true => self.flat.clone_from(&source.flat),
+            false => Wide::parts(self).0.clone_from(Wide::position(source)),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_flat(&self) -> bool {
+        self.is_flat
+    }
+
+    /// Moves the position to the storage that holds any game.
+    #[cold]
+    pub(super) fn widen(&mut self) {
+        if std::mem::replace(&mut self.is_flat, false) {
+            let (flat, wide) = (&self.flat, self.wide.get_or_insert_default());
+            wide.pieces.copy_from(&self.map, &flat.pieces);
+            (wide.chance, wide.settings) = (flat.chance.clone(), flat.settings);
+            (wide.turn, wide.phase, wide.origin) = (flat.turn, flat.phase, flat.origin);
+        }
+    }
+
     /// The first half of a turn. It asks everybody who plays for a move, and `None` forfeits. If
     /// `choose` fails, nothing changes.
     #[inline(always)]
     pub fn make_moves<D: Into<Option<Direction>>>(
         &mut self,
-        mut choose: impl FnMut(View) -> Result<D>,
+        choose: impl FnMut(View) -> Result<D>,
     ) -> Result<()> {
         self.expect(Phase::Move)?;
-        let mut moves = ArrayVec::<Moves, MOST_PLAYERS>::new();
-        for (seat, player) in self.pieces.players().iter().enumerate() {
-            moves.push(Moves::only(if player.is_playing() {
-                choose(self.view(seat))?.into()
-            } else {
-                None
-            }));
-        }
-        self.tape_moves(&moves);
-        self.events.clear();
-
-        self.move_players(&moves);
-        self.meet_leprechauns();
-        if self.offers.is_empty() {
-            self.end_turn();
-        } else {
-            self.phase = Phase::Trade;
-        }
-        Ok(())
+        self.ask_for_moves(choose)
     }
 
     /// The second half of a turn with offers. It asks for an answer to each. If `choose` fails, nothing changes.
     #[inline(always)]
-    pub fn make_trades(
-        &mut self,
-        mut choose: impl FnMut(View, &Rates) -> Result<Trade>,
-    ) -> Result<()> {
+    pub fn make_trades(&mut self, choose: impl FnMut(View, &Rates) -> Result<Trade>) -> Result<()> {
         self.expect(Phase::Trade)?;
-        let mut trades = ArrayVec::<Trade, MOST_PLAYERS>::new();
-        for offer in &self.offers {
-            trades.push(choose(self.view(offer.player), &offer.rates)?);
-        }
-        self.tape_trades(&trades);
-        self.events.clear();
+        self.ask_for_trades(choose)
+    }
 
-        for (index, trade) in trades.iter().enumerate() {
-            self.settle(self.offers[index], trade);
+    /// `make_moves`, for a caller that knows the phase.
+    #[inline(always)]
+    pub(crate) fn ask_for_moves<A: Access, D: Into<Option<Direction>>>(
+        &mut self,
+        choose: impl FnMut(View<A>) -> Result<D>,
+    ) -> Result<()> {
+        match A::is_flat(self) {
+            true => self.ask_and_move::<Flat, A, D>(choose),
+            false => self.ask_and_move::<Wide, A, D>(choose),
         }
-        self.end_turn();
+    }
+
+    #[inline(always)]
+    fn ask_and_move<S: Storage, A: Access, D: Into<Option<Direction>>>(
+        &mut self,
+        mut choose: impl FnMut(View<A>) -> Result<D>,
+    ) -> Result<()> {
+        let mut moves = S::NO_MOVES;
+        let moves = moves.as_mut();
+        for seat in S::position(self).pieces.playing() {
+            moves[seat] = choose(View::new(self, seat))?.into();
+        }
+        match S::parts(self) {
+            (position, map, None) => position.play_moves(moves, map, None),
+            _ => self.move_on_tape(moves),
+        }
         Ok(())
     }
 
-    #[inline(always)]
-    fn end_turn(&mut self) {
-        self.move_visited_leprechauns();
-        self.offers.clear();
-        self.turn += 1;
-        self.begin_turn();
+    #[cold]
+    fn move_on_tape(&mut self, moves: &[Option<Direction>]) {
+        with_position!(Either, self, mut (position, map, mut tape) => {
+            tape.iter_mut().for_each(|tape| tape_moves(tape, &moves[..position.pieces.player_count()]));
+            position.play_moves(moves, map, tape);
+        });
+        self.draw_rates_ahead();
     }
 
-    /// Step 1: whoever cannot pay for any move is stuck. Nobody is found so after the last turn.
+    /// `make_trades`, for a caller that knows the phase.
     #[inline(always)]
-    pub(super) fn begin_turn(&mut self) {
-        let mut anybody = false;
-        if self.turn < self.settings.max_turns() {
-            for seat in 0..self.players() {
-                let player = &self.pieces.players()[seat];
-                anybody |= !player.legal_moves().is_empty();
-                if player.is_playing() & player.legal_moves().is_empty() {
-                    self.leave(seat, Status::Stuck, Event::Stuck { player: seat as u8 });
+    pub(crate) fn ask_for_trades<A: Access>(
+        &mut self,
+        mut choose: impl FnMut(View<A>, &Rates) -> Result<Trade>,
+    ) -> Result<()> {
+        let (mut sacks, mut taped) = (ArrayVec::<Option<Sack>, MOST_PLAYERS>::new(), Vec::new());
+        let mut chance = with_position!(A, self, position => position.chance.clone());
+        with_position!(A, self, position => {
+            for seat in position.pieces.traders {
+                let drawn = self.drawn_rates.get(sacks.len()).copied();
+                let rates = drawn.unwrap_or_else(|| Rates::draw(&mut chance));
+                let trade = choose(View::new(self, seat), &rates)?;
+                let sack = position.pieces.player(seat).sack.get();
+                sacks.push(trade.is_legal(&sack, &rates).then(|| trade.apply(&sack)));
+                if self.tape.is_some() {
+                    taped.push(trade);
                 }
             }
+        });
+        with_position!(A, self, mut (position, ..) => position.chance = chance);
+        if self.tape.is_none() && sacks.iter().flatten().all(NarrowSack::holds) {
+            with_position!(A, self, mut (position, map, _) => position.play_trades(&sacks, map, None));
+        } else {
+            self.trade_on_tape_or_widely(&sacks, &taped);
         }
-        self.phase = if anybody { Phase::Move } else { Phase::Over };
-    }
-
-    /// Step 2: all others move at once, and an illegal move disqualifies.
-    #[inline(always)]
-    fn move_players(&mut self, moves: &[Moves]) {
-        self.pieces.forget_visits();
-        for (seat, &chosen) in moves.iter().enumerate() {
-            let player = &self.pieces.players()[seat];
-            if !(chosen & player.legal_moves()).is_empty() {
-                self.pieces.walk(&self.map, seat, chosen);
-            } else if player.is_playing() {
-                self.disqualify(seat, self.fault_of(player.cell, chosen));
-            }
-        }
-    }
-
-    /// Steps 3 and 4: a player alone on a leprechaun gets an offer, and several scare it.
-    #[inline(always)]
-    fn meet_leprechauns(&mut self) {
-        for seat in self.pieces.visitors() {
-            if self.pieces.is_alone(seat) {
-                let rates = Rates::draw(&mut self.chance);
-                let rates = self.taped_rates(rates);
-                self.offers.push(Offer { player: seat, rates });
-            } else {
-                let position = self.pieces.players()[seat].cell.into();
-                self.events.push(Event::Collided { player: seat as u8, position });
-            }
-        }
-    }
-
-    /// The rest of step 3: an illegal trade disqualifies, and a legal one may win.
-    #[inline(always)]
-    fn settle(&mut self, Offer { player: seat, rates }: Offer, trade: &Trade) {
-        let player = &self.pieces.players()[seat];
-        if !trade.is_legal(&player.sack, &rates) {
-            return self.disqualify(seat, Fault::IllegalTrade);
-        }
-        let sack = trade.apply(&player.sack);
-        let (position, gained) = (player.cell.into(), sack.total() - player.sack.total());
-        self.pieces.set_sack(&self.map, seat, sack);
-        let record = self.pieces.record(seat);
-        record.trades = record.trades.saturating_add(1);
-        self.events.push(Event::Traded { player: seat as u8, position, gained });
-        if sack.least() >= self.settings.goal() {
-            self.leave(seat, Status::Won, Event::Won { player: seat as u8 });
-        }
-    }
-
-    /// Step 5: every visited leprechaun reappears elsewhere, even if its visitor has just left the board.
-    #[inline(always)]
-    fn move_visited_leprechauns(&mut self) {
-        for seat in self.pieces.visitors() {
-            let visited = self.pieces.players()[seat].cell;
-            if self.pieces.has_leprechaun(&self.map, visited) {
-                let free = self.draw_free_cell();
-                self.pieces.move_leprechaun(&self.map, visited, free);
-                self.pieces.record(seat).sent_to = free;
-            }
-        }
-    }
-
-    /// The limit on leprechauns ensures that there is one.
-    #[inline(always)]
-    pub(super) fn draw_free_cell(&mut self) -> Cell {
-        loop {
-            let cell = self.chance.pick(self.map.cells());
-            if self.pieces.is_free(&self.map, cell) {
-                return self.taped_cell(cell, |game, cell| game.pieces.is_free(&game.map, cell));
-            }
-        }
-    }
-
-    fn fault_of(&self, from: Cell, chosen: Moves) -> Fault {
-        let Some(direction) = chosen.iter().next() else { return Fault::Forfeit };
-        self.map
-            .color(from.step(direction))
-            .map_or(Fault::OffBoard { direction }, |color| Fault::NoMarble { color })
+        self.drawn_rates.clear();
+        Ok(())
     }
 
     #[cold]
-    fn disqualify(&mut self, seat: usize, fault: Fault) {
-        self.leave(seat, Status::Disqualified, Event::Disqualified { player: seat as u8, fault });
+    fn trade_on_tape_or_widely(&mut self, sacks: &[Option<Sack>], trades: &[Trade]) {
+        if !sacks.iter().flatten().all(NarrowSack::holds) {
+            self.widen();
+        }
+        with_position!(Either, self, mut (position, map, mut tape) => {
+            tape.iter_mut().for_each(|tape| trades.iter().for_each(|trade| tape_trade(tape, trade)));
+            position.play_trades(sacks, map, tape);
+        });
     }
 
+    /// Fills `drawn_rates`, if there are offers and that has not been done.
+    pub(super) fn draw_rates_ahead(&mut self) {
+        if self.phase() != Phase::Trade || !self.drawn_rates.is_empty() {
+            return;
+        }
+        let mut rates = std::mem::take(&mut self.drawn_rates);
+        with_position!(Either, self, mut (position, _, mut tape) => {
+            for _ in position.pieces.traders {
+                rates.push(taped_rates(tape.as_deref_mut(), Rates::draw(&mut position.chance)));
+            }
+        });
+        self.drawn_rates = rates;
+    }
+
+    /// The rates of a player that has an offer.
+    #[inline(never)]
+    pub(super) fn rates_for(&self, player: usize) -> Rates {
+        with_position!(Either, self, position => {
+            let earlier = position.pieces.traders.take_while(|&seat| seat < player).count();
+            self.drawn_rates.get(earlier).copied().unwrap_or_else(|| {
+                let mut chance = position.chance.clone();
+                (0..earlier).for_each(|_| _ = Rates::draw(&mut chance));
+                Rates::draw(&mut chance)
+            })
+        })
+    }
+
+    /// In the order of the seats.
+    pub fn offers(&self) -> impl Iterator<Item = Offer> {
+        let offer = |player| Some(Offer { player, rates: self.view(player).rates()? });
+        (0..self.players()).filter_map(offer)
+    }
+
+    /// In the trade phase, the first seat with an offer.
     #[inline(always)]
-    fn leave(&mut self, seat: usize, status: Status, event: Event) {
-        self.pieces.remove(seat, status, self.turn + 1);
-        self.events.push(event);
+    pub(crate) fn first_trader(&self) -> Option<usize> {
+        with_position!(Either, self, position => { position.pieces.traders }.next())
     }
 
     #[inline(always)]
     pub(super) fn expect(&self, phase: Phase) -> Result<()> {
-        match self.phase {
-            current if current == phase => Ok(()),
-            Phase::Move => Err(invalid!("there are no offers: the game waits for moves")),
-            Phase::Trade => Err(invalid!("the game waits for answers to its offers")),
-            Phase::Over => Err(invalid!("the game is over")),
+        #[cold]
+        fn refusal(phase: Phase) -> crate::Error {
+            match phase {
+                Phase::Move => invalid!("there are no offers: the game waits for moves"),
+                Phase::Trade => invalid!("the game waits for answers to its offers"),
+                Phase::Over => invalid!("the game is over"),
+            }
         }
+        if self.phase() == phase { Ok(()) } else { Err(refusal(self.phase())) }
     }
 
     /// A player's place. Before the end, those who still play count as survivors.
+    #[inline]
     pub fn rank(&self, player: usize) -> usize {
-        // One number, less for the better, since statuses are too unpredictable to branch on.
-        let standing = |player: &super::pieces::Player| {
-            let (turn, class) = (i64::from(player.exit_turn), 1 << 60);
-            let (playing, won, stuck, disqualified) =
-                (class - player.sack.total(), turn, 2 * class - turn, 3 * class);
-            [playing, won, stuck, disqualified][player.status as usize]
-        };
-        let players = self.pieces.players();
-        let own = standing(&players[player]);
-        1 + players.iter().filter(|other| standing(other) < own).count()
+        with_position!(Either, self, position => position.rank(player))
     }
 
     pub fn ranks(&self) -> Vec<usize> {
         (0..self.players()).map(|player| self.rank(player)).collect()
     }
 
+    #[inline(always)]
     pub fn phase(&self) -> Phase {
-        self.phase
+        with_position!(Either, self, position => position.phase)
     }
 
+    #[inline(always)]
     pub fn players(&self) -> usize {
-        self.pieces.players().len()
+        self.view(0).players()
     }
 
     /// `None` once the player is out.
+    #[inline(always)]
     pub fn position(&self, player: usize) -> Option<Cell> {
-        let player = &self.pieces.players()[player];
-        player.is_playing().then_some(player.cell)
+        self.view(player).position(player)
     }
 
-    pub fn sack(&self, player: usize) -> &Sack {
-        &self.pieces.players()[player].sack
+    #[inline(always)]
+    pub fn sack(&self, player: usize) -> Sack {
+        self.view(player).sack()
     }
 
+    #[inline(always)]
     pub fn status(&self, player: usize) -> Status {
-        self.pieces.players()[player].status
+        self.view(player).status(player)
     }
 
+    #[inline(always)]
     pub fn exit_turn(&self, player: usize) -> Option<u32> {
-        let player = &self.pieces.players()[player];
-        (!player.is_playing()).then_some(player.exit_turn)
+        let profile = self.view(player).profile(player);
+        (!profile.is_playing()).then_some(profile.exit_turn)
     }
 
-    pub fn leprechauns(&self) -> &[Cell] {
-        self.pieces.leprechauns()
-    }
-
-    pub fn offers(&self) -> &[Offer] {
-        &self.offers
+    #[inline(always)]
+    pub fn leprechauns(&self) -> impl ExactSizeIterator<Item = Cell> + Clone {
+        self.view(0).leprechauns()
     }
 
     /// Empty outside the move phase, and for a player who is out.
     #[inline(always)]
     pub fn legal_moves(&self, player: usize) -> Moves {
-        if self.phase == Phase::Move {
-            self.pieces.players()[player].legal_moves()
-        } else {
-            Moves::default()
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn prefetch_pieces(&self) {
-        self.pieces.prefetch();
-        crate::batch::prefetch(&self.offers, 1);
-        crate::batch::prefetch(&self.events, 1);
-    }
-
-    #[inline(always)]
-    pub(crate) fn prefetch_map(&self) {
-        self.map.prefetch(self.pieces.players().iter().map(|player| player.cell));
+        self.view(player).legal_moves()
     }
 }

@@ -1,265 +1,331 @@
-//! The players and the leprechauns. Only this file knows the caches that make questions about them quick.
+//! The players and the leprechauns. Only this file keeps what is derived from them up to date.
 
 use serde::{Deserialize, Serialize};
 
-use super::cell_list::{CellList, NOWHERE};
+use super::cell_list::CellList;
+use super::sacks::StoredSack;
+use super::storage::{Array, Places, SeatSet, Storage};
 use crate::core::{clone_in_place, named};
-use crate::games::cell::{Cell, Map, Moves, PackedSack, Sack};
+use crate::games::cell::{Cell, Direction, Map, Moves, Place, Sack};
 
 named! {
     Status "a status" { Playing "playing", Won "won", Stuck "stuck", Disqualified "disqualified" }
 }
 
-/// What everybody has seen a player do.
+/// All that everybody knows of a player.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Record {
+pub(crate) struct Profile<P = Cell> {
+    /// Where it stands, or last stood.
+    pub place: P,
+    pub exit_turn: u32,
     /// It stops at 255.
     pub trades: u8,
-    /// The set of its last direction, which is empty before its first move.
+    /// The set of the direction that it chose last, which is empty before its first move.
     pub last_step: u8,
     /// Where the leprechaun that it met on its last move has reappeared, or `NOWHERE`.
-    pub sent_to: Cell,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Player {
-    pub sack: Sack,
-    #[serde(skip)]
-    packed_sack: PackedSack,
-    /// Where it stands, or last stood.
-    pub cell: Cell,
-    pub exit_turn: u32,
-    pub record: Record,
+    pub sent_to: P,
     pub status: Status,
-    #[serde(skip)]
-    legal: Moves,
 }
 
-impl Player {
+impl<P: Place> Profile<P> {
     #[inline(always)]
-    pub fn new(cell: Cell, sack: Sack) -> Self {
-        let (packed_sack, legal) = Default::default();
-        let record = Record { trades: 0, last_step: 0, sent_to: NOWHERE };
-        Self { sack, cell, status: Status::Playing, exit_turn: 0, record, packed_sack, legal }
+    pub(super) fn new(place: P) -> Self {
+        let status = Status::Playing;
+        Self { place, exit_turn: 0, trades: 0, last_step: 0, sent_to: P::NOWHERE, status }
+    }
+
+    #[inline(always)]
+    pub(super) fn convert<Q: Place>(self) -> Profile<Q> {
+        let Self { place, exit_turn, trades, last_step, sent_to, status } = self;
+        let (place, sent_to) = (Q::of(place.cell()), Q::of(sent_to.cell()));
+        Profile { place, exit_turn, trades, last_step, sent_to, status }
     }
 
     #[inline(always)]
     pub fn is_playing(&self) -> bool {
         self.status == Status::Playing
     }
+}
 
-    #[inline(always)]
-    pub(crate) fn packed_sack(&self) -> PackedSack {
-        self.packed_sack
-    }
-
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Player<Marbles, P> {
+    pub sack: Marbles,
+    pub profile: Profile<P>,
     /// Empty for one who is out.
-    #[inline(always)]
-    pub fn legal_moves(&self) -> Moves {
-        self.legal
-    }
-
-    #[inline(always)]
-    pub fn cell_or_nowhere(&self) -> Cell {
-        std::hint::select_unpredictable(self.is_playing(), self.cell, NOWHERE)
-    }
-
-    #[inline(always)]
-    fn set_sack(&mut self, map: &Map, sack: Sack) {
-        (self.sack, self.packed_sack) = (sack, PackedSack::of(&sack));
-        self.legal = if self.is_playing() {
-            map.payable_moves(self.cell, self.packed_sack)
-        } else {
-            Moves::default()
-        };
-    }
+    pub legal: Moves,
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Pieces {
-    players: Vec<Player>,
-    leprechauns: Vec<Cell>,
+/// In this order, so that a game of few players reads only the front.
+#[derive(Debug)]
+#[repr(C)]
+pub(super) struct Pieces<S: Storage> {
+    leprechauns: Places<S>,
     /// By seat, those who still play.
-    player_cells: CellList,
-    leprechaun_cells: CellList,
-    /// A bit for each square that holds a leprechaun.
-    leprechaun_bits: Vec<u64>,
-    /// A bit for each seat that has come to a leprechaun in this turn.
-    visitors: [u64; 4],
-    /// How many still play.
-    playing: u32,
+    standing: Places<S>,
+    leprechaun_bits: S::SquareBits,
+    leprechaun_count: u32,
+    player_count: u16,
+    playing: SeatSet<S::SeatBits>,
+    /// Those who can pay for some move.
+    mobile: SeatSet<S::SeatBits>,
+    /// Who came to a leprechaun with the last moves, and who of them came alone.
+    pub visitors: SeatSet<S::SeatBits>,
+    pub traders: SeatSet<S::SeatBits>,
+    players: S::Players,
 }
 
-clone_in_place!(Pieces {
-    players,
+clone_in_place!(Pieces<S: Storage> {
     leprechauns,
-    player_cells,
-    leprechaun_cells,
+    standing,
     leprechaun_bits,
+    leprechaun_count,
+    player_count,
+    playing,
+    mobile,
     visitors,
-    playing
+    traders,
+    players
 });
 
-impl Pieces {
-    #[inline(always)]
-    pub fn players(&self) -> &[Player] {
-        &self.players
+impl<S: Storage> Pieces<S> {
+    /// With no room yet: `clear` makes it.
+    pub fn new() -> Self {
+        Self {
+            leprechauns: CellList::new(),
+            standing: CellList::new(),
+            leprechaun_bits: Array::filled_with(0),
+            leprechaun_count: 0,
+            player_count: 0,
+            playing: SeatSet::default(),
+            mobile: SeatSet::default(),
+            visitors: SeatSet::default(),
+            traders: SeatSet::default(),
+            players: Array::filled_with(Self::nobody()),
+        }
     }
 
     #[inline(always)]
-    pub fn leprechauns(&self) -> &[Cell] {
-        &self.leprechauns
+    fn nobody() -> Player<S::Sack, S::Place> {
+        Player {
+            sack: S::Sack::new(&Sack::default()),
+            profile: Profile::new(Place::NOWHERE),
+            legal: Moves::default(),
+        }
     }
 
     #[inline(always)]
-    pub fn playing(&self) -> u32 {
+    pub fn player_count(&self) -> usize {
+        self.player_count.into()
+    }
+
+    /// Those who are still in the game.
+    #[inline(always)]
+    pub fn playing(&self) -> SeatSet<S::SeatBits> {
         self.playing
     }
 
+    /// Those of them who cannot pay for any move.
     #[inline(always)]
-    pub fn player_cells(&self) -> &CellList {
-        &self.player_cells
+    pub fn stranded(&self) -> SeatSet<S::SeatBits> {
+        self.playing.without(self.mobile)
     }
 
     #[inline(always)]
-    pub fn leprechaun_cells(&self) -> &CellList {
-        &self.leprechaun_cells
+    pub fn player(&self, seat: usize) -> &Player<S::Sack, S::Place> {
+        &self.players.as_ref()[seat]
     }
 
     #[inline(always)]
-    pub fn has_leprechaun(&self, map: &Map, cell: Cell) -> bool {
-        let square = map.index(cell);
-        self.leprechaun_bits[square / 64] >> (square % 64) & 1 == 1
+    pub fn players(&self) -> &[Player<S::Sack, S::Place>] {
+        &self.players.as_ref()[..self.player_count()]
     }
 
     #[inline(always)]
-    pub fn is_free(&self, map: &Map, cell: Cell) -> bool {
-        !self.has_leprechaun(map, cell) & (self.player_cells.count_at(cell) == 0)
+    pub fn profile(&self, seat: usize) -> &Profile<S::Place> {
+        &self.player(seat).profile
+    }
+
+    #[inline(always)]
+    fn player_mut(&mut self, seat: usize) -> &mut Player<S::Sack, S::Place> {
+        &mut self.players.as_mut()[seat]
+    }
+
+    #[inline(always)]
+    pub fn standing(&self) -> &Places<S> {
+        &self.standing
+    }
+
+    #[inline(always)]
+    pub fn leprechaun_count(&self) -> usize {
+        self.leprechaun_count as usize
+    }
+
+    #[inline(always)]
+    pub fn leprechauns(&self) -> &Places<S> {
+        &self.leprechauns
+    }
+
+    /// The place is on the board.
+    #[inline(always)]
+    pub fn has_leprechaun(&self, map: &Map, place: S::Place) -> bool {
+        let square = map.index(place.cell());
+        match self.leprechaun_bits.as_ref().get(square / 64) {
+            Some(bits) => bits >> (square % 64) & 1 == 1,
+            None => self.leprechauns.contains(place),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_free(&self, map: &Map, place: S::Place) -> bool {
+        !self.has_leprechaun(map, place) & !self.standing.contains(place)
     }
 
     #[inline(always)]
     pub fn is_alone(&self, seat: usize) -> bool {
-        self.player_cells.count_at(self.players[seat].cell) == 1
-    }
-
-    /// Those who have come to a leprechaun in this turn, in the order of their seats.
-    #[inline(always)]
-    pub fn visitors(&self) -> impl Iterator<Item = usize> + use<> {
-        let (words, last) = (self.visitors, (self.player_cells.places() - 1) / 64);
-        let (mut word, mut bits) = (0, words[0]);
-        std::iter::from_fn(move || {
-            while bits == 0 {
-                if word == last {
-                    return None;
-                }
-                word += 1;
-                bits = words[word % 4];
-            }
-            let seat = 64 * word + bits.trailing_zeros() as usize;
-            bits &= bits - 1;
-            Some(seat)
-        })
+        self.standing.count_at(self.profile(seat).place) == 1
     }
 
     /// Empties the board, and makes room for so many.
     #[inline(always)]
     pub fn clear(&mut self, map: &Map, players: usize, leprechauns: usize) {
-        self.players.clear();
-        self.playing = 0;
-        self.players.reserve_exact(players);
-        self.player_cells.clear(players);
+        self.players.refill(players, Self::nobody());
+        self.standing.clear(players);
+        self.player_count = 0;
+        (self.playing, self.mobile, self.visitors, self.traders) = Default::default();
         self.clear_leprechauns(map, leprechauns);
     }
 
     #[inline(always)]
     pub fn clear_leprechauns(&mut self, map: &Map, room: usize) {
-        self.leprechauns.clear();
-        self.leprechauns.reserve_exact(room);
-        self.leprechaun_cells.clear(room);
-        self.leprechaun_bits.clear();
-        self.leprechaun_bits.resize(map.grid().len().div_ceil(64), 0);
-        self.forget_visits();
+        self.leprechaun_count = 0;
+        self.leprechauns.clear(room);
+        self.leprechaun_bits.refill(map.grid().len().div_ceil(64), 0);
     }
 
     #[inline(always)]
-    pub fn add_player(&mut self, map: &Map, mut player: Player) {
-        let seat = self.players.len();
-        player.set_sack(map, player.sack);
-        self.players.push(player);
-        if player.is_playing() {
-            self.playing += 1;
-            self.arrive(map, seat, player.cell);
+    pub fn add_player(&mut self, map: &Map, profile: Profile<S::Place>, sack: &Sack) {
+        let seat = self.player_count();
+        self.player_count += 1;
+        *self.player_mut(seat) =
+            Player { sack: S::Sack::new(sack), profile, legal: Moves::default() };
+        if profile.is_playing() {
+            self.playing.insert_if(seat, true);
+            self.find_legal_moves(map, seat);
+            self.arrive(map, seat, profile.place);
         }
     }
 
     #[inline(always)]
-    pub fn add_leprechaun(&mut self, map: &Map, cell: Cell) {
-        self.toggle_leprechaun(map, cell);
-        self.leprechaun_cells.set(self.leprechauns.len(), cell);
-        self.leprechauns.push(cell);
+    pub fn add_leprechaun(&mut self, map: &Map, place: S::Place) {
+        self.toggle_leprechaun(map, place);
+        self.leprechauns.set(self.leprechaun_count(), place);
+        self.leprechaun_count += 1;
+    }
+
+    /// Comes before the steps of a turn, which every player then takes, or else leaves.
+    #[inline(always)]
+    pub fn begin_walking(&mut self) {
+        (self.mobile, self.visitors, self.traders) = Default::default();
     }
 
     /// Takes one legal step, and pays for it.
     #[inline(always)]
-    pub fn walk(&mut self, map: &Map, seat: usize, step: Moves) {
-        let player = &mut self.players[seat];
-        let cell = step.step_from(player.cell);
-        let toll = map.toll(cell);
-        player.packed_sack.0 -= u64::from(player.sack.0[toll] <= 255) * PackedSack::one(toll);
-        player.sack.0[toll] -= 1;
-        (player.record.last_step, player.record.sent_to) = (step.0, NOWHERE);
-        (player.cell, player.legal) = (cell, map.payable_moves(cell, player.packed_sack));
-        self.arrive(map, seat, cell);
+    pub fn walk(&mut self, map: &Map, seat: usize, direction: Direction) {
+        let Player { sack, profile, legal } = self.player_mut(seat);
+        let place = profile.place.step(direction);
+        let surroundings = map.surroundings(place);
+        sack.pay(surroundings.toll);
+        *legal = surroundings.payable_moves(sack.packed());
+        (profile.place, profile.sent_to) = (place, Place::NOWHERE);
+        profile.last_step = Moves::only(Some(direction)).0;
+        let is_mobile = !legal.is_empty();
+        self.mobile.insert_if(seat, is_mobile);
+        self.arrive(map, seat, place);
+    }
+
+    /// Notes the choice of a player that does not get to make it.
+    pub fn attempt(&mut self, seat: usize, direction: Option<Direction>) {
+        self.player_mut(seat).profile.last_step = Moves::only(direction).0;
+    }
+
+    /// Leaves a player with this sack, after a trade.
+    #[inline(always)]
+    pub fn trade(&mut self, map: &Map, seat: usize, after: &Sack) {
+        let Player { sack, profile, .. } = self.player_mut(seat);
+        sack.exchange(after);
+        profile.trades = profile.trades.saturating_add(1);
+        self.find_legal_moves(map, seat);
     }
 
     #[inline(always)]
-    pub fn set_sack(&mut self, map: &Map, seat: usize, sack: Sack) {
-        self.players[seat].set_sack(map, sack);
-    }
-
-    #[inline(always)]
-    pub fn record(&mut self, seat: usize) -> &mut Record {
-        &mut self.players[seat].record
+    pub fn set_sack(&mut self, map: &Map, seat: usize, sack: &Sack) {
+        self.player_mut(seat).sack = S::Sack::new(sack);
+        if self.playing.contains(seat) {
+            self.find_legal_moves(map, seat);
+        }
     }
 
     #[inline(always)]
     pub fn remove(&mut self, seat: usize, status: Status, turn: u32) {
-        let player = &mut self.players[seat];
-        (player.status, player.exit_turn, player.legal) = (status, turn, Moves::default());
-        self.player_cells.set(seat, NOWHERE);
-        self.playing -= 1;
+        let Player { profile, legal, .. } = self.player_mut(seat);
+        (profile.status, profile.exit_turn, *legal) = (status, turn, Moves::default());
+        self.standing.set(seat, Place::NOWHERE);
+        self.playing.remove(seat);
     }
 
+    /// Moves the leprechaun that this player has come to.
     #[inline(always)]
-    pub fn move_leprechaun(&mut self, map: &Map, from: Cell, to: Cell) {
-        let place = self.leprechaun_cells.place_of(from);
+    pub fn send_leprechaun(&mut self, map: &Map, seat: usize, to: S::Place) {
+        let profile = &mut self.player_mut(seat).profile;
+        profile.sent_to = to;
+        let from = profile.place;
         self.toggle_leprechaun(map, from);
         self.toggle_leprechaun(map, to);
-        self.leprechauns[place] = to;
-        self.leprechaun_cells.set(place, to);
+        self.leprechauns.set(self.leprechauns.index_of(from), to);
+    }
+
+    /// Picks out the visitors that are alone on their leprechauns.
+    #[inline(always)]
+    pub fn find_traders(&mut self) {
+        for seat in self.visitors {
+            self.traders.insert_if(seat, self.is_alone(seat));
+        }
+    }
+
+    /// For one who still plays.
+    #[inline(always)]
+    fn find_legal_moves(&mut self, map: &Map, seat: usize) {
+        let Player { sack, profile, legal } = self.player_mut(seat);
+        *legal = map.surroundings(profile.place).payable_moves(sack.packed());
+        let is_mobile = !legal.is_empty();
+        self.mobile.remove(seat);
+        self.mobile.insert_if(seat, is_mobile);
     }
 
     #[inline(always)]
-    pub fn forget_visits(&mut self) {
-        self.visitors = [0; 4];
+    fn arrive(&mut self, map: &Map, seat: usize, place: S::Place) {
+        self.standing.set(seat, place);
+        self.visitors.insert_if(seat, self.has_leprechaun(map, place));
     }
 
     #[inline(always)]
-    fn arrive(&mut self, map: &Map, seat: usize, cell: Cell) {
-        self.player_cells.set(seat, cell);
-        self.visitors[seat / 64 % 4] |= u64::from(self.has_leprechaun(map, cell)) << (seat % 64);
+    fn toggle_leprechaun(&mut self, map: &Map, place: S::Place) {
+        let square = map.index(place.cell());
+        if let Some(bits) = self.leprechaun_bits.as_mut().get_mut(square / 64) {
+            *bits ^= 1 << (square % 64);
+        }
     }
 
-    #[inline(always)]
-    fn toggle_leprechaun(&mut self, map: &Map, cell: Cell) {
-        let square = map.index(cell);
-        self.leprechaun_bits[square / 64] ^= 1 << (square % 64);
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        crate::batch::prefetch(&self.players, if self.players.len() == 1 { 2 } else { 6 });
-        crate::batch::prefetch(&self.leprechauns, 1);
-        crate::batch::prefetch(&self.leprechaun_bits, 1);
+    /// Becomes a copy of pieces that are stored in another way.
+    pub fn copy_from(&mut self, map: &Map, other: &Pieces<impl Storage>) {
+        self.clear(map, other.player_count(), other.leprechaun_count());
+        for Player { sack, profile, .. } in other.players() {
+            self.add_player(map, profile.convert(), &sack.get());
+        }
+        for index in 0..other.leprechaun_count() {
+            self.add_leprechaun(map, Place::of(other.leprechauns.get(index).cell()));
+        }
+        other.visitors.for_each(|seat| self.visitors.insert_if(seat, true));
+        other.traders.for_each(|seat| self.traders.insert_if(seat, true));
     }
 }

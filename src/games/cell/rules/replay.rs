@@ -2,67 +2,45 @@
 
 use serde_json::{Value, json};
 
-use crate::games::cell::{Cell, Direction, Game, Moves, Phase, Rates, Sack, Trade};
+use crate::games::cell::{Cell, Direction, Game, Map, Phase, Rates, Sack, Trade};
 use crate::replay::{Entry, Replayable, Tape};
 
-impl Game {
-    #[inline]
-    pub(crate) fn taped_cell(
-        &mut self,
-        drawn: Cell,
-        is_allowed: impl Fn(&Self, Cell) -> bool,
-    ) -> Cell {
-        let Some(mut tape) = self.tape.take() else { return drawn };
-        let read = |entry: &Entry| match *entry {
-            Entry::Cell(Some((row, col))) => Some(Cell::new(row, col))
-                .filter(|&cell| self.map.color(cell).is_some() && is_allowed(self, cell)),
-            _ => None,
-        };
-        let cell = tape.roll(
-            "a free cell of the board",
-            drawn,
-            |cell| Entry::Cell(Some((cell.row, cell.col))),
-            read,
-        );
-        self.tape = Some(tape);
-        cell
-    }
-
-    #[inline]
-    pub(crate) fn taped_rates(&mut self, drawn: Rates) -> Rates {
-        let Some(tape) = &mut self.tape else { return drawn };
-        let read = |entry: &Entry| {
-            if let Entry::Rates(rates) = entry { Rates::try_from(**rates).ok() } else { None }
-        };
-        tape.roll(
-            "six rates from 1 to 2",
-            drawn,
-            |rates| Entry::Rates(Box::new(*rates.get())),
-            read,
-        )
-    }
-
-    #[inline(always)]
-    pub(crate) fn tape_moves(&mut self, moves: &[Moves]) {
-        #[cold]
-        fn note(tape: &mut Tape, moves: &[Moves]) {
-            tape.note(Entry::Moves(
-                moves.iter().map(|chosen| chosen.iter().next().map(|way| way as u8)).collect(),
-            ));
+/// The cell that was drawn or, in playback, the tape's.
+#[inline(always)]
+pub(super) fn taped_cell(
+    tape: Option<&mut Tape>,
+    map: &Map,
+    drawn: Cell,
+    is_allowed: impl Fn(Cell) -> bool,
+) -> Cell {
+    let Some(tape) = tape else { return drawn };
+    let write = |cell: &Cell| Entry::Cell(Some((cell.row, cell.col)));
+    let read = |entry: &Entry| match *entry {
+        Entry::Cell(Some((row, col))) => {
+            Some(Cell::new(row, col)).filter(|&cell| map.color(cell).is_some() && is_allowed(cell))
         }
-        if let Some(tape) = &mut self.tape {
-            note(tape, moves);
-        }
-    }
+        _ => None,
+    };
+    tape.roll("a free cell of the board", drawn, write, read)
+}
 
-    #[inline]
-    pub(crate) fn tape_trades(&mut self, answers: &[Trade]) {
-        if let Some(tape) = &mut self.tape {
-            for answer in answers {
-                tape.note(Entry::Trade(Box::new([answer.give.0, answer.request.0])));
-            }
-        }
-    }
+pub(super) fn taped_rates(tape: Option<&mut Tape>, drawn: Rates) -> Rates {
+    let Some(tape) = tape else { return drawn };
+    let read = |entry: &Entry| {
+        if let Entry::Rates(rates) = entry { Rates::try_from(**rates).ok() } else { None }
+    };
+    tape.roll("six rates from 1 to 2", drawn, |rates| Entry::Rates(Box::new(*rates.get())), read)
+}
+
+#[cold]
+pub(super) fn tape_moves(tape: &mut Tape, moves: &[Option<Direction>]) {
+    let index = |chosen: &Option<Direction>| chosen.map(|way| way as u8);
+    tape.note(Entry::Moves(moves.iter().map(index).collect()));
+}
+
+#[cold]
+pub(super) fn tape_trade(tape: &mut Tape, trade: &Trade) {
+    tape.note(Entry::Trade(Box::new([trade.give.0, trade.request.0])));
 }
 
 impl Replayable for Game {
@@ -100,7 +78,7 @@ impl Replayable for Game {
                         None
                     }
                 };
-                let mut trades = (0..self.offers().len())
+                let mut trades = (0..self.offers().count())
                     .map(|offset| read(tape.ahead(offset)?))
                     .collect::<Option<Vec<_>>>()?
                     .into_iter();

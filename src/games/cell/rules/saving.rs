@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::pieces::Player;
+use super::pieces::Profile;
+use super::storage::{Either, with_position};
 use super::{Event, Game, Offer, Phase, Settings, View};
 use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure};
 use crate::core::snapshot;
-use crate::games::cell::{Cell, Map};
+use crate::games::cell::{Cell, Map, NOWHERE, Sack};
 use crate::replay::Tape;
 use crate::{Extent, Rules};
 
@@ -17,7 +18,7 @@ use crate::{Extent, Rules};
 pub struct Saved {
     phase: Phase,
     turn: u32,
-    players: Vec<Player>,
+    players: Vec<(Sack, Profile)>,
     leprechauns: Vec<Cell>,
     offers: Vec<Offer>,
     chance: Chance,
@@ -33,7 +34,7 @@ impl Rules for Game {
     type Event = Event;
 
     fn new(map: Arc<Map>, settings: Settings, players: usize, seed: u64) -> Result<Self> {
-        let mut game = Self::empty(map, settings, players, seed)?;
+        let mut game = Self::empty(map, settings, players, [], seed)?;
         game.deal(settings, players, seed);
         Ok(game)
     }
@@ -51,8 +52,9 @@ impl Rules for Game {
         &mut self.map
     }
 
+    #[inline(always)]
     fn settings(&self) -> Settings {
-        self.settings
+        self.view(0).settings()
     }
 
     fn sides(&self) -> usize {
@@ -65,57 +67,69 @@ impl Rules for Game {
             height: width,
             width,
             players: self.players(),
-            pieces: self.settings.leprechauns(),
+            pieces: self.settings().leprechauns(),
         }
     }
 
+    #[inline(always)]
     fn turn(&self) -> u32 {
-        self.turn
+        self.view(0).turn()
     }
 
+    #[inline(always)]
     fn is_over(&self) -> bool {
-        self.phase == Phase::Over
+        self.phase() == Phase::Over
     }
 
+    #[inline(always)]
     fn view(&self, player: usize) -> View<'_> {
         View::new(self, player)
     }
 
-    fn events(&self) -> &[Event] {
-        &self.events
+    #[inline(always)]
+    fn events(&self, report: impl FnMut(Event)) {
+        with_position!(Either, self, position => position.events(&self.map, report));
     }
 
     /// Standing offers stay.
     fn reseed(&mut self, seed: u64) {
-        self.chance = Chance::new(seed, Stream::Imagination);
+        self.draw_rates_ahead();
+        let chance = Chance::new(seed, Stream::Imagination);
+        with_position!(Either, self, mut (position, ..) => position.chance = chance);
     }
 
     fn key(&self) -> Result<Vec<u8>> {
-        let mut leprechauns = self.leprechauns().to_vec();
+        let mut leprechauns: Vec<_> = self.leprechauns().collect();
         leprechauns.sort_by_key(|cell| (cell.row, cell.col));
-        let players = self.pieces.players().iter();
-        let players: Vec<_> = players
-            .map(|player| (player.cell_or_nowhere(), player.sack, player.status, player.exit_turn))
+        let players: Vec<_> = self
+            .each_player()
+            .map(|(sack, player)| {
+                let place = if player.is_playing() { player.place } else { NOWHERE };
+                (place, sack, player.status, player.exit_turn)
+            })
             .collect();
+        let offers: Vec<_> = self.offers().collect();
         snapshot::save(&(
             self.map.grid(),
-            self.settings,
-            self.turn,
+            self.settings(),
+            self.turn(),
             players,
             leprechauns,
-            &self.offers,
+            offers,
         ))
     }
 
     fn save(&self) -> Saved {
+        let mut game = self.clone();
+        game.draw_rates_ahead();
         Saved {
-            phase: self.phase,
-            turn: self.turn,
-            players: self.pieces.players().into(),
-            leprechauns: self.leprechauns().into(),
-            offers: self.offers.clone(),
-            chance: self.chance.clone(),
-            tape: self.tape.clone(),
+            phase: game.phase(),
+            turn: game.turn(),
+            players: game.each_player().collect(),
+            leprechauns: game.leprechauns().collect(),
+            offers: game.offers().collect(),
+            chance: with_position!(Either, &game, position => position.chance.clone()),
+            tape: game.tape,
         }
     }
 
@@ -125,29 +139,33 @@ impl Rules for Game {
             leprechauns.len() == settings.leprechauns(),
             "the saved game has the wrong number of leprechauns"
         );
-        let mut game = Self {
-            phase,
-            turn,
-            offers,
-            chance,
-            tape,
-            ..Self::empty(map, settings, players.len(), 0)?
-        };
+        let sacks = players.iter().map(|(sack, _)| sack);
+        let mut game = Self::empty(map, settings, players.len(), sacks, 0)?;
         game.admit_leprechauns(&leprechauns)?;
-        players.into_iter().try_for_each(|player| game.admit_player(player))?;
-
-        let offered = game.offers.iter().map(|offer| offer.player);
-        let consistent = if phase == Phase::Trade {
-            let traders = game.pieces.visitors().filter(|&seat| game.pieces.is_alone(seat));
-            !game.offers.is_empty() && offered.eq(traders) && turn < settings.max_turns()
-        } else {
+        players.into_iter().try_for_each(|(sack, profile)| game.admit_player(profile, sack))?;
+        if phase != Phase::Trade {
             game.check_nobody_is_on_a_leprechaun()?;
-            turn <= settings.max_turns() && offered.len() == 0 && {
-                game.begin_turn();
-                game.phase == phase
+        }
+        let offered = offers.iter().map(|offer| offer.player);
+        let consistent = with_position!(Either, &mut game, mut (position, ..) => {
+            (position.turn, position.phase, position.chance) = (turn, phase, chance);
+            position.pieces.find_traders();
+            offered.eq(position.pieces.traders) && match phase {
+                Phase::Trade => !offers.is_empty() && turn < settings.max_turns(),
+                _ => turn <= settings.max_turns() && {
+                    position.begin_turn();
+                    position.phase == phase
+                },
             }
-        };
+        });
         ensure!(consistent, "the saved game breaks the rules");
+        (game.drawn_rates, game.tape) = (offers.iter().map(|offer| offer.rates).collect(), tape);
         Ok(game)
+    }
+}
+
+impl Game {
+    fn each_player(&self) -> impl Iterator<Item = (Sack, Profile)> {
+        (0..self.players()).map(|seat| (self.sack(seat), self.view(seat).profile(seat)))
     }
 }

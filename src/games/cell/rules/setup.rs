@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use super::pieces::{Pieces, Player};
-use super::settings::MOST_PLAYERS;
-use super::{Game, Phase, Rates, Settings};
+use super::pieces::Profile;
+use super::position::{Origin, Position};
+use super::replay::taped_cell;
+use super::sacks::NarrowSack;
+use super::storage::{Either, Flat, Storage, with_position};
+use super::{Game, MOST_PLAYERS, Phase, Rates, Settings};
+use crate::Rules;
 use crate::core::chance::{Chance, Stream};
-use crate::core::error::{Result, ensure, within};
-use crate::games::cell::{Cell, Map, Sack};
+use crate::core::error::{Result, ensure, invalid, within};
+use crate::games::cell::{Cell, Map, Place, Sack};
+use crate::replay::Tape;
 
 #[derive(Clone, Debug)]
 pub enum Placement {
@@ -38,7 +43,7 @@ impl Game {
     pub fn from_setup(map: Arc<Map>, setup: &Setup, seed: u64) -> Result<Self> {
         let settings = Settings::new(setup.marbles, setup.leprechauns.count(), setup.max_turns)?;
         let players = within("players", setup.players.count(), 1..=MOST_PLAYERS as i64)? as usize;
-        let mut game = Self::empty(map, settings, players, seed)?;
+        let mut game = Self::empty(map, settings, players, setup.sacks.iter().flatten(), seed)?;
         if let Placement::At(cells) = &setup.leprechauns {
             game.admit_leprechauns(cells)?;
         }
@@ -50,102 +55,81 @@ impl Game {
             sacks.len()
         );
         for (seat, sack) in sacks.into_iter().enumerate() {
-            let cell = if let Placement::At(cells) = &setup.players {
-                cells[seat]
-            } else {
-                game.draw_starting_cell()
+            let cell = match &setup.players {
+                Placement::At(cells) => cells[seat],
+                Placement::Random(_) => {
+                    with_position!(Either, &mut game, mut (position, map, _) => position.draw_start(map, None).cell())
+                }
             };
-            game.admit_player(Player::new(cell, sack))?;
+            game.admit_player(Profile::new(cell), sack)?;
         }
         game.check_nobody_is_on_a_leprechaun()?;
-        game.scatter_leprechauns();
-        game.begin_turn();
+        with_position!(Either, &mut game, mut (position, map, _) => position.finish_deal(map, None));
         Ok(game)
     }
 
-    /// Nothing is on the board yet.
-    pub(super) fn empty(
+    /// Nothing is on the board yet, and there is room for these sacks, which nobody has checked.
+    pub(super) fn empty<'a>(
         map: Arc<Map>,
         settings: Settings,
         players: usize,
+        sacks: impl IntoIterator<Item = &'a Sack>,
         seed: u64,
     ) -> Result<Self> {
         settings.check_fit(&map, players)?;
-        let (pieces, offers, events) = (Pieces::default(), Vec::new(), Vec::new());
-        let chance = Chance::new(seed, Stream::Rules);
-        let mut game = Self {
-            map,
-            settings,
-            phase: Phase::Over,
-            turn: 0,
-            pieces,
-            offers,
-            events,
-            chance,
-            tape: None,
-        };
-        game.pieces.clear(&game.map, players, settings.leprechauns());
+        let mut game = Self::blank(map);
+        let is_small = |sack: &Sack| sack.checked().is_ok_and(|sack| NarrowSack::holds(&sack));
+        game.is_flat = Flat::fits(&game.map, settings, players) && sacks.into_iter().all(is_small);
+        game.clear(settings, players, seed);
         Ok(game)
     }
 
-    /// Starts a new game in place. It makes all the room that the game will need.
+    #[inline(always)]
+    fn clear(&mut self, settings: Settings, players: usize, seed: u64) {
+        self.drawn_rates.clear();
+        self.tape.iter_mut().for_each(|tape| tape.rewind());
+        with_position!(Either, self, mut (position, map, _) => {
+            (position.settings, position.turn) = (settings, 0);
+            position.chance = Chance::new(seed, Stream::Rules);
+            position.pieces.clear(map, players, settings.leprechauns());
+        });
+    }
+
+    /// Starts a new game in place.
     #[inline(always)]
     pub(super) fn deal_afresh(&mut self, settings: Settings, players: usize, seed: u64) {
-        (self.settings, self.turn, self.chance) = (settings, 0, Chance::new(seed, Stream::Rules));
-        self.tape.iter_mut().for_each(|tape| tape.rewind());
-        self.offers.clear();
-        self.offers.reserve_exact(players.min(settings.leprechauns()));
-        self.events.clear();
-        self.events.reserve_exact(2 * players);
-        self.pieces.clear(&self.map, players, settings.leprechauns());
-        for _ in 0..players {
-            let cell = self.draw_starting_cell();
-            self.pieces.add_player(&self.map, Player::new(cell, Sack::filled(settings.marbles())));
-        }
-        self.scatter_leprechauns();
-        self.begin_turn();
-    }
-
-    #[inline(always)]
-    fn draw_starting_cell(&mut self) -> Cell {
-        loop {
-            let cell = self.chance.pick(self.map.cells());
-            if !self.pieces.has_leprechaun(&self.map, cell) {
-                return self.taped_cell(cell, |_, _| true);
+        self.is_flat = Flat::fits(&self.map, settings, players);
+        self.clear(settings, players, seed);
+        with_position!(Either, self, mut (position, map, mut tape) => {
+            for _ in 0..players {
+                let cell = position.draw_start(map, tape.as_deref_mut());
+                position.pieces.add_player(map, Profile::new(cell), &Sack::filled(settings.marbles()));
             }
-        }
-    }
-
-    #[inline(always)]
-    fn scatter_leprechauns(&mut self) {
-        while self.leprechauns().len() < self.settings.leprechauns() {
-            let cell = self.draw_free_cell();
-            self.pieces.add_leprechaun(&self.map, cell);
-        }
+            position.finish_deal(map, tape);
+        });
     }
 
     pub(super) fn admit_leprechauns(&mut self, cells: &[Cell]) -> Result<()> {
-        self.pieces.clear_leprechauns(&self.map, cells.len());
-        for (index, &cell) in cells.iter().enumerate() {
-            ensure!(self.map.color(cell).is_some(), "leprechaun {index}: {cell} is off the board");
-            ensure!(
-                !self.pieces.has_leprechaun(&self.map, cell),
-                "leprechaun {index}: {cell} already holds a leprechaun"
-            );
-            self.pieces.add_leprechaun(&self.map, cell);
-        }
+        with_position!(Either, self, mut (position, map, _) => {
+            let pieces = &mut position.pieces;
+            pieces.clear_leprechauns(map, cells.len());
+            for (index, &cell) in cells.iter().enumerate() {
+                ensure!(map.color(cell).is_some(), "leprechaun {index}: {cell} is off the board");
+                ensure!(
+                    !pieces.has_leprechaun(map, Place::of(cell)),
+                    "leprechaun {index}: {cell} already holds a leprechaun"
+                );
+                pieces.add_leprechaun(map, Place::of(cell));
+            }
+        });
         Ok(())
     }
 
-    pub(super) fn admit_player(&mut self, player: Player) -> Result<()> {
-        let seat = self.players();
-        ensure!(
-            self.map.color(player.cell).is_some(),
-            "player {seat}: {} is off the board",
-            player.cell
-        );
-        player.sack.checked().map_err(|error| error.at(format!("the sack of player {seat}")))?;
-        self.pieces.add_player(&self.map, player);
+    pub(super) fn admit_player(&mut self, profile: Profile, sack: Sack) -> Result<()> {
+        let (seat, cell) = (self.players(), profile.place);
+        ensure!(self.map.color(cell).is_some(), "player {seat}: {cell} is off the board");
+        sack.checked().map_err(|error| error.at(format!("the sack of player {seat}")))?;
+        with_position!(Either, self, mut (position, map, _) => position.pieces.add_player(map, profile.convert(), &sack));
         Ok(())
     }
 
@@ -154,7 +138,7 @@ impl Game {
             (0..self.players()).filter_map(|seat| Some((seat, self.position(seat)?)))
         {
             ensure!(
-                !self.pieces.has_leprechaun(&self.map, cell),
+                !self.view(seat).has_leprechaun(cell),
                 "{cell} holds both player {seat} and a leprechaun"
             );
         }
@@ -165,10 +149,13 @@ impl Game {
     pub fn set_leprechauns(&mut self, cells: &[Cell]) -> Result<()> {
         self.expect(Phase::Move)?;
         ensure!(self.tape.is_none(), "chance cannot be fixed in a recorded game");
-        let (mut changed, old) = (self.clone(), self.settings);
-        changed.settings =
-            Settings::new(old.marbles(), cells.len() as i64, old.max_turns().into())?;
-        changed.settings.check_fit(&self.map, self.players())?;
+        let (mut changed, old) = (self.clone(), self.settings());
+        let settings = Settings::new(old.marbles(), cells.len() as i64, old.max_turns().into())?;
+        settings.check_fit(&self.map, self.players())?;
+        if !Flat::fits(&self.map, settings, self.players()) {
+            changed.widen();
+        }
+        with_position!(Either, &mut changed, mut (position, ..) => position.settings = settings);
         changed.admit_leprechauns(cells)?;
         changed.check_nobody_is_on_a_leprechaun()?;
         *self = changed;
@@ -178,8 +165,34 @@ impl Game {
     /// Replaces the rates of a standing offer.
     pub fn set_rates(&mut self, player: usize, rates: Rates) -> Result<()> {
         ensure!(self.tape.is_none(), "chance cannot be fixed in a recorded game");
-        let offer = self.offers.iter_mut().find(|offer| offer.player == player);
-        ensure!(offer.map(|offer| offer.rates = rates).is_some(), "player {player} has no offer");
+        let place = self.offers().position(|offer| offer.player == player);
+        let place = place.ok_or_else(|| invalid!("player {player} has no offer"))?;
+        self.draw_rates_ahead();
+        self.drawn_rates[place] = rates;
         Ok(())
+    }
+}
+
+impl<S: Storage> Position<S> {
+    /// A cell for a player to start on.
+    #[inline(always)]
+    fn draw_start(&mut self, map: &Map, tape: Option<&mut Tape>) -> S::Place {
+        loop {
+            let cell = self.chance.pick(map.cells());
+            if !self.pieces.has_leprechaun(map, Place::of(cell)) {
+                return Place::of(taped_cell(tape, map, cell, |_| true));
+            }
+        }
+    }
+
+    /// Scatters the leprechauns that are missing, and begins the first turn.
+    #[inline(always)]
+    fn finish_deal(&mut self, map: &Map, mut tape: Option<&mut Tape>) {
+        while self.pieces.leprechaun_count() < self.settings.leprechauns() {
+            let cell = self.draw_free_cell(map, tape.as_deref_mut());
+            self.pieces.add_leprechaun(map, cell);
+        }
+        self.origin = Origin::Deal;
+        self.begin_turn();
     }
 }

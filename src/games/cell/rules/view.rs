@@ -1,240 +1,321 @@
-use super::pieces::{Pieces, Player, Record};
-use crate::core::chance::{Chance, Stream};
+use std::marker::PhantomData;
+
+use wide::i16x8;
+
+use super::cell_list::{Lanes, OUT_OF_REACH};
+use super::pieces::Profile;
+use super::sacks::StoredSack;
+use super::storage::{Access, Either, Flat, Wide, with_position};
 use crate::games::cell::{
-    Cell, Game, Map, Moves, NOWHERE, PackedSack, Phase, Rates, Sack, Settings, Status,
+    Cell, Game, Map, Moves, NOWHERE, PackedSack, Phase, Place, Rates, Route, Sack, Settings,
+    Status, Surroundings,
 };
 use crate::{Extent, Rules};
 
 /// What one player may know: no other sack, no other offer, and nothing of the future.
 #[derive(Clone, Copy)]
-pub struct View<'a> {
-    game: &'a Game,
+pub struct View<'a, A = Either> {
+    pub(super) game: &'a Game,
     player: usize,
+    access: PhantomData<A>,
+}
+
+/// The four nearest leprechauns as one player sees them, each in a lane, nearest first.
+pub(crate) struct Targets {
+    /// From the player.
+    pub rows: i16x8,
+    pub cols: i16x8,
+    /// `OUT_OF_REACH` or more where there is none, and then the other lists mean nothing.
+    pub steps: i16x8,
+    /// Those of the nearest rival. Without one, more than any map is wide.
+    pub rival_steps: i16x8,
+}
+
+macro_rules! read {
+    ($view:ident, $position:ident => $body:expr) => {
+        with_position!(A, $view.game, $position => $body)
+    };
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn new(game: &'a Game, player: usize) -> Self {
-        Self { game, player }
+    /// The same view, for code that is compiled for one storage.
+    #[inline(always)]
+    pub(crate) fn by_storage(self) -> StoredView<'a> {
+        match self.game.is_flat {
+            true => StoredView::Flat(View::new(self.game, self.player)),
+            false => StoredView::Wide(View::new(self.game, self.player)),
+        }
+    }
+}
+
+/// Evaluates an expression that is compiled once for each storage, with the view as one of that storage.
+macro_rules! by_storage {
+    ($view:ident => $body:expr) => {
+        match $view.by_storage() {
+            $crate::games::cell::StoredView::Flat($view) => $body,
+            $crate::games::cell::StoredView::Wide($view) => $body,
+        }
+    };
+}
+
+pub(crate) use by_storage;
+
+pub(crate) enum StoredView<'a> {
+    Flat(View<'a, Flat>),
+    Wide(View<'a, Wide>),
+}
+
+impl<'a, A: Access> View<'a, A> {
+    #[inline(always)]
+    pub(super) fn new(game: &'a Game, player: usize) -> Self {
+        Self { game, player, access: PhantomData }
+    }
+
+    /// The same view, for code that is compiled once.
+    #[inline(always)]
+    pub(crate) fn general(self) -> View<'a> {
+        View::new(self.game, self.player)
     }
 
     #[inline(always)]
-    fn own(self) -> &'a Player {
-        &self.game.pieces.players()[self.player]
-    }
-
     pub fn player(self) -> usize {
         self.player
     }
 
+    #[inline(always)]
     pub fn players(self) -> usize {
-        self.game.players()
+        read!(self, position => position.pieces.player_count())
     }
 
+    #[inline(always)]
     pub fn map(self) -> &'a Map {
         &self.game.map
     }
 
+    #[inline(always)]
     pub fn settings(self) -> Settings {
-        self.game.settings()
+        read!(self, position => position.settings)
     }
 
     pub fn extent(self) -> Extent {
         self.game.extent()
     }
 
+    #[inline(always)]
     pub fn phase(self) -> Phase {
-        self.game.phase()
+        read!(self, position => position.phase)
     }
 
+    #[inline(always)]
     pub fn turn(self) -> u32 {
-        self.game.turn()
+        read!(self, position => position.turn)
     }
 
+    #[inline(always)]
     pub fn turns_left(self) -> u32 {
         self.settings().max_turns() - self.turn()
+    }
+
+    #[inline(always)]
+    pub(crate) fn profile(self, player: usize) -> Profile {
+        read!(self, position => position.pieces.profile(player).convert())
     }
 
     /// Where the player stands, or last stood.
     #[inline(always)]
     pub fn cell(self) -> Cell {
-        self.own().cell
+        self.profile(self.player).place
     }
 
     #[inline(always)]
-    pub fn sack(self) -> &'a Sack {
-        self.game.sack(self.player)
+    pub fn sack(self) -> Sack {
+        read!(self, position => position.pieces.player(self.player).sack.get())
+    }
+
+    /// The marbles in the sack, of all colours together.
+    #[inline(always)]
+    pub(crate) fn marbles(self) -> i64 {
+        read!(self, position => position.pieces.player(self.player).sack.total())
     }
 
     #[inline(always)]
     pub(crate) fn packed_sack(self) -> PackedSack {
-        self.own().packed_sack()
+        read!(self, position => position.pieces.player(self.player).sack.packed())
     }
 
+    /// The sack as a whole vector, and then its total, each up to `i32::MAX`. The last number means nothing.
+    #[inline(always)]
+    pub(crate) fn sack_lanes(self) -> [i32; 8] {
+        read!(self, position => position.pieces.player(self.player).sack.counts())
+    }
+
+    #[inline(always)]
     pub fn position(self, player: usize) -> Option<Cell> {
-        self.game.position(player)
+        let profile = self.profile(player);
+        profile.is_playing().then_some(profile.place)
     }
 
+    #[inline(always)]
     pub fn status(self, player: usize) -> Status {
-        self.game.status(player)
+        self.profile(player).status
     }
 
-    pub(crate) fn record(self, player: usize) -> Record {
-        self.game.pieces.players()[player].record
+    #[inline(always)]
+    fn profiles(self) -> impl Iterator<Item = Profile> {
+        (0..self.players()).map(move |seat| self.profile(seat))
     }
 
     /// Whether some players stand together on the cell of a leprechaun that they have just scared off.
     pub(crate) fn shows_collision(self) -> bool {
-        let pieces = &self.game.pieces;
-        let mut visitors = pieces
-            .players()
-            .iter()
-            .enumerate()
-            .filter(|(_, player)| player.record.sent_to != NOWHERE);
-        visitors.any(|(seat, player)| player.is_playing() && !pieces.is_alone(seat))
+        let is_alone = |seat| read!(self, position => position.pieces.is_alone(seat));
+        let mut visitors =
+            self.profiles().enumerate().filter(|(_, player)| player.sent_to != NOWHERE);
+        visitors.any(|(seat, player)| player.is_playing() && !is_alone(seat))
     }
 
-    /// Whether the leprechaun on this cell has appeared since the last moves.
-    pub(crate) fn is_new(self, leprechaun: Cell) -> bool {
+    /// Where the leprechauns that have appeared since the last moves stand, and `NOWHERE` among them.
+    #[inline(always)]
+    pub(crate) fn new_leprechauns(self) -> impl Iterator<Item = Cell> {
         // One who is stuck leaves in the turn after its last move.
-        let has_just_moved = |player: &Player| {
+        let has_just_moved = move |player: &Profile| {
             player.is_playing()
                 || player.exit_turn == self.turn() + u32::from(player.status == Status::Stuck)
         };
-        let players = self.game.pieces.players();
-        self.phase() != Phase::Trade
-            && players
-                .iter()
-                .any(|player| player.record.sent_to == leprechaun && has_just_moved(player))
+        let movers = self.profiles().take_while(move |_| self.phase() != Phase::Trade);
+        movers.filter(has_just_moved).map(|player| player.sent_to)
     }
 
     /// Where the other players that are still in the game stand.
     #[inline(always)]
     pub fn rivals(self) -> impl Iterator<Item = Cell> + Clone + 'a {
-        let players = self.game.pieces.players().iter().enumerate();
-        players
-            .filter(move |(seat, other)| (*seat != self.player) & other.is_playing())
-            .map(|(_, other)| other.cell)
+        let seats = (0..self.players()).filter(move |&seat| seat != self.player);
+        seats.filter_map(move |seat| self.position(seat))
     }
 
-    /// By seat.
+    /// Where a player stands, or `NOWHERE` once it is out.
     #[inline(always)]
-    pub(crate) fn cells_or_nowhere(self) -> impl Iterator<Item = Cell> + 'a {
-        self.game.pieces.players().iter().map(Player::cell_or_nowhere)
+    pub(crate) fn cell_or_nowhere(self, player: usize) -> Cell {
+        read!(self, position => position.pieces.standing().get(player).cell())
     }
 
-    /// From each cell to the nearest rival. Without one, more than any map is wide.
-    #[inline(always)]
-    pub(crate) fn steps_to_rivals(self, from: [Cell; 4]) -> [u16; 4] {
-        if self.players() == 1 {
-            return [NOWHERE.row as u16 / 2; 4];
-        }
-        self.game.pieces.player_cells().least_distances(from, self.player)
-    }
-
+    /// 1 while the player is in the game.
     #[inline(always)]
     fn own_count(self) -> u32 {
-        self.own().is_playing().into()
+        self.profile(self.player).is_playing().into()
+    }
+
+    #[inline(always)]
+    fn players_at(self, cell: Cell) -> u32 {
+        read!(self, position => position.pieces.standing().count_at(Place::of(cell)))
     }
 
     #[inline(always)]
     pub(crate) fn rival_count(self) -> u32 {
-        self.game.pieces.playing() - self.own_count()
+        read!(self, position => position.pieces.playing().len()) - self.own_count()
     }
 
     /// Whether a rival stands on the player's cell.
     #[inline(always)]
     pub(crate) fn is_crowded(self) -> bool {
-        self.game.pieces.player_cells().count_at(self.cell()) > self.own_count()
+        read!(self, position => {
+            let pieces = &position.pieces;
+            pieces.standing().count_at(pieces.profile(self.player).place) > self.own_count()
+        })
     }
 
     #[inline(always)]
     pub(crate) fn rivals_at(self, cell: Cell) -> u32 {
-        self.game.pieces.player_cells().count_at(cell)
-            - (self.own_count() & u32::from(cell == self.cell()))
+        self.players_at(cell) - (self.own_count() & u32::from(cell == self.cell()))
     }
 
     /// From any cell to the nearest leprechaun. Without one, more than any map is wide.
     #[inline(always)]
     pub(crate) fn steps_to_leprechaun(self, from: Cell, except: Cell) -> u32 {
-        self.game.pieces.leprechaun_cells().least_distance(from, except)
+        read!(self, position => position.pieces.leprechauns().least_distance(Place::of(from), Place::of(except)))
     }
 
-    /// Their places in `leprechauns`, nearest first. Missing ones lie past its end.
+    /// The colours round the player.
     #[inline(always)]
-    pub(crate) fn nearest_leprechauns<const N: usize>(self, except: Cell) -> [usize; N] {
-        self.game.pieces.leprechaun_cells().nearest(self.cell(), except)
+    pub(crate) fn surroundings(self) -> Surroundings {
+        read!(self, position => self.map().surroundings(position.pieces.profile(self.player).place))
     }
 
-    pub fn leprechauns(self) -> &'a [Cell] {
-        self.game.leprechauns()
+    /// The nearest leprechaun but `except`, and the straight route there. Of equals, the first counts.
+    #[inline(always)]
+    pub(crate) fn nearest_leprechaun(self, except: Cell) -> Option<(Cell, Route)> {
+        read!(self, position => {
+            let (here, all) = (position.pieces.profile(self.player).place, position.pieces.leprechauns());
+            let there = all.nearest(here, Place::of(except))?;
+            Some((there.cell(), self.map().route(here, there)))
+        })
     }
 
+    /// The nearest leprechauns that the player does not stand on. First it calls `visit` with the lane of
+    /// each, and the straight route there.
+    #[inline(always)]
+    pub(crate) fn targets(self, mut visit: impl FnMut(usize, Option<Route>)) -> Targets {
+        read!(self, position => {
+            let pieces = &position.pieces;
+            let here = pieces.profile(self.player).place;
+            let (places, steps) = pieces.leprechauns().four_nearest(here, here);
+            let mut rival_steps = i16x8::splat(OUT_OF_REACH);
+            for other in 1..pieces.player_count() {
+                let seat = other - usize::from(other <= self.player);
+                rival_steps = rival_steps.min(places.distances(pieces.standing().get(seat)));
+            }
+            let routes = self.map().routes_from(here);
+            let is_there = steps.simd_lt(i16x8::splat(OUT_OF_REACH)).to_bitmask();
+            if routes.have_sums() && is_there & 0b1111 == 0b1111 {
+                // The usual case is compiled without a branch.
+                visit(0, Some(routes.to(places.get(0))));
+                visit(1, Some(routes.to(places.get(1))));
+                visit(2, Some(routes.to(places.get(2))));
+                visit(3, Some(routes.to(places.get(3))));
+            } else {
+                for lane in 0..4 {
+                    visit(lane, if is_there >> lane & 1 == 1 { Some(routes.to(places.get(lane))) } else { None });
+                }
+            }
+            let (rows, cols) = places.offsets(here);
+            Targets { rows, cols, steps, rival_steps }
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn leprechaun(self, place: usize) -> Cell {
+        read!(self, position => position.pieces.leprechauns().get(place).cell())
+    }
+
+    #[inline(always)]
+    pub fn leprechauns(self) -> impl ExactSizeIterator<Item = Cell> + Clone + 'a {
+        let count = read!(self, position => position.pieces.leprechaun_count());
+        (0..count).map(move |place| self.leprechaun(place))
+    }
+
+    /// Whether a leprechaun stands on any cell, which need not be on the board.
     #[inline(always)]
     pub(crate) fn has_leprechaun(self, cell: Cell) -> bool {
-        self.game.pieces.has_leprechaun(self.map(), cell)
+        let is_on_board = self.map().color(cell).is_some();
+        is_on_board
+            && read!(self, position => position.pieces.has_leprechaun(self.map(), Place::of(cell)))
     }
 
+    /// Empty outside the move phase, and for a player who is out.
     #[inline(always)]
     pub fn legal_moves(self) -> Moves {
-        self.game.legal_moves(self.player)
+        let legal = read!(self, position => position.pieces.player(self.player).legal);
+        if self.phase() == Phase::Move { legal } else { Moves::default() }
     }
 
-    /// The rates of this player's own offer.
     #[inline(always)]
-    pub fn rates(self) -> Option<&'a Rates> {
-        self.game
-            .offers()
-            .iter()
-            .find(|offer| offer.player == self.player)
-            .map(|offer| &offer.rates)
+    pub(crate) fn has_offer(self) -> bool {
+        self.phase() == Phase::Trade
+            && read!(self, position => position.pieces.traders.contains(self.player))
     }
 
-    /// A game that agrees with this view. All that the view hides is drawn from `seed`.
-    pub fn imagine(self, seed: u64) -> Game {
-        let Game { map, settings, phase, .. } = self.game;
-        let mut game = Game {
-            map: map.clone(),
-            settings: *settings,
-            phase: *phase,
-            turn: 0,
-            pieces: Pieces::default(),
-            offers: Vec::new(),
-            events: Vec::new(),
-            chance: Chance::new(seed, Stream::Imagination),
-            tape: None,
-        };
-        self.imagine_in(&mut game, seed);
-        game
-    }
-
-    /// The same, in the memory of a game that was imagined before.
-    pub(crate) fn imagine_in(self, game: &mut Game, seed: u64) {
-        let Game { map, settings, phase, turn, pieces, offers, .. } = self.game;
-        game.map.clone_from(map);
-        game.pieces.clone_from(pieces);
-        game.offers.clone_from(offers);
-        game.events.clear();
-        (game.settings, game.phase, game.turn) = (*settings, *phase, *turn);
-        game.chance = Chance::new(seed, Stream::Imagination);
-        let mut chance = Chance::new(seed, Stream::Seat(self.player));
-        for offer in &mut game.offers {
-            if offer.player != self.player {
-                offer.rates = Rates::draw(&mut chance);
-            }
-        }
-        // Others have probably fared much as this player has.
-        let (marbles, goal) = (self.settings().marbles(), self.settings().goal());
-        let typical = (self.sack().total() / 6 + marbles) / 2;
-        for seat in (0..self.players()).filter(|&seat| seat != self.player) {
-            let sack = match self.status(seat) {
-                Status::Won => Sack::filled(goal),
-                Status::Stuck => Sack::default(),
-                _ if self.turn() == 0 && self.phase() == Phase::Move => Sack::filled(marbles),
-                _ => Sack([(); 6].map(|()| {
-                    ((typical as f64 * (0.5 + chance.unit())) as i64).clamp(1, goal - 1)
-                })),
-            };
-            game.pieces.set_sack(map, seat, sack);
-        }
+    /// The rates of this player's own offer. It draws them anew at each call, so keep them.
+    #[inline(always)]
+    pub fn rates(self) -> Option<Rates> {
+        self.has_offer().then(|| self.game.rates_for(self.player))
     }
 }

@@ -6,7 +6,6 @@ use super::routes::Routes;
 use super::{Direction, Directions, Spot, Team, file, generate};
 use crate::core::boards::shipped;
 use crate::core::error::{Error, Result, ensure};
-use crate::core::processor::prefetch;
 use crate::{Board, Generator, Options};
 
 /// How far a window reaches, and so how thick the frame round a maze is.
@@ -190,12 +189,6 @@ impl Maze {
         [Direction::North, Direction::East]
             .into_iter()
             .any(|way| ends_at_home(way) && ends_at_home(way.opposite()))
-    }
-
-    #[inline(always)]
-    pub(crate) fn prefetch_squares(&self, spot: Spot) {
-        prefetch(&self.squares[self.index(spot).saturating_sub(self.width)..], 4);
-        prefetch(&self.homes[0], 1);
     }
 
     pub fn width(&self) -> usize {

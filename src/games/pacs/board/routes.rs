@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use arrayvec::ArrayVec;
 
-use crate::core::processor::{accelerated, prefetch};
+use crate::core::processor::accelerated;
 use crate::games::pacs::{Direction, Directions, Maze, Spot, Team};
 
 /// Cells of the largest maze that gets a table of all pairs (4 MiB).
@@ -101,15 +101,6 @@ impl Maze {
             best = if way.distance() <= best.0.distance() { (way, home) } else { best };
         }
         best
-    }
-
-    /// Announces that a player on this spot will soon look round.
-    #[inline(always)]
-    pub(crate) fn prefetch(&self, team: Team, spot: Spot) {
-        self.prefetch_squares(spot);
-        if let Some(table) = self.routes.table.get() {
-            prefetch(table.as_flattened().get(self.row(team, spot)..).unwrap_or_default(), 6);
-        }
     }
 
     /// Where the table's ways from a spot begin.

@@ -26,7 +26,7 @@ pub struct Learned {
     /// Training always plays white, whose homes are usually on top. With this, a team whose homes
     /// lie below the other's sees the maze upside down.
     mirror: bool,
-    understudy: Greedy,
+    fallback: Greedy,
     #[serde(skip)]
     plays: [bool; 4],
     #[serde(skip)]
@@ -40,7 +40,7 @@ impl TryFrom<(Shared<Policy>, bool, bool, Greedy)> for Learned {
     type Error = Error;
 
     fn try_from(
-        (policy, sample, mirror, understudy): (Shared<Policy>, bool, bool, Greedy),
+        (policy, sample, mirror, fallback): (Shared<Policy>, bool, bool, Greedy),
     ) -> Result<Self> {
         policy.0.check_game("pacs")?;
         let roles =
@@ -60,7 +60,7 @@ impl TryFrom<(Shared<Policy>, bool, bool, Greedy)> for Learned {
             policy,
             sample,
             mirror,
-            understudy,
+            fallback,
             plays: Role::ALL.map(|role| roles.contains(&role)),
             talk,
             senders: settings.players(),
@@ -70,17 +70,17 @@ impl TryFrom<(Shared<Policy>, bool, bool, Greedy)> for Learned {
 
 impl Strategy for Learned {
     fn new(options: &mut Options) -> Result<Self> {
-        let (sample, understudy) = (options.take("sample", true)?, Greedy::new(options)?);
+        let (sample, fallback) = (options.take("sample", true)?, Greedy::new(options)?);
         let is_champion = options.name() == "champion";
         let (mirror, shipped) =
             (options.take("mirror", is_champion)?, if is_champion { CHAMPION } else { SHIPPED });
         Policy::open(options.file(), shipped, |policy| {
-            (policy, sample, mirror, understudy).try_into()
+            (policy, sample, mirror, fallback).try_into()
         })
     }
 
     fn forget(&mut self) {
-        self.understudy.forget();
+        self.fallback.forget();
     }
 
     fn microseconds(&self) -> usize {
@@ -89,7 +89,7 @@ impl Strategy for Learned {
 
     fn decide(&mut self, view: View, chance: &mut Chance) -> Decision {
         if !self.plays[view.id().role() as usize] {
-            return self.understudy.decide(view, chance);
+            return self.fallback.decide(view, chance);
         }
         let (mut parts, sizes, chance) =
             ([0; 4], action::action_sizes(self.talk), self.sample.then_some(chance));

@@ -47,20 +47,20 @@ trait Strategy: Sized {
 impl Bot {
     /// Whether it is a policy that draws its actions.
     pub fn is_sampling(&self) -> bool {
-        matches!(&self.mind, Mind::Learned(learned) | Mind::Champion(learned) if learned.sample)
+        matches!(&self.strategy, AnyStrategy::Learned(learned) | AnyStrategy::Champion(learned) if learned.sample)
     }
 
     /// Of each move, if a network decides.
     pub fn probabilities(&mut self, view: View) -> Option<Vec<f32>> {
-        dispatch!(self, mind => mind.probabilities(view))
+        dispatch!(self, strategy => strategy.probabilities(view))
     }
 
     #[inline(always)]
     pub fn decide(&mut self, view: View) -> Decision {
         if view.is_newborn() {
-            dispatch!(self, mind => mind.forget());
+            dispatch!(self, strategy => strategy.forget());
         }
-        dispatch!(self, mind => mind.decide(view, &mut self.chance))
+        dispatch!(self, strategy => strategy.decide(view, &mut self.chance))
     }
 
     /// For all but the busiest caller, which spares the binary many copies.

@@ -2,9 +2,10 @@
 
 use super::{action, features, planes};
 use crate::Extent;
-use crate::batch::{Encoding, FEATURES, Field, MASK, PLANES, Row};
+use crate::batch::{ActionSpec, Encoding, FEATURES, Field, MASK, PLANES, Row, Rows};
 use crate::core::named;
-use crate::games::pacs::{Action, Actions, Bot, Decision, Game, View};
+use crate::core::processor::accelerated;
+use crate::games::pacs::{Action, Actions, Bot, Decision, Game, PlayerId, Team, View};
 
 named! {
     ObsMode "obs" {
@@ -25,36 +26,17 @@ pub struct Modes {
     /// By role, the white players that the third entry of the lineup takes over from the first.
     pub control: [bool; 4],
     /// For a policy that knows only some roles: who plays the others, and which those are.
-    pub understudy: Option<(Bot, [bool; 4])>,
+    pub fallback: Option<(Bot, [bool; 4])>,
 }
 
 impl Modes {
     #[inline(always)]
-    pub(super) fn leaves_to_understudy(&self, view: View) -> bool {
-        self.understudy.as_ref().is_some_and(|(_, roles)| roles[view.id().role() as usize])
-    }
-
-    /// The decision that an action in the action space stands for.
-    #[inline(always)]
-    pub fn read_action(&self, action: &[i64], view: View) -> Decision {
-        action::read_action(&action[..self.action_sizes().len()], view)
-    }
-}
-
-impl Encoding<Game> for Modes {
-    fn fields(&self, extent: Extent) -> Vec<Field> {
-        let shape = planes::plane_shape(self.obs, [extent.height, extent.width]);
-        let features = features::features(self.obs, extent.players);
-        Field::observation(action::mask_len(self.talk), features, planes::planes(self.obs), shape)
+    pub(super) fn leaves_to_fallback(&self, view: View) -> bool {
+        self.fallback.as_ref().is_some_and(|(_, roles)| roles[view.id().role() as usize])
     }
 
     #[inline(always)]
-    fn action_sizes(&self) -> &'static [i64] {
-        action::action_sizes(self.talk)
-    }
-
-    #[inline(always)]
-    fn observe(&self, view: Option<View>, extent: &Extent, mut into: Row) {
+    fn observe_one(&self, view: Option<View>, extent: &Extent, mut into: Row) {
         let Some(view) = view else {
             into.clear();
             return action::write_mask(Actions::default(), false, into.get(MASK));
@@ -70,13 +52,49 @@ impl Encoding<Game> for Modes {
         action::write_mask(view.legal_actions(), view.can_talk(), into.get(MASK));
     }
 
+    /// The decision that an action in the action space stands for.
     #[inline(always)]
-    fn needs_action(&self, view: View) -> bool {
-        view.moves_left() > 0 && !self.leaves_to_understudy(view)
+    pub fn read_action(&self, action: &[i64], view: View) -> Decision {
+        action::read_action(&action[..action::action_sizes(self.talk).len()], view)
+    }
+}
+
+impl Encoding<Game> for Modes {
+    fn fields(&self, extent: Extent) -> Vec<Field> {
+        let shape = planes::plane_shape(self.obs, [extent.height, extent.width]);
+        let features = features::features(self.obs, extent.players);
+        Field::observation(action::mask_len(self.talk), features, planes::planes(self.obs), shape)
     }
 
-    fn assistant(&self) -> Option<&Bot> {
-        self.understudy.as_ref().map(|(bot, _)| bot)
+    fn action_spec(&self) -> ActionSpec<Bot> {
+        let entry = |id: PlayerId| match id.team() {
+            Team::White if self.control[id.role() as usize] => 2,
+            team => team as u8,
+        };
+        ActionSpec {
+            sizes: action::action_sizes(self.talk),
+            lineup_entries: std::array::from_fn(|player| entry(PlayerId(player as u8))),
+            assistant: self.fallback.as_ref().map(|(bot, _)| bot.clone()),
+            acts_only_first: false,
+            is_strict: false,
+        }
+    }
+
+    #[inline(never)]
+    fn observe(&self, views: &[Option<View>], extent: &Extent, mut into: Rows) {
+        accelerated(
+            #[inline(always)]
+            || {
+                for (row, view) in views.iter().enumerate() {
+                    self.observe_one(*view, extent, into.row(row));
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn needs_action(&self, view: View) -> bool {
+        view.moves_left() > 0 && !self.leaves_to_fallback(view)
     }
 
     fn advise(&self, asked: Option<(&mut Bot, View)>, into: &mut [i64]) {

@@ -2,11 +2,11 @@
 
 pub(super) mod action;
 mod encoding;
-mod episode;
+mod environment;
+mod export;
 pub(super) mod features;
 mod planes;
 mod scoring;
-mod state;
 
 pub use encoding::{Modes, ObsMode};
-pub use episode::Guest;
+pub use environment::Callback;

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::players::Player;
 use crate::Chance;
-use crate::batch::prefetch;
 use crate::core::error::{Result, ensure, invalid};
 use crate::core::{clone_in_place, named};
 use crate::games::pacs::Layer;
@@ -73,12 +72,6 @@ impl Game {
         self.state.go.map(|go| go.player)
     }
 
-    /// Who has the go after this one, unless the turn ends or it is killed.
-    #[inline(always)]
-    pub(crate) fn next_in_order(&self) -> Option<PlayerId> {
-        self.order.last().copied()
-    }
-
     /// Every place in the game, empty ghost slots included.
     pub fn ids(&self) -> impl Iterator<Item = PlayerId> + Clone + use<> {
         PlayerId::all(self.state.players.len())
@@ -100,14 +93,6 @@ impl Game {
     #[inline(always)]
     pub fn elements(&self, element: Element) -> impl Iterator<Item = Spot> {
         self.state.elements[element as usize].iter()
-    }
-
-    #[inline(always)]
-    pub(crate) fn prefetch_pieces(&self) {
-        prefetch(&self.state.players, 4);
-        self.state.elements.iter().for_each(|layer| prefetch(&layer.rows, 3));
-        prefetch(&self.occupants, 6);
-        prefetch(&self.order, 1);
     }
 
     #[inline(always)]

@@ -70,8 +70,9 @@ impl Rules for Game {
         self.view_of(PlayerId(player as u8))
     }
 
-    fn events(&self) -> &[Event] {
-        &self.events
+    #[inline(always)]
+    fn events(&self, report: impl FnMut(Event)) {
+        self.events.iter().copied().for_each(report);
     }
 
     /// How a player came to its cell is no part of the position.

@@ -4,52 +4,68 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::policies::MOST_PARTS;
-use super::{Config, Encoding, Episode, Player, Policy, prefetch_all};
 use crate::BuiltIn;
+use crate::batch::{Config, Environment, Player, Policy};
 use crate::core::chance::{Chance, Stream};
 use crate::core::clone_in_place;
-use crate::core::error::{Result, ensure, invalid};
+use crate::core::error::{Result, ensure};
+use crate::core::processor::prefetch;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum Kind {
+pub(super) enum Kind {
     Learner,
     Bot,
-    /// A guest or a policy.
-    Outsider,
+    /// A callback or a policy.
+    External,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Seat<B> {
-    kind: Kind,
+pub(super) struct Seat<B> {
+    pub kind: Kind,
     /// In the lineup.
     entry: u16,
     /// How often a policy has decided for it in this game.
-    decisions: u32,
+    pub decisions: u32,
+    /// Where its policy's answer for the next round begins, among the answers to the whole batch.
+    #[serde(skip)]
+    pub answer: Option<u32>,
     /// The player itself, or the assistant of a learner or a policy.
-    bot: Option<B>,
+    pub bot: Option<B>,
 }
 
-clone_in_place!(Seat<B: Clone> { kind, entry, decisions, bot });
+clone_in_place!(Seat<B: Clone> { kind, entry, decisions, answer, bot });
+
+impl<B> Seat<B> {
+    /// The player that its entry of the lineup has drawn.
+    #[inline(always)]
+    pub fn chosen<'a, E: Environment>(
+        &self,
+        config: &'a Config<E>,
+        drawn: &[u32],
+    ) -> &'a Player<E> {
+        let entry = usize::from(self.entry);
+        &config.recipe.lineup[entry].choices()[drawn[entry] as usize]
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
-pub struct Seats<E: Episode> {
+pub struct Seats<E: Environment> {
     /// By player.
-    seats: Vec<Seat<E::Bot>>,
+    pub(super) seats: Vec<Seat<E::Bot>>,
     /// Stands in for illegal actions.
-    substitute: Chance,
-    last_learner: Option<u8>,
+    pub(super) substitute: Chance,
+    pub(super) last_learner: Option<u8>,
     /// A bit for each of the first players that is a learner with no assistant, whose seat need not be read.
     plain_learners: u32,
     /// For each entry of the lineup, the index of its choice.
-    drawn: Vec<u32>,
+    pub(super) drawn: Vec<u32>,
 }
 
-clone_in_place!(Seats<E: Episode> { seats, substitute, last_learner, plain_learners, drawn });
+clone_in_place!(Seats<E: Environment> { seats, substitute, last_learner, plain_learners, drawn });
 
-impl<E: Episode> Seats<E> {
-    pub(super) fn new() -> Self {
+impl<E: Environment> Seats<E> {
+    pub(in crate::batch) fn new() -> Self {
         let substitute = Chance::new(0, Stream::Substitute);
         Self {
             seats: Vec::new(),
@@ -60,18 +76,22 @@ impl<E: Episode> Seats<E> {
         }
     }
 
+    pub(in crate::batch) fn reserve(&mut self, players: usize) {
+        self.seats.reserve_exact(players);
+    }
+
     #[inline(always)]
     pub fn is_learner(&self, player: usize) -> bool {
         self.is_plain_learner(player) || self.seats[player].kind == Kind::Learner
     }
 
     #[inline(always)]
-    fn is_plain_learner(&self, player: usize) -> bool {
+    pub(super) fn is_plain_learner(&self, player: usize) -> bool {
         self.plain_learners.unbounded_shr(player as u32) & 1 == 1
     }
 
     /// Those of these players that are bots.
-    pub(super) fn bots(
+    pub(in crate::batch) fn bots(
         &mut self,
         players: Range<usize>,
     ) -> impl Iterator<Item = (usize, &mut E::Bot)> {
@@ -107,7 +127,7 @@ impl<E: Episode> Seats<E> {
     }
 
     /// Draws the lineup, and returns how many of its entries are filled.
-    pub(super) fn draw(&mut self, config: &Config<E>, seed: u64) -> usize {
+    pub(in crate::batch) fn draw(&mut self, config: &Config<E>, seed: u64) -> usize {
         let lineup = config.recipe.lineup.iter().enumerate();
         self.drawn.clear();
         self.drawn.extend(
@@ -117,7 +137,12 @@ impl<E: Episode> Seats<E> {
     }
 
     /// Draws a lineup for a game that has been dealt. Entries are emptied or filled, last first, to suit it.
-    pub(super) fn draw_for(&mut self, config: &Config<E>, game: &E, seed: u64) -> Result<()> {
+    pub(in crate::batch) fn draw_for(
+        &mut self,
+        config: &Config<E>,
+        game: &E,
+        seed: u64,
+    ) -> Result<()> {
         let mut filled = self.draw(config, seed);
         let (lineup, most) = (&config.recipe.lineup, config.sample.sides());
         let spare =
@@ -147,18 +172,23 @@ impl<E: Episode> Seats<E> {
 
     /// Seats the lineup that was drawn. Bots that are displaced wait in `spares`, so that their memory
     /// can be used again.
-    pub(super) fn fill(&mut self, config: &Config<E>, players: usize, spares: &mut Vec<E::Bot>) {
+    pub(in crate::batch) fn fill(
+        &mut self,
+        config: &Config<E>,
+        players: usize,
+        spares: &mut Vec<E::Bot>,
+    ) {
         spares.extend(self.seats.drain(..).filter_map(|seat| seat.bot));
         let filled: arrayvec::ArrayVec<_, 256> =
             Self::filled(&self.drawn, config).take(256).collect();
         self.plain_learners = 0;
         for player in 0..players {
-            let (entry, chosen) = filled[E::entry_of(&config.recipe.encoding, player)];
+            let (entry, chosen) = filled[usize::from(config.actions.lineup_entries[player])];
             let (kind, model) = match chosen {
                 Player::Bot(bot) => (Kind::Bot, Some(bot)),
-                Player::Learner => (Kind::Learner, config.recipe.encoding.assistant()),
-                Player::Policy(policy) => (Kind::Outsider, policy.encoding.assistant()),
-                Player::Guest(_) | Player::Empty => (Kind::Outsider, None),
+                Player::Learner => (Kind::Learner, config.actions.assistant.as_ref()),
+                Player::Policy(policy) => (Kind::External, policy.actions.assistant.as_ref()),
+                Player::Callback(_) | Player::Empty => (Kind::External, None),
             };
             let bot = model.map(|model| {
                 match spares.iter().position(|spare| spare.name() == model.name()) {
@@ -172,12 +202,12 @@ impl<E: Episode> Seats<E> {
             });
             self.plain_learners |=
                 u32::from(kind == Kind::Learner && bot.is_none()).unbounded_shl(player as u32);
-            self.seats.push(Seat { kind, entry: entry as u16, decisions: 0, bot });
+            self.seats.push(Seat { kind, entry: entry as u16, decisions: 0, answer: None, bot });
         }
     }
 
     #[inline]
-    pub(super) fn start(&mut self, seed: u64) {
+    pub(in crate::batch) fn start(&mut self, seed: u64) {
         (self.substitute, self.last_learner) = (Chance::new(seed, Stream::Substitute), None);
         for (player, seat) in self.seats.iter_mut().enumerate() {
             seat.decisions = 0;
@@ -188,41 +218,37 @@ impl<E: Episode> Seats<E> {
     }
 
     #[inline(always)]
-    pub(super) fn prefetch(&self, players: Range<usize>) {
-        let first = players.start
-            + self.plain_learners.unbounded_shr(players.start as u32).trailing_ones() as usize;
-        if let Some(seats @ [_, ..]) = self.seats.get(first..players.end) {
-            prefetch_all(seats, 12);
-        }
-    }
-
-    #[inline(always)]
-    fn outsider<'a>(&self, config: &'a Config<E>, player: usize) -> &'a Player<E> {
-        let entry = usize::from(self.seats[player].entry);
-        &config.recipe.lineup[entry].choices()[self.drawn[entry] as usize]
-    }
-
-    #[inline(always)]
-    pub(super) fn policy<'a>(&self, config: &'a Config<E>, player: usize) -> Option<&'a Policy<E>> {
-        match (self.seats[player].kind == Kind::Outsider).then(|| self.outsider(config, player)) {
+    pub(in crate::batch) fn policy<'a>(
+        &self,
+        config: &'a Config<E>,
+        player: usize,
+    ) -> Option<&'a Policy<E>> {
+        let seat = &self.seats[player];
+        match (seat.kind == Kind::External).then(|| seat.chosen(config, &self.drawn)) {
             Some(Player::Policy(policy)) => Some(policy),
             _ => None,
         }
     }
 
-    pub(super) fn decisions(&self, player: usize) -> u32 {
-        self.seats[player].decisions
+    /// Asks for the memory of the first seats that are not those of plain learners.
+    #[inline(always)]
+    pub(in crate::batch) fn prefetch(&self) {
+        if let Some(seats @ [_, ..]) =
+            self.seats.get(self.plain_learners.trailing_ones() as usize..)
+        {
+            prefetch(seats.as_ptr(), 4 * 64);
+        }
     }
 
     /// Refuses saved seats that this configuration could not have dealt for the game.
-    pub(super) fn check(&self, config: &Config<E>, game: &E) -> Result<()> {
+    pub(in crate::batch) fn check(&self, config: &Config<E>, game: &E) -> Result<()> {
         let (lineup, players) = (&config.recipe.lineup, game.extent().players);
         let is_choice =
             |(entry, &choice): (&crate::OneOf<_>, &u32)| (choice as usize) < entry.choices().len();
         let fits = self.drawn.len() == lineup.len()
             && lineup.iter().zip(&self.drawn).all(is_choice)
             && (0..players).all(|player| {
-                E::entry_of(&config.recipe.encoding, player)
+                usize::from(config.actions.lineup_entries[player])
                     < Self::filled(&self.drawn, config).count()
             })
             && self.last_learner().is_none_or(|player| player < players)
@@ -238,80 +264,4 @@ impl<E: Episode> Seats<E> {
         ensure!(fits, "the saved game has other players");
         Ok(())
     }
-}
-
-/// Tells a guest's games apart.
-#[derive(Clone, Copy)]
-pub struct Place {
-    /// The index in the batch.
-    pub game: usize,
-    /// How many games have been dealt there.
-    pub deal: u32,
-}
-
-/// Where a player's next decision comes from.
-pub enum Decider<'a, E: Episode> {
-    Bot(&'a mut E::Bot),
-    /// A learner's or a policy's. It lies in the action space, and other numbers may follow it.
-    Action {
-        action: &'a [i64],
-        encoding: &'a E::Encoding,
-        assistant: Option<&'a mut E::Bot>,
-        substitute: &'a mut Chance,
-    },
-    Guest(&'a E::Guest, Place),
-}
-
-/// Everybody who decides in one round of one game.
-pub struct Round<'a, E: Episode> {
-    pub(super) config: &'a Config<E>,
-    pub(super) seats: &'a mut Seats<E>,
-    /// The learners', side by side.
-    pub(super) actions: &'a [i64],
-    /// The policies', by player.
-    pub(super) answers: &'a [[i64; MOST_PARTS]],
-    pub(super) place: Place,
-}
-
-impl<E: Episode> Round<'_, E> {
-    /// `agent` is the learner that plays it, if one does.
-    #[inline(always)]
-    pub fn decider(&mut self, player: usize, agent: usize) -> Result<Decider<'_, E>> {
-        let is_plain = self.seats.is_plain_learner(player);
-        let (action, encoding) = match if is_plain {
-            Kind::Learner
-        } else {
-            self.seats.seats[player].kind
-        } {
-            Kind::Bot => {
-                let bot = self.seats.seats[player].bot.as_mut();
-                return bot.map(Decider::Bot).ok_or_else(|| nobody(player));
-            }
-            Kind::Learner => {
-                self.seats.last_learner = Some(player as u8);
-                let encoding = &self.config.recipe.encoding;
-                (
-                    self.actions.get(agent * encoding.action_sizes().len()..).unwrap_or_default(),
-                    encoding,
-                )
-            }
-            Kind::Outsider => match self.seats.outsider(self.config, player) {
-                Player::Guest(guest) => return Ok(Decider::Guest(&**guest, self.place)),
-                Player::Policy(policy) => {
-                    let decisions = &mut self.seats.seats[player].decisions;
-                    *decisions = decisions.saturating_add(self.answers[player][0].ge(&0).into());
-                    (&self.answers[player][..], &policy.encoding)
-                }
-                _ => return Err(nobody(player)),
-            },
-        };
-        let Seats { seats, substitute, .. } = &mut *self.seats;
-        let assistant = if is_plain { None } else { seats[player].bot.as_mut() };
-        Ok(Decider::Action { action, encoding, assistant, substitute })
-    }
-}
-
-#[cold]
-fn nobody(player: usize) -> crate::Error {
-    invalid!("nobody plays seat {player}")
 }

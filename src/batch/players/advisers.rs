@@ -1,15 +1,15 @@
-//! Built-in strategies that look over the learners' shoulders.
+//! Built-in strategies that say what they would do in the learners' place.
 
 use serde::{Deserialize, Serialize};
 
-use super::slot::Running;
-use super::{Batch, Encoding, Episode, Interrupt};
 use crate::BuiltIn;
+use crate::batch::slot::Episode;
+use crate::batch::{Batch, Encoding, Environment, Interrupt};
 use crate::core::error::{Result, ensure};
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
-struct Adviser<E: Episode> {
+struct Adviser<E: Environment> {
     /// By player.
     bots: Vec<E::Bot>,
     /// The deal and the step that `actions` is for. A bot must see each position only once.
@@ -17,36 +17,36 @@ struct Adviser<E: Episode> {
     actions: Vec<i64>,
 }
 
-/// Those of one game, in the order in which the batch hired them. A step leaves their memory cold.
+/// Those of one game, in the order in which the batch was first asked for them.
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
-pub(super) struct Advisers<E: Episode>(Vec<Adviser<E>>);
+pub(in crate::batch) struct Advisers<E: Environment>(Vec<Adviser<E>>);
 
-impl<E: Episode> Advisers<E> {
+impl<E: Environment> Advisers<E> {
     pub fn new() -> Self {
         Self(Vec::new())
     }
 
-    fn advise(&mut self, index: usize, model: &E::Bot, episode: &Running<E>, into: &mut [i64]) {
-        let Running { config, game, seats, clock, .. } = episode;
+    fn advise(&mut self, index: usize, model: &E::Bot, episode: &Episode<E>, into: &mut [i64]) {
+        let Episode { config, game, seats, progress, .. } = episode;
         while self.0.len() <= index {
             self.0.push(Adviser { bots: Vec::new(), seen: None, actions: Vec::new() });
         }
         let Adviser { bots, seen, actions } = &mut self.0[index];
-        let before = seen.replace((clock.deals, clock.steps));
+        let before = seen.replace((progress.deals, progress.steps));
         if before == *seen && actions.len() == into.len() {
             return into.copy_from_slice(actions);
         }
-        if before.is_some_and(|(deal, _)| deal != clock.deals) {
-            bots.iter_mut().enumerate().for_each(|(player, bot)| bot.start(clock.seed, player));
+        if before.is_some_and(|(deal, _)| deal != progress.deals) {
+            bots.iter_mut().enumerate().for_each(|(player, bot)| bot.start(progress.seed, player));
         }
         let encoding = &config.recipe.encoding;
         into.fill(0);
-        for (agent, action) in into.chunks_exact_mut(encoding.action_sizes().len()).enumerate() {
+        for (agent, action) in into.chunks_exact_mut(config.actions.sizes.len()).enumerate() {
             let player = game.observer(agent, seats);
             for player in bots.len()..player.map_or(0, |player| player + 1) {
                 bots.push(model.clone());
-                bots[player].start(clock.seed, player);
+                bots[player].start(progress.seed, player);
             }
             encoding.advise(player.map(|player| (&mut bots[player], game.view(player))), action);
         }
@@ -55,7 +55,7 @@ impl<E: Episode> Advisers<E> {
     }
 }
 
-impl<E: Episode> Batch<E> {
+impl<E: Environment> Batch<E> {
     /// What a strategy would do in the learners' place. It keeps a memory for each game.
     pub fn advise(
         &mut self,
@@ -83,7 +83,7 @@ impl<E: Episode> Batch<E> {
             for (row, (slot, actions)) in
                 slots.iter_mut().zip(actions.chunks_exact_mut(width)).enumerate()
             {
-                slot.advisers.advise(index, model, &slot.episode, actions);
+                slot.extras.advisers.advise(index, model, &slot.episode, actions);
                 if (row + 1) % between_polls == 0 {
                     interrupt.check()?;
                 }

@@ -30,7 +30,7 @@ impl<'a> Interrupt<'a> {
         }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(in crate::batch) fn check(&self) -> Result<()> {
         let now = self.started.elapsed().as_millis() as u64;
         if now >= self.polled.load(Relaxed) + MILLISECONDS_BETWEEN_POLLS
             && thread::current().id() == self.caller
@@ -45,7 +45,7 @@ impl<'a> Interrupt<'a> {
     }
 
     /// The poll's own error, if that is what stopped the work.
-    pub(super) fn explain(&self, error: Error) -> Error {
+    pub(in crate::batch) fn explain(&self, error: Error) -> Error {
         self.cause.lock().ok().and_then(|mut cause| cause.take()).unwrap_or(error)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use arrayvec::ArrayVec;
 
-use super::buffers::Split;
+use super::Split;
 use super::workers::Workers;
 use crate::core::error::{Result, invalid};
 
@@ -17,7 +17,7 @@ const GAMES_PER_THREAD: usize = 512;
 const PIECES_PER_THREAD: usize = 24;
 const MOST_PIECES: usize = 128;
 
-pub(super) struct Pool {
+pub(in crate::batch) struct Pool {
     threads: usize,
     /// With the id of the process that owns the threads.
     workers: Option<(u32, Workers)>,
@@ -43,7 +43,18 @@ impl Pool {
         output: O,
         work: impl Fn(usize, &mut [T], O) -> Result<()> + Sync,
     ) -> Result<()> {
-        if self.threads == 1 || games.len() <= 1 {
+        self.run_if(true, games, output, work)
+    }
+
+    /// The same or, without `in_parallel`, one call on this thread.
+    pub fn run_if<T: Send, O: Split>(
+        &mut self,
+        in_parallel: bool,
+        games: &mut [T],
+        output: O,
+        work: impl Fn(usize, &mut [T], O) -> Result<()> + Sync,
+    ) -> Result<()> {
+        if !in_parallel || self.threads == 1 || games.len() <= 1 {
             work(0, games, output)
         } else {
             self.share(games, output, work)

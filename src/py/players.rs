@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 
 use super::arrays::FieldPools;
 use super::convert::{self, Any};
-use crate::batch::{self, Columns, Field, Place, PolicyFunction, Question};
+use crate::batch::{self, Columns, Field, GameId, PolicyFunction, Question};
 use crate::core::error::invalid;
 use crate::{Extent, Result};
 
@@ -17,10 +17,10 @@ pub struct PyAgents(pub Py<PyAny>);
 impl PyAgents {
     pub fn ask<T>(
         &self,
-        Place { game, deal }: Place,
+        GameId { index, deal }: GameId,
         question: impl FnOnce(Any) -> PyResult<T>,
     ) -> Result<T> {
-        Ok(Python::attach(|py| question(&self.0.bind(py).call1((game, deal))?))?)
+        Ok(Python::attach(|py| question(&self.0.bind(py).call1((index, deal))?))?)
     }
 }
 
@@ -82,7 +82,6 @@ impl PolicyFunction for PyPolicy {
                 )
             });
             let answers = self.seated.bind(py).call1((arrays.share()?, places))?;
-            actions.clear();
             actions.extend(answers.extract::<PyReadonlyArrayDyn<i64>>()?.as_slice()?);
             Ok(())
         })?)

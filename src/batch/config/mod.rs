@@ -1,63 +1,39 @@
 //! What the games of a batch are dealt from.
 
-use std::any::Any;
+mod recipe;
+mod requirements;
+
 use std::sync::Arc;
 
-use super::{Encoding, Episode, Policy};
+pub use recipe::{Player, Recipe};
+pub(super) use requirements::Requirements;
+
+use super::{ActionSpec, Encoding, Environment};
 use crate::core::chance::Stream;
 use crate::core::error::{Result, ensure, invalid};
-use crate::{Board, BuiltIn, Deck, Extent, Number, Numbers, OneOf};
+use crate::{Board, Deck, Extent, Numbers, OneOf};
 
-/// Who decides for a player or a team.
-pub enum Player<E: Episode> {
-    /// The game has one side fewer.
-    Empty,
-    /// Whoever steps the batch.
-    Learner,
-    Bot(E::Bot),
-    Guest(Box<E::Guest>),
-    Policy(Policy<E>),
-}
-
-impl<E: Episode> Player<E> {
-    pub(super) fn is_empty(&self) -> bool {
-        matches!(self, Self::Empty)
-    }
-}
-
-/// A configuration that nobody has checked yet.
-pub struct Recipe<E: Episode> {
-    pub boards: OneOf<Deck<E::Board>>,
-    /// By their index in `Numbers::KINDS`. Those left out keep their defaults.
-    pub numbers: Vec<(usize, OneOf<Number>)>,
-    pub lineup: Vec<OneOf<Player<E>>>,
-    /// Learners in each game.
-    pub agents: usize,
-    pub encoding: E::Encoding,
-    /// Weights over `Scoring::REWARDS` and `Scoring::COUNTS`.
-    pub reward: Vec<(String, f64)>,
-    pub full_info: bool,
-    /// Whatever the caller wants to find again.
-    pub origin: Box<dyn Any + Send + Sync>,
-}
-
-pub struct Config<E: Episode> {
+/// A recipe that has been checked, and all that can be settled before any game is dealt.
+pub struct Config<E: Environment> {
     pub(super) recipe: Recipe<E>,
     /// The largest that can be drawn, which include all that are fixed.
     settings: E::Settings,
-    rewards: Vec<(usize, f64)>,
+    pub(super) actions: ActionSpec<E::Bot>,
+    pub(super) rewards: Vec<(usize, f64)>,
+    /// That of the first reward, which alone accrues during play.
+    pub(super) running_weight: f64,
     pub(super) count_weights: Vec<f64>,
     /// Whether anything reads the counts of events.
     pub(super) counts_events: bool,
+    /// Whether games draw any number or any player.
     pub(super) varies: bool,
-    pub(super) generates_boards: bool,
-    pub(super) decides_ahead: bool,
+    generates_boards: bool,
     pub(super) extent: Extent,
     /// One of the largest games that can be dealt.
     pub(super) sample: E,
 }
 
-impl<E: Episode> Config<E> {
+impl<E: Environment> Config<E> {
     /// Refuses a recipe of which any combination could not be dealt.
     pub fn new(recipe: Recipe<E>) -> Result<Self> {
         Self::around(recipe, E::Settings::default())
@@ -107,12 +83,12 @@ impl<E: Episode> Config<E> {
             counts_events: recipe.full_info || count_weights.iter().any(|&weight| weight != 0.0),
             varies: recipe.numbers.iter().any(|(_, number)| number.varies())
                 || recipe.lineup.iter().any(OneOf::varies),
-            decides_ahead: recipe
-                .lineup
-                .iter()
-                .flat_map(OneOf::choices)
-                .any(|player| matches!(player, Player::Bot(bot) if E::decides_ahead(bot))),
+            actions: recipe.encoding.action_spec(),
             generates_boards: recipe.boards.choices().iter().any(Deck::generates),
+            running_weight: rewards
+                .iter()
+                .find(|(reward, _)| *reward == 0)
+                .map_or(0.0, |first| first.1),
             recipe,
             settings,
             rewards,
@@ -157,74 +133,11 @@ impl<E: Episode> Config<E> {
         Ok(settings)
     }
 
-    /// The weighted sum of the named rewards.
-    #[inline(always)]
-    pub(super) fn earned(&self, game: &E, agent: usize) -> f64 {
-        let mut sum = 0.0;
-        for &(reward, weight) in &self.rewards {
-            sum += weight * game.earned(reward, agent);
-        }
-        sum
-    }
-
     /// Roughly what one game takes.
     pub(super) fn heap_bytes(&self) -> usize {
         let generated = self.recipe.boards.choices().iter().filter(|deck| deck.generates());
         let board = generated.flat_map(Deck::samples).map(|board| board.heap_bytes()).max();
         let Extent { height, width, players, pieces } = self.extent;
         board.unwrap_or(0) + 2 * height * width + 384 * players + 8 * pieces
-    }
-
-    /// What a step of so many games must be ready for.
-    pub(super) fn demands(&self, games: usize) -> Demands {
-        /// Steps that may last longer listen for an interrupt.
-        const LONG_MICROSECONDS: usize = 300_000;
-        let mut demands =
-            Demands { checks: self.recipe.encoding.is_strict(), ..Demands::default() };
-        let mut microseconds = 0;
-        for entry in &self.recipe.lineup {
-            let mut slowest = 0;
-            for player in entry.choices() {
-                match player {
-                    Player::Empty | Player::Learner => {}
-                    Player::Bot(bot) => slowest = bot.microseconds().max(slowest),
-                    Player::Guest(_) => (demands.guests, demands.undo) = (true, true),
-                    Player::Policy(policy) => {
-                        demands.policies = true;
-                        demands.undo |= !policy.encoding.acts_only_first();
-                    }
-                }
-            }
-            microseconds += slowest * E::members(self.extent).unwrap_or(1);
-        }
-        demands.long = microseconds.saturating_mul(games) > LONG_MICROSECONDS;
-        demands.undo |= demands.long;
-        demands
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Demands {
-    pub checks: bool,
-    pub guests: bool,
-    pub policies: bool,
-    pub long: bool,
-    /// A step can fail after some games have moved.
-    pub undo: bool,
-}
-
-impl Demands {
-    pub fn union(self, other: Self) -> Self {
-        Self {
-            checks: self.checks | other.checks,
-            guests: self.guests | other.guests,
-            policies: self.policies | other.policies,
-            long: self.long | other.long,
-            undo: self.undo | other.undo,
-        }
-    }
-
-    pub fn can_fail(self) -> bool {
-        self.policies | self.undo
     }
 }

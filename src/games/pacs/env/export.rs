@@ -1,11 +1,32 @@
 //! The whole game as arrays. What a smaller game lacks is padded with zeros, or with -1 for a position.
 
-use crate::batch::{Dtype, Field, Inspect, Label, Row, at_most};
+use crate::batch::{Dtype, Field, Label, Row, at_most};
 use crate::games::pacs::{Element, Game, Message, PlayerId, Role};
 use crate::{Extent, Rules};
 
 /// Four for walls and two for homes. Those of the elements follow.
 const TERRAIN_PLANES: usize = 6;
+
+pub(super) fn state_field(Extent { height, width, players, .. }: Extent) -> Field {
+    let field = Field::new("state", Dtype::Float32, &[9 * height * width + 3 * players + 2]);
+    Field { labels: Label::expand("", &[("state", &[], -1.0, 1.0)]), ..field }
+}
+
+pub(super) fn array_fields(Extent { height, width, players, .. }: Extent) -> Vec<Field> {
+    vec![
+        Field::new("terrain", Dtype::Uint8, &[height, width]),
+        Field::new("apples", Dtype::Bool, &[height, width]),
+        Field::new("bonuses", Dtype::Bool, &[height, width]),
+        Field::new("mines", Dtype::Bool, &[height, width]),
+        Field::new("positions", Dtype::Int64, &[players, 2]),
+        Field::new("loads", Dtype::Int64, &[players]),
+        Field::new("messages", Dtype::Uint8, &[players, 3]),
+        Field::new("score", Dtype::Int64, &[2]),
+        Field::new("to_act", Dtype::Int64, &[]),
+        Field::new("moves_left", Dtype::Int64, &[]),
+        Field::new("turn", Dtype::Int64, &[]),
+    ]
+}
 
 impl Game {
     /// Writes what `convert` makes of each square's walls and homes. Squares that the maze lacks get zero.
@@ -42,14 +63,13 @@ impl Game {
     }
 }
 
-impl Inspect for Game {
-    fn state_field(Extent { height, width, players, .. }: Extent) -> Field {
-        let field = Field::new("state", Dtype::Float32, &[9 * height * width + 3 * players + 2]);
-        Field { labels: Label::expand("", &[("state", &[], -1.0, 1.0)]), ..field }
-    }
-
+impl Game {
     #[inline(always)]
-    fn write_state(&self, &Extent { height, width, players, .. }: &Extent, into: &mut [f32]) {
+    pub(super) fn write_state(
+        &self,
+        &Extent { height, width, players, .. }: &Extent,
+        into: &mut [f32],
+    ) {
         let cells = height * width;
         let (terrain, rest) = into.split_at_mut(TERRAIN_PLANES * cells);
         let (elements, rest) = rest.split_at_mut(Element::ALL.len() * cells);
@@ -74,24 +94,8 @@ impl Inspect for Game {
         clock[1] = (self.score()[0] - self.score()[1]).clamp(-32, 32) as f32 / 32.0;
     }
 
-    fn array_fields(Extent { height, width, players, .. }: Extent) -> Vec<Field> {
-        vec![
-            Field::new("terrain", Dtype::Uint8, &[height, width]),
-            Field::new("apples", Dtype::Bool, &[height, width]),
-            Field::new("bonuses", Dtype::Bool, &[height, width]),
-            Field::new("mines", Dtype::Bool, &[height, width]),
-            Field::new("positions", Dtype::Int64, &[players, 2]),
-            Field::new("loads", Dtype::Int64, &[players]),
-            Field::new("messages", Dtype::Uint8, &[players, 3]),
-            Field::new("score", Dtype::Int64, &[2]),
-            Field::new("to_act", Dtype::Int64, &[]),
-            Field::new("moves_left", Dtype::Int64, &[]),
-            Field::new("turn", Dtype::Int64, &[]),
-        ]
-    }
-
     #[inline(always)]
-    fn write_arrays(&self, &Extent { width, players, .. }: &Extent, mut into: Row) {
+    pub(super) fn write_arrays(&self, &Extent { width, players, .. }: &Extent, mut into: Row) {
         self.write_terrain(width, into.get(0), |square| square);
         for element in Element::ALL {
             let plane = into.get::<u8>(1 + element as usize);

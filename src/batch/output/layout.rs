@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Encoding, Episode};
 use crate::Extent;
+use crate::batch::{Config, Encoding, Environment, Recipe, Schema};
 
 /// The numbers that tell an agent how its game ended: a status and two more.
 pub const RESULT_FIELDS: usize = 3;
@@ -116,31 +116,27 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new<E: Episode>(
-        encoding: &E::Encoding,
-        agents: usize,
-        full_info: bool,
-        extent: Extent,
-    ) -> Self {
+    /// For games of this configuration, in arrays of this extent.
+    pub(in crate::batch) fn new<E: Environment>(config: &Config<E>, extent: Extent) -> Self {
+        let Recipe { encoding, agents, full_info, .. } = &config.recipe;
+        let Schema { members, details, state, arrays } = E::schema(extent, *agents);
         let results = E::RESULTS.iter().map(|name| Field::new(name, Dtype::Int64, &[]));
-        let members = E::members(extent);
         let counts =
             E::COUNTS.iter().map(|name| Field::new(name, Dtype::Int64, members.as_slice()));
-        let info = results.chain(counts).chain(E::detail_fields(extent, agents));
         Self {
-            agents,
+            agents: *agents,
             extent,
-            observation: if agents == 0 { Vec::new() } else { encoding.fields(extent) },
-            action_sizes: encoding.action_sizes(),
-            info: info.filter(|_| full_info).collect(),
-            state: E::state_field(extent),
-            arrays: E::array_fields(extent),
+            observation: if *agents == 0 { Vec::new() } else { encoding.fields(extent) },
+            action_sizes: config.actions.sizes,
+            info: results.chain(counts).chain(details).filter(|_| *full_info).collect(),
+            state,
+            arrays,
             result_names: E::RESULTS,
             statuses: E::STATUSES,
         }
     }
 
-    pub(super) fn bytes_per_game(&self) -> usize {
+    pub(in crate::batch) fn bytes_per_game(&self) -> usize {
         let arrays: usize = self.observation.iter().chain(&self.info).map(Field::bytes).sum();
         self.agents * (arrays + 8 * (self.action_sizes.len() + RESULT_FIELDS + 2))
     }

@@ -1,8 +1,28 @@
 //! The whole game as arrays. What a smaller game lacks is padded as if it were off the board.
 
-use crate::batch::{Dtype, Field, Inspect, Label, Row};
+use crate::batch::{Dtype, Field, Label, Row};
 use crate::games::cell::{Cell, Game, Phase};
 use crate::{Extent, Rules};
+
+pub(super) fn state_field(Extent { width, players, pieces, .. }: Extent) -> Field {
+    let field =
+        Field::new("state", Dtype::Float32, &[width * width + 8 * players + 2 * pieces + 2]);
+    Field { labels: Label::expand("", &[("state", &[], -1.0, 2.0)]), ..field }
+}
+
+pub(super) fn array_fields(Extent { width, players, pieces, .. }: Extent) -> Vec<Field> {
+    vec![
+        Field::new("colors", Dtype::Int8, &[width, width]),
+        Field::new("positions", Dtype::Int64, &[players, 2]),
+        Field::new("leprechauns", Dtype::Int64, &[pieces, 2]),
+        Field::new("sacks", Dtype::Int64, &[players, 6]),
+        Field::new("status", Dtype::Int64, &[players]),
+        Field::new("rates", Dtype::Float64, &[players, 6]),
+        Field::new("turn", Dtype::Int64, &[]),
+        Field::new("marbles", Dtype::Int64, &[]),
+        Field::new("max_turns", Dtype::Int64, &[]),
+    ]
+}
 
 impl Game {
     #[inline(always)]
@@ -38,15 +58,13 @@ fn write_cells<T>(
     }
 }
 
-impl Inspect for Game {
-    fn state_field(Extent { width, players, pieces, .. }: Extent) -> Field {
-        let field =
-            Field::new("state", Dtype::Float32, &[width * width + 8 * players + 2 * pieces + 2]);
-        Field { labels: Label::expand("", &[("state", &[], -1.0, 2.0)]), ..field }
-    }
-
+impl Game {
     #[inline(always)]
-    fn write_state(&self, &Extent { width, players, pieces, .. }: &Extent, into: &mut [f32]) {
+    pub(super) fn write_state(
+        &self,
+        &Extent { width, players, pieces, .. }: &Extent,
+        into: &mut [f32],
+    ) {
         let (colors, rest) = into.split_at_mut(width * width);
         let (positions, rest) = rest.split_at_mut(2 * players);
         let (sacks, rest) = rest.split_at_mut(6 * players);
@@ -61,30 +79,16 @@ impl Inspect for Game {
                 .0
                 .map(|count| (count as f64 / (6 * settings.goal()) as f64).min(2.0) as f32);
         }
-        write_cells(leprechauns, self.leprechauns().iter().copied().map(Some), scaled);
+        write_cells(leprechauns, self.leprechauns().map(Some), scaled);
         clock[0] = self.turn() as f32 / settings.max_turns() as f32;
         clock[1] = (self.phase() == Phase::Trade).into();
     }
 
-    fn array_fields(Extent { width, players, pieces, .. }: Extent) -> Vec<Field> {
-        vec![
-            Field::new("colors", Dtype::Int8, &[width, width]),
-            Field::new("positions", Dtype::Int64, &[players, 2]),
-            Field::new("leprechauns", Dtype::Int64, &[pieces, 2]),
-            Field::new("sacks", Dtype::Int64, &[players, 6]),
-            Field::new("status", Dtype::Int64, &[players]),
-            Field::new("rates", Dtype::Float64, &[players, 6]),
-            Field::new("turn", Dtype::Int64, &[]),
-            Field::new("marbles", Dtype::Int64, &[]),
-            Field::new("max_turns", Dtype::Int64, &[]),
-        ]
-    }
-
     #[inline(always)]
-    fn write_arrays(&self, extent: &Extent, mut into: Row) {
+    pub(super) fn write_arrays(&self, extent: &Extent, mut into: Row) {
         self.write_colors(extent.width, into.get(0), |color| color);
         write_cells(into.get(1), self.each_position(), i64::from);
-        write_cells(into.get(2), self.leprechauns().iter().copied().map(Some), i64::from);
+        write_cells(into.get(2), self.leprechauns().map(Some), i64::from);
         for (player, sack) in into.get::<[i64; 6]>(3).iter_mut().enumerate() {
             *sack = if player < self.players() { self.sack(player).0 } else { [0; 6] };
         }
@@ -93,7 +97,7 @@ impl Inspect for Game {
         }
         let rates = into.get::<[f64; 6]>(5);
         rates.fill([0.0; 6]);
-        self.offers().iter().for_each(|offer| rates[offer.player] = *offer.rates.get());
+        self.offers().for_each(|offer| rates[offer.player] = *offer.rates.get());
         into.get(6)[0] = i64::from(self.turn());
         into.get(7)[0] = self.settings().marbles();
         into.get(8)[0] = i64::from(self.settings().max_turns());

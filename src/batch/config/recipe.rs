@@ -1,0 +1,39 @@
+//! A configuration as its caller gives it.
+
+use std::any::Any;
+
+use crate::batch::{Environment, Policy};
+use crate::{Deck, Number, OneOf};
+
+/// Who decides for a player or a team.
+pub enum Player<E: Environment> {
+    /// The game has one side fewer.
+    Empty,
+    /// Whoever steps the batch.
+    Learner,
+    Bot(E::Bot),
+    Callback(Box<E::Callback>),
+    Policy(Box<Policy<E>>),
+}
+
+impl<E: Environment> Player<E> {
+    pub(crate) fn is_empty(&self) -> bool {
+        matches!(self, Self::Empty)
+    }
+}
+
+/// A configuration that nobody has checked yet.
+pub struct Recipe<E: Environment> {
+    pub boards: OneOf<Deck<E::Board>>,
+    /// By their index in `Numbers::KINDS`. Those left out keep their defaults.
+    pub numbers: Vec<(usize, OneOf<Number>)>,
+    pub lineup: Vec<OneOf<Player<E>>>,
+    /// Learners in each game.
+    pub agents: usize,
+    pub encoding: E::Encoding,
+    /// Weights over `Environment::REWARDS` and `Environment::COUNTS`.
+    pub reward: Vec<(String, f64)>,
+    pub full_info: bool,
+    /// Whatever the caller wants to find again.
+    pub origin: Box<dyn Any + Send + Sync>,
+}

@@ -1,0 +1,134 @@
+//! What a batch needs of a game. Seats, advisers, settings that vary and saving are the batch's own.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Field, RESULT_FIELDS, Round, Row, Rows, Seats};
+use crate::replay::Replayable;
+use crate::{BuiltIn, Extent, Result};
+
+/// A game as its learners meet it. It goes in rounds, in each of which some players decide at once.
+/// A step is a round that takes the learners' actions, and those that follow until they are needed again.
+///
+/// A learner is also called an agent, and its number is its row in the arrays. It may play several players.
+pub trait Environment: Replayable {
+    type Bot: BuiltIn;
+    /// A player from outside the crate, which is called with one view at a time.
+    type Callback: ?Sized + Send + Sync;
+    type Encoding: Encoding<Self>;
+
+    const REWARDS: &[&str];
+    const COUNTS: &[&str];
+    const RESULTS: [&str; RESULT_FIELDS];
+    /// What the first number of a result stands for.
+    const STATUSES: &[&str];
+
+    /// The arrays for games of up to this size.
+    fn schema(extent: Extent, agents: usize) -> Schema;
+
+    /// No other player decides in the next round.
+    fn deciders(&self) -> Range<usize>;
+
+    /// It does nothing in a game that is over. If it fails, the game has not changed.
+    fn play_round(&mut self, round: Round<Self>) -> Result<()>;
+
+    /// Lets bots that are faster together make the decisions that they are about to be asked for,
+    /// with the same results.
+    fn decide_ahead<'a>(_: impl Iterator<Item = (&'a mut Self::Bot, Self::View<'a>)>) {}
+
+    /// Hints at the memory outside the game that its next step will read. The batch has already asked for
+    /// the game itself, and for the front of a board that is the game's own.
+    fn prefetch(&self, owns_board: bool);
+
+    /// Whether a step ends here. It does in a game that is over.
+    fn awaits_learners(
+        &self,
+        learners: &Self::Encoding,
+        agents: usize,
+        seats: &Seats<Self>,
+    ) -> bool;
+
+    /// The player whose view an agent is shown.
+    fn observer(&self, agent: usize, seats: &Seats<Self>) -> Option<usize>;
+
+    fn has_ended(&self, agent: usize) -> bool;
+
+    /// What an agent has earned of one of `REWARDS`, give or take a constant. A step pays its change.
+    /// Only the first accrues during play: the others are asked for once the agent's game has ended.
+    fn reward(&self, reward: usize, agent: usize) -> f64;
+
+    fn result(&self, agent: usize) -> [i64; RESULT_FIELDS];
+
+    /// Tells what an event adds to the agents' counts.
+    fn count(event: Self::Event, add: impl FnMut(Count));
+
+    /// Writes `Schema::details`, which begin at the column `first`.
+    fn write_details(&self, agents: usize, seats: &Seats<Self>, first: usize, into: Row);
+
+    /// Writes the whole game, hidden parts included.
+    fn export(&self, form: Export, extent: &Extent, into: Row);
+}
+
+/// How a learner or a policy sees a game and acts in it.
+pub trait Encoding<E: Environment>: Send + Sync {
+    /// The arrays of an observation.
+    fn fields(&self, extent: Extent) -> Vec<Field>;
+
+    fn action_spec(&self) -> ActionSpec<E::Bot>;
+
+    /// Writes every element of a row for each view. `None` is an agent that has nothing to see.
+    fn observe(&self, views: &[Option<E::View<'_>>], extent: &Extent, into: Rows);
+
+    fn needs_action(&self, view: E::View<'_>) -> bool;
+
+    /// Writes the action nearest to what the bot would do. `action` arrives zeroed.
+    fn advise(&self, asked: Option<(&mut E::Bot, E::View<'_>)>, action: &mut [i64]);
+
+    /// Refuses an action, which lies in the action space, before any game of the batch moves.
+    fn check(&self, _: E::View<'_>, _action: &[i64]) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// What a batch must know of an encoding's actions. It asks once.
+pub struct ActionSpec<Bot> {
+    /// Each part of an action is a number below its size.
+    pub sizes: &'static [i64],
+    /// By player, the entry of the lineup that decides for it. Empty entries do not count.
+    pub lineup_entries: [u8; 256],
+    /// A bot that decides what the actions leave open. Each player gets a copy.
+    pub assistant: Option<Bot>,
+    /// Actions are needed only in the first round of a step, when no game has moved yet.
+    pub acts_only_first: bool,
+    /// `Encoding::check` may refuse an action.
+    pub is_strict: bool,
+}
+
+pub struct Schema {
+    /// How many players an agent has, if it is a team.
+    pub members: Option<usize>,
+    /// What the full info holds after the result and the counts.
+    pub details: Vec<Field>,
+    /// One row of floats, for a centralised critic. Its one label holds their bounds.
+    pub state: Field,
+    pub arrays: Vec<Field>,
+}
+
+/// Which of a `Schema`'s forms of the whole game.
+#[derive(Clone, Copy)]
+pub enum Export {
+    State,
+    Arrays,
+}
+
+/// What an event adds to one of an agent's counts.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Count {
+    pub agent: u8,
+    /// An index into `Environment::COUNTS`.
+    pub kind: u8,
+    /// Which of the agent's players.
+    pub member: u8,
+    pub amount: i64,
+}

@@ -1,0 +1,113 @@
+//! Where each player's decision comes from, in one round of one game.
+
+use std::sync::Arc;
+
+use super::seats::{Kind, Seats};
+use crate::Chance;
+use crate::batch::{Config, Environment, Layout, Player};
+use crate::core::error::{Result, invalid};
+
+/// The actions that have come from outside, for all games of the batch.
+pub(in crate::batch) struct Inputs<'a> {
+    /// The learners', by game and agent.
+    actions: &'a [i64],
+    agents: usize,
+    /// The numbers in each of those.
+    parts: usize,
+    /// The policies'. Each seat knows where its own begins.
+    answers: &'a [i64],
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(layout: &Layout, actions: &'a [i64], answers: &'a [i64]) -> Self {
+        Self { actions, agents: layout.agents, parts: layout.action_sizes.len(), answers }
+    }
+
+    /// It is empty in an opening, where no learner acts.
+    #[inline(always)]
+    fn action(&self, game: usize, agent: usize) -> &'a [i64] {
+        self.actions.get((game * self.agents + agent) * self.parts..).unwrap_or_default()
+    }
+}
+
+/// Tells a callback's games apart.
+#[derive(Clone, Copy)]
+pub struct GameId {
+    /// The place in the batch.
+    pub index: usize,
+    /// How many games have been dealt there.
+    pub deal: u32,
+}
+
+pub enum Decider<'a, E: Environment> {
+    Bot(&'a mut E::Bot),
+    /// A learner or a policy.
+    Action {
+        /// It lies in the action space, and other numbers may follow it. It means nothing in a round
+        /// for which the encoding needs no action.
+        action: &'a [i64],
+        encoding: &'a E::Encoding,
+        assistant: Option<&'a mut E::Bot>,
+        /// For drawing an action in place of an illegal one.
+        substitute: &'a mut Chance,
+    },
+    Callback(&'a E::Callback, GameId),
+}
+
+/// Everybody who decides in one round of one game.
+pub struct Round<'a, E: Environment> {
+    pub(in crate::batch) config: &'a Arc<Config<E>>,
+    pub(in crate::batch) seats: &'a mut Seats<E>,
+    pub(in crate::batch) inputs: &'a Inputs<'a>,
+    pub(in crate::batch) index: usize,
+    pub(in crate::batch) deals: &'a u32,
+}
+
+impl<E: Environment> Round<'_, E> {
+    /// For a call that is not inlined. Handing on the round itself would keep it in memory for all callers.
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Round<'_, E> {
+        Round { seats: self.seats, ..*self }
+    }
+
+    /// `agent` is the learner that plays it, if one does.
+    #[inline(always)]
+    pub fn decider(&mut self, player: usize, agent: usize) -> Result<Decider<'_, E>> {
+        if self.seats.is_plain_learner(player) {
+            self.seats.last_learner = Some(player as u8);
+            let (encoding, substitute) = (&self.config.recipe.encoding, &mut self.seats.substitute);
+            let action = self.inputs.action(self.index, agent);
+            return Ok(Decider::Action { action, encoding, assistant: None, substitute });
+        }
+        let Seats { seats, substitute, last_learner, drawn, .. } = &mut *self.seats;
+        let seat = &mut seats[player];
+        let (action, encoding) = match seat.kind {
+            Kind::Bot => return seat.bot.as_mut().map(Decider::Bot).ok_or_else(|| nobody(player)),
+            Kind::Learner => {
+                *last_learner = Some(player as u8);
+                (self.inputs.action(self.index, agent), &self.config.recipe.encoding)
+            }
+            Kind::External => match seat.chosen(self.config, drawn) {
+                Player::Callback(callback) => {
+                    return Ok(Decider::Callback(
+                        &**callback,
+                        GameId { index: self.index, deal: *self.deals },
+                    ));
+                }
+                Player::Policy(policy) => {
+                    let action =
+                        seat.answer.take().map(|start| &self.inputs.answers[start as usize..]);
+                    seat.decisions = seat.decisions.saturating_add(action.is_some().into());
+                    (action.unwrap_or_default(), &policy.encoding)
+                }
+                _ => return Err(nobody(player)),
+            },
+        };
+        Ok(Decider::Action { action, encoding, assistant: seat.bot.as_mut(), substitute })
+    }
+}
+
+#[cold]
+fn nobody(player: usize) -> crate::Error {
+    invalid!("nobody plays seat {player}")
+}

@@ -1,0 +1,188 @@
+//! Learners hold the first seats, and opponents move in the same step.
+
+use std::ops::Range;
+
+use super::{Illegal, Modes, TradeMode, action, export, scoring};
+use crate::batch::{
+    Count, Decider, Dtype, Environment, Export, Field, GameId, RESULT_FIELDS, Round, Row, Schema,
+    Seats,
+};
+use crate::core::processor::{accelerated, prefetch};
+use crate::games::cell::{
+    Access, Bot, Direction, Event, Flat, Game, Phase, Rates, Status, Trade, View, Wide, auto_trade,
+    by_storage,
+};
+use crate::{Chance, Extent, Result, Rules};
+
+/// An agent from outside the crate.
+pub trait Callback: Send + Sync {
+    fn choose_move(&self, id: GameId, view: View) -> Result<Direction>;
+
+    fn choose_trade(&self, id: GameId, view: View, rates: &Rates) -> Result<Trade>;
+}
+
+impl Environment for Game {
+    type Bot = Bot;
+    type Callback = dyn Callback;
+    type Encoding = Modes;
+
+    const REWARDS: &[&str] = scoring::REWARDS;
+    const COUNTS: &[&str] = scoring::COUNTS;
+    const RESULTS: [&str; RESULT_FIELDS] = ["status", "rank", "turn"];
+    const STATUSES: &[&str] = &Status::NAMES;
+
+    fn schema(extent: Extent, agents: usize) -> Schema {
+        Schema {
+            members: None,
+            details: vec![Field::new("opponents", Dtype::Int64, &[extent.players - agents])],
+            state: export::state_field(extent),
+            arrays: export::array_fields(extent),
+        }
+    }
+
+    #[inline(always)]
+    fn deciders(&self) -> Range<usize> {
+        0..self.players()
+    }
+
+    #[inline(always)]
+    fn play_round(&mut self, mut round: Round<Self>) -> Result<()> {
+        match (self.is_flat(), self.phase()) {
+            (true, Phase::Move) => play_moves::<Flat>(self, round),
+            (false, Phase::Move) => play_wide_moves(self, round.reborrow()),
+            (_, Phase::Over) => Ok(()),
+            (true, _) => play_trades::<Flat>(self, round.reborrow()),
+            (false, _) => play_trades::<Wide>(self, round.reborrow()),
+        }
+    }
+
+    fn decide_ahead<'a>(bots: impl Iterator<Item = (&'a mut Bot, View<'a>)>) {
+        Bot::decide_ahead(bots);
+    }
+
+    #[inline(always)]
+    fn awaits_learners(&self, learners: &Modes, agents: usize, _: &Seats<Self>) -> bool {
+        let is_trading = self.phase() == Phase::Trade;
+        match learners.trade {
+            TradeMode::Auto => !is_trading,
+            _ => !is_trading || self.first_trader().is_some_and(|seat| seat < agents),
+        }
+    }
+
+    #[inline(always)]
+    fn observer(&self, agent: usize, _: &Seats<Self>) -> Option<usize> {
+        Some(agent)
+    }
+
+    #[inline(always)]
+    fn has_ended(&self, agent: usize) -> bool {
+        scoring::has_ended(self.view(agent))
+    }
+
+    #[inline(always)]
+    fn reward(&self, reward: usize, agent: usize) -> f64 {
+        let view = self.view(agent);
+        by_storage!(view => scoring::reward(self, view, reward))
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, owns_board: bool) {
+        if owns_board {
+            prefetch(self.board().tolls().as_ptr(), 9 * 64);
+        }
+    }
+
+    #[inline]
+    fn result(&self, agent: usize) -> [i64; RESULT_FIELDS] {
+        let turn = self.exit_turn(agent).unwrap_or(self.turn());
+        [self.status(agent) as i64, self.rank(agent) as i64, turn.into()]
+    }
+
+    #[inline(always)]
+    fn count(event: Event, add: impl FnMut(Count)) {
+        scoring::count(event, add);
+    }
+
+    #[inline]
+    fn write_details(&self, agents: usize, seats: &Seats<Self>, first: usize, mut into: Row) {
+        let drawn = &seats.drawn()[agents..];
+        for (seat, choice) in into.get::<i64>(first).iter_mut().enumerate() {
+            *choice = drawn.get(seat).map_or(-1, |&index| index.into());
+        }
+    }
+
+    #[inline(always)]
+    fn export(&self, form: Export, extent: &Extent, mut into: Row) {
+        match form {
+            Export::State => self.write_state(extent, into.get(0)),
+            Export::Arrays => self.write_arrays(extent, into),
+        }
+    }
+}
+
+#[inline(always)]
+fn play_moves<A: Access>(game: &mut Game, mut round: Round<Game>) -> Result<()> {
+    game.ask_for_moves(
+        #[inline(always)]
+        |view: View<A>| match round.decider(view.player(), view.player())? {
+            Decider::Bot(bot) => Ok(bot.choose_move_inline(view)),
+            Decider::Callback(callback, id) => callback.choose_move(id, view.general()),
+            Decider::Action { action, encoding, substitute, .. } => {
+                let direction = action::read_move(action);
+                Ok(match encoding.illegal {
+                    Illegal::Random => legal_or_random(direction, view.general(), substitute),
+                    _ => direction,
+                })
+            }
+        },
+    )
+}
+
+#[inline(never)]
+fn legal_or_random(direction: Direction, view: View, chance: &mut Chance) -> Direction {
+    let legal = view.legal_moves();
+    if legal.contains(direction) { direction } else { legal.pick(chance) }
+}
+
+/// Only the moves of flat games are inlined into the drivers, which keeps their loops small.
+#[inline(never)]
+fn play_wide_moves(game: &mut Game, round: Round<Game>) -> Result<()> {
+    accelerated(
+        #[inline(always)]
+        move || play_moves::<Wide>(game, round),
+    )
+}
+
+#[inline(never)]
+fn play_trades<A: Access>(game: &mut Game, mut round: Round<Game>) -> Result<()> {
+    accelerated(
+        #[inline(always)]
+        move || {
+            game.ask_for_trades(
+                #[inline(always)]
+                |view: View<A>, rates| {
+                    let decider = round.decider(view.player(), view.player())?;
+                    Ok(match own_trade(decider, view.general(), rates)? {
+                        Some(trade) => trade,
+                        None => auto_trade(view, rates),
+                    })
+                },
+            )
+        },
+    )
+}
+
+/// `None` leaves it to `auto_trade`, so that the solver is inlined just once.
+#[inline(always)]
+fn own_trade(decider: Decider<Game>, view: View, rates: &Rates) -> Result<Option<Trade>> {
+    Ok(match decider {
+        Decider::Bot(bot) => bot.own_trade(view, rates),
+        Decider::Callback(callback, id) => Some(callback.choose_trade(id, view, rates)?),
+        Decider::Action { encoding, assistant: None, .. } if encoding.trade == TradeMode::Auto => {
+            None
+        }
+        Decider::Action { action, encoding, assistant, .. } => {
+            Some(encoding.read_trade(action, assistant, view, rates))
+        }
+    })
+}

@@ -1,0 +1,112 @@
+//! A step is one move of whichever of the learners' players has the go. The lineup is white, black,
+//! and the learner that controls some of white's roles, if there is one.
+
+use std::ops::Range;
+
+use super::{Modes, export, scoring};
+use crate::batch::{
+    Count, Decider, Dtype, Environment, Export, Field, GameId, RESULT_FIELDS, Round, Row, Schema,
+    Seats,
+};
+use crate::games::pacs::{Bot, Decision, Event, Game, PlayerId, View};
+use crate::{Extent, Result, Rules};
+
+/// A team from outside the crate.
+pub trait Callback: Send + Sync {
+    fn decide(&self, id: GameId, view: View) -> Result<Decision>;
+}
+
+impl Environment for Game {
+    type Bot = Bot;
+    type Callback = dyn Callback;
+    type Encoding = Modes;
+
+    const REWARDS: &[&str] = &["lead"];
+    const COUNTS: &[&str] = scoring::COUNTS;
+    const RESULTS: [&str; RESULT_FIELDS] = ["status", "score", "opponent_score"];
+    const STATUSES: &[&str] = &["playing", "lost", "drawn", "won"];
+
+    fn schema(extent: Extent, _: usize) -> Schema {
+        Schema {
+            members: Some(extent.players / 2),
+            details: ["opponent", "player"].map(|name| Field::new(name, Dtype::Int64, &[])).into(),
+            state: export::state_field(extent),
+            arrays: export::array_fields(extent),
+        }
+    }
+
+    #[inline(always)]
+    fn deciders(&self) -> Range<usize> {
+        self.to_act().map_or(0..0, |id| id.index()..id.index() + 1)
+    }
+
+    #[inline(always)]
+    fn play_round(&mut self, mut round: Round<Self>) -> Result<()> {
+        let Some(id) = self.to_act() else { return Ok(()) };
+        let view = self.view_of(id);
+        let decision = match round.decider(id.index(), id.team() as usize)? {
+            Decider::Bot(bot) => bot.decide(view),
+            Decider::Callback(callback, game) => callback.decide(game, view)?,
+            Decider::Action { encoding, assistant: Some(bot), .. }
+                if encoding.leaves_to_fallback(view) =>
+            {
+                bot.decide_apart(view)
+            }
+            Decider::Action { action, encoding, .. } => encoding.read_action(action, view),
+        };
+        self.step(decision)
+    }
+
+    #[inline(always)]
+    fn awaits_learners(&self, _: &Modes, _: usize, seats: &Seats<Self>) -> bool {
+        self.to_act().is_none_or(|id| seats.is_learner(id.index()))
+    }
+
+    /// Once the game is over, it is the learners' last mover.
+    #[inline(always)]
+    fn observer(&self, agent: usize, seats: &Seats<Self>) -> Option<usize> {
+        self.to_act()
+            .map(PlayerId::index)
+            .or(seats.last_learner())
+            .filter(|player| player % 2 == agent)
+    }
+
+    #[inline(always)]
+    fn has_ended(&self, _: usize) -> bool {
+        self.is_over()
+    }
+
+    #[inline(always)]
+    fn reward(&self, _: usize, agent: usize) -> f64 {
+        (self.score()[agent % 2] - self.score()[1 - agent % 2]) as f64
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, _: bool) {}
+
+    fn result(&self, agent: usize) -> [i64; RESULT_FIELDS] {
+        let (own, other) = (self.score()[agent], self.score()[1 - agent]);
+        [if self.is_over() { 2 + (own - other).signum() } else { 0 }, own, other]
+    }
+
+    #[inline(always)]
+    fn count(event: Event, add: impl FnMut(Count)) {
+        scoring::count(event, add);
+    }
+
+    /// The index of a player counts white's players, then black's.
+    fn write_details(&self, _: usize, seats: &Seats<Self>, first: usize, mut into: Row) {
+        let team = into.get::<i64>(RESULT_FIELDS).len();
+        let player = self.to_act().map(PlayerId::index).or(seats.last_learner()).unwrap_or(0);
+        into.get(first)[0] = i64::from(seats.drawn()[1]);
+        into.get(first + 1)[0] = (player % 2 * team + player / 2) as i64;
+    }
+
+    #[inline(always)]
+    fn export(&self, form: Export, extent: &Extent, mut into: Row) {
+        match form {
+            Export::State => self.write_state(extent, into.get(0)),
+            Export::Arrays => self.write_arrays(extent, into),
+        }
+    }
+}
