@@ -10,6 +10,7 @@ export PYO3_PYTHON := $(abspath $(BIN)/python)
 MORE_RUST := $(wildcard fuzz/fuzz_targets/*.rs)
 FUZZ_SECONDS ?= 180
 RELEASE := 34ced36
+PUFFERLIB := 3.0.0
 install_wheel = $(1)/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
 
 .PHONY: demo test test-oldest test-extras lint format golden docs notebooks pictures bench bench-release experiments scaling baselines fuzz build wheel
@@ -64,9 +65,19 @@ pictures: wheel .venv-extras/ready
 	$(call install_wheel,.venv-extras)
 	.venv-extras/bin/python docs/images/draw.py
 
-bench: wheel .venv-bench/ready
+bench: wheel .venv-bench/ready target/pufferlib-$(PUFFERLIB)/source
 	$(call install_wheel,.venv-bench)
-	.venv-bench/bin/python benches/peers.py --chart docs/images/speed.png
+	.venv-bench/bin/python benches/peers.py target/pufferlib-$(PUFFERLIB)/source --chart docs/images/speed.png
+
+# pip would run PufferLib's setup.py, which downloads from GitHub. Without setuptools it fails just
+# before that, and leaves the source unpacked.
+target/pufferlib-$(PUFFERLIB)/source:
+	rm -rf $(@D)
+	$(PYTHON) -m venv $(@D)/venv
+	$(@D)/venv/bin/pip uninstall --yes setuptools
+	TMPDIR=$(abspath $(@D)) $(@D)/venv/bin/pip download --no-deps --no-build-isolation --no-clean \
+	  --dest $(@D) pufferlib==$(PUFFERLIB) 2> $(@D)/pip.log || true
+	mv $(@D)/pip-download-*/pufferlib_* $@ && test -f $@/setup.py || { cat $(@D)/pip.log; rm -rf $@; exit 1; }
 
 bench-release: wheel .venv-extras/ready target/release-$(RELEASE)/site
 	$(call install_wheel,.venv-extras)

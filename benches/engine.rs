@@ -38,7 +38,9 @@ fn observing<E: Environment>(
     let mut arrays = common::Arrays::new(&encoding.fields(extent), 1);
     let (mut columns, mut views) =
         (arrays.columns(), positions.iter().map(|(game, player)| game.view(*player)).cycle());
-    c.bench_function(&name, |b| b.iter(|| encoding.observe(views.next(), &extent, columns.row(0))));
+    c.bench_function(&name, |b| {
+        b.iter(|| encoding.observe(&[views.next()], &extent, columns.rows(0..1)))
+    });
 }
 
 fn playing<E: Environment<Encoding: Default>>(

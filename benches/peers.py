@@ -18,6 +18,7 @@ os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])  # before any library si
 
 import gymnasium  # noqa: E402
 import numpy as np  # noqa: E402
+import puffer  # noqa: E402
 from cases import GAMES, batch, fill, measure, single  # noqa: E402
 from leprechaun import cell  # noqa: E402
 
@@ -25,8 +26,10 @@ PAIRS = [
     ("CELL solo, vector", "pgx"),
     ("CELL against 3 greedy, vector", "pgx"),
     ("CELL self-play of 4, vector", "pgx"),
+    ("CELL self-play of 4, vector", "PufferLib Snake"),
     ("CELL against 3 greedy, board", "Jumanji Snake-v1"),
     ("PACS against greedy, window", "Jumanji PacMan-v1"),
+    ("PACS against greedy, window", "PufferLib Pacman"),
     ("CELL, one environment", "Gymnasium CartPole-v1"),
 ]
 
@@ -137,7 +140,7 @@ def empty_call():
     return timed, 0
 
 
-def all_cases():
+def all_cases(pufferlib):
     cases = {f"pgx {name}": pgx_game(name) for name in ("connect_four", "minatar-breakout")}
     cases |= {
         f"Jumanji {name}": jumanji_game(name)
@@ -146,6 +149,8 @@ def all_cases():
     cases |= {
         f"EnvPool {name}": envpool_game(name) for name in ("CartPole-v1", "MiniGrid-Empty-8x8-v0")
     }
+    cases["PufferLib Snake"] = checked(*puffer.snake(pufferlib))
+    cases["PufferLib Pacman"] = checked(*puffer.pacman(pufferlib))
     cases["Gymnasium CartPole-v1"] = single(gymnasium.make("CartPole-v1"))
     cases["Minigrid Empty-8x8"] = single(gymnasium.make("minigrid:MiniGrid-Empty-8x8-v0"))
     batches = {
@@ -237,10 +242,11 @@ def chart(bars, path):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pufferlib", type=Path, help="the folder of PufferLib's source")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--chart", type=Path, help="a picture to write")
     arguments = parser.parse_args()
-    cases = all_cases()
+    cases = all_cases(arguments.pufferlib)
     bars = report(
         measure(cases, arguments.rounds), {name: bytes_ for name, (_, bytes_) in cases.items()}
     )

@@ -61,3 +61,11 @@ def test_rust_folders_use_only_those_below_them(folder, allowed):
     assert "crate::" in sources
     assert used <= {folder, *allowed}
     assert "pyo3" not in sources
+
+
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("folder", ["board", "rules"])
+def test_rules_use_nothing_of_the_batch(game, folder):
+    paths = list((ROOT / "src" / "games" / game / folder).glob("*.rs"))
+    assert paths
+    assert [path.name for path in paths if "batch::" in path.read_text(encoding="utf-8")] == []

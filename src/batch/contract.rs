@@ -37,9 +37,9 @@ pub trait Environment: Replayable {
     /// with the same results.
     fn decide_ahead<'a>(_: impl Iterator<Item = (&'a mut Self::Bot, Self::View<'a>)>) {}
 
-    /// Hints at the memory outside the game that its next step will read. The batch has already asked for
+    /// Hints at the memory outside the game that its next round will read. The batch has already asked for
     /// the game itself, and for the front of a board that is the game's own.
-    fn prefetch(&self, owns_board: bool);
+    fn prefetch(&self, seats: &Seats<Self>, owns_board: bool);
 
     /// Whether a step ends here. It does in a game that is over.
     fn awaits_learners(

@@ -205,7 +205,6 @@ impl<E: Environment> Episode<E> {
     #[inline(always)]
     pub fn prefetch_lists(&self, owns_board: bool) {
         prefetch(self.paid.as_ptr(), 1);
-        self.seats.prefetch();
         if owns_board {
             prefetch(Arc::as_ptr(self.game.board()), size_of::<E::Board>());
         }

@@ -55,9 +55,7 @@ impl<E: Environment> Batch<E> {
         pool.run(slots, into, |first, slots, mut into| {
             into.outcomes.clear();
             for row in (0..slots.len()).step_by(BLOCK) {
-                let len = BLOCK.min(slots.len() - row);
-                let (block, later) = slots[row..].split_at_mut(len);
-                step.run_block(block, later, first + row, row, &inputs, &mut into)?;
+                step.run_block(&mut slots[row..], first + row, row, &inputs, &mut into)?;
             }
             Ok(())
         })
@@ -65,16 +63,17 @@ impl<E: Environment> Batch<E> {
 }
 
 impl<E: Environment> Step<'_, E> {
-    /// The block's first game has the place `index` in the batch, and `row` in `into`.
+    /// Steps the first block of the slots. Its first game has the place `index` in the batch, and `row` in `into`.
     fn run_block(
         &self,
-        block: &mut [Slot<E>],
-        later: &[Slot<E>],
+        slots: &mut [Slot<E>],
         index: usize,
         row: usize,
         inputs: &Inputs,
         into: &mut Buffers,
     ) -> Result<()> {
+        let len = BLOCK.min(slots.len());
+        let block = &mut slots[..len];
         self.decide_ahead(block);
         let (mut stepping, mut over) = (Games::first(block.len()), Games::default());
         for (game, slot) in block.iter().enumerate() {
@@ -89,7 +88,8 @@ impl<E: Environment> Step<'_, E> {
         if self.needs.counts {
             stepping.for_each(|game| block[game].episode.begin_step());
         }
-        play_rounds(block, later, self.config.generates(), index, moving, inputs)?;
+        play_rounds(slots, self.config.generates(), index, moving, inputs)?;
+        let block = &mut slots[..len];
         // The first call is compiled without a loop over the agents.
         match self.layout.agents {
             1 => self.pay(block, row, stepping, 1, &mut into.outcomes),
@@ -101,7 +101,7 @@ impl<E: Environment> Step<'_, E> {
                 let is_new = self.replace_if_over(slot, row + game, into)?;
                 opening.insert_if(game, is_new && !slot.episode.awaits_learners());
             }
-            play_rounds(block, &[], false, index, opening, inputs)?;
+            play_rounds(block, false, index, opening, inputs)?;
         }
         if let Some(observed) = &mut into.observed {
             observe(block, row, self.layout, observed);
@@ -125,11 +125,10 @@ impl<E: Environment> Step<'_, E> {
 }
 
 /// Plays a round of each of the games, and again of those that need more, until all await their learners.
-/// Meanwhile it asks for the memory of the `later` games.
+/// In the first round it asks for the memory of the games that follow.
 #[inline(never)]
 fn play_rounds<E: Environment>(
-    block: &mut [Slot<E>],
-    later: &[Slot<E>],
+    slots: &mut [Slot<E>],
     own_boards: bool,
     index: usize,
     moving: Games,
@@ -138,22 +137,22 @@ fn play_rounds<E: Environment>(
     accelerated(
         #[inline(always)]
         move || {
-            let (mut moving, mut later) = (moving, later);
+            let (mut moving, mut is_first) = (moving, true);
             while moving.0 != 0 {
                 for game in std::mem::take(&mut moving) {
                     // In three stages, since each piece of memory tells where the next is.
-                    if let Some(slot) = later.get(game) {
+                    if is_first && let Some(slot) = slots.get(game + BLOCK) {
                         prefetch(std::ptr::from_ref(slot).wrapping_add(BLOCK), 6 * 64);
                         slot.episode.prefetch_lists(own_boards);
                     }
-                    if let Some(slot) = block.get(game + 4).or(later.get((game + 4) % BLOCK)) {
-                        slot.episode.game.prefetch(own_boards);
+                    if is_first && let Some(slot) = slots.get(game + 4) {
+                        slot.episode.game.prefetch(&slot.episode.seats, own_boards);
                     }
-                    let episode = &mut block[game].episode;
+                    let episode = &mut slots[game].episode;
                     episode.advance(index + game, inputs)?;
                     moving.insert_if(game, !episode.awaits_learners());
                 }
-                later = &[];
+                is_first = false;
             }
             Ok(())
         },

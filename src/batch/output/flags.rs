@@ -24,11 +24,12 @@ pub(crate) fn bytes_of(bits: u8) -> &'static [u8; 8] {
     &BYTES[usize::from(bits)]
 }
 
-/// The low six bits.
 #[inline(always)]
-pub(crate) fn floats_of(bits: u8) -> &'static [f32; 6] {
-    static FLOATS: [[f32; 6]; 64] = spread!(f32, 6);
-    &FLOATS[usize::from(bits & 63)]
+pub(crate) fn floats_of(bits: u8) -> &'static [f32; 8] {
+    #[repr(align(32))]
+    struct Aligned([[f32; 8]; 256]);
+    static FLOATS: Aligned = Aligned(spread!(f32, 8));
+    &FLOATS.0[usize::from(bits)]
 }
 
 #[inline(always)]

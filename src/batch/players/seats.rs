@@ -232,7 +232,7 @@ impl<E: Environment> Seats<E> {
 
     /// Asks for the memory of the first seats that are not those of plain learners.
     #[inline(always)]
-    pub(in crate::batch) fn prefetch(&self) {
+    pub fn prefetch(&self) {
         if let Some(seats @ [_, ..]) =
             self.seats.get(self.plain_learners.trailing_ones() as usize..)
         {

@@ -47,7 +47,7 @@ impl Map {
     pub fn generate(kind: Kind, side: i64, seed: u64) -> Result<Self> {
         let mut map = Self::default();
         map.paint(kind, checked(side)?, seed);
-        Ok(map.with_sums())
+        Ok(map.with_tables())
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@ pub struct Map {
     /// The colours again, in rows of the hexagon's pitch and amid a frame of squares that are off the board.
     #[serde(skip)]
     pub(super) tolls: Vec<u8>,
-    /// For each colour, a plane of the square with 1 on its cells.
+    /// For each colour, a plane of the square with 1 on its cells. A map for one game has none.
     #[serde(skip)]
     planes: Vec<u8>,
     #[serde(skip)]
@@ -64,22 +64,20 @@ impl Map {
         }
         let mut map = Self { grid, hexagon: Hexagon::of(side), ..Self::default() };
         map.survey();
-        Ok(map.with_sums())
+        Ok(map.with_tables())
     }
 
-    /// Leaves out the sums, which pay only where many games share them in the cache.
+    /// Leaves out the planes and the sums, which pay only where many games share them in the cache.
     #[inline(always)]
     pub(super) fn survey(&mut self) {
         self.frame();
         self.planes.clear();
-        for color in 0..6 {
-            self.planes.extend(self.grid.iter().map(|&cell| u8::from(cell == color)));
-        }
         (self.terrain, self.sums) = (Terrain::survey(self), Sums::default());
     }
 
-    pub(super) fn with_sums(self) -> Self {
-        Self { sums: Sums::new(&self), ..self }
+    pub(super) fn with_tables(self) -> Self {
+        let plane = |color| self.grid.iter().map(move |&cell| u8::from(cell == color));
+        Self { planes: (0..6).flat_map(plane).collect(), sums: Sums::new(&self), ..self }
     }
 
     #[inline(always)]

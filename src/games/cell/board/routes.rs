@@ -199,10 +199,19 @@ impl Map {
     /// `start` is an index into `tolls`.
     #[inline(always)]
     fn add_up(&self, mut start: usize, offset: usize) -> u64 {
+        /// For any byte, so that no index needs a check.
+        static MARBLES: [u64; 256] = {
+            let (mut marbles, mut color) = ([0; 256], 0);
+            while color < 6 {
+                marbles[color] = PackedSack::one(color);
+                color += 1;
+            }
+            marbles
+        };
         let (mut cost, mut leg) = (0, &self.hexagon.legs[offset]);
         loop {
             let toll = |step: i16| {
-                PackedSack::one(self.tolls[start.wrapping_add_signed(step.into())].into())
+                MARBLES[usize::from(self.tolls[start.wrapping_add_signed(step.into())])]
             };
             let [a, b, c, d, e, f] = leg.squares;
             cost += toll(a) + toll(b) + toll(c) + toll(d) + toll(e) + toll(f)

@@ -86,7 +86,8 @@ impl Environment for Game {
     }
 
     #[inline(always)]
-    fn prefetch(&self, owns_board: bool) {
+    fn prefetch(&self, seats: &Seats<Self>, owns_board: bool) {
+        seats.prefetch();
         if owns_board {
             prefetch(self.board().tolls().as_ptr(), 9 * 64);
         }

@@ -154,10 +154,10 @@ fn write_targets(view: View<impl Access>, features: &mut [[f32; TARGET_FEATURES]
         |lane, route| {
             let features = &mut features[lane];
             let Some(Route { cost, ways, .. }) = route else { return features.fill(0.0) };
-            features[5] = f32::from_bits(u32::from(sack.covers(cost)) * 1f32.to_bits());
-            // A whole vector, whose first two lanes the directions then overwrite.
+            // Whole vectors, whose spare lanes the later ones overwrite.
             features[10..].copy_from_slice(&units_of(PackedSack(cost.0 << 16).lanes(), FAR));
-            features[6..12].copy_from_slice(floats_of(ways.0));
+            let flags = floats_of(ways.0 << 2 | u8::from(sack.covers(cost)) << 1);
+            features[4..12].copy_from_slice(flags);
         },
     );
     let is_there = steps.simd_lt(i16x8::splat(OUT_OF_REACH));

@@ -53,8 +53,10 @@ pub(crate) fn write(mode: ObsMode, views: &[Option<View>], width: usize, rows: C
 fn write_board(view: View<impl Access>, width: usize, planes: &mut [u8]) {
     let map = view.map();
     let (colors, pieces) = planes.split_at_mut(6 * width * width);
-    if map.width() == width {
+    if map.planes().len() == colors.len() {
         colors.copy_from_slice(map.planes());
+    } else if map.width() == width {
+        write_colors(map.grid(), colors);
     } else {
         colors.fill(0);
         for &cell in map.cells() {

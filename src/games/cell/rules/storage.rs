@@ -234,3 +234,46 @@ impl<Bits: AsRef<[u32]> + AsMut<[u32]>> Iterator for SeatSet<Bits> {
         Some(seat)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core::snapshot::save;
+    use crate::games::cell::{Bot, Phase};
+    use crate::{Board, BuiltIn, Rules};
+
+    /// Plays half a turn, and returns all that can be known of the game then.
+    fn advance(game: &mut Game, bots: &mut [Bot]) -> (Vec<u8>, String, Vec<usize>) {
+        match game.phase() {
+            Phase::Move => game.make_moves(|view| Ok(bots[view.player()].choose_move(view))),
+            _ => game.make_trades(|view, rates| Ok(bots[view.player()].choose_trade(view, rates))),
+        }
+        .unwrap();
+        let mut events = Vec::new();
+        game.events(|event| events.push(event));
+        (save(game).unwrap(), format!("{events:?}"), game.ranks())
+    }
+
+    #[test]
+    fn a_game_goes_on_alike_whenever_it_is_widened() {
+        let names = ["greedy", "planner", "random", "spoiler", "learned", "gambler", "champion"];
+        for seed in 0..48 {
+            let map = Map::load(["pond", "meadow", "steppe"][seed % 3]).unwrap();
+            let settings = Settings::new([3, 20, 100][seed / 3 % 3], seed as i64 % 9, 40).unwrap();
+            let seats = names.iter().cycle().skip(seed).take(1 + seed % LANES);
+            let mut bots: Vec<_> = seats.map(|name| Bot::parse(name).unwrap()).collect();
+            let mut flat = Game::new(map, settings, bots.len(), seed as u64).unwrap();
+            let (mut wide, mut twins) = (flat.clone(), bots.clone());
+            assert!(flat.is_flat());
+            for step in 0.. {
+                if flat.phase() == Phase::Over {
+                    break;
+                }
+                if step == seed % 7 {
+                    wide.widen();
+                }
+                assert_eq!(advance(&mut flat, &mut bots), advance(&mut wide, &mut twins), "{seed}");
+            }
+        }
+    }
+}

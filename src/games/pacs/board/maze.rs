@@ -6,6 +6,7 @@ use super::routes::Routes;
 use super::{Direction, Directions, Spot, Team, file, generate};
 use crate::core::boards::shipped;
 use crate::core::error::{Error, Result, ensure};
+use crate::core::processor::prefetch;
 use crate::{Board, Generator, Options};
 
 /// How far a window reaches, and so how thick the frame round a maze is.
@@ -189,6 +190,12 @@ impl Maze {
         [Direction::North, Direction::East]
             .into_iter()
             .any(|way| ends_at_home(way) && ends_at_home(way.opposite()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_squares(&self) {
+        prefetch(self.squares.as_ptr(), size_of_val(&self.squares[..]).min(20 * 64));
+        self.homes.iter().for_each(|homes| prefetch(homes.as_ptr(), 1));
     }
 
     pub fn width(&self) -> usize {

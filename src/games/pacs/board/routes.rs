@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use arrayvec::ArrayVec;
 
-use crate::core::processor::accelerated;
+use crate::core::processor::{accelerated, prefetch};
 use crate::games::pacs::{Direction, Directions, Maze, Spot, Team};
 
 /// Cells of the largest maze that gets a table of all pairs (4 MiB).
@@ -101,6 +101,13 @@ impl Maze {
             best = if way.distance() <= best.0.distance() { (way, home) } else { best };
         }
         best
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_ways(&self, team: Team, from: Spot) {
+        if let Some(table) = self.routes.table.get() {
+            prefetch(table.as_flattened().as_ptr().wrapping_add(self.row(team, from)), 6 * 64);
+        }
     }
 
     /// Where the table's ways from a spot begin.

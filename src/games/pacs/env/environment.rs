@@ -54,7 +54,15 @@ impl Environment for Game {
             }
             Decider::Action { action, encoding, .. } => encoding.read_action(action, view),
         };
-        self.step(decision)
+        self.step(decision)?;
+        // Other games move before this one does again, or is observed.
+        if let Some(next) = self.to_act() {
+            round.prefetch(next.index());
+            if round.owns_board() {
+                self.board().prefetch_ways(next.team(), self.view_of(next).spot());
+            }
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -82,7 +90,12 @@ impl Environment for Game {
     }
 
     #[inline(always)]
-    fn prefetch(&self, _: bool) {}
+    fn prefetch(&self, _: &Seats<Self>, owns_board: bool) {
+        self.prefetch_pieces();
+        if owns_board {
+            self.board().prefetch_squares();
+        }
+    }
 
     fn result(&self, agent: usize) -> [i64; RESULT_FIELDS] {
         let (own, other) = (self.score()[agent], self.score()[1 - agent]);

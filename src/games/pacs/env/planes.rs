@@ -1,6 +1,6 @@
 //! A view as planes. The tables of names give the order in which they are written.
 
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 
 use crate::batch::{Label, bytes_of};
 use crate::games::pacs::WINDOW;
@@ -62,15 +62,16 @@ pub(crate) fn write_window(view: View, planes: &mut [u8]) {
             grid[line * WINDOW..][..16].copy_from_slice(&framed[corner + line * width..][..16]);
         }
     }
+    // Left to itself, the compiler merges the rows in registers, with four times the instructions.
+    let (grid, window) = (black_box(&grid), view.window());
     let planes = &mut planes[..(TERRAIN_PLANES.len() + SEEN_PLANES.len() + 8) * CELLS];
     for (plane, bit) in terrain_bits(view).into_iter().enumerate() {
-        let values = planes[plane * CELLS..][..grid.len()].iter_mut().zip(&grid);
+        let values = planes[plane * CELLS..][..grid.len()].iter_mut().zip(grid);
         values.for_each(|(value, square)| *value = u8::from(square & bit != 0));
     }
     let seen = planes[TERRAIN_PLANES.len() * CELLS..].as_chunks_mut::<CELLS>().0;
     seen.as_flattened_mut().fill(0);
-    let window = view.window();
-    write_bits(window.in_sight, &mut seen[0]);
+    write_bits(window.in_sight(), &mut seen[0]);
     write_bits(window.elements(Element::Apple), &mut seen[2]);
     write_bits(window.elements(Element::Bonus), &mut seen[3]);
     view.elements(Element::Mine, |_| seen[4][CELLS / 2] = 1);
@@ -93,7 +94,17 @@ fn write_bits(rows: [u16; WINDOW], plane: &mut [u8; WINDOW * WINDOW]) {
 /// Counted from the first of `SEEN_PLANES`.
 #[inline(always)]
 fn plane_of(view: View, other: PlayerId) -> usize {
-    SEEN_PLANES.len() + 4 * usize::from(other.team() != view.id().team()) + other.role() as usize
+    /// As white sees them. Flipping the team's bit of an id gives black's view.
+    static PLANES: [u8; 256] = {
+        let (mut planes, mut id) = ([0; 256], 0);
+        while id < planes.len() {
+            let role = if id < 6 { id / 2 } else { Role::Ghost as usize };
+            planes[id] = (SEEN_PLANES.len() + 4 * (id % 2) + role) as u8;
+            id += 1;
+        }
+        planes
+    };
+    PLANES[other.index() ^ view.id().team() as usize].into()
 }
 
 #[inline(always)]

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::players::Player;
 use crate::Chance;
 use crate::core::error::{Result, ensure, invalid};
+use crate::core::processor::prefetch;
 use crate::core::{clone_in_place, named};
 use crate::games::pacs::Layer;
 use crate::games::pacs::{
@@ -93,6 +94,15 @@ impl Game {
     #[inline(always)]
     pub fn elements(&self, element: Element) -> impl Iterator<Item = Spot> {
         self.state.elements[element as usize].iter()
+    }
+
+    /// Asks for the lists of a game of the usual size.
+    #[inline(always)]
+    pub(crate) fn prefetch_pieces(&self) {
+        prefetch(self.state.players.as_ptr(), 4 * 64);
+        self.state.elements.iter().for_each(|layer| prefetch(layer.rows.as_ptr(), 3 * 64));
+        prefetch(self.occupants.as_ptr(), 6 * 64);
+        prefetch(self.order.as_ptr(), 1);
     }
 
     #[inline(always)]

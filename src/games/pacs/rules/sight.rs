@@ -54,9 +54,15 @@ impl Sight {
             ..height.min((self.row + south.max(self.radius) + 1) as usize)
     }
 
+    /// The lengths of the rays, and the radius of the diamond.
+    #[inline(always)]
+    pub fn shape(&self) -> ([i32; 4], i32) {
+        (self.rays, self.radius)
+    }
+
     /// How far it sees to the west and the east, so many rows below its own. -1 for not at all.
     #[inline(always)]
-    pub fn reach(&self, rows: i32) -> (i32, i32) {
+    fn reach(&self, rows: i32) -> (i32, i32) {
         let [north, east, south, west] = self.rays;
         let on_ray = i32::from((-north <= rows) & (rows <= south)) - 1;
         let reach = (self.radius - rows.abs()).max(on_ray);

@@ -5,9 +5,34 @@ use super::sight::Sight;
 use crate::games::pacs::{Element, Maze, PlayerId, Spot, WINDOW_RADIUS};
 
 pub(crate) const WINDOW: usize = 2 * WINDOW_RADIUS + 1;
+/// A whole vector of lines. Those past the window are empty.
+const LINES: usize = 16;
+/// How far each line lies below the viewer's.
+const OFFSETS: [i16; LINES] = {
+    let (mut offsets, mut line) = ([i16::MAX; LINES], 0);
+    while line < WINDOW {
+        offsets[line] = line as i16 - WINDOW_RADIUS as i16;
+        line += 1;
+    }
+    offsets
+};
+/// What is seen through walls, for each radius from -1 to one that fills the window.
+static DIAMONDS: [[u16; LINES]; WINDOW + 1] = {
+    let (mut diamonds, mut cell) = ([[0; LINES]; WINDOW + 1], 0);
+    while cell < WINDOW * WINDOW {
+        let (line, col) = (cell / WINDOW, cell % WINDOW);
+        let mut index = line.abs_diff(WINDOW_RADIUS) + col.abs_diff(WINDOW_RADIUS) + 1;
+        while index <= WINDOW {
+            diamonds[index][line] |= 1 << col;
+            index += 1;
+        }
+        cell += 1;
+    }
+    diamonds
+};
 
 pub(crate) struct Window<'a> {
-    pub in_sight: [u16; WINDOW],
+    in_sight: [u16; LINES],
     state: &'a State,
     viewer: PlayerId,
     /// Of the top left cell. They wrap round below 0.
@@ -22,13 +47,26 @@ impl<'a> Window<'a> {
         let inside = span(col as i32, (maze.width() - 1 - col) as i32);
         let corner = (row.wrapping_sub(WINDOW_RADIUS), col.wrapping_sub(WINDOW_RADIUS));
 
-        let mut in_sight = [0; WINDOW];
-        for (line, bits) in in_sight.iter_mut().enumerate() {
-            let (west, east) = sight.reach(line as i32 - WINDOW_RADIUS as i32);
-            let is_inside = corner.0.wrapping_add(line) < maze.height();
-            *bits = span(west, east) & inside & u16::from(is_inside).wrapping_neg();
+        let ([north, east, south, west], radius) = sight.shape();
+        let (diamond, along) =
+            (&DIAMONDS[(radius + 1).min(WINDOW as i32) as usize], span(west, east));
+        let between = |line: i16, above: i32, below: i32| {
+            u16::from((-above as i16 <= line) & (line <= below as i16)).wrapping_neg()
+        };
+        let mut in_sight = [0; LINES];
+        for ((bits, diamond), line) in in_sight.iter_mut().zip(diamond).zip(OFFSETS) {
+            let rays =
+                between(line, north, south) & 1 << WINDOW_RADIUS | between(line, 0, 0) & along;
+            *bits = (diamond | rays)
+                & inside
+                & between(line, row as i32, (maze.height() - 1 - row) as i32);
         }
         Self { in_sight, state, viewer, corner }
+    }
+
+    #[inline(always)]
+    pub fn in_sight(&self) -> [u16; WINDOW] {
+        std::array::from_fn(|line| self.in_sight[line])
     }
 
     /// Apples or bonuses.
@@ -38,14 +76,17 @@ impl<'a> Window<'a> {
         let rows = &self.state.elements[element as usize].rows;
         let (turn, is_narrow) = (self.corner.1 as u32, self.corner.1.wrapping_add(WINDOW) <= 64);
         // What comes from beyond the maze's edges is not in sight.
-        let mut lines = self.in_sight;
-        for (line, bits) in lines.iter_mut().enumerate() {
-            let row = rows[self.corner.0.wrapping_add(line).min(rows.len() - 1)];
-            *bits &= if is_narrow {
-                (row as u64).rotate_right(turn) as u16
-            } else {
-                row.rotate_right(turn) as u16
-            };
+        let mut lines = self.in_sight();
+        let Some(last) = rows.len().checked_sub(1) else { return lines };
+        let row = |line: usize| rows[self.corner.0.wrapping_add(line).min(last)];
+        if is_narrow {
+            for (line, bits) in lines.iter_mut().enumerate() {
+                *bits &= (row(line) as u64).rotate_right(turn) as u16;
+            }
+        } else {
+            for (line, bits) in lines.iter_mut().enumerate() {
+                *bits &= row(line).rotate_right(turn) as u16;
+            }
         }
         lines
     }
@@ -54,14 +95,13 @@ impl<'a> Window<'a> {
     /// positions are unpredictable.
     #[inline(always)]
     pub fn players(&self) -> impl Iterator<Item = (PlayerId, bool, usize)> {
-        let mut lines = [0; 16];
-        lines[..WINDOW].copy_from_slice(&self.in_sight);
         PlayerId::all(self.state.players.len()).zip(&self.state.players).map(move |(id, player)| {
             let offset = |at: u8, corner: usize| at.wrapping_sub(corner as u8).min(15);
             let (line, col) =
                 (offset(player.spot.row, self.corner.0), offset(player.spot.col, self.corner.1));
-            let is_seen =
-                (lines[usize::from(line)] >> col & 1 == 1) & player.present & (id != self.viewer);
+            let is_seen = (self.in_sight[usize::from(line)] >> col & 1 == 1)
+                & player.present
+                & (id != self.viewer);
             (id, is_seen, usize::from(line) * WINDOW + usize::from(col))
         })
     }
