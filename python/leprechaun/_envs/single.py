@@ -23,6 +23,7 @@ class SingleEnv(OneGame[GameT], gymnasium.Env[Observation, Any]):
         self._attach(engine)
         self.observation_space = observation_space(engine.layout)
         self.action_space = engine.actions.space()
+        self._takes_numbers = isinstance(self.action_space, gymnasium.spaces.Discrete)
         self._has_full_info, self._is_seeded = bool(engine.layout["info"]), False
 
     def reset(
@@ -43,7 +44,7 @@ class SingleEnv(OneGame[GameT], gymnasium.Env[Observation, Any]):
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         engine = self._engine
-        step = engine.batch.step_one(engine.actions.encode(action))
+        step = engine.batch.step_one(action if self._takes_numbers else engine.actions.encode(action))
         if self.render_mode is not None:
             self._show()
         return (*step[:4], one_info(step[4])) if self._has_full_info else step

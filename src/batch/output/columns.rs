@@ -7,7 +7,6 @@ use smallvec::SmallVec;
 
 use super::Field;
 use crate::batch::threads::Split;
-use crate::core::processor::prefetch;
 
 /// Something for each of a list of fields. A usual list needs no allocation, and any length works.
 pub type PerColumn<T> = SmallVec<[T; 12]>;
@@ -107,17 +106,6 @@ impl<'a> Rows<'_, 'a> {
     pub fn each<T: Pod>(&mut self, column: usize) -> std::slice::ChunksExactMut<'_, T> {
         let len = self.columns[column].stride / size_of::<T>();
         self.flat(column).chunks_exact_mut(len)
-    }
-
-    /// Asks for the memory of a row that is soon to be written. It may lie past these.
-    #[inline(always)]
-    pub fn prefetch(&self, index: usize) {
-        for Column { bytes, stride } in &*self.columns {
-            prefetch(
-                bytes.as_ptr().wrapping_add((self.first + index) * stride),
-                *stride.min(&4096),
-            );
-        }
     }
 
     /// Counted from the first of these.

@@ -6,7 +6,6 @@ use super::seats::{Kind, Seats};
 use crate::Chance;
 use crate::batch::{Config, Environment, Layout, Player};
 use crate::core::error::{Result, invalid};
-use crate::core::processor::prefetch;
 
 /// The actions that have come from outside, for all games of the batch.
 pub(in crate::batch) struct Inputs<'a> {
@@ -75,12 +74,6 @@ impl<E: Environment> Round<'_, E> {
     #[inline(always)]
     pub fn owns_board(&self) -> bool {
         self.config.generates()
-    }
-
-    /// Asks for the memory of a player that is about to decide.
-    #[inline(always)]
-    pub fn prefetch(&self, player: usize) {
-        prefetch(self.seats.seats.as_ptr().wrapping_add(player), 2 * 64);
     }
 
     /// `agent` is the learner that plays it, if one does.

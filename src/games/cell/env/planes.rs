@@ -37,7 +37,9 @@ pub(crate) fn write(mode: ObsMode, views: &[Option<View>], width: usize, rows: C
         #[inline(always)]
         move || {
             for (view, planes) in views.iter().zip(rows) {
-                prefetch(planes.as_ptr_range().end, planes.len().min(40 * 64));
+                if views.len() > 1 {
+                    prefetch(planes.as_ptr_range().end, planes.len().min(40 * 64));
+                }
                 let Some(view) = view else { continue };
                 by_storage!(view => match mode {
                     ObsMode::Window => write_window(view, planes),

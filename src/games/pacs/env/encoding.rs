@@ -86,7 +86,6 @@ impl Encoding<Game> for Modes {
             #[inline(always)]
             || {
                 for (row, view) in views.iter().enumerate() {
-                    into.prefetch(row + 2);
                     self.observe_one(*view, extent, into.row(row));
                 }
             },

@@ -1,6 +1,7 @@
 //! A view as features. The tables of names give the order in which they are written.
 
 use crate::batch::{Label, at_most, flag, floats_of};
+use crate::core::processor::prefetch;
 use crate::games::pacs::Way;
 use crate::games::pacs::{
     Direction, Directions, Element, Message, ObsMode, PlayerId, Role, Spot, View,
@@ -85,6 +86,7 @@ fn flags(Directions(bits): Directions) -> &'static [f32] {
 /// There is room for the messages of the first `senders` players.
 #[inline(always)]
 pub(crate) fn write_features(view: View, senders: usize, features: &mut [f32]) {
+    prefetch(features.as_ptr_range().end, size_of_val(features));
     let Some((own, rest)) = features.split_first_chunk_mut() else { return };
     write_own(view, own);
     let (messages, rest) = rest.split_at_mut(3 * senders);

@@ -3,6 +3,7 @@
 use std::hint::{black_box, select_unpredictable};
 
 use crate::batch::{Label, bytes_of};
+use crate::core::processor::prefetch;
 use crate::games::pacs::WINDOW;
 use crate::games::pacs::{ALL_WALLS, HOME_BITS};
 use crate::games::pacs::{Element, ObsMode, PlayerId, Role, Spot, View};
@@ -31,6 +32,7 @@ pub(crate) fn plane_shape(mode: ObsMode, largest: [usize; 2]) -> [usize; 2] {
 /// A maze smaller than `shape` keeps its coordinates, and is padded below and to the right.
 #[inline(always)]
 pub(crate) fn write_board(view: View, shape: [usize; 2], planes: &mut [u8]) {
+    prefetch(planes.as_ptr_range().end, planes.len().min(64 * 64));
     let (maze, cells) = (view.maze(), shape[0] * shape[1]);
     let (terrain, seen) = planes.split_at_mut(TERRAIN_PLANES.len() * cells);
     if maze.grid().len() == cells {
@@ -53,6 +55,10 @@ pub(crate) fn write_board(view: View, shape: [usize; 2], planes: &mut [u8]) {
 #[inline(always)]
 pub(crate) fn write_window(view: View, planes: &mut [u8]) {
     const CELLS: usize = WINDOW * WINDOW;
+    // The next row's memory is asked for in parts: all at once, the requests would queue and stall the work.
+    let (next, part) = (planes.as_ptr_range().end, 5 * 64);
+    let prefetch_part = |index: usize| prefetch(next.wrapping_add(index * part), part);
+    prefetch_part(0);
     // Rows and planes are written in whole vectors, and the next one overwrites the excess.
     let mut grid = [ALL_WALLS; (CELLS + 15).next_multiple_of(32)];
     if view.is_present() {
@@ -64,6 +70,7 @@ pub(crate) fn write_window(view: View, planes: &mut [u8]) {
     }
     // Left to itself, the compiler merges the rows in registers, with four times the instructions.
     let (grid, window) = (black_box(&grid), view.window());
+    prefetch_part(1);
     let planes = &mut planes[..(TERRAIN_PLANES.len() + SEEN_PLANES.len() + 8) * CELLS];
     for (plane, bit) in terrain_bits(view).into_iter().enumerate() {
         let values = planes[plane * CELLS..][..grid.len()].iter_mut().zip(grid);
@@ -72,8 +79,11 @@ pub(crate) fn write_window(view: View, planes: &mut [u8]) {
     let seen = planes[TERRAIN_PLANES.len() * CELLS..].as_chunks_mut::<CELLS>().0;
     seen.as_flattened_mut().fill(0);
     write_bits(window.in_sight(), &mut seen[0]);
+    prefetch_part(2);
     write_bits(window.elements(Element::Apple), &mut seen[2]);
+    prefetch_part(3);
     write_bits(window.elements(Element::Bonus), &mut seen[3]);
+    prefetch_part(4);
     view.elements(Element::Mine, |_| seen[4][CELLS / 2] = 1);
     // Those out of sight are written where the viewer itself then goes.
     let (seen, own) = (seen.as_flattened_mut(), CELLS + CELLS / 2);

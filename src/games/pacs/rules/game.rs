@@ -53,8 +53,8 @@ pub struct Game {
     /// The rest of this turn's order, the next player last.
     pub(super) order: Vec<PlayerId>,
     pub(super) chance: Chance,
-    /// Who stands on each cell. Homes block nobody, and stay empty here.
-    pub(super) occupants: Vec<Option<PlayerId>>,
+    /// Who stands on each cell, or `NOBODY`. Homes block nobody, and stay empty here.
+    pub(super) occupants: Vec<PlayerId>,
     pub(super) events: Vec<Event>,
     pub(super) tape: Option<Box<Tape>>,
 }
@@ -101,7 +101,7 @@ impl Game {
     pub(crate) fn prefetch_pieces(&self) {
         prefetch(self.state.players.as_ptr(), 4 * 64);
         self.state.elements.iter().for_each(|layer| prefetch(layer.rows.as_ptr(), 3 * 64));
-        prefetch(self.occupants.as_ptr(), 6 * 64);
+        prefetch(self.occupants.as_ptr(), 4 * 64);
         prefetch(self.order.as_ptr(), 1);
     }
 
@@ -146,7 +146,7 @@ impl Game {
             self.happen(Event::MineLaid { player: id, position: from });
         }
         let victim = self.occupants[self.maze.index(to)];
-        self.occupants[self.maze.index(from)] = None;
+        self.occupants[self.maze.index(from)] = PlayerId::NOBODY;
         self.put(id, to);
         self.player_mut(id).heading = Some(direction);
         let load = self.player(id).load;
@@ -157,7 +157,8 @@ impl Game {
             }
             Role::Eater if load < Role::MOST_APPLES => self.pick_up(id, Element::Apple, to),
             Role::Explorer => self.pick_up(id, Element::Bonus, to),
-            _ => victim.into_iter().for_each(|victim| self.kill(victim, Some(id))),
+            _ if victim != PlayerId::NOBODY => self.kill(victim, Some(id)),
+            _ => {}
         }
     }
 
@@ -208,7 +209,7 @@ impl Game {
         }
         let spot = self.player(go.player).spot;
         if self.layer(Element::Mine).remove(spot) {
-            self.occupants[self.maze.index(spot)] = None;
+            self.occupants[self.maze.index(spot)] = PlayerId::NOBODY;
             self.kill(go.player, None);
         }
         self.pass_the_go();
@@ -274,8 +275,7 @@ impl Game {
         let mut blocked = 0;
         for (direction, index) in beside.into_iter().enumerate() {
             let other = self.occupants[index.min(self.occupants.len() - 1)];
-            let blocks = other.is_some() & !id.kills(other.unwrap_or(id));
-            blocked |= u8::from(blocks) << direction;
+            blocked |= u8::from(id.is_blocked_by(other)) << direction;
         }
         let can_mine = (id.role() == Role::Explorer) & (load > 0) && self.is_bare(spot);
         Actions { moves: exits & Directions(!blocked), can_mine }
@@ -291,7 +291,7 @@ impl Game {
     pub(crate) fn is_free(&self, spot: Spot) -> bool {
         self.maze.contains(spot)
             && self.is_bare(spot)
-            && self.occupants[self.maze.index(spot)].is_none()
+            && self.occupants[self.maze.index(spot)] == PlayerId::NOBODY
     }
 
     /// Brings a player who was not on the board onto it.
@@ -304,7 +304,8 @@ impl Game {
     #[inline(always)]
     pub(crate) fn put(&mut self, id: PlayerId, spot: Spot) {
         self.player_mut(id).spot = spot;
-        self.occupants[self.maze.index(spot)] = self.maze.home(spot).is_none().then_some(id);
+        self.occupants[self.maze.index(spot)] =
+            if self.maze.home(spot).is_none() { id } else { PlayerId::NOBODY };
     }
 
     fn happen(&mut self, event: Event) {

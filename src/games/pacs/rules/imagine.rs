@@ -64,7 +64,7 @@ impl Game {
                 let spot = pick_best(view, chance, |spot| {
                     let is_open = !view.sees(spot)
                         && maze.home(spot) != Some(team.other())
-                        && self.occupants[maze.index(spot)].is_none();
+                        && self.occupants[maze.index(spot)] == PlayerId::NOBODY;
                     let is_reachable = || {
                         maze.homes(team).iter().any(|&home| maze.way(team, home, spot) != Way::NONE)
                     };

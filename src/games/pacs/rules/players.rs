@@ -31,6 +31,9 @@ impl Role {
 pub struct PlayerId(pub(crate) u8);
 
 impl PlayerId {
+    /// Stands on an empty cell. No game has so many players.
+    pub(crate) const NOBODY: Self = Self(u8::MAX);
+
     /// Of a role that a team has only one of, or its first ghost.
     pub fn of(team: Team, role: Role) -> Self {
         Self(2 * role as u8 + team as u8)
@@ -62,11 +65,33 @@ impl PlayerId {
     /// Hunters kill the other team's ghosts, and ghosts its eater and explorer.
     #[inline(always)]
     pub fn kills(self, victim: Self) -> bool {
-        // A bit for each victim: the table spares branches that nothing could predict.
-        const VICTIMS: u64 =
-            u64::from_le_bytes([0, 0, 0, 0, 0b1000_0000, 0b0100_0000, 0b0000_1010, 0b0000_0101]);
-        let kind = |id: Self| std::hint::select_unpredictable(id.0 < 8, id.0, 6 | id.0 & 1);
-        VICTIMS >> (8 * kind(self) + kind(victim)) & 1 == 1
+        self.kinds_of_victims() & victim.kind() != 0
+    }
+
+    /// Whether the other is in its way, and neither a victim nor `NOBODY`.
+    #[inline(always)]
+    pub(crate) fn is_blocked_by(self, other: Self) -> bool {
+        !self.kinds_of_victims() & other.kind() != 0
+    }
+
+    /// One bit for each role of each team. The tables spare branches that nothing could predict.
+    #[inline(always)]
+    fn kind(self) -> u8 {
+        static KINDS: [u8; 256] = {
+            let (mut kinds, mut id) = ([0; 256], 0);
+            while id < PlayerId::NOBODY.0 as usize {
+                kinds[id] = 1 << if id < 8 { id } else { 6 | id & 1 };
+                id += 1;
+            }
+            kinds
+        };
+        KINDS[self.index()]
+    }
+
+    #[inline(always)]
+    fn kinds_of_victims(self) -> u8 {
+        const VICTIMS: [u8; 8] = [0, 0, 0, 0, 0b1000_0000, 0b0100_0000, 0b0000_1010, 0b0000_0101];
+        VICTIMS[self.kind().trailing_zeros() as usize % 8]
     }
 
     /// Those that it kills, among the first `count` players.

@@ -87,7 +87,7 @@ impl Game {
         self.events.reserve_exact(MOST_EVENTS);
         self.tape.iter_mut().for_each(|tape| tape.rewind());
         self.occupants.clear();
-        self.occupants.resize(self.maze.grid().len(), None);
+        self.occupants.resize(self.maze.grid().len(), PlayerId::NOBODY);
     }
 
     fn fill_teams(&mut self) {
@@ -121,7 +121,8 @@ impl Game {
             self.maze.home(spot) != Some(id.team().other()),
             "{id}: {spot} is a home of the other team"
         );
-        if let Some(other) = self.occupants[self.maze.index(spot)] {
+        let other = self.occupants[self.maze.index(spot)];
+        if other != PlayerId::NOBODY {
             return Err(crate::core::error::invalid!("{id}: {spot} already holds {other}"));
         }
         self.enter(id, spot);
