@@ -24,7 +24,10 @@ CASES = {
     "CELL against 3 greedy, window": (1000, {"obs": "window"}),
     "CELL against 3 greedy, board": (1000, {"obs": "board"}),
     "CELL on generated maps": (600, VECTOR | {"map": "generated"}),
-    "CELL entities against 3 planner": (100, RESEARCH | {"opponents": ["planner"] * 3, "warm_up": 50}),
+    "CELL entities against 3 planner": (
+        100,
+        RESEARCH | {"opponents": ["planner"] * 3, "warm_up": 50},
+    ),
     "CELL against 3 learned": (100, VECTOR | {"opponents": ["learned"] * 3, "warm_up": 50}),
     "CELL against 3 champion": (100, VECTOR | {"opponents": ["champion"] * 3, "warm_up": 0}),
     "CELL side 15 with 12 players": (200, VECTOR | CROWD),

@@ -3,6 +3,7 @@
 import copy
 import multiprocessing
 import pickle
+import signal
 import sys
 import threading
 from pathlib import Path
@@ -226,7 +227,7 @@ def test_a_forked_child_makes_its_own_threads(env_id):
 @pytest.mark.parametrize("obs", ["board", "window"])
 @pytest.mark.parametrize("env_id", IDS)
 def test_the_planes_of_a_large_batch_equal_those_of_a_small_one(env_id, obs):
-    """Only the large one writes them past the caches."""
+    """Only the large one has many blocks, and two threads' worth of them."""
     large, small = (
         gymnasium.make_vec(env_id, games, obs=obs, max_turns=3, num_threads=2)
         for games in (2503, 37)
@@ -266,3 +267,20 @@ def test_seats_that_decide_together_play_as_they_do_alone(tmp_path):
         game = cell.Game("meadow", 13, marbles=100, seed=seed)
         game.play_out([lambda view: view.legal_moves().argmax(), *opponents], seed=seed, turns=10)
         assert game.key() == envs.game(seed).key()
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
+def test_a_long_step_can_be_interrupted_and_then_moves_no_game():
+    def stop(*_):
+        raise TimeoutError
+
+    envs = gymnasium.make_vec("leprechaun/Cell-v0", 2000, opponents=["search"] * 3, num_threads=1)
+    observations, _ = envs.reset(seed=0)
+    before, handler = envs.state(), signal.signal(signal.SIGVTALRM, stop)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+        with pytest.raises(TimeoutError):
+            envs.step(observations["action_mask"].argmax(axis=1))
+    finally:
+        signal.signal(signal.SIGVTALRM, handler)
+    assert np.array_equal(envs.state(), before)

@@ -256,3 +256,34 @@ def test_a_pickled_batch_keeps_its_policy():
     envs.reset(seed=0)
     twin = pickle.loads(pickle.dumps(envs))
     assert_same(step(twin, 0), step(envs, 0))
+
+
+@each_seating
+def test_a_policy_that_writes_to_reused_arrays_spoils_no_step(env_id, seat, module, modes, sizes):
+    held = []
+
+    def scribble(observations):
+        for array in held:
+            array.fill(1)
+        return by_content(sizes)(observations)
+
+    reusing, copying = (
+        make(env_id, 40, copy=copies, **seat(module.Policy(function, **modes)))
+        for copies, function in [(False, scribble), (True, by_content(sizes))]
+    )
+    shown = reusing.reset(seed=0)[0]
+    assert_same(shown, copying.reset(seed=0)[0])
+    for seed in range(20):
+        held[:] = shown.values()
+        result = step(reusing, seed)
+        assert_same(result, step(copying, seed))
+        shown = result[0]
+
+
+def test_a_choice_of_weight_zero_keeps_the_threads():
+    agent = OneByOne(cell.Policy(by_content([6])))
+    threads = [
+        make(CELL, 8, opponents=[OneOf(["greedy", agent], [1, weight])], num_threads=2).num_threads
+        for weight in (0, 1)
+    ]
+    assert threads == [2, 1]

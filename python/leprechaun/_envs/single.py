@@ -44,7 +44,9 @@ class SingleEnv(OneGame[GameT], gymnasium.Env[Observation, Any]):
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         engine = self._engine
-        step = engine.batch.step_one(action if self._takes_numbers else engine.actions.encode(action))
+        step = engine.batch.step_one(
+            action if self._takes_numbers else engine.actions.encode(action)
+        )
         if self.render_mode is not None:
             self._show()
         return (*step[:4], one_info(step[4])) if self._has_full_info else step

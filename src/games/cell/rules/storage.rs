@@ -238,7 +238,6 @@ impl<Bits: AsRef<[u32]> + AsMut<[u32]>> Iterator for SeatSet<Bits> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::core::snapshot::save;
     use crate::games::cell::{Bot, Phase};
     use crate::{Board, BuiltIn, Rules};
 
@@ -251,7 +250,7 @@ mod tests {
         .unwrap();
         let mut events = Vec::new();
         game.events(|event| events.push(event));
-        (save(game).unwrap(), format!("{events:?}"), game.ranks())
+        (game.to_bytes().unwrap(), format!("{events:?}"), game.ranks())
     }
 
     #[test]
