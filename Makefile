@@ -13,7 +13,7 @@ RELEASE := 34ced36
 PUFFERLIB := 3.0.0
 install_wheel = $(1)/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
 
-.PHONY: demo test test-oldest test-extras lint format golden docs notebooks pictures bench bench-release experiments scaling baselines fuzz build wheel
+.PHONY: demo test test-oldest test-extras lint format golden docs notebooks pictures bench bench-release experiments scaling baselines fuzz miri build wheel
 
 demo: build
 	$(BIN)/leprechaun play cell
@@ -104,6 +104,11 @@ fuzz: build
 	for target in map maze replay pickle; do \
 	  cargo fuzz run --sanitizer none $$target -- -max_total_time=$(FUZZ_SECONDS) -timeout=10 || exit; \
 	done
+
+# Needs `rustup +nightly component add miri rust-src`. Only a release build uses AVX2.
+miri:
+	RUSTFLAGS="-C target-cpu=x86-64-v3" MIRIFLAGS="-Zmiri-many-seeds=0..4 -Zmiri-disable-isolation" \
+	  cargo +nightly miri test --quiet --release --lib -- threads processor
 
 build: .venv/ready
 	$(BIN)/maturin develop --release --quiet

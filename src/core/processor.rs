@@ -118,3 +118,20 @@ pub(crate) fn prefetch<T>(start: *const T, bytes: usize) {
         };
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::array::from_fn;
+
+    use super::*;
+
+    #[test]
+    fn bytes_are_looked_up_whatever_the_instructions() {
+        let (table, indices) = (from_fn(|at| 200 - at as u8), from_fn(|at| (7 * at % 16) as u8));
+        let found = accelerated(|| {
+            prefetch(std::ptr::null::<u8>(), 128);
+            look_up_bytes(u8x16::from(table), u8x16::from(indices))
+        });
+        assert_eq!(found.to_array(), indices.map(|index: u8| 200 - index));
+    }
+}

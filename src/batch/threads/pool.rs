@@ -133,3 +133,27 @@ impl<W> Piece<W> {
         unsafe { (*self.work.get()).take() }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_game_is_worked_on_once_beside_its_own_rows() {
+        let mut pool = Pool::new(Some(3), 50);
+        let (mut games, mut rows) = (vec![0; 50], vec![0; 100]);
+        for _ in 0..10 {
+            let work = |first: usize, games: &mut [usize], rows: &mut [usize]| {
+                for ((index, game), rows) in (first..).zip(games).zip(rows.chunks_mut(2)) {
+                    *game += 1;
+                    rows.iter_mut().for_each(|row| *row += index);
+                    std::thread::yield_now();
+                }
+                Ok(())
+            };
+            pool.run(&mut games, &mut rows[..], work).unwrap();
+        }
+        assert_eq!(games, [10; 50]);
+        assert_eq!(rows, (0..100).map(|row| row / 2 * 10).collect::<Vec<_>>());
+    }
+}

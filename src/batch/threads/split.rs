@@ -33,7 +33,7 @@ impl<T: Split> Split for Option<T> {
         Self: 'p;
 
     fn reborrow(&mut self) -> Self::Part<'_> {
-        self.as_mut().map(T::reborrow)
+        Some(self.as_mut()?.reborrow())
     }
 
     fn split_front(&mut self, part: usize, whole: usize) -> Self {

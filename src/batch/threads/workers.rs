@@ -121,7 +121,7 @@ mod tests {
     #[test]
     fn no_helper_is_at_work_when_a_run_returns() {
         let mut workers = Workers::new(4).unwrap();
-        for _ in 0..5000 {
+        for _ in 0..if cfg!(miri) { 20 } else { 5000 } {
             let (started, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
             workers.run(&|_| {
                 started.fetch_add(1, Relaxed);

@@ -86,7 +86,8 @@ pub(crate) fn write_vectors(
                     trade.write_mask(view, mask);
                     write_own(view, own);
                     if let Some(targets) = targets.as_chunks_mut().0.first_chunk_mut() {
-                        prefetch(own.as_ptr().wrapping_add(ROWS_AHEAD * VECTOR_FEATURES), size_of::<[f32; VECTOR_FEATURES]>());
+                        let later_row = own.as_ptr().wrapping_add(ROWS_AHEAD * VECTOR_FEATURES);
+                        prefetch(later_row, size_of::<[f32; VECTOR_FEATURES]>());
                         write_targets(view, targets);
                     }
                 });

@@ -58,7 +58,9 @@ impl Game {
             let cell = match &setup.players {
                 Placement::At(cells) => cells[seat],
                 Placement::Random(_) => {
-                    with_position!(Either, &mut game, mut (position, map, _) => position.draw_start(map, None).cell())
+                    with_position!(Either, &mut game, mut (position, map, _) => {
+                        position.draw_start(map, None).cell()
+                    })
                 }
             };
             game.admit_player(Profile::new(cell), sack)?;
@@ -129,7 +131,9 @@ impl Game {
         let (seat, cell) = (self.players(), profile.place);
         ensure!(self.map.color(cell).is_some(), "player {seat}: {cell} is off the board");
         sack.checked().map_err(|error| error.at(format!("the sack of player {seat}")))?;
-        with_position!(Either, self, mut (position, map, _) => position.pieces.add_player(map, profile.convert(), &sack));
+        with_position!(Either, self, mut (position, map, _) => {
+            position.pieces.add_player(map, profile.convert(), &sack)
+        });
         Ok(())
     }
 

@@ -231,7 +231,9 @@ impl<'a, A: Access> View<'a, A> {
     /// From any cell to the nearest leprechaun. Without one, more than any map is wide.
     #[inline(always)]
     pub(crate) fn steps_to_leprechaun(self, from: Cell, except: Cell) -> u32 {
-        read!(self, position => position.pieces.leprechauns().least_distance(Place::of(from), Place::of(except)))
+        read!(self, position => {
+            position.pieces.leprechauns().least_distance(Place::of(from), Place::of(except))
+        })
     }
 
     /// The colours round the player.
@@ -244,8 +246,8 @@ impl<'a, A: Access> View<'a, A> {
     #[inline(always)]
     pub(crate) fn nearest_leprechaun(self, except: Cell) -> Option<(Cell, Route)> {
         read!(self, position => {
-            let (here, all) = (position.pieces.profile(self.player).place, position.pieces.leprechauns());
-            let there = all.nearest(here, Place::of(except))?;
+            let here = position.pieces.profile(self.player).place;
+            let there = position.pieces.leprechauns().nearest(here, Place::of(except))?;
             Some((there.cell(), self.map().route(here, there)))
         })
     }
@@ -273,7 +275,8 @@ impl<'a, A: Access> View<'a, A> {
                 visit(3, Some(routes.to(places.get(3))));
             } else {
                 for lane in 0..4 {
-                    visit(lane, if is_there >> lane & 1 == 1 { Some(routes.to(places.get(lane))) } else { None });
+                    let is_there = is_there >> lane & 1 == 1;
+                    visit(lane, if is_there { Some(routes.to(places.get(lane))) } else { None });
                 }
             }
             let (rows, cols) = places.offsets(here);

@@ -55,7 +55,7 @@ pub(crate) fn write_board(view: View, shape: [usize; 2], planes: &mut [u8]) {
 #[inline(always)]
 pub(crate) fn write_window(view: View, planes: &mut [u8]) {
     const CELLS: usize = WINDOW * WINDOW;
-    // The next row's memory is asked for in parts: all at once, the requests would queue and stall the work.
+    // The next row's memory is asked for in parts. All at once, the requests would stall the work.
     let (next, part) = (planes.as_ptr_range().end, 5 * 64);
     let prefetch_part = |index: usize| prefetch(next.wrapping_add(index * part), part);
     prefetch_part(0);
