@@ -6,6 +6,7 @@ use super::seats::{Kind, Seats};
 use crate::Chance;
 use crate::batch::{Config, Environment, Layout, Player};
 use crate::core::error::{Result, invalid};
+use crate::core::processor::prefetch;
 
 /// The actions that have come from outside, for all games of the batch.
 pub(in crate::batch) struct Inputs<'a> {
@@ -74,6 +75,14 @@ impl<E: Environment> Round<'_, E> {
     #[inline(always)]
     pub fn owns_board(&self) -> bool {
         self.config.generates()
+    }
+
+    /// Asks for the memory of the seat of a player who decides in a later round.
+    #[inline(always)]
+    pub fn prefetch_seat(&self, player: usize) {
+        if !self.seats.is_plain_learner(player) {
+            prefetch(self.seats.seats.as_ptr().wrapping_add(player), 2 * 64);
+        }
     }
 
     /// `agent` is the learner that plays it, if one does.

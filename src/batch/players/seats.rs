@@ -56,13 +56,15 @@ pub struct Seats<E: Environment> {
     /// Stands in for illegal actions.
     pub(super) substitute: Chance,
     pub(super) last_learner: Option<u8>,
-    /// A bit for each of the first players that is a learner with no assistant, whose seat need not be read.
+    /// A bit for each of the first players that is a learner, so that its seat need not be fetched.
+    learners: u32,
+    /// The same for those that have no assistant.
     plain_learners: u32,
     /// For each entry of the lineup, the index of its choice.
     pub(super) drawn: Vec<u32>,
 }
 
-clone_in_place!(Seats<E: Environment> { seats, substitute, last_learner, plain_learners, drawn });
+clone_in_place!(Seats<E: Environment> { seats, substitute, last_learner, learners, plain_learners, drawn });
 
 impl<E: Environment> Seats<E> {
     pub(in crate::batch) fn new() -> Self {
@@ -71,6 +73,7 @@ impl<E: Environment> Seats<E> {
             seats: Vec::new(),
             substitute,
             last_learner: None,
+            learners: 0,
             plain_learners: 0,
             drawn: Vec::new(),
         }
@@ -82,7 +85,10 @@ impl<E: Environment> Seats<E> {
 
     #[inline(always)]
     pub fn is_learner(&self, player: usize) -> bool {
-        self.is_plain_learner(player) || self.seats[player].kind == Kind::Learner
+        match self.learners.checked_shr(player as u32) {
+            Some(bits) => bits & 1 == 1,
+            None => self.seats[player].kind == Kind::Learner,
+        }
     }
 
     #[inline(always)]
@@ -181,7 +187,7 @@ impl<E: Environment> Seats<E> {
         spares.extend(self.seats.drain(..).filter_map(|seat| seat.bot));
         let filled: arrayvec::ArrayVec<_, 256> =
             Self::filled(&self.drawn, config).take(256).collect();
-        self.plain_learners = 0;
+        (self.learners, self.plain_learners) = (0, 0);
         for player in 0..players {
             let (entry, chosen) = filled[usize::from(config.actions.lineup_entries[player])];
             let (kind, model) = match chosen {
@@ -200,8 +206,9 @@ impl<E: Environment> Seats<E> {
                     None => model.clone(),
                 }
             });
-            self.plain_learners |=
-                u32::from(kind == Kind::Learner && bot.is_none()).unbounded_shl(player as u32);
+            let bit = u32::from(kind == Kind::Learner).unbounded_shl(player as u32);
+            self.learners |= bit;
+            self.plain_learners |= if bot.is_none() { bit } else { 0 };
             self.seats.push(Seat { kind, entry: entry as u16, decisions: 0, answer: None, bot });
         }
     }
@@ -259,7 +266,7 @@ impl<E: Environment> Seats<E> {
                     (seat.kind, seat.entry, seat.bot.as_ref().map(BuiltIn::name))
                 };
                 dealt.seats.iter().map(outline).eq(self.seats.iter().map(outline))
-                    && dealt.plain_learners == self.plain_learners
+                    && (dealt.learners, dealt.plain_learners) == (self.learners, self.plain_learners)
             };
         ensure!(fits, "the saved game has other players");
         Ok(())

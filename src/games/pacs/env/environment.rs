@@ -56,10 +56,11 @@ impl Environment for Game {
         };
         self.step(decision)?;
         // Other games move before this one does again, or is observed.
-        if round.owns_board()
-            && let Some(next) = self.to_act()
-        {
-            self.board().prefetch_ways(next.team(), self.view_of(next).spot());
+        if let Some(next) = self.to_act() {
+            round.prefetch_seat(next.index());
+            if round.owns_board() {
+                self.board().prefetch_ways(next.team(), self.view_of(next).spot());
+            }
         }
         Ok(())
     }
