@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use super::config::Requirements;
-use super::drivers::Stage;
+use super::drivers::{Stage, Until};
 use super::output::observe;
 use super::players::PolicyCalls;
 use super::slot::{Episode, Slot};
@@ -255,7 +255,7 @@ impl<E: Environment> Batch<E> {
         let needs = self.requirements();
         self.atomically(needs.calls_out(), |batch| {
             batch.start_games(start)?;
-            batch.open_games(needs, interrupt)
+            batch.play_openings(Until::LearnersAct, needs, interrupt)
         })?;
         self.started = true;
         Ok(())

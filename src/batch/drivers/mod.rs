@@ -6,7 +6,7 @@ mod whole_games;
 
 use std::sync::Arc;
 
-pub(super) use pausing::Stage;
+pub(super) use pausing::{Stage, Until};
 pub use whole_games::play_out;
 
 use super::config::Requirements;

@@ -26,7 +26,7 @@ pub(in crate::batch) enum Stage {
 
 /// How long a game plays on, unless it ends first.
 #[derive(Clone, Copy)]
-pub(super) enum Until {
+pub(in crate::batch) enum Until {
     OneRound,
     LearnersAct,
     /// So many turns are complete.
@@ -117,17 +117,8 @@ impl<E: Environment> Batch<E> {
         }
     }
 
-    /// Lets the games that have just been dealt play on until their learners act.
-    pub(in crate::batch) fn open_games(
-        &mut self,
-        needs: Requirements,
-        interrupt: &Interrupt,
-    ) -> Result<()> {
-        self.play_openings(Until::LearnersAct, needs, interrupt)
-    }
-
     /// Plays on in each game whose stage is `Opening`.
-    pub(super) fn play_openings(
+    pub(in crate::batch) fn play_openings(
         &mut self,
         until: Until,
         needs: Requirements,

@@ -3,7 +3,7 @@
 use std::hint::{black_box, select_unpredictable};
 
 use crate::batch::{Label, bytes_of};
-use crate::core::processor::prefetch;
+use crate::core::processor::{prefetch, takes_long_prefetches};
 use crate::games::pacs::WINDOW;
 use crate::games::pacs::{ALL_WALLS, HOME_BITS};
 use crate::games::pacs::{Element, ObsMode, PlayerId, Role, Spot, View};
@@ -32,7 +32,9 @@ pub(crate) fn plane_shape(mode: ObsMode, largest: [usize; 2]) -> [usize; 2] {
 /// A maze smaller than `shape` keeps its coordinates, and is padded below and to the right.
 #[inline(always)]
 pub(crate) fn write_board(view: View, shape: [usize; 2], planes: &mut [u8]) {
-    prefetch(planes.as_ptr_range().end, planes.len().min(64 * 64));
+    if takes_long_prefetches() {
+        prefetch(planes.as_ptr_range().end, planes.len().min(64 * 64));
+    }
     let (maze, cells) = (view.maze(), shape[0] * shape[1]);
     let (terrain, seen) = planes.split_at_mut(TERRAIN_PLANES.len() * cells);
     if maze.grid().len() == cells {
