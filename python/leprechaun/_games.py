@@ -1,32 +1,30 @@
 """What shared code needs to know of a game, and the registry in which it looks one up."""
 
-import importlib.util
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import gymnasium
+
+from leprechaun._config.task import Task
+from leprechaun._config.training import Training
+from leprechaun._parts import Commands, Networks, Page, Part, Picture, Terminal
 
 SeatT = TypeVar("SeatT")
 
 
+class Outcome(NamedTuple):
+    """How a game ended for one side."""
+
+    rank: int
+    status: str
+    turn: int
+    score: int
+    error: str = ""
+
+
 class Description(ABC):
-    """Each game's package makes one, and registers it.
-
-    What takes long to import stays in modules of that package, which `part` loads on first use:
-
-    | part | holds |
-    |---|---|
-    | `match` | `Match`, a subclass of `arena._match.Match` |
-    | `terminal` | `draw(thing)`, `describe(game or view)` and `viewer_of(view)` |
-    | `picture` | `draw_board(board)` and `draw_game(game, names)` |
-    | `page` | `data(replay, names, adviser)`, for the `page.js` beside it |
-    | `training` | `TRAINING`, a `learn._defaults.Training` |
-    | `networks` | the classes in its `__all__`, and `suited_to(observation_space)` |
-    | `policy` | `Policy` |
-    | `suites` | `SUITES`, the tasks of each benchmark suite by its name |
-    | `commands` | `play`, and what `leprechaun maps` and `leprechaun bench` need |
-    """
+    """Each game's package makes one, and registers it."""
 
     name: str
     board_setting: str
@@ -43,6 +41,16 @@ class Description(ABC):
     sides: int | None = None
     """How many players or teams a game has, unless that can vary."""
     render_fps: int = 4
+    statuses: tuple[str, ...]
+    """Those of an `Outcome`."""
+    times_wins = False
+    """Whether the turn of a win is worth reporting."""
+
+    terminal, picture = Part[Terminal]("terminal"), Part[Picture]("picture")
+    page, commands = Part[Page]("page"), Part[Commands]("commands")
+    training, networks = Part[Training]("training", "TRAINING"), Part[Networks]("networks")
+    suites = Part[Mapping[str, tuple[Task, ...]]]("suites", "SUITES")
+    Policy = Part[type]("policy", "Policy")
 
     def __init__(self, native: Any, board: type) -> None:
         self.Game, self.View, self.Bot = native.Game, native.View, native.Bot
@@ -65,6 +73,10 @@ class Description(ABC):
     def numbers_of(self, game: Any) -> dict[str, Any]:
         """The `numbers` of a `Game`."""
 
+    @abstractmethod
+    def outcomes(self, game: Any, forfeits: Mapping[int, str]) -> list[Outcome]:
+        """Of a `Game` that has ended. `forfeits` has the reasons by side."""
+
     def side_names(self, names: list[str]) -> list[str]:
         """From the names of a lineup's filled entries."""
         return names
@@ -74,14 +86,6 @@ class Description(ABC):
 
     def actions(self, modes: Mapping[str, Any], sizes: Sequence[int]) -> "Actions":
         return Actions(sizes)
-
-    def part(self, name: str) -> Any:
-        if not self.has_part(name):
-            raise ValueError(f"{self.name} has no {name}")
-        return importlib.import_module(f"leprechaun.{self.name}._{name}")
-
-    def has_part(self, name: str) -> bool:
-        return importlib.util.find_spec(f"leprechaun.{self.name}._{name}") is not None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return game_called, (self.name,)

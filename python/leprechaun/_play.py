@@ -3,14 +3,17 @@
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
+from leprechaun._config.one_of import as_one_of
+from leprechaun._config.recipe import Choices, Recipe, Referee, number_choices
+from leprechaun._config.settings import defaults
 from leprechaun._games import Description, game_of
 from leprechaun._native import play
-from leprechaun._one_of import as_one_of
-from leprechaun._recipe import Choices, Recipe, number_choices
-from leprechaun._seating import Seating, side_names
-from leprechaun._settings import defaults
+from leprechaun._players.kinds import describe
+from leprechaun._players.seating import Seating, side_names
+from leprechaun._players.seats import Seat, SeatedAgent
+from leprechaun._players.workers import FaultRepeated, Watch, is_worker
 
 LONGEST_RECORDED = 10_000
 """`play` records games of up to this many turns unasked."""
@@ -29,6 +32,21 @@ def should_record(record: bool | None, max_turns: Any) -> bool:
     return all(isinstance(turns, Real) and float(turns) <= LONGEST_RECORDED for turns in limits)
 
 
+class Finished(NamedTuple):
+    game: Any
+    seed: int
+    names: list[str]
+    forfeits: dict[int, str]
+    """The reasons, by side."""
+
+
+def forfeit(side: int, error: BaseException) -> str:
+    """The referee of tournaments."""
+    if isinstance(error, KeyboardInterrupt) and not is_worker():
+        raise error
+    return str(error) if isinstance(error, FaultRepeated) else describe(error)
+
+
 def play_games(
     game: Description,
     boards: Any,
@@ -36,27 +54,39 @@ def play_games(
     numbers: Mapping[str, Any],
     seeds: Sequence[int],
     record: bool,
-    stop: Callable[[], bool] | None,
-) -> list[tuple[Any, int, list[str]]]:
-    """Each finished game, with its seed and the names of its sides."""
-    at_once = min(MOST_AT_ONCE, len(seeds)) if hasattr(seeds, "__len__") else 1
-    recipe = _recipe(game, boards, players, numbers, at_once)
+    stop: Callable[[], bool] | None = None,
+    referee: Referee | None = None,
+    watches: Sequence[Watch] = (),
+) -> list[Finished]:
+    """Once `stop()` is true, it returns the games that are finished."""
+    most = min(MOST_AT_ONCE, len(seeds)) if hasattr(seeds, "__len__") else 1
+    recipe = _recipe(game, boards, players, numbers, most, watches)._replace(referee=referee)
+    seats = [seat for entry in recipe.lineup for seat in entry.native if isinstance(seat, Seat)]
+    agents = [seat for seat in seats if isinstance(seat, SeatedAgent) and not seat.is_batched]
+    # Games go side by side for those who are asked for many at once, unless one object would see them all.
+    at_once = most if len(seats) > len(agents) and not any(seat.agents for seat in agents) else 1
+    played = play(recipe, seeds, at_once, record, stop)
     return [
-        (played, seed, side_names(game, recipe, drawn))
-        for seed, (played, drawn) in zip(seeds, play(recipe, seeds, record, stop), strict=False)
+        Finished(ended, seed, side_names(game, recipe, drawn), forfeits)
+        for seed, (ended, drawn, forfeits) in zip(seeds, played, strict=False)
     ]
 
 
-def recipe_to_play_on(position: Any, players: Any) -> Recipe:
-    """For `Game.play_out`."""
+def recipe_at(position: Any, players: Any) -> Recipe:
+    """For players that take over a `Game`."""
     game = game_of(position)
-    return _recipe(game, getattr(position, game.board_setting), players, {}, 1)
+    return _recipe(game, getattr(position, game.board_setting), players, {}, 1, ())
 
 
 def _recipe(
-    game: Description, boards: Any, players: Any, numbers: Mapping[str, Any], games: int
+    game: Description,
+    boards: Any,
+    players: Any,
+    numbers: Mapping[str, Any],
+    games: int,
+    watches: Sequence[Watch],
 ) -> Recipe:
-    lineup = Seating(game, games, copies=False).entries(players, "players")
+    lineup = Seating(game, games, copies=False).entries(players, "players", watches)
     if game.sides not in (None, len(lineup)):
         raise ValueError(f"{game.name.upper()} has {game.sides} players, not {len(lineup)}")
     modes = game.modes(defaults(game.settings) | dict.fromkeys(game.seat_settings))

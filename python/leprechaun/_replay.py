@@ -13,6 +13,8 @@ Path = str | os.PathLike[str]
 class Replay:
     """A recorded game of CELL or PACS. Every way of making one checks it against the rules."""
 
+    _recording: Recording
+
     def __init__(self, text: str | bytes) -> None:
         """Reads the JSON of a replay."""
         self._recording = Recording.parse(text)
@@ -23,9 +25,9 @@ class Replay:
         return cls._holding(Recording.load(path))
 
     @classmethod
-    def of(cls, game: Any, players: Sequence[str]) -> Self:
+    def of(cls, game: Any, players: Sequence[str], forfeits: dict[int, str] | None = None) -> Self:
         """Of a `Game` made with `record=True`, as far as it has come."""
-        return cls._holding(Recording.of(game, players))
+        return cls._holding(Recording.of(game, players, forfeits or {}))
 
     @classmethod
     def _holding(cls, recording: Recording) -> Self:
@@ -47,6 +49,11 @@ class Replay:
     def turns(self) -> int:
         """Turns completed."""
         return self._recording.turns
+
+    @property
+    def forfeits(self) -> dict[int, str]:
+        """Why each seat or team that forfeited did so, by its place in `players`."""
+        return self._recording.forfeits
 
     def game_at(self, turn: int, seed: int | None = None) -> Any:
         """A live `Game` after that many turns, to branch from. `seed` picks its future."""

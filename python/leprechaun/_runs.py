@@ -5,12 +5,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from leprechaun._extras import require
 from leprechaun._files import replacing
-from leprechaun._games import Description, game_called
-from leprechaun._policy import BatchedPolicy
 from leprechaun._statistics import Z
-from leprechaun._torch_policy import as_player
 
 VERSION = 2
 RUN, MODEL, POLICY = "run.json", "model.zip", "policy.safetensors"
@@ -58,44 +54,3 @@ class Run:
     def save(self, folder: Path) -> None:
         with replacing(folder / RUN) as scratch:
             scratch.write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
-
-
-def _split(spec: str) -> tuple[Path, str]:
-    """A folder, and the setting that may follow it."""
-    folder, _, setting = spec.rpartition(":")
-    return (Path(folder), f":{setting}") if setting.startswith("sample=") else (Path(spec), "")
-
-
-def is_run(spec: str) -> bool:
-    return bool(spec) and (_split(spec)[0] / RUN).is_file()
-
-
-def run_player(game: Description, spec: str) -> Any:
-    """Its native policy if it has one, which needs no torch."""
-    folder, setting = _split(spec)
-    if (trained := Run.load(folder).game) != game.name:
-        raise ValueError(f"{folder} holds a run of {trained}, not {game.name}")
-    if (folder / POLICY).is_file():
-        return game.Bot(f"{folder / POLICY}{setting}")
-    if setting.lower() not in ("", ":sample=true", ":sample=false"):
-        raise ValueError(f"{spec}: sample must be true or false")
-    return load_policy(folder, sample=setting.lower() != ":sample=false")
-
-
-def load_policy(folder: Path, sample: bool = True, device: str = "cpu") -> BatchedPolicy:
-    if not (folder / RUN).is_file():
-        raise ValueError(f"{folder} holds no run")
-    run = Run.load(folder)
-    if not (folder / MODEL).is_file():
-        raise ValueError(f"{folder} holds no model yet: resume its run")
-    save_util = require("stable_baselines3.common.save_util", "train")
-    data, weights, _ = save_util.load_from_zip_file(folder / MODEL, device=device)
-    # Building a network draws its first weights, which must not disturb the caller's luck.
-    with require("torch", "train").random.fork_rng(devices=[]):
-        policy = data["policy_class"](
-            data["observation_space"], data["action_space"], lambda _: 0.0, **data["policy_kwargs"]
-        )
-    policy.load_state_dict(weights["policy"])
-    player = as_player(game_called(run.game), policy.to(device).eval(), run.settings, sample)
-    player._file = folder / MODEL
-    return player

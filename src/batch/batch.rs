@@ -131,7 +131,7 @@ impl<E: Environment> Batch<E> {
         self.slots.len()
     }
 
-    /// Callbacks take turns anyway, and keep their own order on one thread.
+    /// Agents take turns anyway, and keep their own order on one thread.
     pub fn threads(&self) -> usize {
         if self.requirements().callbacks { 1 } else { self.pool.threads() }
     }

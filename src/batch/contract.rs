@@ -14,8 +14,8 @@ use crate::{BuiltIn, Extent, Result};
 /// A learner is also called an agent, and its number is its row in the arrays. It may play several players.
 pub trait Environment: Replayable {
     type Bot: BuiltIn;
-    /// A player from outside the crate, which is called with one view at a time.
-    type Callback: ?Sized + Send + Sync;
+    /// One decision of an `Agent`.
+    type Answer: Copy + Send + Sync;
     type Encoding: Encoding<Self>;
 
     const REWARDS: &[&str];
@@ -23,6 +23,8 @@ pub trait Environment: Replayable {
     const RESULTS: [&str; RESULT_FIELDS];
     /// What the first number of a result stands for.
     const STATUSES: &[&str];
+    /// Whether a forfeit fixes the result. The other sides still play on, since one that fails too has not won.
+    const FORFEIT_SETTLES: bool;
 
     /// The arrays for games of up to this size.
     fn schema(extent: Extent, agents: usize) -> Schema;
@@ -30,8 +32,14 @@ pub trait Environment: Replayable {
     /// No other player decides in the next round.
     fn deciders(&self) -> Range<usize>;
 
+    /// Whether the viewer is among those who do.
+    fn decides(view: Self::View<'_>) -> bool;
+
     /// It does nothing in a game that is over. If it fails, the game has not changed.
     fn play_round(&mut self, round: Round<Self>) -> Result<()>;
+
+    /// Names each side that the rules have put out in the last round, with the reason.
+    fn disqualified(&self, _: impl FnMut(usize, String)) {}
 
     /// Lets bots that are faster together make the decisions that they are about to be asked for,
     /// with the same results.
@@ -84,6 +92,9 @@ pub trait Encoding<E: Environment>: Send + Sync {
 
     /// Writes the action nearest to what the bot would do. `action` arrives zeroed.
     fn advise(&self, asked: Option<(&mut E::Bot, E::View<'_>)>, action: &mut [i64]);
+
+    /// What is lost when this bot's decisions are given as actions, if anything.
+    fn loss_in_advice(&self, bot: &E::Bot) -> Option<String>;
 
     /// Refuses an action, which lies in the action space, before any game of the batch moves.
     fn check(&self, _: E::View<'_>, _action: &[i64]) -> Result<()> {

@@ -19,14 +19,17 @@ mod threads;
 pub use batch::{Autoreset, Batch, BatchOptions, Start};
 pub use config::{Config, Player, Recipe};
 pub use contract::{ActionSpec, Count, Encoding, Environment, Export, Schema};
-pub use drivers::play_out;
+pub use drivers::{Finished, Review, play_out};
 pub use inspection::Drawn;
 pub use output::{
     Buffers, Columns, Dtype, FEATURES, Field, Label, Layout, MASK, Observed, Outcomes, PLANES,
     PerColumn, RESULT_FIELDS, Row, Rows,
 };
 pub(crate) use output::{at_most, bytes_of, flag, floats_of};
-pub use players::{Decider, GameId, Policy, PolicyFunction, Question, Round, Seats, decision_seed};
+pub use players::{
+    Agent, AgentSeat, Decider, GameId, Policy, PolicyFunction, Question, Referee, Round, Seats,
+    decision_seed,
+};
 pub use threads::Interrupt;
 
 pub use crate::core::processor::{instructions, limit_instructions};

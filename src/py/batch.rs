@@ -1,7 +1,9 @@
 //! A batch of any game, as the Python environments use it.
 
+use std::sync::{Mutex, MutexGuard, TryLockError};
+
 use numpy::{PyArray1, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyInt, PyTuple};
 
@@ -96,8 +98,36 @@ impl Outputs {
     }
 }
 
-#[pyclass(name = "Batch", module = "leprechaun._native")]
-pub struct PyBatch {
+/// The package's `BatchOptions`. What a user has given is read afterwards, so that an error can name it.
+#[derive(FromPyObject)]
+struct GivenOptions<'py> {
+    axes: usize,
+    num_envs: Bound<'py, PyAny>,
+    num_threads: Option<Bound<'py, PyAny>>,
+    autoreset_mode: Bound<'py, PyAny>,
+    copy: Bound<'py, PyAny>,
+    max_episode_steps: Option<Bound<'py, PyAny>>,
+    record: Bound<'py, PyAny>,
+}
+
+#[pyclass(name = "Batch", module = "leprechaun._native", frozen)]
+pub struct PyBatch(Mutex<Stepper>);
+
+impl PyBatch {
+    fn lock(&self) -> PyResult<MutexGuard<'_, Stepper>> {
+        match self.0.try_lock() {
+            Ok(stepper) => Ok(stepper),
+            Err(TryLockError::Poisoned(stepper)) => Ok(stepper.into_inner()),
+            Err(TryLockError::WouldBlock) => Err(PyRuntimeError::new_err(
+                "this environment is in the middle of a step or a reset: neither its own players nor another \
+                 thread can use it until that ends",
+            )),
+        }
+    }
+}
+
+/// A batch with its arrays.
+struct Stepper {
     runner: Box<dyn Runner>,
     options: Py<PyAny>,
     games: usize,
@@ -114,22 +144,21 @@ pub struct PyBatch {
     mask: Vec<i8>,
 }
 
-impl PyBatch {
+impl Stepper {
     fn of<G: Binding>(recipe: Any, options: Any) -> PyResult<Self> {
-        let optional = |name: &str| -> PyResult<_> {
-            let value = options.getattr(name)?;
-            (!value.is_none()).then(|| convert::int(&value, name)).transpose()
+        let given: GivenOptions = options.extract()?;
+        let optional = |value: &Option<_>, name| {
+            value.as_ref().map(|value| convert::int(value, name)).transpose()
         };
-        let (games, autoreset) = (
-            convert::int(&options.getattr("num_envs")?, "num_envs")?,
-            convert::choice(&options.getattr("autoreset_mode")?)?,
-        );
-        let (threads, most_steps) = (optional("num_threads")?, optional("max_episode_steps")?);
+        let (games, autoreset) =
+            (convert::int(&given.num_envs, "num_envs")?, convert::choice(&given.autoreset_mode)?);
+        let threads = optional(&given.num_threads, "num_threads")?;
+        let most_steps = optional(&given.max_episode_steps, "max_episode_steps")?;
         let mut batch = Batch::<G>::new(
             recipe::config(recipe)?,
             BatchOptions { games, threads, autoreset, most_steps },
         )?;
-        let record = &options.getattr("record")?;
+        let record = &given.record;
         let recorded = if convert::is_list(record) {
             convert::list(record, "record", convert::int)?
         } else {
@@ -137,8 +166,7 @@ impl PyBatch {
         };
         recorded.into_iter().try_for_each(|game| batch.record(game))?;
         let (layout, games) = (batch.layout(), batch.games());
-        let rows: Vec<usize> =
-            [games, layout.agents].into_iter().take(options.getattr("axes")?.extract()?).collect();
+        let rows: Vec<usize> = [games, layout.agents].into_iter().take(given.axes).collect();
         let (agents, parts) = (games * layout.agents, layout.action_sizes.len());
         ensure!(
             agents > 0 && rows.iter().product::<usize>() == agents,
@@ -147,7 +175,7 @@ impl PyBatch {
         Ok(Self {
             options: options.clone().unbind(),
             action_shape: rows.iter().copied().chain((parts > 1).then_some(parts)).collect(),
-            overwrite: !convert::flag(&options.getattr("copy")?, "copy")?,
+            overwrite: !convert::flag(&given.copy, "copy")?,
             outputs: Outputs::new(
                 recipe.py(),
                 layout,
@@ -253,6 +281,20 @@ impl PyBatch {
         Ok((shown.share(Some(&mut self.mask))?, last.map(|last| last.share(None)).transpose()?))
     }
 
+    /// One agent's result as its last `info`.
+    fn describe<'py>(&self, py: Python<'py>, result: [i64; RESULT_FIELDS]) -> PyResult<Dict<'py>> {
+        let (layout, info) = (self.runner.layout(), PyDict::new(py));
+        let status = layout
+            .statuses
+            .get(result[0] as usize)
+            .ok_or_else(|| invalid!("there is no status {}", result[0]))?;
+        info.set_item(layout.result_names[0], status)?;
+        for (name, value) in layout.result_names.into_iter().zip(result).skip(1) {
+            info.set_item(name, value)?;
+        }
+        Ok(info)
+    }
+
     fn shaped<'py, T: numpy::Element>(
         &self,
         py: Python<'py>,
@@ -269,51 +311,53 @@ impl PyBatch {
 impl PyBatch {
     #[new]
     fn new(recipe: Any, options: Any) -> PyResult<Self> {
-        with_game!(recipe::game_of(recipe)?, G => Self::of::<G>(recipe, options))
+        with_game!(recipe::game_of(recipe)?, G => Stepper::of::<G>(recipe, options).map(Mutex::new).map(Self))
     }
 
-    fn configure(&mut self, recipe: Any) -> PyResult<()> {
-        self.widening(recipe.py(), |runner| runner.configure(recipe))
+    fn configure(&self, recipe: Any) -> PyResult<()> {
+        self.lock()?.widening(recipe.py(), |runner| runner.configure(recipe))
     }
 
     #[pyo3(signature = (seed=None, mask=None, games=None))]
     fn reset<'py>(
-        &mut self,
+        &self,
         py: Python<'py>,
         seed: Option<Any>,
         mask: Option<Any>,
         games: Option<Any>,
     ) -> PyResult<Shown<'py>> {
+        let this = &mut *self.lock()?;
         let seeds = match seed {
-            None => vec![None; self.games],
+            None => vec![None; this.games],
             Some(seeds) if convert::is_list(seeds) => convert::list(seeds, "seed", |seed, _| {
                 (!seed.is_none()).then(|| convert::seed(seed)).transpose()
             })?,
             Some(seed) => {
                 let first = convert::seed(seed)?;
-                (0..self.games as u64).map(|game| Some(first.wrapping_add(game))).collect()
+                (0..this.games as u64).map(|game| Some(first.wrapping_add(game))).collect()
             }
         };
         let mask = mask.map(|mask| convert::list(mask, "reset_mask", convert::flag)).transpose()?;
         let start = Start { mask: mask.as_deref(), ..Start::seeded(&seeds) };
         let positions = games
-            .map(|games| self.widening(py, |runner| runner.admit(games, &seeds, start.mask)))
+            .map(|games| this.widening(py, |runner| runner.admit(games, &seeds, start.mask)))
             .transpose()?;
-        let mut shown = self.outputs.current.take(py, self.overwrite)?;
-        py.detach(|| self.runner.reset(start, positions.as_ref()))?;
+        let mut shown = this.outputs.current.take(py, this.overwrite)?;
+        py.detach(|| this.runner.reset(start, positions.as_ref()))?;
         let into = shown.observed();
-        py.detach(|| self.runner.observe(into))?;
-        shown.share(Some(&mut self.mask))
+        py.detach(|| this.runner.observe(into))?;
+        shown.share(Some(&mut this.mask))
     }
 
-    fn step<'py>(&mut self, py: Python<'py>, actions: Any) -> PyResult<Step<'py>> {
-        self.read_actions(actions)?;
+    fn step<'py>(&self, py: Python<'py>, actions: Any) -> PyResult<Step<'py>> {
+        let this = &mut *self.lock()?;
+        this.read_actions(actions)?;
         // A step that fails must leave the caller's arrays as they were.
-        let overwrite = self.overwrite && !self.runner.calls_out();
+        let overwrite = this.overwrite && !this.runner.calls_out();
         let (mut rewards, mut results) =
-            (self.rewards.take(py, overwrite)?, self.results.take(py, false)?);
+            (this.rewards.take(py, overwrite)?, this.results.take(py, false)?);
         let [terminated, truncated, over] =
-            self.flags.each_mut().map(|pool| pool.take(py, overwrite));
+            this.flags.each_mut().map(|pool| pool.take(py, overwrite));
         let (mut terminated, mut truncated, mut over) = (terminated?, truncated?, over?);
         let outcomes = Outcomes {
             rewards: rewards.memory(),
@@ -322,7 +366,7 @@ impl PyBatch {
             results: results.memory(),
             over: over.flags(),
         };
-        let (shown, finals) = self.advance(py, outcomes)?;
+        let (shown, finals) = this.advance(py, outcomes)?;
         let (results, finals) =
             (terminated.any().then(|| results.share()), finals.filter(|_| over.any()));
         Ok((
@@ -338,12 +382,13 @@ impl PyBatch {
 
     /// All of `gymnasium.Env.step`, for a batch of one agent.
     fn step_one<'py>(
-        &mut self,
+        &self,
         py: Python<'py>,
         action: Any,
     ) -> PyResult<(Option<Dict<'py>>, f64, bool, bool, Dict<'py>)> {
-        ensure!(self.rows.is_empty(), "this batch has more than one agent");
-        self.read_actions(action)?;
+        let this = &mut *self.lock()?;
+        ensure!(this.rows.is_empty(), "this batch has more than one agent");
+        this.read_actions(action)?;
         let (mut rewards, mut results) = ([0.0], [[0; RESULT_FIELDS]]);
         let [mut terminated, mut truncated, mut over] = [[false]; 3];
         let outcomes = Outcomes {
@@ -353,100 +398,99 @@ impl PyBatch {
             results: &mut results,
             over: &mut over,
         };
-        let ((observation, info), _) = self.advance(py, outcomes)?;
+        let ((observation, info), _) = this.advance(py, outcomes)?;
         let info = match info {
             Some(full) => full,
-            None if terminated[0] => self.describe(py, results[0])?,
+            None if terminated[0] => this.describe(py, results[0])?,
             None => PyDict::new(py),
         };
         Ok((observation, rewards[0], terminated[0], truncated[0], info))
     }
 
-    /// One agent's result as its last `info`.
     fn describe<'py>(&self, py: Python<'py>, result: [i64; RESULT_FIELDS]) -> PyResult<Dict<'py>> {
-        let (layout, info) = (self.runner.layout(), PyDict::new(py));
-        let status = layout
-            .statuses
-            .get(result[0] as usize)
-            .ok_or_else(|| invalid!("there is no status {}", result[0]))?;
-        info.set_item(layout.result_names[0], status)?;
-        for (name, value) in layout.result_names.into_iter().zip(result).skip(1) {
-            info.set_item(name, value)?;
-        }
-        Ok(info)
+        self.lock()?.describe(py, result)
     }
 
-    fn advice<'py>(&mut self, py: Python<'py>, strategy: Any) -> PyResult<Array<'py>> {
+    fn loss_in_advice(&self, strategy: Any) -> PyResult<Option<String>> {
+        let strategy = convert::path(strategy, "strategy", "a strategy's name")?;
+        Ok(self.lock()?.runner.loss_in_advice(&strategy.to_string_lossy())?)
+    }
+
+    fn advice<'py>(&self, py: Python<'py>, strategy: Any) -> PyResult<Array<'py>> {
+        let this = &mut *self.lock()?;
         let strategy = convert::path(strategy, "strategy", "a strategy's name")?;
         let mut actions =
-            ArrayPool::new(Dtype::Int64, self.action_shape.clone()).take(py, false)?;
+            ArrayPool::new(Dtype::Int64, this.action_shape.clone()).take(py, false)?;
         let into = actions.memory();
-        py.detach(|| self.runner.advise(&strategy.to_string_lossy(), into))?;
+        py.detach(|| this.runner.advise(&strategy.to_string_lossy(), into))?;
         Ok(actions.share())
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<i8>>> {
-        self.shaped(py, &self.mask, Some(self.runner.layout().observation[MASK].bytes()))
+        let this = &*self.lock()?;
+        this.shaped(py, &this.mask, Some(this.runner.layout().observation[MASK].bytes()))
     }
 
     fn active<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
-        self.shaped(py, &self.outputs.current.active, None)
+        let this = &*self.lock()?;
+        this.shaped(py, &this.outputs.current.active, None)
     }
 
-    fn fix_state(&mut self) {
-        self.runner.fix_state();
+    fn fix_state(&self) -> PyResult<()> {
+        self.lock()?.runner.fix_state();
+        Ok(())
     }
 
-    fn state<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Dict<'py>>> {
-        self.runner.fix_state();
-        let mut arrays = self.outputs.state.take(py, self.overwrite)?;
+    fn state<'py>(&self, py: Python<'py>) -> PyResult<Option<Dict<'py>>> {
+        let this = &mut *self.lock()?;
+        this.runner.fix_state();
+        let mut arrays = this.outputs.state.take(py, this.overwrite)?;
         let into = arrays.columns();
-        py.detach(|| self.runner.export(Export::State, into))?;
+        py.detach(|| this.runner.export(Export::State, into))?;
         arrays.share()
     }
 
-    fn arrays<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Dict<'py>>> {
-        let mut arrays = self.outputs.arrays.take(py, self.overwrite)?;
+    fn arrays<'py>(&self, py: Python<'py>) -> PyResult<Option<Dict<'py>>> {
+        let this = &mut *self.lock()?;
+        let mut arrays = this.outputs.arrays.take(py, this.overwrite)?;
         let into = arrays.columns();
-        py.detach(|| self.runner.export(Export::Arrays, into))?;
+        py.detach(|| this.runner.export(Export::Arrays, into))?;
         arrays.share()
     }
 
     /// A copy of one game, or of the recorded game before it.
     fn game(&self, py: Python, index: Any, previous: bool) -> PyResult<Py<PyAny>> {
-        self.runner.game(py, convert::int(index, "index")?, previous)
+        self.lock()?.runner.game(py, convert::int(index, "index")?, previous)
     }
 
     fn drawn(&self, py: Python, index: Any, previous: bool) -> PyResult<Draws> {
-        Ok(self.runner.drawn(py, convert::int(index, "index")?, previous)?)
+        Ok(self.lock()?.runner.drawn(py, convert::int(index, "index")?, previous)?)
     }
 
     #[getter]
-    fn threads(&self) -> usize {
-        self.runner.threads()
+    fn threads(&self) -> PyResult<usize> {
+        Ok(self.lock()?.runner.threads())
     }
 
     #[getter]
     fn layout<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        convert::to_python(py, self.runner.layout())
+        convert::to_python(py, self.lock()?.runner.layout())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let (bytes, recipe, earlier) = self.runner.save(py)?;
-        (py.get_type::<Self>(), (recipe, &self.options), (PyBytes::new(py, &bytes), earlier))
+        let this = &*self.lock()?;
+        let (bytes, recipe, earlier) = this.runner.save(py)?;
+        (py.get_type::<Self>(), (recipe, &this.options), (PyBytes::new(py, &bytes), earlier))
             .into_pyobject(py)
     }
 
-    fn __setstate__(
-        &mut self,
-        py: Python,
-        state: (Bound<PyBytes>, Vec<Bound<PyAny>>),
-    ) -> PyResult<()> {
-        self.widening(py, |runner| runner.load(state.0.as_bytes(), &state.1))?;
-        if self.runner.check_started().is_ok() {
-            let mut shown = self.outputs.current.take(py, false)?;
-            self.runner.observe(shown.observed())?;
-            shown.share(Some(&mut self.mask))?;
+    fn __setstate__(&self, py: Python, state: (Bound<PyBytes>, Vec<Bound<PyAny>>)) -> PyResult<()> {
+        let this = &mut *self.lock()?;
+        this.widening(py, |runner| runner.load(state.0.as_bytes(), &state.1))?;
+        if this.runner.check_started().is_ok() {
+            let mut shown = this.outputs.current.take(py, false)?;
+            this.runner.observe(shown.observed())?;
+            shown.share(Some(&mut this.mask))?;
         }
         Ok(())
     }

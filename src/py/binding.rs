@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use super::convert::{self, Any};
-use super::players::PyAgents;
 use super::policy::{Network, perceptron};
 use crate::batch::{Encoding, Environment};
 use crate::core::error::ensure;
@@ -27,7 +27,11 @@ pub trait Binding: Environment {
 
     fn unwrap_view<'a>(value: &'a Bound<PyAny>) -> Option<(Self::View<'a>, Extent)>;
 
-    fn callback(agents: PyAgents) -> Box<Self::Callback>;
+    /// The name of the method that a Python agent answers with, and then its arguments.
+    fn question<'py>(py: Python<'py>, view: Self::View<'_>) -> PyResult<Bound<'py, PyTuple>>;
+
+    /// `NotImplemented` stands for the answer of an agent that lacks the method.
+    fn read_answer(answer: Any, view: Self::View<'_>) -> PyResult<Self::Answer>;
 
     fn encoding(modes: Any) -> PyResult<Self::Encoding>;
 
@@ -90,27 +94,9 @@ pub fn check_action<G: Binding>(encoding: &G::Encoding, action: &[i64]) -> PyRes
     Ok(())
 }
 
-/// `print` and the prompt show what the package's viewer makes of a game or a view.
-macro_rules! printed {
-    ($class:ident) => {
-        #[pymethods]
-        impl $class {
-            fn __repr__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-                $crate::py::convert::shown("_terminal", "describe", this)
-            }
-
-            fn __str__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-                $crate::py::convert::shown("_terminal", "to_text", this)
-            }
-        }
-    };
-}
-
 /// For a class that holds a `Game` in its one field.
 macro_rules! game_methods {
     ($class:ident) => {
-        $crate::py::binding::printed!($class);
-
         #[pymethods]
         impl $class {
             /// Turns completed.
@@ -135,28 +121,25 @@ macro_rules! game_methods {
                 Ok(Self(game))
             }
 
-            /// Bytes that are equal for equal positions, whatever their luck to come.
+            /// Bytes that are equal for equal positions. They cover the board, the settings, the turn and
+            /// all pieces. They do not cover the luck to come, nor the past: last moves, counts of trades,
+            /// the order of the leprechauns, and which ghosts are new. Observations and strategies can
+            /// read that past, so they may differ between positions with one key.
             fn key(&self) -> PyResult<std::borrow::Cow<'static, [u8]>> {
                 Ok(self.0.key()?.into())
             }
 
-            /// Lets these players play on in place, for so many turns or to the end. `seed` is for
-            /// their luck: the game keeps its own. If one of them raises, the game has not changed.
-            #[pyo3(signature = (players, seed=None, turns=None))]
-            fn play_out(
+            /// The part of `play_out` that follows the seating.
+            fn _play_on(
                 this: &Bound<Self>,
-                players: Any,
+                recipe: Any,
                 seed: Option<Any>,
                 turns: Option<Any>,
             ) -> PyResult<()> {
                 let game = this.try_borrow()?.0.clone();
-                let game = $crate::py::play::play_on(game, this, players, seed, turns)?;
+                let game = $crate::py::play::play_on(game, recipe, seed, turns)?;
                 this.try_borrow_mut()?.0 = game;
                 Ok(())
-            }
-
-            fn _repr_png_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-                convert::shown("_picture", "to_png", this)
             }
 
             fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<convert::Reduced<'py>> {
@@ -171,4 +154,4 @@ macro_rules! game_methods {
     };
 }
 
-pub(super) use {game_methods, printed, with_game};
+pub(super) use {game_methods, with_game};

@@ -71,10 +71,6 @@ macro_rules! board_methods {
                 convert::hash(self.0.grid())
             }
 
-            fn _repr_png_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-                convert::shown("_picture", "to_png", this)
-            }
-
             fn __deepcopy__(this: Py<Self>, _memo: Any) -> Py<Self> {
                 this
             }

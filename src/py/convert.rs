@@ -147,15 +147,6 @@ pub fn to_python<'py>(
     py.import("json")?.call_method1("loads", (text,))
 }
 
-/// What a function of the package's viewer makes of a value.
-pub fn shown<'py>(
-    module: &str,
-    function: &str,
-    value: Any<'_, 'py>,
-) -> PyResult<Bound<'py, PyAny>> {
-    value.py().import(format!("leprechaun.viewer.{module}"))?.call_method1(function, (value,))
-}
-
 pub fn hash(value: impl std::hash::Hash) -> u64 {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)

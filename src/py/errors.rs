@@ -30,6 +30,21 @@ impl From<PyErr> for Error {
     }
 }
 
+/// Says that there is no such thing, and names the nearest right one.
+#[pyfunction]
+pub fn unknown(what: &str, name: &Bound<PyAny>, known: &Bound<PyAny>) -> PyResult<String> {
+    let known = known.try_iter()?.map(|each| each?.extract()).collect::<PyResult<Vec<String>>>()?;
+    let (word, difflib) =
+        (name.str()?.to_string_lossy().to_lowercase(), name.py().import("difflib")?);
+    let nearest: Vec<String> =
+        difflib.call_method1("get_close_matches", (word, &known, 1))?.extract()?;
+    let advice = match nearest.first() {
+        Some(nearest) => format!("did you mean '{nearest}'?"),
+        None => format!("choose from {}", known.join(", ")),
+    };
+    Ok(format!("there is no {what} {}: {advice}", name.repr()?))
+}
+
 pub fn wrong_type(name: &str, expected: &str, found: &Bound<PyAny>) -> PyErr {
     let found =
         found.get_type().name().map_or_else(|_| "something else".into(), |name| name.to_string());

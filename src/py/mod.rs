@@ -31,7 +31,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("INSTRUCTIONS", instructions().name())?;
     module.add_class::<batch::PyBatch>()?;
     module.add_class::<replay::PyRecording>()?;
-    module.add_function(wrap_pyfunction!(players::decision_seed, module)?)?;
+    module.add_function(wrap_pyfunction!(errors::unknown, module)?)?;
     module.add_function(wrap_pyfunction!(play::play, module)?)?;
     module.add_function(wrap_pyfunction!(policy::policy_logits, module)?)?;
     module.add_function(wrap_pyfunction!(recipe::extent, module)?)?;

@@ -1,5 +1,6 @@
 //! Whole games, played without the GIL.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use pyo3::prelude::*;
@@ -9,6 +10,7 @@ use super::convert::{self, Any};
 use super::recipe;
 use crate::batch::{Config, Interrupt};
 use crate::core::error::{ensure, within};
+use crate::replay::Forfeit;
 use crate::{Board, Result};
 
 /// Lets Ctrl-C through.
@@ -16,23 +18,29 @@ pub fn check_signals() -> Result<()> {
     Ok(Python::attach(|py| py.check_signals())?)
 }
 
-/// A finished game, and the index of each entry's choice.
-type Played = (Py<PyAny>, Vec<u32>);
+/// A finished game, the index of each entry's choice, and by side the reason for each forfeit.
+type Played = (Py<PyAny>, Vec<u32>, BTreeMap<usize, String>);
 
-/// Plays a game for each seed. Once `stop()` is true, it returns those that are finished.
+/// Plays a game for each seed, so many side by side. Once `stop()` is true, it returns those that are finished.
 #[pyfunction]
 pub fn play(
     recipe: Any,
     seeds: Any,
+    at_once: usize,
     record: bool,
     stop: Option<Py<PyAny>>,
 ) -> PyResult<Vec<Played>> {
-    with_game!(recipe::game_of(recipe)?, G => play_each::<G>(recipe, seeds, record, stop))
+    with_game!(recipe::game_of(recipe)?, G => play_each::<G>(recipe, seeds, at_once, record, stop))
+}
+
+pub fn by_side(forfeits: &[Forfeit]) -> BTreeMap<usize, String> {
+    forfeits.iter().map(|Forfeit { side, reason }| (*side, reason.clone())).collect()
 }
 
 fn play_each<G: Binding>(
     recipe: Any,
     seeds: Any,
+    at_once: usize,
     record: bool,
     stop: Option<Py<PyAny>>,
 ) -> PyResult<Vec<Played>> {
@@ -46,36 +54,35 @@ fn play_each<G: Binding>(
         ensure!(!stopped.load(Relaxed), "stopped");
         Ok(())
     };
+    let generates = config.generates();
     let outcome = py.detach(|| {
-        config.play_each(&seeds, record, &Interrupt::new(&poll), |batch, index| {
-            let (mut game, drawn) = (batch.game(index, false)?.clone(), batch.drawn(index, false)?);
+        config.play_each(&seeds, at_once, record, &Interrupt::new(&poll), |finished| {
+            let mut game = finished.game.clone();
             // A generated board is this game's alone, and would otherwise keep its tables for good.
-            if drawn.config.generates() {
+            if generates {
                 *game.board_mut() = game.board().slimmed();
             }
-            games.push((game, drawn.lineup.to_vec()));
-            Ok(())
+            games.push((game, finished.lineup.to_vec(), by_side(finished.forfeits)));
         })
     });
     outcome.or_else(|error| if stopped.load(Relaxed) { Ok(()) } else { Err(error) })?;
-    games.into_iter().map(|(game, lineup)| Ok((game.wrap(py)?, lineup))).collect()
+    games
+        .into_iter()
+        .map(|(game, lineup, forfeits)| Ok((game.wrap(py)?, lineup, forfeits)))
+        .collect()
 }
 
-/// `wrapped` is the Python object of `game`.
 pub fn play_on<G: Binding>(
     game: G,
-    wrapped: Any,
-    players: Any,
+    recipe: Any,
     seed: Option<Any>,
     turns: Option<Any>,
 ) -> PyResult<G> {
-    let (py, seed) = (players.py(), convert::seed_or_fresh(seed)?);
+    let seed = convert::seed_or_fresh(seed)?;
     let turns = turns.map(|turns| -> PyResult<_> {
         Ok(within("turns", convert::int(turns, "turns")?, 0..=i64::MAX)?)
     });
     let turns = turns.transpose()?.map(|turns| turns.try_into().unwrap_or(u32::MAX));
-    let recipe =
-        py.import("leprechaun._play")?.call_method1("recipe_to_play_on", (wrapped, players))?;
-    let config = Config::around(recipe::recipe(&recipe)?, game.settings())?;
-    Ok(py.detach(|| config.play_on(game, seed, turns, &Interrupt::new(&check_signals)))?)
+    let config = Config::around(recipe::recipe(recipe)?, game.settings())?;
+    Ok(recipe.py().detach(|| config.play_on(game, seed, turns, &Interrupt::new(&check_signals)))?)
 }

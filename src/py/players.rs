@@ -1,30 +1,72 @@
-//! Players written in Python: agents that see one view at a time, and policies that see many games at once.
+//! Players written in Python: agents, which see views, and policies, which see arrays.
 
 use std::sync::Mutex;
 
 use numpy::{PyArray1, PyReadonlyArrayDyn};
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 
 use super::arrays::FieldPools;
-use super::convert::{self, Any};
-use crate::batch::{self, Columns, Field, GameId, PolicyFunction, Question};
+use super::binding::Binding;
+use super::convert::Any;
+use crate::batch::{self, Agent, Columns, Field, GameId, PolicyFunction, Question};
 use crate::core::error::invalid;
 use crate::{Extent, Result};
 
-/// A function from a game's index and deal to the agent that plays there.
-pub struct PyAgents(pub Py<PyAny>);
+/// The attributes of the package's `SeatedAgent`.
+#[derive(FromPyObject)]
+pub struct AgentSeat {
+    is_batched: bool,
+}
 
-impl PyAgents {
-    pub fn ask<T>(
-        &self,
-        GameId { index, deal }: GameId,
-        question: impl FnOnce(Any) -> PyResult<T>,
-    ) -> Result<T> {
-        Ok(Python::attach(|py| question(&self.0.bind(py).call1((index, deal))?))?)
+/// The attributes of the package's `SeatedPolicy`.
+#[derive(FromPyObject)]
+pub struct PolicySeat<'py> {
+    pub modes: Bound<'py, PyAny>,
+    pub extent: [usize; 4],
+    name: Bound<'py, PyString>,
+    wants_context: bool,
+}
+
+pub struct PyAgent {
+    seated: Py<PyAny>,
+    is_batched: bool,
+}
+
+impl PyAgent {
+    pub fn new(seated: Any, AgentSeat { is_batched }: AgentSeat) -> Self {
+        Self { seated: seated.clone().unbind(), is_batched }
     }
 }
 
-/// Calls the package's `SeatedPolicy`.
+impl<G: Binding> Agent<G> for PyAgent {
+    fn answer(&self, GameId { index, deal }: GameId, view: G::View<'_>) -> Result<G::Answer> {
+        Ok(Python::attach(|py| {
+            let arguments = (index, deal, G::question(py, view)?);
+            G::read_answer(&self.seated.bind(py).call_method1(intern!(py, "ask"), arguments)?, view)
+        })?)
+    }
+
+    fn batch_id(&self) -> Option<usize> {
+        self.is_batched.then_some(self.seated.as_ptr() as usize)
+    }
+
+    fn answer_all(&self, views: &[G::View<'_>]) -> Result<Vec<Result<G::Answer>>> {
+        Ok(Python::attach(|py| -> PyResult<_> {
+            let questions =
+                views.iter().map(|&view| G::question(py, view)).collect::<PyResult<Vec<_>>>()?;
+            let answers: Vec<Bound<PyAny>> =
+                self.seated.bind(py).call_method1("ask_all", (questions,))?.extract()?;
+            Ok(answers
+                .iter()
+                .zip(views)
+                .map(|(answer, &view)| Ok(G::read_answer(answer, view)?))
+                .collect())
+        })?)
+    }
+}
+
 pub struct PyPolicy {
     seated: Py<PyAny>,
     name: String,
@@ -33,13 +75,13 @@ pub struct PyPolicy {
 }
 
 impl PyPolicy {
-    pub fn new(seated: Any) -> PyResult<Self> {
-        Ok(Self {
+    pub fn new(seated: Any, seat: &PolicySeat) -> Self {
+        Self {
             seated: seated.clone().unbind(),
-            name: convert::text(&seated.getattr("name")?, "name")?,
-            wants_context: seated.getattr("wants_context")?.is_truthy()?,
+            name: seat.name.to_string_lossy().into(),
+            wants_context: seat.wants_context,
             pools: Mutex::default(),
-        })
+        }
     }
 }
 
@@ -86,10 +128,4 @@ impl PolicyFunction for PyPolicy {
             Ok(())
         })?)
     }
-}
-
-/// The seed that a batch hands a policy for one decision.
-#[pyfunction]
-pub fn decision_seed(seed: Any, player: usize, decisions: u32) -> PyResult<i64> {
-    Ok(batch::decision_seed(convert::seed(seed)?, player, decisions))
 }

@@ -2,26 +2,46 @@
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyList, PyString};
 
 use super::arrays::FieldPools;
 use super::binding::{Binding, with_game};
 use super::boards;
 use super::convert::{self, Any, Dict};
-use super::errors::wrong_type;
-use super::players::{PyAgents, PyPolicy};
-use crate::batch::{Config, Encoding, Player, Policy, Recipe};
+use super::errors::{unknown, wrong_type};
+use super::players::{PolicySeat, PyAgent, PyPolicy};
+use crate::batch::{Config, Encoding, Player, Policy, Recipe, Referee};
 use crate::{Extent, Number, Numbers, OneOf};
 
-pub fn game_of(recipe: Any) -> PyResult<String> {
-    convert::text(&recipe.getattr("game")?, "game")
+/// What a user has given is read afterwards, so that an error can name the setting.
+#[derive(FromPyObject)]
+struct GivenRecipe<'py> {
+    boards: Choices<'py>,
+    numbers: Dict<'py>,
+    lineup: Vec<Choices<'py>>,
+    modes: Bound<'py, PyAny>,
+    agents: usize,
+    reward: Dict<'py>,
+    full_info: bool,
+    /// From a side and an exception to the reason for a forfeit.
+    referee: Option<Py<PyAny>>,
 }
 
-fn one_of<T>(given: Any, name: &str, choice: impl Fn(Any) -> PyResult<T>) -> PyResult<OneOf<T>> {
-    let choices: Vec<Bound<PyAny>> = given.getattr("native")?.extract()?;
-    let weights: Vec<f64> = given.getattr("weights")?.extract()?;
-    let choices = choices.iter().map(choice).collect::<PyResult<_>>()?;
-    Ok(OneOf::new(choices, &weights).map_err(|error| error.at(name))?)
+#[derive(FromPyObject)]
+struct Choices<'py> {
+    native: Vec<Bound<'py, PyAny>>,
+    weights: Vec<f64>,
+}
+
+impl Choices<'_> {
+    fn read<T>(&self, name: &str, choice: impl Fn(Any) -> PyResult<T>) -> PyResult<OneOf<T>> {
+        let choices = self.native.iter().map(choice).collect::<PyResult<_>>()?;
+        Ok(OneOf::new(choices, &self.weights).map_err(|error| error.at(name))?)
+    }
+}
+
+pub fn game_of(recipe: Any) -> PyResult<String> {
+    recipe.getattr("game")?.extract()
 }
 
 fn number_index<S: Numbers>(name: Any) -> PyResult<usize> {
@@ -29,12 +49,11 @@ fn number_index<S: Numbers>(name: Any) -> PyResult<usize> {
         (convert::text(name, "a setting's name")?, S::KINDS.iter().map(|(name, _)| *name));
     match names.clone().position(|known| known == text) {
         Some(index) => Ok(index),
-        None => {
-            let words = name.py().import("leprechaun._text")?;
-            let message =
-                words.call_method1("unknown", ("setting", name, names.collect::<Vec<_>>()))?;
-            Err(PyTypeError::new_err(message.unbind()))
-        }
+        None => Err(PyTypeError::new_err(unknown(
+            "setting",
+            name,
+            PyList::new(name.py(), names)?.as_any(),
+        )?)),
     }
 }
 
@@ -66,47 +85,53 @@ fn player<G: Binding>(value: Any) -> PyResult<Player<G>> {
         Player::Learner
     } else if let Some(bot) = G::unwrap_bot(value) {
         Player::Bot(bot)
-    } else if let Some(modes) = value.getattr_opt("modes")? {
-        let (encoding, extent) = (G::encoding(&modes)?, read_extent(&value.getattr("extent")?)?);
-        Player::Policy(Box::new(Policy::new(encoding, extent, Box::new(PyPolicy::new(value)?))))
+    } else if let Ok(seat) = value.extract() {
+        Player::Agent(Box::new(PyAgent::new(value, seat)))
     } else {
-        Player::Callback(G::callback(PyAgents(value.clone().unbind())))
+        let seat: PolicySeat = value.extract()?;
+        let function = Box::new(PyPolicy::new(value, &seat));
+        Player::Policy(Box::new(Policy::new(
+            G::encoding(&seat.modes)?,
+            extent_of(seat.extent),
+            function,
+        )))
+    })
+}
+
+fn referee(function: Py<PyAny>) -> Box<Referee> {
+    Box::new(move |side, error| {
+        Ok(Python::attach(|py| {
+            let reason = function.bind(py).call1((side, PyErr::from(error).into_value(py)))?;
+            convert::text(&reason, "a reason")
+        })?)
     })
 }
 
 pub fn recipe<G: Binding>(recipe: Any) -> PyResult<Recipe<G>> {
-    let mut numbers = Vec::new();
-    for (name, choices) in recipe.getattr("numbers")?.cast::<PyDict>()? {
-        let index = number_index::<G::Settings>(&name)?;
-        numbers.push((
-            index,
-            one_of(&choices, G::Settings::KINDS[index].0, |value| {
-                number::<G::Settings>(index, value)
-            })?,
-        ));
-    }
-    let lineup: Vec<Bound<PyAny>> = recipe.getattr("lineup")?.extract()?;
-    let weight = |(name, weight): (Bound<PyAny>, Bound<PyAny>)| {
+    let given: GivenRecipe = recipe.extract()?;
+    let numbers = given.numbers.iter().map(|(name, choices)| {
+        let (index, choices) = (number_index::<G::Settings>(&name)?, choices.extract::<Choices>()?);
+        let name = G::Settings::KINDS[index].0;
+        Ok((index, choices.read(name, |value| number::<G::Settings>(index, value))?))
+    });
+    let reward = given.reward.iter().map(|(name, weight)| {
         let name = convert::text(&name, "the name of a reward")?;
         convert::float(&weight, &format!("reward: the weight of {name}"))
             .map(|weight| (name, weight))
-    };
+    });
     Ok(Recipe {
-        boards: one_of(&recipe.getattr("boards")?, "boards", |deck| boards::deck::<G>(Some(deck)))?,
-        numbers,
-        lineup: lineup
+        numbers: numbers.collect::<PyResult<_>>()?,
+        boards: given.boards.read("boards", |deck| boards::deck::<G>(Some(deck)))?,
+        lineup: given
+            .lineup
             .iter()
-            .map(|entry| one_of(entry, "players", player))
+            .map(|entry| entry.read("players", player))
             .collect::<PyResult<_>>()?,
-        agents: recipe.getattr("agents")?.extract()?,
-        encoding: G::encoding(&recipe.getattr("modes")?)?,
-        reward: recipe
-            .getattr("reward")?
-            .cast::<PyDict>()?
-            .iter()
-            .map(weight)
-            .collect::<PyResult<_>>()?,
-        full_info: recipe.getattr("full_info")?.extract()?,
+        agents: given.agents,
+        encoding: G::encoding(&given.modes)?,
+        reward: reward.collect::<PyResult<_>>()?,
+        full_info: given.full_info,
+        referee: given.referee.map(referee),
         origin: Box::new(recipe.clone().unbind()),
     })
 }
@@ -124,9 +149,8 @@ pub fn origin<G: Binding>(py: Python, config: &Config<G>) -> Py<PyAny> {
         .map_or_else(|| py.None(), |recipe| recipe.clone_ref(py))
 }
 
-fn read_extent(value: Any) -> PyResult<Extent> {
-    let (height, width, players, pieces) = value.extract()?;
-    Ok(Extent { height, width, players, pieces })
+fn extent_of([height, width, players, pieces]: [usize; 4]) -> Extent {
+    Extent { height, width, players, pieces }
 }
 
 /// Checks a recipe. Returns the sizes of its arrays, and those of its actions' parts.
@@ -143,10 +167,10 @@ pub fn extent(recipe: Any) -> PyResult<([usize; 4], &'static [i64])> {
 pub fn observe<'py>(
     game: String,
     modes: Any<'_, 'py>,
-    extent: Any,
+    extent: [usize; 4],
     views: Any,
 ) -> PyResult<Option<Dict<'py>>> {
-    with_game!(game, G => observe_each::<G>(modes, read_extent(extent)?, views))
+    with_game!(game, G => observe_each::<G>(modes, extent_of(extent), views))
 }
 
 fn observe_each<'py, G: Binding>(

@@ -35,6 +35,7 @@ pub trait Runner: Send + Sync {
     fn step(&mut self, actions: &[i64], into: Buffers) -> Result<()>;
     fn observe(&mut self, into: Observed) -> Result<()>;
     fn advise(&mut self, strategy: &str, actions: &mut [i64]) -> Result<()>;
+    fn loss_in_advice(&self, strategy: &str) -> Result<Option<String>>;
     fn fix_state(&mut self);
     fn export(&mut self, form: Export, into: Columns) -> Result<()>;
     fn game(&self, py: Python, index: i64, previous: bool) -> PyResult<Py<PyAny>>;
@@ -100,6 +101,10 @@ impl<G: Binding> Runner for Batch<G> {
 
     fn advise(&mut self, strategy: &str, actions: &mut [i64]) -> Result<()> {
         self.advise(strategy, actions, &Interrupt::new(&check_signals))
+    }
+
+    fn loss_in_advice(&self, strategy: &str) -> Result<Option<String>> {
+        self.loss_in_advice(strategy)
     }
 
     fn fix_state(&mut self) {

@@ -10,7 +10,8 @@ use crate::core::text;
 use crate::{Board, Rules};
 
 const FORMAT: &str = "leprechaun-replay";
-const VERSION: u64 = 1;
+/// The second adds forfeits. A replay without any is written as the first, which older releases read.
+const VERSION: u64 = 2;
 pub(crate) const FILE_LIMIT: usize = 256 << 20;
 
 /// What a game must do to be recorded and played back.
@@ -23,11 +24,21 @@ pub trait Replayable: Rules {
 
     fn tape(&mut self) -> &mut Option<Box<Tape>>;
 
+    /// Whether a forfeit by this side could have left the game as it stands.
+    fn fits_a_forfeit(&self, side: usize) -> bool;
+
     /// Deals the game of this seed again, and records it and all later deals.
     fn record(&mut self, seed: u64) {
         *self.tape() = Some(Box::default());
         self.deal(self.settings(), self.sides(), seed);
     }
+}
+
+/// A side that failed to answer, or that the rules put out.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Forfeit {
+    pub side: usize,
+    pub reason: String,
 }
 
 /// Read first, so that a newer format is named as such, whatever else has changed.
@@ -48,12 +59,18 @@ pub struct Replay {
     pub settings: Value,
     pub turns: u32,
     pub result: Value,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forfeits: Vec<Forfeit>,
     tape: Vector<Entry>,
 }
 
 impl Replay {
     /// Of a game that was recorded from its start, as far as it has come.
-    pub fn of<G: Replayable>(game: &G, players: Vec<String>) -> Result<Self> {
+    pub fn of<G: Replayable>(
+        game: &G,
+        players: Vec<String>,
+        forfeits: Vec<Forfeit>,
+    ) -> Result<Self> {
         let tape = game
             .clone()
             .tape()
@@ -61,10 +78,11 @@ impl Replay {
             .ok_or_else(|| invalid!("this game was not recorded: pass record=True"))?;
         let seats = game.sides();
         ensure!(players.len() == seats, "expected {seats} names of players, not {}", players.len());
+        check_forfeits(game, &forfeits)?;
         let (turns, result) = (game.turn(), game.summary());
         Ok(Self {
             format: FORMAT.into(),
-            version: VERSION,
+            version: if forfeits.is_empty() { 1 } else { VERSION },
             game: G::NAME.into(),
             players,
             board_name: game.board().name().map(String::from),
@@ -72,6 +90,7 @@ impl Replay {
             settings: serde_json::json!(game.settings()),
             turns,
             result,
+            forfeits,
             tape: tape.entries,
         })
     }
@@ -116,7 +135,7 @@ impl Replay {
             "the replay is cut short or breaks the rules: its tape leads to turn {} and not to the result that it states",
             game.turn()
         );
-        Ok(())
+        check_forfeits(&game, &self.forfeits)
     }
 
     pub fn to_json(&self) -> Result<String> {
@@ -143,6 +162,18 @@ impl Replay {
         let mut playback = Playback(game);
         playback.tape().check().map(|()| playback)
     }
+}
+
+fn check_forfeits(game: &impl Replayable, forfeits: &[Forfeit]) -> Result<()> {
+    for (index, &Forfeit { side, .. }) in forfeits.iter().enumerate() {
+        let is_first = forfeits[..index].iter().all(|earlier| earlier.side != side);
+        ensure!(is_first, "side {side} forfeits twice");
+        ensure!(
+            side < game.sides() && game.fits_a_forfeit(side),
+            "side {side} cannot have forfeited this game"
+        );
+    }
+    Ok(())
 }
 
 /// A game that follows a tape.

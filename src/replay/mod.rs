@@ -5,5 +5,5 @@ mod file;
 mod tape;
 
 pub(crate) use file::FILE_LIMIT;
-pub use file::{Playback, Replay, Replayable};
+pub use file::{Forfeit, Playback, Replay, Replayable};
 pub use tape::{Entry, Tape};

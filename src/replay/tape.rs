@@ -40,6 +40,12 @@ impl Tape {
         Self { entries, cursor: Some(0), fault: None }
     }
 
+    /// What the players did, without the outcomes of chance.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = &Entry> {
+        use Entry::*;
+        self.entries.iter().filter(|entry| matches!(entry, Moves(_) | Trade(_) | Act(_) | Say(_)))
+    }
+
     /// A new game records from the start.
     pub(crate) fn rewind(&mut self) {
         if self.cursor.is_none() {

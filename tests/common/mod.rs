@@ -27,6 +27,7 @@ pub fn config<E: Environment>(
         encoding,
         reward: vec![(E::REWARDS[0].into(), 1.0)],
         full_info,
+        referee: None,
         origin: Box::new(()),
     };
     Config::new(recipe).unwrap()

@@ -114,7 +114,7 @@ def first(document, kind):
 @pytest.mark.parametrize(
     ("game", "edit", "message"),
     [
-        ("cell", lambda d: d.update(version=2, tape="anything"), "version 2, newer than 1"),
+        ("cell", lambda d: d.update(version=3, tape="anything"), "version 3, newer than 2"),
         ("cell", lambda d: d.update(format="other"), "not a replay"),
         ("cell", lambda d: d.pop("tape"), "missing field"),
         ("cell", lambda d: d.update(tape=d["tape"][:20]), "cut short"),

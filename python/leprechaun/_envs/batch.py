@@ -10,6 +10,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from leprechaun._config.settings import check_names, defaults
 from leprechaun._envs.base import Environment, GameT
 from leprechaun._envs.engine import Engine
 from leprechaun._envs.options import BatchOptions, BatchSettings, reset_options
@@ -17,7 +18,6 @@ from leprechaun._envs.per_game import PerGame
 from leprechaun._envs.spaces import observation_space
 from leprechaun._games import Description
 from leprechaun._replay import Replay
-from leprechaun._settings import check_names, defaults
 
 Arrays = dict[str, Any]
 Flags = NDArray[np.bool_]

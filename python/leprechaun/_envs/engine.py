@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from operator import index
 from typing import Any
 
+from leprechaun._config.recipe import LEARNER, Recipe, as_list, board_choices, number_choices
+from leprechaun._config.settings import check_names
 from leprechaun._envs.options import BatchOptions
 from leprechaun._games import Description
 from leprechaun._native import Batch
-from leprechaun._recipe import LEARNER, Recipe, as_list, board_choices, number_choices
-from leprechaun._seating import Seating, side_names
-from leprechaun._settings import check_names
+from leprechaun._players.seating import Seating, side_names
 
 FIXED_AT_THE_START = ("record", "render_mode")
 

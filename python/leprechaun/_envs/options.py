@@ -6,8 +6,8 @@ from typing import Annotated, Any, NamedTuple, TypedDict
 
 from gymnasium.vector import AutoresetMode
 
-from leprechaun._settings import About
-from leprechaun._text import unknown
+from leprechaun._config.settings import About
+from leprechaun._native import unknown
 
 
 class CommonSettings(TypedDict, total=False):

@@ -5,12 +5,12 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from leprechaun._config.settings import defaults
 from leprechaun._envs.base import GameT, OneGame, one_info
 from leprechaun._envs.engine import Engine
 from leprechaun._envs.options import BatchOptions, reset_options
 from leprechaun._envs.spaces import observation_space
 from leprechaun._games import Description
-from leprechaun._settings import defaults
 
 Observation = dict[str, Any]
 

@@ -3,10 +3,10 @@ from typing import Any
 
 from gymnasium.vector import VectorEnv
 
+from leprechaun._config.settings import defaults
 from leprechaun._envs.base import GameT
 from leprechaun._envs.batch import Arrays, NativeBatch
 from leprechaun._games import Description
-from leprechaun._settings import defaults
 
 
 class NativeVectorEnv(NativeBatch[GameT], VectorEnv[Arrays, Any, Any]):

@@ -1,7 +1,8 @@
 """Tournaments and benchmarks, with every game on file and every figure with its interval."""
 
+from leprechaun._config.suites import suite
+from leprechaun._config.task import Task
 from leprechaun._statistics import Estimate
-from leprechaun._suites import Task, suite
 from leprechaun.arena._benchmark import benchmark
 from leprechaun.arena._scores import Scores
 from leprechaun.arena._standings import Standing, Standings

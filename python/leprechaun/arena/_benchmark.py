@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from leprechaun import _suites
+from leprechaun._config import suites
+from leprechaun._config.recipe import as_list
+from leprechaun._config.task import Task
 from leprechaun._files import exclusively
 from leprechaun._games import game_called
-from leprechaun._players import name_of
-from leprechaun._recipe import as_list
+from leprechaun._native import unknown
+from leprechaun._players.kinds import name_of
 from leprechaun._runs import RUN, Run
-from leprechaun._suites import Task
-from leprechaun._text import unknown
 from leprechaun.arena._plan import Plan, Row
 from leprechaun.arena._scores import Played, Scores
-from leprechaun.arena._tournament import check_venue, play_out
+from leprechaun.arena._tournament import check_resources, play_out
 
 
 def benchmark(
@@ -51,7 +51,7 @@ def benchmark(
     players = list(players) if isinstance(players, list | tuple) else [players]
     if not players:
         raise ValueError("a benchmark needs at least one player")
-    check_venue(threads, ray, move_seconds)
+    check_resources(threads, ray, move_seconds)
     names = list(map(_name, players))
     by_task = [_by_task(player, suite, chosen) for player in players]
     plans = [[_plan(task, each[task.name], move_seconds) for each in by_task] for task in chosen]
@@ -72,7 +72,7 @@ def benchmark(
 
 
 def _chosen(suite: str, names: Sequence[str] | None) -> list[Task]:
-    tasks = _suites.suite(suite)
+    tasks = suites.suite(suite)
     if names is None:
         return list(tasks)
     if not (wanted := {_full_name(suite, name) for name in as_list(names)}):
@@ -81,7 +81,7 @@ def _chosen(suite: str, names: Sequence[str] | None) -> list[Task]:
 
 
 def _full_name(suite: str, name: str) -> str:
-    short = [task.name.removeprefix(f"{suite}/") for task in _suites.suite(suite)]
+    short = [task.name.removeprefix(f"{suite}/") for task in suites.suite(suite)]
     if (given := str(name).removeprefix(f"{suite}/")) not in short:
         raise ValueError(f"{suite}: {unknown('task', given, short)}")
     return f"{suite}/{given}"
@@ -103,7 +103,7 @@ def _by_task(player: Any, suite: str, tasks: Sequence[Task]) -> dict[str, Any]:
     for task in tasks:
         alike = [
             other.name
-            for other in (task, *_suites.suite(suite))
+            for other in (task, *suites.suite(suite))
             if other.name in given and (other.settings, other.steps) == (task.settings, task.steps)
         ]
         if not alike:

@@ -1,12 +1,21 @@
 """Who takes part in a tournament."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from leprechaun._games import Description
-from leprechaun._isolation import IMPORTING, asking
-from leprechaun._players import InFile, locate, name_of, resolve
-from leprechaun._policy import BatchedPolicy
+from leprechaun._players.kinds import (
+    AgentObject,
+    InFile,
+    Native,
+    Player,
+    PolicyPlayer,
+    Use,
+    locate,
+    name_of,
+    resolve,
+)
 from leprechaun.arena._fingerprints import fingerprint
 
 
@@ -17,24 +26,29 @@ class Entrant:
         self.game, self.name = game, name
         found = locate(game, given)
         self.file = found if isinstance(found, InFile) else None
-        self._player = None if self.file else resolve(game, found, name)
-        self.fingerprint = fingerprint(self.file or self._player)
-        self.is_bot = isinstance(self._player, game.Bot)
-        self.is_policy = isinstance(self._player, BatchedPolicy)
+        self._player = None if self.file else self._resolve(found)
+        self.fingerprint = fingerprint(self.file or self.player())
+        self.is_bot = isinstance(self._player, Native)
         self.is_batched = is_batched(self._player)
 
-    def player(self, seat: int = 0) -> Any:
-        if self._player is None:
-            with asking(seat, IMPORTING):
-                self._player = resolve(self.game, self.file, self.name)
+    def player(self) -> Player:
+        self._player = self._player or self._resolve(self.file)
         return self._player
+
+    def _resolve(self, found: Any) -> Player:
+        if not isinstance(player := resolve(self.game, found, self.name), AgentObject):
+            return player
+        use = Use.ALL_GAMES_AT_ONCE if hasattr(player.agent, "move_all") else Use.COPY_FOR_EACH_GAME
+        return replace(player, use=use)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_player": None if self.file else self._player}
 
 
-def is_batched(player: Any) -> bool:
-    return hasattr(player, "move_all")
+def is_batched(player: Player | None) -> bool:
+    return isinstance(player, PolicyPlayer) or (
+        isinstance(player, AgentObject) and player.use is Use.ALL_GAMES_AT_ONCE
+    )
 
 
 def enrol(game: Description, entrants: Sequence[Any] | Mapping[str, Any]) -> list[Entrant]:

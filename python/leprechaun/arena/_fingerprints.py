@@ -9,11 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from leprechaun._players import Copier, FunctionAgent, InFile, Maker, OneAtATime
-from leprechaun._policy import BatchedPolicy
+from leprechaun._players.kinds import (
+    AgentFactory,
+    AgentObject,
+    InFile,
+    Native,
+    Player,
+    PolicyPlayer,
+)
+from leprechaun._players.trained import Chooser
 
 
-def fingerprint(player: Any) -> str:
+def fingerprint(player: Player | InFile) -> str:
     digest = hashlib.sha256()
     for part in _parts(player):
         digest.update(part if isinstance(part, bytes) else repr(part).encode())
@@ -21,37 +28,32 @@ def fingerprint(player: Any) -> str:
     return f"f{digest.hexdigest()[:10]}"
 
 
-def _parts(player: Any) -> Iterator[Any]:
+def _parts(player: Player | InFile) -> Iterator[Any]:
     match player:
         case InFile(sources, name):
             yield sources.digest, name
-        case (
-            Maker(factory=inner)
-            | Copier(agent=inner)
-            | FunctionAgent(move=inner)
-            | OneAtATime(move_all=inner)
-        ):
-            yield from _parts(inner)
-        case BatchedPolicy():
+        case Native(bot):
+            yield bot._identity
+        case PolicyPlayer(policy):
             yield [
                 (name, getattr(value, "_identity", value))
-                for name, value in player._encoding.modes.items()
+                for name, value in policy._encoding.modes.items()
             ]
-            if player._file:
-                yield player.function.sample  # type: ignore[attr-defined]
-                yield from _weights(player.function.network, False)  # type: ignore[attr-defined]
+            if policy._file and isinstance(policy.function, Chooser):
+                yield policy.function.sample
+                yield from _weights(policy.function.network, False)
             else:
                 # The arrays that a policy with context holds are its memory, which changes as it plays.
-                yield from _code_and_weights(player.function, with_arrays=not player.context)
-        case _ if hasattr(player, "_identity"):  # a bot
-            yield player._identity
-        case _:
-            yield from _code_and_weights(player, with_arrays=True)
+                yield from _code_and_weights(policy.function, with_arrays=not policy.context)
+        case AgentObject(agent) if hasattr(agent, "move_all"):
+            yield from _code_and_weights(
+                agent if hasattr(agent, "move") else agent.move_all, with_arrays=True
+            )
+        case AgentObject(held) | AgentFactory(held):
+            yield from _code_and_weights(held, with_arrays=True)
             # An agent is copied for each game, so its attributes are its settings.
-            if not (
-                inspect.isroutine(player) or isinstance(player, type) or hasattr(player, "move_all")
-            ):
-                plain = getattr(player, "__dict__", {}).items()
+            if not (inspect.isroutine(held) or isinstance(held, type)):
+                plain = getattr(held, "__dict__", {}).items()
                 yield sorted(
                     (name, value) for name, value in plain if isinstance(value, int | float | str)
                 )

@@ -8,12 +8,11 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
-from leprechaun._games import game_called
+from leprechaun._config.recipe import as_list, pin_board
+from leprechaun._games import Outcome, game_called
 from leprechaun._play import play_games
-from leprechaun._recipe import as_list, pin_board
 from leprechaun._text import printable
 from leprechaun.arena._entrants import Entrant, enrol
-from leprechaun.arena._match import Match, Outcome
 from leprechaun.arena._schedule import MOST_IN_A_CHUNK, Chunk, chunks, lay_tables
 
 VERSION = 2
@@ -33,7 +32,6 @@ class Plan:
         rotates: bool = True,
     ) -> None:
         self.game, self.seeds, self.move_seconds = game_called(game), seeds, move_seconds
-        self.match: type[Match] = self.game.part("match").Match
         self.entrants = enrol(self.game, entrants)
         self.names = [entrant.name for entrant in self.entrants]
         sources = as_list(self.game.default_board if maps is None else maps)
@@ -78,9 +76,8 @@ class Plan:
             raise ValueError("a seed is given twice, and would count twice")
         for board, choice in itertools.product(self.boards, self.settings):
             play_games(
-                self.game, board, [self.game.strategies[0]] * self.players, choice, [], False, None
+                self.game, board, [self.game.strategies[0]] * self.players, choice, [], False
             )
-            self.match(board, self.players, choice, 0)
 
     def __len__(self) -> int:
         return len(self.tables) * len(self.seeds)

@@ -1,39 +1,80 @@
-"""How a chunk of games becomes rows: natively, under a referee, or in a worker process."""
+"""How a chunk of games becomes rows, in this process or in a worker."""
 
 import contextlib
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from leprechaun._isolation import NOBODY, Fault, Worker
-from leprechaun._play import play_games
+from leprechaun._games import Description, Outcome
+from leprechaun._play import forfeit, play_games
+from leprechaun._players.kinds import AgentFactory, Native, Player
+from leprechaun._players.workers import NOBODY, Fault, FaultRepeated, Watch, Worker, is_worker
 from leprechaun._replay import Replay
 from leprechaun.arena._entrants import Entrant, is_batched
-from leprechaun.arena._match import Match, Outcome
 from leprechaun.arena._plan import Plan, Row
-from leprechaun.arena._referee import Referee
 from leprechaun.arena._schedule import Chunk
 
 Stop = Callable[[], bool]
-Played = tuple[list[list[Outcome]], list[Any]]
-"""Each game's outcomes, and the games themselves if they were recorded."""
 
 
-def _referee(
-    entrants: Mapping[int, Entrant], seats: tuple[int, ...], deal: Any, faults: Mapping[int, Fault]
-) -> Played:
-    kind, board, settings, seeds = deal
-    matches: list[Match] = [kind(board, len(seats), settings, seed) for seed in seeds]
-    Referee(matches, [entrants[seat] for seat in seats], faults).play()
-    outcomes = [match.outcomes(match.game, match.errors) for match in matches]
-    return outcomes, [match.game for match in matches if settings.get("record")]
+class Games(NamedTuple):
+    """All that a worker must know of a chunk."""
+
+    game: Description
+    board: Any
+    seats: tuple[int, ...]
+    settings: Mapping[str, Any]
+    seeds: list[int]
+    record: bool
+
+
+class Played(NamedTuple):
+    outcomes: list[Outcome]
+    replay: Replay | None
+
+
+def _play(
+    entrants: Mapping[int, Entrant],
+    games: Games,
+    faults: Mapping[int, Fault],
+    stop: Stop | None = None,
+) -> list[Played]:
+    """`faults` says at which call a seat forfeits, since it crashed or stalled there before."""
+    game, board, seats, settings, seeds, record = games
+    watches = [Watch(seat, faults.get(seat)) for seat in range(len(seats))]
+    players = [_load(entrants[index], watch) for index, watch in zip(seats, watches, strict=True)]
+    referee = None if all(isinstance(player, Native) for player in players) else forfeit
+    finished = play_games(
+        game, board, players, settings, seeds, record, stop, referee, watches if is_worker() else ()
+    )
+    names = [entrants[index].name for index in seats]
+    return [
+        Played(
+            game.outcomes(ended, forfeits), Replay.of(ended, names, forfeits) if record else None
+        )
+        for ended, _, _, forfeits in finished
+    ]
+
+
+def _load(entrant: Entrant, watch: Watch) -> Player:
+    try:
+        with watch:
+            return entrant.player()
+    except (ValueError, TypeError, FaultRepeated) as error:
+        reason = str(error)
+
+    def fail() -> None:
+        raise FaultRepeated(reason)
+
+    return AgentFactory(fail)
 
 
 def _inspect(entrants: Mapping[int, Entrant], index: int) -> bool:
-    return is_batched(entrants[index].player())
+    with Watch(0):
+        return is_batched(entrants[index].player())
 
 
-class Venue:
+class Dispatcher:
     """Where a plan's games are played. Agents that are named by their files play in workers, and
     with `move_seconds` all Python players do."""
 
@@ -85,80 +126,49 @@ class Venue:
 
     def play(self, chunk: Chunk, worker: Worker, stop: Stop = bool) -> list[Row]:
         """Once `stop()` is true, only the rows of finished games."""
-        plan = self.plan
-        if plan.is_native(chunk.table):
-            return plan.rows(chunk, self._natively(chunk, stop))
-        if not self.needs_worker(chunk.table) and all(
-            each.is_bot or each.is_policy for each in plan.seated(chunk.table)
-        ):
-            # Many times faster, but it knows no forfeits: at any fault, the referee takes over.
-            with contextlib.suppress(Exception, SystemExit):
-                results = self._natively(chunk, stop)
-                if not any(
-                    outcome.status == "disqualified" for outcomes in results for outcome in outcomes
-                ):
-                    return plan.rows(chunk, results)
-        return plan.rows(chunk, self._refereed(chunk, worker, stop, {})[0])
+        return self.plan.rows(
+            chunk, [each.outcomes for each in self._games(chunk, worker, stop, False)]
+        )
 
     def replay(self, row: Row) -> Replay:
-        plan = self.plan
-        deal, table = divmod(row["index"], len(plan.tables))
+        deal, table = divmod(row["index"], len(self.plan.tables))
         with contextlib.closing(self.worker()) as worker:
-            (outcomes,), (game,) = self._refereed(
-                Chunk(table, [deal]), worker, bool, {"record": True}
-            )
-        again = plan.row(row["index"], outcomes)
-        if any(again[name] != row[name] for name in again if not name.startswith("error_")):
+            ((outcomes, replay),) = self._games(Chunk(table, [deal]), worker, bool, True)
+        again = self.plan.row(row["index"], outcomes)
+        if not replay or any(
+            again[name] != row[name] for name in again if not name.startswith("error_")
+        ):
             raise ValueError(
                 f"game {row['index']} went differently this time: an entrant has changed, or is not seeded"
             )
-        return Replay.of(game, [entrant.name for entrant in plan.seated(table)])
+        return replay
 
-    def _natively(self, chunk: Chunk, stop: Stop) -> list[list[Outcome]]:
+    def _games(self, chunk: Chunk, worker: Worker, stop: Stop, record: bool) -> list[Played]:
         plan = self.plan
         board, choice, seats = plan.tables[chunk.table]
-        players, seeds = (
-            [entrant.player() for entrant in plan.seated(chunk.table)],
-            [plan.seeds[deal] for deal in chunk.deals],
-        )
-        games = play_games(
-            plan.game, plan.boards[board], players, plan.settings[choice], seeds, False, stop
-        )
-        return [plan.match.outcomes(game, [""] * len(seats)) for game, _, _ in games]
-
-    def _refereed(
-        self, chunk: Chunk, worker: Worker, stop: Stop, extra: Mapping[str, Any]
-    ) -> Played:
-        plan = self.plan
-        board, choice, seats = plan.tables[chunk.table]
-        deal = (
-            plan.match,
-            plan.boards[board],
-            plan.settings[choice] | dict(extra),
-            [plan.seeds[deal] for deal in chunk.deals],
-        )
+        seeds = [plan.seeds[deal] for deal in chunk.deals]
+        games = Games(plan.game, plan.boards[board], seats, plan.settings[choice], seeds, record)
         if not self.needs_worker(chunk.table):
-            return _referee(dict(enumerate(plan.entrants)), seats, deal, {})
+            return _play(dict(enumerate(plan.entrants)), games, {}, stop)
         # After a fault the game is played again, up to the call at which that entrant now forfeits.
         faults: dict[int, Fault] = {}
         for _ in range(4 * len(seats) + 4):
-            played = worker.run(_referee, seats, deal, faults, stop=stop)
+            played = worker.run(_play, games, faults, stop=stop)
             if not isinstance(played, Fault):
                 # With luck of its own, an entrant may not get as far as that call again.
                 missed = {
                     seat: fault._replace(call=0)
                     for seat, fault in faults.items()
-                    if fault.call > 0 and not played[0][0][seat].error
+                    if fault.call > 0 and not played[0].outcomes[seat].error
                 }
                 if not missed:
-                    return played  # type: ignore[no-any-return]
+                    return played
                 faults |= missed
-            elif len(chunk.deals) > 1:
-                singles = [
-                    self._refereed(Chunk(chunk.table, [deal]), worker, stop, extra)
+            elif len(seeds) > 1:
+                return [
+                    self._games(Chunk(chunk.table, [deal]), worker, stop, record)[0]
                     for deal in chunk.deals
                 ]
-                return [outcomes for (outcomes,), _ in singles], []
             elif played.seat != NOBODY:
                 faults[played.seat] = (
                     played._replace(call=min(played.call, 0)) if played.seat in faults else played

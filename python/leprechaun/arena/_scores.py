@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from leprechaun._config.task import Task
 from leprechaun._files import replacing
 from leprechaun._statistics import Estimate, interquartile_mean, mean, show
-from leprechaun._suites import Task
 from leprechaun.arena._tables import Tabular
 
 FORMAT, VERSION = "leprechaun-scores", 1

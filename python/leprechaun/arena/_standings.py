@@ -11,7 +11,7 @@ from leprechaun._extras import require
 from leprechaun._replay import Replay
 from leprechaun._statistics import UNKNOWN, Estimate, Z, mean, proportion, show
 from leprechaun.arena._plan import Plan, Row
-from leprechaun.arena._playing import Venue
+from leprechaun.arena._playing import Dispatcher
 from leprechaun.arena._tables import Tabular
 
 FIGURES = {"rank": ".2f", "win_rate": ".1%", "turns_to_win": ".1f", "rating": ".1f"}
@@ -47,7 +47,7 @@ class Standings(Tabular):
                 appearances[row[f"entrant_{seat}"]].append((row, seat))
         ratings = _rate(self.rows, seats)
         standings = [
-            _summarise(name, played, ratings[name], self._plan.match.times_wins)
+            _summarise(name, played, ratings[name], self._plan.game.times_wins)
             for name, played in appearances.items()
         ]
         return sorted(
@@ -56,7 +56,7 @@ class Standings(Tabular):
 
     def replay(self, index: int) -> Replay:
         """Plays the game of that row again, and checks that it ends in the same way."""
-        return Venue(self._plan).replay(self.rows[index])
+        return Dispatcher(self._plan).replay(self.rows[index])
 
     def __getitem__(self, entrant: str) -> Standing:
         return {standing.entrant: standing for standing in self.table}[entrant]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from leprechaun._files import check_writable, replacing
-from leprechaun.arena._match import Outcome
+from leprechaun._games import Outcome
 from leprechaun.arena._plan import VERSION, Plan, Row
 from leprechaun.arena._sheets import CsvSheet, ParquetSheet, Record
 
@@ -149,9 +149,9 @@ class Store:
             raise ValueError(
                 f"{place}: rank_{seat} must be from 1 to {self._plan.players}, not {rank}"
             )
-        if status not in self._plan.match.statuses:
+        if status not in self._plan.game.statuses:
             raise ValueError(
-                f"{place}: status_{seat} must be one of {', '.join(self._plan.match.statuses)}, "
+                f"{place}: status_{seat} must be one of {', '.join(self._plan.game.statuses)}, "
                 f"not {status!r}"
             )
         if status == "disqualified" and not error.strip():

@@ -5,9 +5,9 @@ from numbers import Integral
 from typing import Any
 
 from leprechaun._files import exclusively
-from leprechaun._isolation import check_move_seconds
+from leprechaun._players.workers import check_move_seconds
 from leprechaun.arena._plan import Plan, Row
-from leprechaun.arena._playing import Venue
+from leprechaun.arena._playing import Dispatcher
 from leprechaun.arena._standings import Standings
 from leprechaun.arena._store import Store
 from leprechaun.arena._workers import run_here, run_on_ray
@@ -42,7 +42,7 @@ def tournament(
         progress: Whether to show a progress bar.
         move_seconds: How long a Python entrant may take over one answer before it forfeits the game.
     """
-    check_venue(threads, ray, move_seconds)
+    check_resources(threads, ray, move_seconds)
     choices = [settings or {}] if settings is None or isinstance(settings, Mapping) else settings
     deals: Any = range(int(seeds)) if isinstance(seeds, Integral) else seeds
     plan = Plan(
@@ -57,7 +57,7 @@ def tournament(
     return Standings(plan, play_out(plan, out, threads, ray, progress, "games"))
 
 
-def check_venue(threads: int | None, ray: str | None, move_seconds: float | None) -> None:
+def check_resources(threads: int | None, ray: str | None, move_seconds: float | None) -> None:
     if threads is not None and not 1 <= threads <= 1024:
         raise ValueError(f"threads must be from 1 to 1024, not {threads}")
     if threads is not None and ray is not None:
@@ -77,7 +77,7 @@ def play_out(
     from rich.console import Console
     from rich.progress import Progress
 
-    venue, store = Venue(plan), Store(plan, out)
+    dispatcher, store = Dispatcher(plan), Store(plan, out)
     bar = Progress(console=Console(stderr=True), disable=not progress, transient=True)
     with contextlib.nullcontext() if out is None else exclusively(out), bar:
         store.read()
@@ -89,9 +89,9 @@ def play_out(
 
         try:
             if ray is None:
-                run_here(venue, store.rows, collect, threads)
+                run_here(dispatcher, store.rows, collect, threads)
             else:
-                run_on_ray(venue, store.rows, collect, ray)
+                run_on_ray(dispatcher, store.rows, collect, ray)
         finally:
             store.save()
     return [store.rows[index] for index in sorted(store.rows)]

@@ -10,15 +10,17 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from leprechaun._extras import require
-from leprechaun._isolation import Stopped, Worker
+from leprechaun._players.workers import Stopped, Worker
 from leprechaun.arena._plan import Row
-from leprechaun.arena._playing import Venue
+from leprechaun.arena._playing import Dispatcher
 from leprechaun.arena._schedule import Chunk
 
 Collect = Callable[[list[Row]], None]
 
 
-def run_here(venue: Venue, done: Container[int], collect: Collect, threads: int | None) -> None:
+def run_here(
+    dispatcher: Dispatcher, done: Container[int], collect: Collect, threads: int | None
+) -> None:
     """Threads play the native games, and watch the workers. Other Python players stay on this
     thread, where Ctrl-C can reach them."""
     if threads is None:
@@ -27,9 +29,9 @@ def run_here(venue: Venue, done: Container[int], collect: Collect, threads: int 
             if hasattr(os, "sched_getaffinity")
             else os.cpu_count() or 1
         )
-    plan, stop = venue.plan, threading.Event()
+    plan, stop = dispatcher.plan, threading.Event()
     running: set[Future[list[Row]]] = set()
-    workers = [venue.worker() for _ in range(threads)]
+    workers = [dispatcher.worker() for _ in range(threads)]
     idle: queue.LifoQueue[Worker] = queue.LifoQueue()
     for worker in workers:
         idle.put(worker)
@@ -37,7 +39,7 @@ def run_here(venue: Venue, done: Container[int], collect: Collect, threads: int 
     def play(chunk: Chunk) -> list[Row]:
         worker = idle.get()
         try:
-            return venue.play(chunk, worker, stop.is_set)
+            return dispatcher.play(chunk, worker, stop.is_set)
         except Stopped:
             return []
         finally:
@@ -55,20 +57,22 @@ def run_here(venue: Venue, done: Container[int], collect: Collect, threads: int 
         pool = cleanup.enter_context(ThreadPoolExecutor(threads))
         cleanup.callback(gather, at_most=0)
         cleanup.callback(stop.set)
-        venue.check_files(workers[-1])
+        dispatcher.check_files(workers[-1])
         for chunk in plan.chunks(done, threads):
-            if plan.is_native(chunk.table) or venue.needs_worker(chunk.table):
+            if plan.is_native(chunk.table) or dispatcher.needs_worker(chunk.table):
                 running.add(pool.submit(play, chunk))
                 gather(at_most=threads)
             else:
-                collect(venue.play(chunk, workers[0]))
+                collect(dispatcher.play(chunk, workers[0]))
         gather(at_most=0)
 
 
-def run_on_ray(venue: Venue, done: Container[int], collect: Collect, address: str) -> None:
+def run_on_ray(
+    dispatcher: Dispatcher, done: Container[int], collect: Collect, address: str
+) -> None:
     ray = require("ray", "ray")
-    with contextlib.closing(venue.worker()) as worker:
-        venue.check_files(worker)
+    with contextlib.closing(dispatcher.worker()) as worker:
+        dispatcher.check_files(worker)
     connected = ray.is_initialized()
     if not connected:
         ray.init(address=address, log_to_driver=False, logging_level="error")
@@ -77,11 +81,11 @@ def run_on_ray(venue: Venue, done: Container[int], collect: Collect, address: st
         # A lost node's games are played again elsewhere, with the same results.
         play, shared, run = (
             ray.remote(max_retries=20)(_play_on_a_node),
-            ray.put(venue),
+            ray.put(dispatcher),
             os.urandom(8),
         )
         cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
-        chunks = venue.plan.chunks(done, cores)
+        chunks = dispatcher.plan.chunks(done, cores)
         while True:
             running += [
                 play.remote(shared, run, chunk)
@@ -103,10 +107,10 @@ def run_on_ray(venue: Venue, done: Container[int], collect: Collect, address: st
 _ON_THIS_NODE: dict[bytes, Worker] = {}
 
 
-def _play_on_a_node(venue: Venue, run: bytes, chunk: Chunk) -> list[Row]:
+def _play_on_a_node(dispatcher: Dispatcher, run: bytes, chunk: Chunk) -> list[Row]:
     """Each of Ray's processes keeps one worker, for as long as it serves the same run."""
     if run not in _ON_THIS_NODE:
         while _ON_THIS_NODE:
             _ON_THIS_NODE.popitem()[1].close()
-        _ON_THIS_NODE[run] = venue.worker()
-    return venue.play(chunk, _ON_THIS_NODE[run])
+        _ON_THIS_NODE[run] = dispatcher.worker()
+    return dispatcher.play(chunk, _ON_THIS_NODE[run])

@@ -1,5 +1,7 @@
 """CELL: walk a hex grid, pay for each step in marbles, and trade with leprechauns."""
 
+from typing import TYPE_CHECKING
+
 from leprechaun._games import register
 from leprechaun.cell import _native
 from leprechaun.cell._description import CELL
@@ -45,3 +47,9 @@ __all__ = [
 ]
 
 register(CELL)
+
+if TYPE_CHECKING:
+    from leprechaun._parts import conform
+    from leprechaun.cell import _commands, _networks, _page, _picture, _terminal
+
+    conform(_terminal, _picture, _page, _networks, _commands)

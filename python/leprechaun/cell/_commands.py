@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from leprechaun._parts import Cases
 from leprechaun.cell._description import CELL
 from leprechaun.cell._human import CellHuman
 from leprechaun.cell._native import MAP_KINDS, Game, Map
@@ -16,15 +17,28 @@ from leprechaun.cli._output import console, print_table
 from leprechaun.cli._playing import PLAYERS, AsJson, Games, Save, Seed, Series, play_series
 from leprechaun.viewer import to_terminal
 
-KINDS, SIZES = MAP_KINDS, ("side",)
+KINDS = MAP_KINDS
 ROW = re.compile(rb"[^#]*[0-9].*")
 """What a line of a map's file is like, even a faulty one."""
-SINGLE_BENCHMARKS = {"CELL board, one environment": dict[str, Any]()}
-BATCH_BENCHMARKS = {f"CELL {obs}, batch": {"obs": obs} for obs in ("vector", "window", "board")}
+SINGLE_BENCHMARKS: Cases = {"CELL board, one environment": {}}
+BATCH_BENCHMARKS: Cases = {
+    f"CELL {obs}, batch": {"obs": obs} for obs in ("vector", "window", "board")
+}
 
 
-def generate(kind: str, seed: int, side: int = 8) -> Map:
+def generate(
+    kind: str, seed: int, side: Annotated[int, Option(help="Of a map. By default, 8.")] = 8
+) -> Map:
     return Map.generate(kind, side, seed)
+
+
+def training_settings(
+    trade: Annotated[str | None, Option(help="CELL: auto, reserves or portfolio.")] = None,
+    trader: Annotated[
+        str | None, Option(help="CELL: the strategy that trades with --trade auto.")
+    ] = None,
+) -> dict[str, Any]:
+    return {"trade": trade, "trader": trader}
 
 
 def size_of(board: Map) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Annotated, Any
 
+from leprechaun._config.one_of import OneOf
+from leprechaun._config.settings import About, defaults
 from leprechaun._envs.options import CommonSettings
-from leprechaun._games import Actions, Description, SeatT
-from leprechaun._one_of import OneOf
-from leprechaun._settings import About, defaults
+from leprechaun._games import Actions, Description, Outcome, SeatT
 from leprechaun.cell import _native
 from leprechaun.cell._actions import ExactTrades
 
@@ -54,6 +54,8 @@ class Cell(Description):
     numbers = ("marbles", "leprechauns", "max_turns")
     seat_settings = ("opponents",)
     settings = Settings
+    statuses = ("playing", "won", "stuck", "disqualified")
+    times_wins = True
 
     def modes(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         trader = settings["trader"]
@@ -80,6 +82,14 @@ class Cell(Description):
             "leprechauns": len(game.leprechauns),
             "max_turns": game.max_turns,
         }
+
+    def outcomes(self, game: _native.Game, forfeits: Mapping[int, str]) -> list[Outcome]:
+        turns, marbles = (
+            [turn or game.turn for turn in game.exit_turn],
+            game.sacks.sum(axis=1).tolist(),
+        )
+        errors = [forfeits.get(seat, "") for seat in range(len(turns))]
+        return list(map(Outcome, game.ranks(), game.status, turns, marbles, errors))
 
     def actions(self, modes: Mapping[str, Any], sizes: Sequence[int]) -> Actions:
         return ExactTrades(sizes) if modes["trade"] == "exact" else Actions(sizes)

@@ -6,6 +6,7 @@ Frame `n` shows the board after turn `n`, and holds that turn's events and decis
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from leprechaun._text import printable
 from leprechaun.cell._native import COLORS, DIRECTIONS, STEPS, Game
 from leprechaun.cell._terminal import ranking
 from leprechaun.viewer._adviser import Adviser
@@ -13,6 +14,8 @@ from leprechaun.viewer._recorded import Recorded, taped
 
 Record = dict[str, Any]
 Cell = tuple[int, int]
+ILLEGAL = "illegal play"
+"""How the reason for a forfeit begins if the rules gave it. The tape tells more about those."""
 WAYS = [direction.replace("_", "-") for direction in DIRECTIONS]
 
 
@@ -31,11 +34,13 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
             if move is not None and legal[move]:
                 cells[player] = _beside(cells[player], move)
         if adviser:
-            decisions += _moves_advised(adviser, game, moves) + _trades_advised(
-                adviser, game, trades
+            decisions += (
+                _trades_advised(adviser, game, trades)
+                if trades
+                else _moves_advised(adviser, game, moves)
             )
         frames[turn:] = [_frame(after, cells, turn)]
-        events += _events(after, cells, turn, trades)
+        events += _events(after, cells, turn, trades, replay.forfeits)
         game = after
     # Whoever cannot move is stuck in the next turn, which may be one that nobody plays.
     if len(frames) in game.exit_turn:
@@ -76,7 +81,7 @@ def _frame(game: Game, cells: Sequence[Cell], turn: int) -> Record:
 
 
 def _events(
-    game: Game, cells: Sequence[Cell], turn: int, trades: dict[int, Any]
+    game: Game, cells: Sequence[Cell], turn: int, trades: dict[int, Any], forfeits: dict[int, str]
 ) -> Iterator[Record]:
     scared: dict[Cell, list[int]] = {}
     for event in game.events:
@@ -89,6 +94,8 @@ def _events(
         player = event["player"]
         when = turn if event["kind"] == "traded" else game.exit_turn[player]
         kind, text = _describe(game, event, cells[player], trades.get(player))
+        if kind == "disqualification" and not forfeits.get(player, ILLEGAL).startswith(ILLEGAL):
+            text = f"forfeits: {printable(forfeits[player])}"
         record = {
             "frame": when,
             "kind": kind,
@@ -160,37 +167,28 @@ def _marbles(counts: Sequence[int]) -> str:
 
 
 def _moves_advised(adviser: Adviser, game: Game, moves: list[int | None]) -> list[Any]:
-    views = [(game.view(player), move) for player, move in enumerate(moves)]
+    (advised,) = adviser.actions(game)
     return [
-        [
-            game.turn + 1,
-            view.player,
-            move,
-            int(adviser.ask(view.player, view.player, "move", view)),
-            adviser.probabilities(view),
-        ]
-        for view, move in views
-        if view.legal_moves().any()
+        [game.turn + 1, player, move, advice, adviser.probabilities(game.view(player))]
+        for player, (move, advice) in enumerate(zip(moves, advised["moves"], strict=True))
+        if advice is not None
     ]
 
 
 def _trades_advised(adviser: Adviser, game: Game, trades: dict[int, Any]) -> list[Any]:
     def sack_after(player: int, give: Sequence[int], request: Sequence[int]) -> str:
         counts = zip(game.sacks[player].tolist(), give, request, strict=True)
-        return "a trade to " + " ".join(
-            str(had - int(gave) + int(got)) for had, gave, got in counts
-        )
+        return "a trade to " + " ".join(str(had - gave + got) for had, gave, got in counts)
 
     return [
         [
             game.turn + 1,
             player,
             sack_after(player, give, request),
-            sack_after(
-                player,
-                *adviser.ask(player, player, "trade", game.view(player), game.offers[player]),
-            ),
+            sack_after(player, *advised["trade"]),
             None,
         ]
-        for player, (_, give, request) in trades.items()
+        for (player, (_, give, request)), advised in zip(
+            trades.items(), adviser.actions(game), strict=True
+        )
     ]

@@ -1,11 +1,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from leprechaun._policy import BatchedPolicy, Context, Encoding
+from leprechaun._players.policy import BatchedPolicy, Context, Encoding
 from leprechaun.cell._description import CELL
-from leprechaun.cell._native import Bot, View, read_trades
-
-ENGINE_TRADER = Bot("greedy")
+from leprechaun.cell._native import View, read_trades
 
 
 class Policy(BatchedPolicy):
@@ -14,14 +12,6 @@ class Policy(BatchedPolicy):
     the games that wait for it. With `context=True` the call is `function(observations, context)`."""
 
     _game = CELL
-
-    def _assistant_for(self, method: str, view: View) -> Bot | None:
-        modes = self._encoding.modes
-        return (
-            (modes["trader"] or ENGINE_TRADER)
-            if method == "trade" and modes["trade"] == "auto"
-            else None
-        )
 
     def move_all(self, views: Sequence[View], context: Context | None = None) -> list[int]:
         """A move for each view, from one call of the function."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from leprechaun._suites import Figure, Task, seeds
+from leprechaun._config.task import Figure, Task, seeds
 
 USUAL: dict[str, Any] = {
     "map": "generated",

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from leprechaun.learn._defaults import Arrays, Training
+from leprechaun._config.training import Arrays, Training
 
 
 class CellTraining(Training):

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
+from leprechaun._config.settings import takes
 from leprechaun._envs.base import one_info
 from leprechaun._envs.engine import Engine
 from leprechaun._envs.options import BatchOptions
 from leprechaun._envs.zoo import ZooEnvironment
-from leprechaun._settings import takes
 from leprechaun.cell._description import CELL, SELF_PLAY, Settings
 from leprechaun.cell._native import Game
 

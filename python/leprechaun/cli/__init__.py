@@ -19,8 +19,7 @@ app = typer.Typer(
 )
 _play = typer.Typer(help="Play games between strategies and your own agents.", no_args_is_help=True)
 for _game in GAMES.values():
-    if _game.has_part("commands"):
-        _play.command(_game.name, cls=Command)(_game.part("commands").play)
+    _play.command(_game.name, cls=Command)(_game.commands.play)
 app.add_typer(_play, name="play")
 app.add_typer(_maps.app, name="maps")
 for _command in (

@@ -28,8 +28,8 @@ def bench(
     if not 0 < seconds <= 3600:
         raise ValueError(f"--seconds must be above 0 and at most 3600, not {seconds}")
     timers = {BASELINE: _single("CartPole-v1")}
-    for game in (game for game in GAMES.values() if game.has_part("commands")):
-        commands = game.part("commands")
+    for game in GAMES.values():
+        commands = game.commands
         for name, settings in commands.SINGLE_BENCHMARKS.items():
             timers[name] = _single(game.env_id, **settings)
         for name, settings in commands.BATCH_BENCHMARKS.items():

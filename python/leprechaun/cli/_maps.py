@@ -9,13 +9,12 @@ from typer import Argument, Option
 from leprechaun._files import replacing
 from leprechaun._games import GAMES, game_of
 from leprechaun._text import printable
-from leprechaun.cli._options import Command
+from leprechaun.cli._options import Command, options_of, with_options_of
 from leprechaun.cli._output import console, print_table
 from leprechaun.viewer import to_terminal
 
 app = typer.Typer(help="List, show, check and generate maps and mazes.", no_args_is_help=True)
-WITH_BOARDS = [game for game in GAMES.values() if game.has_part("commands")]
-KINDS = {kind: game for game in WITH_BOARDS for kind in game.part("commands").KINDS}
+KINDS = {kind: game for game in GAMES.values() for kind in game.commands.KINDS}
 
 
 @app.command("list")
@@ -23,7 +22,7 @@ def list_shipped() -> None:
     """The shipped maps and mazes."""
     notes = [
         (game.Board.load(name), note)
-        for game in WITH_BOARDS
+        for game in GAMES.values()
         for name, note in game.Board.shipped().items()
     ]
     print_table(
@@ -53,28 +52,23 @@ def check(files: list[str]) -> None:
 
 
 @app.command(cls=Command)
+@with_options_of(game.commands.generate for game in GAMES.values())
 def generate(
     kind: Annotated[str, Argument(help=f"{', '.join(KINDS)}.")] = next(iter(KINDS)),
-    side: Annotated[int | None, Option(help="Of a map. By default, 8.")] = None,
-    width: Annotated[int | None, Option(help="Of a maze. By default, 15.")] = None,
-    height: Annotated[int | None, Option(help="Of a maze. By default, 11.")] = None,
     seed: int = 0,
     out: Annotated[Path | None, Option(help="A file to write instead of printing.")] = None,
+    **options: int | None,
 ) -> None:
     """Make a random map or maze."""
     if kind not in KINDS:
         raise ValueError(f"the kind must be one of {', '.join(KINDS)}, not {kind!r}")
-    commands = KINDS[kind].part("commands")
-    sizes = {
-        name: size
-        for name, size in [("side", side), ("width", width), ("height", height)]
-        if size is not None
-    }
-    if stray := [name for name in sizes if name not in commands.SIZES]:
+    make = KINDS[kind].commands.generate
+    sizes = {name: size for name, size in options.items() if size is not None}
+    if stray := [name for name in sizes if name not in options_of(make)]:
         raise ValueError(
-            f"--{stray[0]} does not apply to {kind}: use --{' and --'.join(commands.SIZES)}"
+            f"--{stray[0]} does not apply to {kind}: use --{' and --'.join(options_of(make))}"
         )
-    text = commands.generate(kind, seed, **sizes).to_text()
+    text = make(kind, seed, **sizes).to_text()
     if out is None:
         print(text, end="")
     else:
@@ -85,7 +79,7 @@ def generate(
 def _load(source: str) -> Any:
     """Whichever game reads it. If none does, the error is that of the game whose boards it is most like."""
     errors = {}
-    for game in WITH_BOARDS:
+    for game in GAMES.values():
         try:
             return game.Board.load(source, 0)
         except ValueError as error:
@@ -95,12 +89,10 @@ def _load(source: str) -> Any:
         with Path(source).open("rb") as file:
             lines = file.read(1 << 16).replace(b"\0", b"").splitlines()
     raise errors[
-        max(
-            errors, key=lambda game: sum(map(bool, map(game.part("commands").ROW.fullmatch, lines)))
-        )
+        max(errors, key=lambda game: sum(map(bool, map(game.commands.ROW.fullmatch, lines))))
     ]
 
 
 def _describe(board: Any) -> str:
     game = game_of(board)
-    return f"{game.name.upper()} {game.board_setting}, {game.part('commands').size_of(board)}"
+    return f"{game.name.upper()} {game.board_setting}, {game.commands.size_of(board)}"

@@ -1,18 +1,21 @@
 """Reading options, so that each is applied or refused."""
 
+import inspect
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from typer import Exit, Option
 from typer.core import TyperCommand
 
 from leprechaun._games import GAMES
 
+CommandT = TypeVar("CommandT", bound=Callable[..., None])
+BOARD_OPTIONS = [f"--{game.board_setting}" for game in GAMES.values()]
 GAME_NAMES = " or ".join(GAMES) + "."
 Threads = Annotated[int | None, Option(help="Games at a time. By default, one a core.")]
 Ray = Annotated[str | None, Option(help="The address of a Ray cluster to play on.")]
@@ -32,6 +35,28 @@ class Command(TyperCommand):
             ):
                 raise ValueError(f"{option.opts[0]} is given twice")
         return super().parse_args(ctx, args)
+
+
+def options_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """The options that a function of a game's own declares."""
+    parameters = inspect.signature(function).parameters
+    return {name: each for name, each in parameters.items() if each.default is not each.empty}
+
+
+def with_options_of(functions: Iterable[Callable[..., Any]]) -> Callable[[CommandT], CommandT]:
+    """Spells a command's `**options` out. Those that are not given arrive as `None`."""
+
+    def extend(command: CommandT) -> CommandT:
+        *own, _ = inspect.signature(command).parameters.values()
+        more = [
+            each.replace(default=None)
+            for function in functions
+            for each in options_of(function).values()
+        ]
+        vars(command)["__signature__"] = inspect.Signature([*own, *more])
+        return command
+
+    return extend
 
 
 @contextmanager

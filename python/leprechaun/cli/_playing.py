@@ -9,21 +9,12 @@ from typing import Annotated, Any, NamedTuple
 
 from typer import Option
 
+from leprechaun._config.recipe import pin_board
 from leprechaun._files import check_writable
 from leprechaun._games import Description
-from leprechaun._isolation import (
-    IMPORTING,
-    NOBODY,
-    Fault,
-    Worker,
-    asking,
-    check_move_seconds,
-    is_worker,
-)
-from leprechaun._play import play_games
-from leprechaun._players import InFile, Maker, describe, locate, resolve
-from leprechaun._policy import BatchedPolicy
-from leprechaun._recipe import pin_board
+from leprechaun._play import Finished, forfeit, play_games
+from leprechaun._players.kinds import InFile, locate, resolve
+from leprechaun._players.workers import NOBODY, Fault, Watch, Worker, check_move_seconds
 from leprechaun._replay import Replay
 from leprechaun.cli._human import Human
 from leprechaun.cli._output import console
@@ -43,29 +34,6 @@ class Series(NamedTuple):
     seeds: range
     summarise: Callable[[Any], dict[str, Any]]
     """All that is kept of a finished game, apart from the last."""
-
-
-class _AgentError(Exception):
-    pass
-
-
-class _Named:
-    """Calls to a user's agent, so that whatever goes wrong in one is reported by its name."""
-
-    def __init__(self, inner: Any, seat: int, name: str) -> None:
-        self._inner, self._seat, self._name = inner, seat, name
-
-    def __getattr__(self, method: str) -> "_Named":
-        return _Named(getattr(self._inner, method), self._seat, self._name)
-
-    def __call__(self, *arguments: Any) -> Any:
-        try:
-            with asking(self._seat, 0):
-                return self._inner(*arguments)
-        except BaseException as error:
-            if isinstance(error, KeyboardInterrupt) and not is_worker():
-                raise
-            raise _AgentError(f"{self._name} failed with {describe(error)}") from error
 
 
 def play_series(
@@ -93,51 +61,43 @@ def play_series(
             played = _play(found, series, bool(save))
         else:
             with contextlib.closing(Worker(found, move_seconds, quiet=False)) as worker:
-                played = worker.run(_play, series, bool(save))
-            if isinstance(played, Fault):
+                reply = worker.run(_play, series, bool(save))
+            if isinstance(reply, Fault):
                 raise ValueError(
-                    f"{'an agent' if played.seat == NOBODY else names[played.seat]} failed: {played.reason}"
+                    f"{'an agent' if reply.seat == NOBODY else names[reply.seat]} failed: {reply.reason}"
                 )
+            played = reply
+    summaries, last = played
     if save:
-        Replay.of(played[1], names).save(save)
-    return played
+        Replay.of(last.game, names, last.forfeits).save(save)
+    return summaries, last.game
 
 
-def _play(found: list[Any], series: Series, record_last: bool) -> tuple[list[dict[str, Any]], Any]:
+def _play(
+    found: list[Any], series: Series, record_last: bool
+) -> tuple[list[dict[str, Any]], Finished]:
     game, board, names, numbers, seeds, summarise = series
-    players = [_seat(game, player, seat, names[seat]) for seat, player in enumerate(found)]
-    summaries = []
-    for seed in seeds:
-        try:
-            ((last, _, _),) = play_games(
-                game, board, players, numbers, [seed], record_last and seed == seeds[-1], None
-            )
-        except (_AgentError, TypeError, ValueError) as error:
-            if all(isinstance(player, game.Bot) for player in players) or seed < 0:
-                raise ValueError(error) from error
-            raise ValueError(
-                f"in the game of {', '.join(names)} with seed {seed}: {error}"
-            ) from error
-        summaries.append({"seed": seed, **summarise(last)})
-    return summaries, last
+    watches, players, summaries = [Watch(seat) for seat in range(len(names))], [], []
 
+    def referee(side: int, error: BaseException) -> str:
+        failure = f"{names[side]} failed with {forfeit(side, error)}"
+        raise ValueError(
+            f"in the game of {', '.join(names)} with seed {seed}: {failure}"
+        ) from error
 
-def _seat(game: Description, found: Any, seat: int, name: str) -> Any:
-    if isinstance(found, Human):
-        return found
     try:
-        with asking(seat, IMPORTING):
-            player = resolve(game, found, name)
+        for player, name, watch in zip(found, names, watches, strict=True):
+            with watch:
+                players.append(resolve(game, player, name))
+        for seed in seeds:
+            record = record_last and seed == seeds[-1]
+            (last,) = play_games(
+                game, board, players, numbers, [seed], record, None, referee, watches
+            )
+            summaries.append({"seed": seed, **summarise(last.game)})
     except TypeError as error:
         raise ValueError(error) from error
-    if isinstance(player, game.Bot):
-        return player
-    if isinstance(player, BatchedPolicy):
-        player.function = _Named(player.function, seat, name)
-        return player
-    if not isinstance(player, Maker):
-        return _Named(player, seat, name)
-    return Maker(lambda: _Named(_Named(player, seat, name)(), seat, name))
+    return summaries, last
 
 
 @contextlib.contextmanager

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from leprechaun import arena
 from leprechaun.cli._options import (
+    BOARD_OPTIONS,
     GAME_NAMES,
     MoveSeconds,
     Ray,
@@ -28,7 +29,10 @@ def tournament(
     ],
     maps: Annotated[
         str | None,
-        Option("--maps", "--mazes", help="Names, files or generated[:test], separated by commas."),
+        Option(
+            *(f"{option}s" for option in BOARD_OPTIONS),
+            help="Names, files or generated[:test], separated by commas.",
+        ),
     ] = None,
     setting: Annotated[
         list[str] | None,

@@ -6,16 +6,24 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from leprechaun import learn
-from leprechaun._games import game_called
-from leprechaun._one_of import OneOf
+from leprechaun._config.one_of import OneOf
+from leprechaun._config.suites import task_called
+from leprechaun._games import GAMES, game_called
+from leprechaun._native import unknown
 from leprechaun._runs import RUN
 from leprechaun._statistics import show
-from leprechaun._suites import task_called
-from leprechaun._text import unknown
-from leprechaun.cli._options import GAME_NAMES, assignments, split_names
+from leprechaun.cli._options import (
+    BOARD_OPTIONS,
+    GAME_NAMES,
+    assignments,
+    options_of,
+    split_names,
+    with_options_of,
+)
 from leprechaun.cli._output import console, print_table
 
 
+@with_options_of(game.commands.training_settings for game in GAMES.values())
 def train(
     out: Annotated[Path, Option(help="The folder of the run.")],
     game: Annotated[
@@ -40,7 +48,7 @@ def train(
     ] = None,
     board: Annotated[
         str | None,
-        Option("--map", "--maze", help="Names, files or generated, separated by commas."),
+        Option(*BOARD_OPTIONS, help="Names, files or generated, separated by commas."),
     ] = None,
     opponents: Annotated[
         str | None, Option(help="Separated by commas; empty for solo play.")
@@ -51,15 +59,6 @@ def train(
     obs: Annotated[
         str | None, Option(help="vector (the default), board, window, or in CELL entities.")
     ] = None,
-    trade: Annotated[str | None, Option(help="CELL: auto, reserves or portfolio.")] = None,
-    trader: Annotated[
-        str | None, Option(help="CELL: the strategy that trades with --trade auto.")
-    ] = None,
-    control: Annotated[
-        str | None, Option(help="PACS: the roles to learn. By default, eater.")
-    ] = None,
-    teammates: Annotated[str | None, Option(help="PACS: who plays the other roles.")] = None,
-    talk: Annotated[bool | None, Option(help="PACS: whether the team may send messages.")] = None,
     setting: Annotated[
         list[str] | None,
         Option(
@@ -72,6 +71,7 @@ def train(
         bool, Option("--tensorboard", help="Log to the folder tensorboard in --out.")
     ] = False,
     eval_games: Annotated[int, Option(help="Games at each table of the final evaluation.")] = 500,
+    **of_games: Any,
 ) -> None:
     """Train an agent with PPO, and evaluate it."""
     if game is None and task is None:
@@ -83,9 +83,9 @@ def train(
     settings: dict[str, Any] = {
         name: values[0] if len(values) == 1 else OneOf(values) for name, values in numbers.items()
     }
-    settings |= {"obs": obs, "trade": trade, "trader": trader, "teammates": teammates, "talk": talk}
-    if control is not None:
-        settings["control"] = split_names(control)
+    settings["obs"] = obs
+    for read in (each.commands.training_settings for each in GAMES.values()):
+        settings |= read(**{name: of_games[name] for name in options_of(read)})
     if board is not None:
         settings[description.board_setting] = (
             boards if len(boards := split_names(board)) > 1 else board
@@ -93,9 +93,7 @@ def train(
     if opponents is not None:
         names = split_names(opponents) if opponents.strip() else []
         one_seat = names[0] if len(names) == 1 else OneOf(names or [opponents])
-        settings[description.part("training").TRAINING.opponent_setting] = (
-            one_seat if description.sides else names
-        )
+        settings[description.training.opponent_setting] = one_seat if description.sides else names
     if reward:
         settings["reward"] = _single("--reward", assignments("--reward", reward))
     options: dict[str, Any] = {

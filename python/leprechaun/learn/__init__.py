@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from leprechaun._extras import require
-from leprechaun._runs import load_policy
+from leprechaun._players.trained import load_policy
 from leprechaun.learn._export import export, logits
 from leprechaun.learn._train import train
 

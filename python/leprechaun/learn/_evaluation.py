@@ -6,9 +6,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from leprechaun._config.one_of import OneOf, is_one_of
+from leprechaun._config.recipe import is_generated
 from leprechaun._games import Description
-from leprechaun._one_of import OneOf, is_one_of
-from leprechaun._recipe import is_generated
 from leprechaun._statistics import Estimate, mean, proportion
 
 FIRST_SEED = 2**62
@@ -21,7 +21,7 @@ def evaluate(
     games: int,
 ) -> list[dict[str, Any]]:
     """For each table, each figure with its interval."""
-    training = game.part("training").TRAINING
+    training = game.training
     settings = {**settings, game.board_setting: _for_testing(settings[game.board_setting])}
     return [
         {

@@ -9,12 +9,12 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from leprechaun._config.settings import defaults
 from leprechaun._extras import require
 from leprechaun._files import replacing
 from leprechaun._games import Description, game_called
 from leprechaun._native import policy_logits
-from leprechaun._settings import defaults
-from leprechaun._torch_policy import SEEING_AND_ACTING, logits_of
+from leprechaun._players.trained import SEEING_AND_ACTING, logits_of
 
 Path = str | os.PathLike[str]
 HARMLESS_WRAPPERS = ("VecMonitor", "VecCheckNan", "VecVideoRecorder")
@@ -44,9 +44,7 @@ def export(model: Any, path: Path, game: str, **settings: Any) -> None:
     tensors, activation = (
         (network.native_tensors(), "relu") if obs == "entities" else _perceptron(network)
     )
-    known = description.part("training").TRAINING.metadata(
-        defaults(description.settings) | settings
-    )
+    known = description.training.metadata(defaults(description.settings) | settings)
     # The first release must not take for its own what it would play wrongly.
     is_version_1 = obs == "vector" and "trader" not in known and known.get("trade") != "reserves"
     metadata = {

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any
 
-from leprechaun._text import unknown
+from leprechaun._native import unknown
 
 DEFAULTS: dict[str, Any] = {
     "n_envs": 1024,

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from leprechaun._config.one_of import OneOf, as_one_of
 from leprechaun._games import Description
-from leprechaun._one_of import OneOf, as_one_of
-from leprechaun._players import name_of
+from leprechaun._players.kinds import name_of
 
 MOST_CHECKPOINTS = 8
 # A member's record is that of about this many of its last games.
@@ -22,7 +22,7 @@ class League:
     def __init__(
         self, game: Description, settings: Mapping[str, Any], records: Mapping[str, float]
     ) -> None:
-        self._training = game.part("training").TRAINING
+        self._training = game.training
         given = settings[self._training.opponent_setting]
         self._seats = len(given) if game.sides is None else None
         if self._seats == 0:

@@ -95,9 +95,7 @@ class _Extracted(Network):
 def network_for(observation_space: spaces.Space[Any], action_space: spaces.Space[Any]) -> Network:
     """The network that suits these spaces."""
     for game in GAMES.values():
-        if game.has_part("networks") and (
-            kind := game.part("networks").suited_to(observation_space)
-        ):
+        if kind := game.networks.suited_to(observation_space):
             network: Network = kind(observation_space, action_space)
             return network
     return VectorNetwork(observation_space, action_space)

@@ -11,13 +11,14 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from leprechaun._config.settings import check_names, defaults
+from leprechaun._config.suites import task_called
+from leprechaun._config.task import Task
 from leprechaun._extras import require
 from leprechaun._files import exclusively
 from leprechaun._games import Description, game_called
-from leprechaun._players import name_of
+from leprechaun._players.kinds import name_of
 from leprechaun._runs import MODEL, RUN, Run
-from leprechaun._settings import check_names, defaults
-from leprechaun._suites import Task, task_called
 from leprechaun.learn._session import Session
 
 SET_BY_THE_TRAINER = ("info", "record", "render_mode")
@@ -140,7 +141,7 @@ def _by_the_rules_of(
     changed = [name for name, value in task.settings.items() if given.get(name, value) != value]
     if refused := changed + [name for name, value in other_players.items() if value]:
         raise ValueError(f"{task.name} fixes what is trained on, so {refused[0]} cannot be set")
-    usual = {} if resume else game.part("training").TRAINING.settings_for_tasks(given)
+    usual = {} if resume else game.training.settings_for_tasks(given)
     return usual | dict(given) | task.settings
 
 
@@ -171,7 +172,7 @@ def _open(
     )
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise ValueError(f"--out {folder}: {nearest} is not a folder that can be written to")
-    training = game.part("training").TRAINING
+    training = game.training
     known = {
         name: value
         for name, value in defaults(game.settings).items()
@@ -211,7 +212,7 @@ def _stored(value: Any) -> Any:
 
 def _check_environment(game: Description, settings: Mapping[str, Any], teacher: str | None) -> None:
     """Those of the evaluation too, or a mistake would show only after the training."""
-    training = game.part("training").TRAINING
+    training = game.training
     for opponents in [settings[training.opponent_setting], *training.tables().values()]:
         envs: Any = gymnasium.make_vec(
             game.env_id, 1, **{**settings, training.opponent_setting: opponents}

@@ -21,9 +21,9 @@ from stable_baselines3.common.utils import ConstantSchedule
 from leprechaun._files import replacing
 from leprechaun._games import Description
 from leprechaun._native import __version__
-from leprechaun._players import name_of
+from leprechaun._players.kinds import name_of
+from leprechaun._players.trained import as_player
 from leprechaun._runs import MODEL, POLICY, Run
-from leprechaun._torch_policy import as_player
 from leprechaun.learn._curve import plot
 from leprechaun.learn._evaluation import evaluate
 from leprechaun.learn._export import can_export, export
@@ -63,7 +63,7 @@ class Trainer(BaseCallback):
             settings,
             session,
         )
-        self.training = game.part("training").TRAINING
+        self.training = game.training
         _check_device(session.device)
         has_model, given = (folder / MODEL).exists(), checked(ppo)
         usual: dict[str, Any] = (

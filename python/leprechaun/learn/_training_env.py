@@ -25,7 +25,7 @@ class TrainingEnv(NativeVecEnv):
         super().__init__(
             game.env_id, num_envs, **{**settings, "num_threads": threads, "info": "full"}
         )
-        self._training, self._pays_each_player = game.part("training").TRAINING, credit == "player"
+        self._training, self._pays_each_player = game.training, credit == "player"
         self.actors = np.zeros(num_envs, np.int64)
         """Which player of its team decides next in each game."""
         self.finished: list[dict[str, Any]] = []

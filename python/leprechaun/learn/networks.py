@@ -10,10 +10,7 @@ from leprechaun._games import GAMES
 from leprechaun.learn._network import ActorCritic, Network, VectorNetwork, network_for
 
 _OF_THE_GAMES = {
-    name: getattr(game.part("networks"), name)
-    for game in GAMES.values()
-    if game.has_part("networks")
-    for name in game.part("networks").__all__
+    name: getattr(game.networks, name) for game in GAMES.values() for name in game.networks.__all__
 }
 
 __all__ = ["ActorCritic", "Network", "VectorNetwork", "network_for"]

@@ -1,5 +1,7 @@
 """PACS: two teams gather apples in a labyrinth, and hunt each other."""
 
+from typing import TYPE_CHECKING
+
 from leprechaun._games import register
 from leprechaun.pacs import _native
 from leprechaun.pacs._description import PACS
@@ -36,3 +38,9 @@ __all__ = [
 ]
 
 register(PACS)
+
+if TYPE_CHECKING:
+    from leprechaun._parts import conform
+    from leprechaun.pacs import _commands, _networks, _page, _picture, _terminal
+
+    conform(_terminal, _picture, _page, _networks, _commands)

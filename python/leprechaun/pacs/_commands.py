@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from leprechaun.cli._options import MoveSeconds
+from leprechaun._parts import Cases
+from leprechaun.cli._options import MoveSeconds, split_names
 from leprechaun.cli._output import console, print_table
 from leprechaun.cli._playing import PLAYERS, AsJson, Games, Save, Seed, Series, play_series
 from leprechaun.pacs._description import PACS, TEAMS
@@ -16,17 +17,36 @@ from leprechaun.pacs._native import Game, Maze
 from leprechaun.pacs._play import winner_by
 from leprechaun.viewer import to_terminal
 
-KINDS, SIZES = ("maze",), ("width", "height")
+KINDS = ["maze"]
 ROW = re.compile(rb"\s*#(?!.*[A-Za-z]{2})(?=.*[ .WB]).*#\s*")
 """What an inner line of a maze's file is like, even a faulty one. A banner has words, or only `#`."""
-SINGLE_BENCHMARKS: dict[str, dict[str, Any]] = {}
-BATCH_BENCHMARKS = {f"PACS {obs}, batch": {"obs": obs} for obs in ("vector", "window", "board")} | {
-    "PACS vector, batch, against tactician": {"obs": "vector", "opponent": "tactician"}
-}
+SINGLE_BENCHMARKS: Cases = {}
+BATCH_BENCHMARKS: Cases = {
+    f"PACS {obs}, batch": {"obs": obs} for obs in ("vector", "window", "board")
+} | {"PACS vector, batch, against tactician": {"obs": "vector", "opponent": "tactician"}}
 
 
-def generate(kind: str, seed: int, width: int = 15, height: int = 11) -> Maze:
+def generate(
+    kind: str,
+    seed: int,
+    width: Annotated[int, Option(help="Of a maze. By default, 15.")] = 15,
+    height: Annotated[int, Option(help="Of a maze. By default, 11.")] = 11,
+) -> Maze:
     return Maze.generate(width, height, seed)
+
+
+def training_settings(
+    control: Annotated[
+        str | None, Option(help="PACS: the roles to learn. By default, eater.")
+    ] = None,
+    teammates: Annotated[str | None, Option(help="PACS: who plays the other roles.")] = None,
+    talk: Annotated[bool | None, Option(help="PACS: whether the team may send messages.")] = None,
+) -> dict[str, Any]:
+    return {
+        "control": None if control is None else split_names(control),
+        "teammates": teammates,
+        "talk": talk,
+    }
 
 
 def size_of(board: Maze) -> str:

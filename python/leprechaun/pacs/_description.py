@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Annotated, Any, TypedDict
 
+from leprechaun._config.one_of import OneOf
+from leprechaun._config.recipe import as_list
+from leprechaun._config.settings import About
 from leprechaun._envs.options import CommonSettings
-from leprechaun._games import Description, SeatT
-from leprechaun._one_of import OneOf
-from leprechaun._recipe import as_list
-from leprechaun._settings import About
+from leprechaun._games import Description, Outcome, SeatT
 from leprechaun.pacs import _native
 
 TEAMS = ("white", "black")
@@ -66,6 +66,7 @@ class Pacs(Description):
     settings = Settings
     sides = 2
     render_fps = 12
+    statuses = ("won", "lost", "drawn", "disqualified")
 
     def modes(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         has_teammates = settings.get("teammates") is not None
@@ -84,6 +85,17 @@ class Pacs(Description):
 
     def numbers_of(self, game: _native.Game) -> dict[str, Any]:
         return game.settings
+
+    def outcomes(self, game: _native.Game, forfeits: Mapping[int, str]) -> list[Outcome]:
+        def outcome(team: int) -> Outcome:
+            own = game.score[team]
+            if team in forfeits:
+                return Outcome(2, "disqualified", game.turn, own, forfeits[team])
+            lead = 1 if forfeits else own - game.score[1 - team]
+            status = "won" if lead > 0 else "lost" if lead < 0 else "drawn"
+            return Outcome(1 + (lead < 0), status, game.turn, own)
+
+        return [outcome(0), outcome(1)]
 
     def side_names(self, names: list[str]) -> list[str]:
         return [names[2], names[1]] if len(names) == 3 else names

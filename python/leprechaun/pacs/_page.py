@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from leprechaun._text import printable
+from leprechaun.pacs._description import TEAMS
 from leprechaun.pacs._native import DIRECTIONS, STEPS, Game
 from leprechaun.pacs._terminal import standing
 from leprechaun.viewer._adviser import Adviser
@@ -85,6 +87,14 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
         if after.turn > game.turn and after.to_act:
             shown.add(after, after.turn + 1, births, [])
         game = after
+    for team, reason in replay.forfeits.items():
+        text, players = (
+            f"{TEAMS[team]} forfeits: {printable(reason)}",
+            list(range(team, len(game.names), 2)),
+        )
+        shown.events.append(
+            {"frame": len(shown.frames) - 1, "kind": "forfeit", "players": players, "text": text}
+        )
     return {
         "title": f"PACS in {game.maze.name or 'an unnamed maze'}",
         "walls": (game.maze.walls * [1, 2, 4, 8]).sum(axis=2).tolist(),
@@ -97,7 +107,9 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
         "pool": shown.pool,
         "frames": shown.frames,
         "turns": shown.turns,
-        "results": None if game.to_act else standing(game, names),
+        "results": standing(game, names, replay.forfeits)
+        if replay.forfeits or not game.to_act
+        else None,
         "events": shown.events,
         "decisions": decisions,
     }
@@ -110,14 +122,8 @@ def _actions(replay: Recorded) -> Iterator[tuple[int, str | None]]:
 
 
 def _advised(adviser: Adviser, game: Game, mover: str, action: int) -> list[Any]:
-    view, player = game.view(mover), game.names.index(mover)
-    answer = adviser.ask(player % 2, player, "move", view)
-    return [
-        player,
-        action,
-        int(answer[0] if isinstance(answer, tuple) else answer),
-        adviser.probabilities(view),
-    ]
+    advised = adviser.actions(game)[-1]["act"]
+    return [game.names.index(mover), action, advised, adviser.probabilities(game.view(mover))]
 
 
 def _spoken(name: str) -> str:

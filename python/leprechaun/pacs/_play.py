@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, SupportsIndex
 
+from leprechaun._config.settings import takes
 from leprechaun._play import one_seed, play_games, should_record
 from leprechaun._replay import Replay
-from leprechaun._settings import takes
 from leprechaun.pacs._description import PACS, Mazes, Numbers
 from leprechaun.pacs._native import Bot, Game, View
 
@@ -75,4 +75,4 @@ def play_many(
 ) -> list[Result]:
     """Plays a game for each seed, with the GIL released. Once `stop()` is true, it returns those done."""
     games = play_games(PACS, maze, [white, black], settings, seeds, record, stop)
-    return [Result(game.score, seed, game, names) for game, seed, names in games]
+    return [Result(game.score, seed, game, names) for game, seed, names, _ in games]

@@ -1,8 +1,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from leprechaun._policy import BatchedPolicy, Context, Encoding
-from leprechaun._recipe import as_list
+from leprechaun._config.recipe import as_list
+from leprechaun._players.policy import BatchedPolicy, Context, Encoding
 from leprechaun.pacs._description import PACS
 from leprechaun.pacs._native import ROLES, Bot, View, read_decisions
 
@@ -18,9 +18,6 @@ class Policy(BatchedPolicy):
         self._encoding.modes["roles"] = as_list(settings.get("control", ROLES))
         self._fallback = Bot("greedy")
 
-    def _assistant_for(self, method: str, view: View) -> Bot | None:
-        return None if view.role in self._encoding.modes["roles"] else self._fallback
-
     def move_all(
         self, views: Sequence[View], context: Context | None = None
     ) -> list[tuple[int, str | None]]:
@@ -28,7 +25,7 @@ class Policy(BatchedPolicy):
         actions = self._act(views, context)
         decisions = read_decisions(self._encoding.modes, list(zip(views, actions, strict=True)))
         return [
-            bot.move(view) if (bot := self._assistant_for("move", view)) else decision
+            decision if view.role in self._encoding.modes["roles"] else self._fallback.move(view)
             for view, decision in zip(views, decisions, strict=True)
         ]
 

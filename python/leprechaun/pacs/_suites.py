@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from leprechaun._suites import Figure, Task, seeds
+from leprechaun._config.task import Figure, Task, seeds
 
 USUAL = {
     "maze": "generated",

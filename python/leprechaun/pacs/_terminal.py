@@ -1,10 +1,10 @@
 """PACS as coloured text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
-from leprechaun.pacs._description import TEAMS
+from leprechaun.pacs._description import PACS, TEAMS
 from leprechaun.pacs._native import Game, Maze, View
 from leprechaun.viewer._palette import APPLE, BONUS, DARK, LIGHT, ROLE_LETTERS, WALL
 
@@ -38,18 +38,11 @@ def turn_shown(game: Game | View) -> int:
     return int(min(game.turn + 1, game.settings["max_turns"]))
 
 
-def standing(game: Game, names: Sequence[str]) -> list[list[str]]:
+def standing(game: Game, names: Sequence[str], forfeits: Mapping[int, str]) -> list[list[str]]:
     """The result as a table, headings first."""
-    rows = zip(TEAMS, names, game.score, game.score[::-1], strict=True)
+    rows = zip(TEAMS, names, PACS.outcomes(game, forfeits), strict=True)
     return [["team", "player", "score", "result", "turn"]] + [
-        [
-            team,
-            name,
-            str(own),
-            "won" if own > other else "lost" if own < other else "drawn",
-            str(game.turn),
-        ]
-        for team, name, own, other in rows
+        [team, name, str(own.score), own.status, str(own.turn)] for team, name, own in rows
     ]
 
 

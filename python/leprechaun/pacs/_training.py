@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from leprechaun._one_of import as_one_of
-from leprechaun._recipe import as_list
-from leprechaun.learn._defaults import Arrays, Training
+from leprechaun._config.one_of import as_one_of
+from leprechaun._config.recipe import as_list
+from leprechaun._config.training import Arrays, Training
 
 # An apple pays in part when it is picked up, so that a learner need not find its way home by chance.
 PAID_ON_PICKING = 0.3

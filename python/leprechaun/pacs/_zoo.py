@@ -7,12 +7,12 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
+from leprechaun._config.settings import defaults, takes
 from leprechaun._envs.base import one_info
 from leprechaun._envs.engine import Engine
 from leprechaun._envs.options import BatchOptions
 from leprechaun._envs.zoo import ZooEnvironment
 from leprechaun._native import observe
-from leprechaun._settings import defaults, takes
 from leprechaun.pacs._description import PACS, TEAMS, SelfPlaySettings
 from leprechaun.pacs._native import Game
 

@@ -1,74 +1,50 @@
 """A player that is shown the decisions of a replay, and says what it would have done."""
 
-import copy
 import os
-from collections import Counter
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from leprechaun._games import Description
-from leprechaun._native import decision_seed
-from leprechaun._players import Maker, describe, name_of, resolve
-from leprechaun._policy import BatchedPolicy, SeatedPolicy
-
-SEED = 0
+from leprechaun._play import recipe_at
+from leprechaun._players.kinds import (
+    AgentObject,
+    Native,
+    PolicyPlayer,
+    Use,
+    describe,
+    name_of,
+    resolve,
+)
+from leprechaun.viewer._recorded import Recorded
 
 
 class Adviser:
-    """Each side has its own copy, which sees that side's views in order, and so keeps its memory."""
+    """It takes every side's seat, and so keeps a memory for each."""
 
-    def __init__(self, game: Description, player: Any) -> None:
-        self.name, self._game = name_of(player), game
-        self._player = resolve(game, player, "advice")
-        if self._is_sampling(player):
-            self._player = resolve(game, f"{self.name}:sample=false", "advice")
-        self._agents: dict[int, Any] = {}
-        self._decisions: Counter[int] = Counter()
-        if isinstance(self._player, BatchedPolicy):
-            self._seated = SeatedPolicy(self._player, 1)
+    def __init__(self, game: Description, replay: Recorded, given: Any) -> None:
+        self.name, player = name_of(given), resolve(game, given, "advice")
+        is_sampling = (isinstance(player, Native) and player.bot._is_sampling) or (
+            isinstance(player, PolicyPlayer) and player.policy._file is not None
+        )
+        # A trained policy advises its likeliest action, unless it is told otherwise.
+        if is_sampling and isinstance(given, str | os.PathLike) and ":sample=" not in self.name:
+            player = resolve(game, f"{self.name}:sample=false", "advice")
+        if isinstance(player, AgentObject):
+            player = replace(player, use=Use.COPY_FOR_EACH_GAME)
+        self._bot = player.bot if isinstance(player, Native) else None
+        recipe = recipe_at(next(replay.positions()), [player] * len(replay.players))
+        self._advice = replay._recording.advice(recipe)
 
-    def _is_sampling(self, given: Any) -> bool:
-        """A trained policy advises its likeliest action, unless it is told otherwise."""
-        is_named = isinstance(given, str | os.PathLike) and ":sample=" not in self.name
-        if isinstance(self._player, self._game.Bot):
-            return is_named and self._player._is_sampling
-        return is_named and getattr(self._player, "_file", None) is not None
-
-    def ask(self, side: int, player: int, method: str, *arguments: Any) -> Any:
-        """`method` and `arguments` are those of an agent, and `player` differs from `side` in a team."""
+    def actions(self, game: Any) -> list[dict[str, Any]]:
+        """As entries of a tape. Ask once for each position that an action follows, in order."""
         try:
-            return self._answer(side, player, method, arguments)
-        except Exception as error:
+            return next(self._advice)
+        except (Exception, SystemExit) as error:
             raise ValueError(
-                f"the adviser {self.name} failed in turn {arguments[0].turn + 1}: {describe(error)}"
+                f"the adviser {self.name} failed in turn {game.turn + 1}: {describe(error)}"
             ) from error
-
-    def _answer(self, side: int, player: int, method: str, arguments: tuple[Any, ...]) -> Any:
-        agent = self._player
-        if not isinstance(agent, BatchedPolicy):
-            agent = self._agent(side)
-            stand_in = (
-                None if hasattr(agent, method) else self._game.part("match").Match.stand_in(method)
-            )
-            return getattr(stand_in or agent, method)(*arguments)
-        columns: list[Any] = [[argument] for argument in arguments]
-        if agent.context:
-            count = self._decisions[player]
-            place = [0, player, count, decision_seed(SEED, player, count)]
-            columns.append(self._seated.context(*np.array([place], np.int64).T))
-            self._decisions[player] += agent._assistant_for(method, arguments[0]) is None
-        return getattr(agent, f"{method}_all")(*columns)[0]
 
     def probabilities(self, view: Any) -> list[float] | None:
         """Of each move, if it is a native policy."""
-        found = (
-            self._player._probabilities(view) if isinstance(self._player, self._game.Bot) else None
-        )
+        found = self._bot and self._bot._probabilities(view)
         return found and [round(chance, 3) for chance in found]
-
-    def _agent(self, side: int) -> Any:
-        if side not in self._agents:
-            maker = self._player
-            self._agents[side] = maker() if isinstance(maker, Maker) else copy.deepcopy(maker)
-        return self._agents[side]

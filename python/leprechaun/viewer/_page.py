@@ -17,9 +17,9 @@ def to_html(replay: Recorded, advice: Any = None) -> str:
     """The viewer of a replay, as one page that needs no network. `advice` is a player whose choices
     are shown beside those that were made."""
     game = game_called(replay.game)
-    adviser = None if advice is None else Adviser(game, advice)
+    adviser = None if advice is None else Adviser(game, replay, advice)
     names = [printable(name) for name in replay.players]
-    data = game.part("page").data(replay, names, adviser) | {
+    data = game.page.data(replay, names, adviser) | {
         "names": names,
         "adviser": adviser and printable(adviser.name),
         "palette": {name: value for name, value in vars(_palette).items() if name.isupper()},

@@ -23,7 +23,7 @@ def to_image(thing: Any, names: Sequence[str] = ()) -> Image:
     game = game_of(thing)
     if isinstance(thing, game.View):
         raise TypeError("a view has no picture: print it, or draw view.imagine()")
-    picture, is_board = game.part("picture"), isinstance(thing, game.Board)
+    picture, is_board = game.picture, isinstance(thing, game.Board)
     image: Image = (
         picture.draw_board(thing).finish(BOARD_WIDTH)
         if is_board

@@ -2,6 +2,8 @@ import json
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+from leprechaun._native import Recording
+
 
 class Recorded(Protocol):
     """What the viewer needs of a `Replay`."""
@@ -14,6 +16,12 @@ class Recorded(Protocol):
 
     @property
     def turns(self) -> int: ...
+
+    @property
+    def forfeits(self) -> dict[int, str]: ...
+
+    @property
+    def _recording(self) -> Recording: ...
 
     def positions(self) -> Iterator[Any]: ...
 

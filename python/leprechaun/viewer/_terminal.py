@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def to_terminal(thing: Any) -> Text:
     """A map, maze, game or view as `rich` text. It stays readable without its colours."""
-    text: Text = game_of(thing).part("terminal").draw(thing)
+    text: Text = game_of(thing).terminal.draw(thing)
     return text
 
 
@@ -21,7 +21,7 @@ def to_ansi(game: Any) -> str:
     """The board and the sacks or the score, with ANSI colours."""
     from rich.console import Console
 
-    lines = game_of(game).part("terminal").describe(game)
+    lines = game_of(game).terminal.describe(game)
     console = Console(
         file=(file := io.StringIO()),
         force_terminal=True,
@@ -35,7 +35,7 @@ def to_ansi(game: Any) -> str:
 def describe(thing: Any) -> str:
     """The `repr` of a game or a view."""
     game = game_of(thing)
-    terminal = game.part("terminal")
+    terminal = game.terminal
     kind = f"view of {terminal.viewer_of(thing)}" if isinstance(thing, game.View) else "game"
     return f"<{game.name.upper()} {kind}, " + "\n ".join(terminal.describe(thing)) + ">"
 

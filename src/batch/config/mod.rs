@@ -46,6 +46,10 @@ impl<E: Environment> Config<E> {
             choices.sort_by(|a, b| a.magnitude().total_cmp(&b.magnitude()));
             choices.into_iter().try_for_each(|choice| settings.set(*index, choice))?;
         }
+        ensure!(
+            recipe.referee.is_none() || recipe.agents == 0,
+            "a referee is only for whole games"
+        );
         let entries = |has: fn(&[Player<E>]) -> bool| {
             recipe.lineup.iter().filter(|entry| has(entry.choices())).count()
         };

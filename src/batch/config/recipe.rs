@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::batch::{Environment, Policy};
+use crate::batch::{Agent, Environment, Policy, Referee};
 use crate::{Deck, Number, OneOf};
 
 /// Who decides for a player or a team.
@@ -12,7 +12,7 @@ pub enum Player<E: Environment> {
     /// Whoever steps the batch.
     Learner,
     Bot(E::Bot),
-    Callback(Box<E::Callback>),
+    Agent(Box<dyn Agent<E>>),
     Policy(Box<Policy<E>>),
 }
 
@@ -34,6 +34,8 @@ pub struct Recipe<E: Environment> {
     /// Weights over `Environment::REWARDS` and `Environment::COUNTS`.
     pub reward: Vec<(String, f64)>,
     pub full_info: bool,
+    /// With one, an outside player that fails forfeits its game. It is only for whole games.
+    pub referee: Option<Box<Referee>>,
     /// Whatever the caller wants to find again.
     pub origin: Box<dyn Any + Send + Sync>,
 }

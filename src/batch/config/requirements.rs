@@ -16,7 +16,9 @@ pub(in crate::batch) struct Requirements {
     pub checks: bool,
     /// Something reads the counts of events.
     pub counts: bool,
+    /// Some player is an `Agent`.
     pub callbacks: bool,
+    /// Some player is asked once for all the games that wait for it.
     pub policies: bool,
     /// Some bot takes a microsecond or more.
     pub slow_bots: bool,
@@ -61,7 +63,10 @@ impl<E: Environment> Config<E> {
                 match player {
                     Player::Empty | Player::Learner => {}
                     Player::Bot(bot) => slowest = bot.microseconds().max(slowest),
-                    Player::Callback(_) => (needs.callbacks, needs.undo) = (true, true),
+                    Player::Agent(agent) => {
+                        (needs.callbacks, needs.undo) = (true, true);
+                        needs.policies |= agent.batch_id().is_some();
+                    }
                     Player::Policy(policy) => {
                         needs.policies = true;
                         needs.undo |= !policy.actions.acts_only_first;

@@ -7,7 +7,7 @@ mod whole_games;
 use std::sync::Arc;
 
 pub(super) use pausing::{Stage, Until};
-pub use whole_games::play_out;
+pub use whole_games::{Finished, Review, play_out};
 
 use super::config::Requirements;
 use super::output::observe;

@@ -1,4 +1,4 @@
-//! Games that call out: to policies, to callbacks, or to ask whether they should stop. Each plays on
+//! Games that call out: to policies, to agents, or to ask whether they should stop. Each plays on
 //! until it is done or needs a policy. Then each policy is asked once, for all that wait for it.
 
 use super::{BLOCK, Step};
@@ -54,6 +54,12 @@ impl Pass<'_> {
             move || {
                 let (mut has_played, mut polled_in) = (false, None);
                 loop {
+                    if episode.config.recipe.referee.is_some() {
+                        episode.note_forfeits();
+                        if episode.is_abandoned() {
+                            return Ok(true);
+                        }
+                    }
                     let turn = episode.game.turn();
                     let is_done = match until {
                         Until::OneRound => has_played,

@@ -1,41 +1,44 @@
-//! Whole games, in which nobody steps a learner.
+//! Whole games, in which nobody steps a learner. `play`, tournaments and a replay's advice all come here.
 
 use std::sync::Arc;
 
-use super::pausing::Until;
+use super::pausing::{Stage, Until};
 use crate::batch::config::Requirements;
+use crate::batch::slot::Episode;
 use crate::batch::{
     Autoreset, Batch, BatchOptions, Config, Environment, Interrupt, Player, Recipe, Start,
 };
+use crate::replay::{Entry, Forfeit};
 use crate::{Deck, Result};
 
-/// Of games that wait for a policy together.
-const GAMES_AT_ONCE: usize = 256;
+/// How one game has ended.
+pub struct Finished<'a, E> {
+    /// Where a forfeit has settled it, as it stood then.
+    pub game: &'a E,
+    pub forfeits: &'a [Forfeit],
+    /// For each entry of the lineup, the index of its choice.
+    pub lineup: &'a [u32],
+}
 
 impl<E: Environment> Config<E> {
-    /// Plays a game for each seed, in order, and hands each to `finished` with its batch and its index there.
+    /// Plays a game for each seed, so many side by side, and hands them to `finished` in order.
     pub fn play_each(
         self,
         seeds: &[u64],
+        at_once: usize,
         record: bool,
         interrupt: &Interrupt,
-        mut finished: impl FnMut(&Batch<E>, i64) -> Result<()>,
+        mut finished: impl FnMut(Finished<E>),
     ) -> Result<()> {
-        let needs = self.requirements(1);
-        // A callback is one object, which must not see two games at once.
-        let games = if needs.policies && !needs.callbacks {
-            seeds.len().clamp(1, GAMES_AT_ONCE)
-        } else {
-            1
-        };
+        let games = at_once.min(seeds.len()).max(1);
         let mut batch = Batch::new(self, BatchOptions::one_thread(games, Autoreset::Disabled))?;
         (0..games as i64).filter(|_| record).try_for_each(|game| batch.record(game))?;
         for chunk in seeds.chunks(games) {
             let seeds: Vec<_> = (0..games).map(|game| chunk.get(game).copied()).collect();
             let mask: Vec<_> = seeds.iter().map(Option::is_some).collect();
-            let start = Start { mask: Some(&mask), ..Start::seeded(&seeds) };
-            batch.play_whole(start, u32::MAX, interrupt)?;
-            (0..chunk.len() as i64).try_for_each(|game| finished(&batch, game))?;
+            batch.start_whole(Start { mask: Some(&mask), ..Start::seeded(&seeds) })?;
+            batch.play_whole(Until::Turn(u32::MAX), interrupt)?;
+            batch.slots[..chunk.len()].iter().for_each(|slot| finished(slot.episode.finished()));
         }
         Ok(())
     }
@@ -48,27 +51,85 @@ impl<E: Environment> Config<E> {
         turns: Option<u32>,
         interrupt: &Interrupt,
     ) -> Result<E> {
-        let mut batch = Batch::new(self, BatchOptions::one_thread(1, Autoreset::Disabled))?;
         let last_turn = turns.map_or(u32::MAX, |turns| game.turn().saturating_add(turns));
+        let mut batch = self.seat_at(game, seed)?;
+        batch.play_whole(Until::Turn(last_turn), interrupt)?;
+        batch.game(0, false).cloned()
+    }
+
+    /// Seats the players at a game, to be asked about its positions. The seed is theirs.
+    pub fn review(self, game: E, seed: u64) -> Result<Review<E>> {
+        self.seat_at(game, seed).map(Review)
+    }
+
+    fn seat_at(self, game: E, seed: u64) -> Result<Batch<E>> {
+        let mut batch = Batch::new(self, BatchOptions::one_thread(1, Autoreset::Disabled))?;
         batch.slots[0]
             .check_position(&batch.config, &game)
             .map_err(|error| error.at("the game"))?;
         let (seeds, positions) = ([Some(seed)], [game]);
         batch.admit(&positions, None)?;
-        let start = Start { positions: Some(&positions), ..Start::seeded(&seeds) };
-        batch.play_whole(start, last_turn, interrupt)?;
-        batch.game(0, false).cloned()
+        batch.start_whole(Start { positions: Some(&positions), ..Start::seeded(&seeds) })?;
+        Ok(batch)
+    }
+}
+
+/// Players that follow a game which others play, and keep their memories of it.
+pub struct Review<E: Environment>(Batch<E>);
+
+impl<E: Environment> Review<E> {
+    /// What they would do in a position of that game, as a tape would hold it.
+    pub fn actions(&mut self, mut position: E, interrupt: &Interrupt) -> Result<Vec<Entry>> {
+        let Self(batch) = self;
+        *position.tape() = Some(Box::default());
+        (batch.slots[0].episode.game, batch.stages[0]) = (position, Stage::Opening);
+        batch.play_whole(Until::OneRound, interrupt)?;
+        let tape = batch.slots[0].episode.game.tape().take();
+        Ok(tape.iter().flat_map(|tape| tape.actions()).cloned().collect())
     }
 }
 
 impl<E: Environment> Batch<E> {
-    /// Starts games, and plays them until they end or have completed `last_turn` turns.
-    fn play_whole(&mut self, start: Start<E>, last_turn: u32, interrupt: &Interrupt) -> Result<()> {
+    fn start_whole(&mut self, start: Start<E>) -> Result<()> {
         self.check_start(&start)?;
         self.start_games(start)?;
         self.started = true;
+        Ok(())
+    }
+
+    fn play_whole(&mut self, until: Until, interrupt: &Interrupt) -> Result<()> {
         let needs = Requirements { interrupts: true, ..self.requirements() };
-        self.play_openings(Until::Turn(last_turn), needs, interrupt)
+        self.play_openings(until, needs, interrupt)
+    }
+}
+
+impl<E: Environment> Episode<E> {
+    /// Under a referee, this comes before and after each round.
+    #[inline(never)]
+    pub(super) fn note_forfeits(&mut self) {
+        let proceedings = &mut self.seats.proceedings;
+        self.game
+            .disqualified(|side, reason| proceedings.get_or_insert_default().forfeit(side, reason));
+        if let Some(so_far) = proceedings
+            && E::FORFEIT_SETTLES
+            && !so_far.forfeits.is_empty()
+        {
+            so_far.settled.get_or_insert_with(|| self.game.clone());
+        }
+    }
+
+    /// Whether it is settled, and no side is left that could still fail.
+    pub(super) fn is_abandoned(&self) -> bool {
+        E::FORFEIT_SETTLES && self.finished().forfeits.len() == self.game.sides()
+    }
+
+    fn finished(&self) -> Finished<'_, E> {
+        let proceedings = self.seats.proceedings.as_deref();
+        Finished {
+            game: proceedings.and_then(|all| all.settled.as_ref()).unwrap_or(&self.game),
+            forfeits: proceedings.map_or(&[], |all| &all.forfeits),
+            lineup: self.seats.drawn(),
+        }
     }
 }
 
@@ -87,6 +148,7 @@ pub fn play_out<E: Environment<Encoding: Default>>(
         encoding: E::Encoding::default(),
         reward: Vec::new(),
         full_info: false,
+        referee: None,
         origin: Box::new(()),
     };
     Config::around(recipe, game.settings())?.play_on(game, seed, turns, &Interrupt::new(&|| Ok(())))

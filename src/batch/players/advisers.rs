@@ -56,6 +56,11 @@ impl<E: Environment> Advisers<E> {
 }
 
 impl<E: Environment> Batch<E> {
+    /// What of a strategy's play the learners' actions cannot carry, if anything.
+    pub fn loss_in_advice(&self, strategy: &str) -> Result<Option<String>> {
+        Ok(self.config.recipe.encoding.loss_in_advice(&E::Bot::parse(strategy)?))
+    }
+
     /// What a strategy would do in the learners' place. It keeps a memory for each game.
     pub fn advise(
         &mut self,

@@ -1,13 +1,16 @@
-//! Who decides: the seats of a game, and the policies and advisers that serve a whole batch.
+//! Who decides: the seats of a game, the players from outside the crate, and advisers.
 
 mod advisers;
+mod agents;
+mod calls;
 mod policies;
 mod round;
 mod seats;
 
 pub(super) use advisers::Advisers;
-pub(super) use policies::PolicyCalls;
+pub use agents::{Agent, AgentSeat, GameId, Referee};
+pub(super) use calls::PolicyCalls;
 pub use policies::{Policy, PolicyFunction, Question, decision_seed};
 pub(super) use round::Inputs;
-pub use round::{Decider, GameId, Round};
+pub use round::{Decider, Round};
 pub use seats::Seats;

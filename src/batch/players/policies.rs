@@ -1,9 +1,9 @@
-//! Outside players that are asked once for all the games that wait for them.
+//! Outside players that are shown arrays, and answer with actions.
 
 use crate::Extent;
 use crate::batch::actions::first_outside;
 use crate::batch::output::VIEWS_AT_ONCE;
-use crate::batch::slot::{Episode, Slot};
+use crate::batch::slot::Slot;
 use crate::batch::threads::Pool;
 use crate::batch::{ActionSpec, Columns, Encoding, Environment, Field};
 use crate::core::chance::{Chance, Stream};
@@ -57,133 +57,38 @@ pub trait PolicyFunction: Send + Sync {
     ) -> Result<()>;
 }
 
-impl<E: Environment> Episode<E> {
-    /// The players that need an action from a policy in the next round.
+impl<E: Environment> Policy<E> {
     #[inline(always)]
-    fn policy_seats(&self) -> impl Iterator<Item = (usize, &Policy<E>)> {
-        let seated = |player| Some((player, self.seats.policy(&self.config, player)?));
-        let seats = self.game.deciders().filter_map(seated);
-        seats.filter(|(player, policy)| policy.encoding.needs_action(self.game.view(*player)))
+    pub(super) fn id(&self) -> usize {
+        self.function.id()
     }
 
-    /// Whether the next round must wait for a policy. All of a round's answers arrive together.
-    #[inline(always)]
-    pub fn lacks_answers(&self) -> bool {
-        let first = self.policy_seats().next();
-        first.is_some_and(|(player, _)| self.seats.seats[player].answer.is_none())
-    }
-}
-
-/// One call of one policy.
-#[derive(Default)]
-struct Call {
-    policy: usize,
-    questions: Vec<Question>,
-    /// Where its actions lie among the answers, and how many numbers each has.
-    start: usize,
-    parts: usize,
-}
-
-/// The questions and answers of a batch's policies. Their memory serves again in each step.
-#[derive(Default)]
-pub(in crate::batch) struct PolicyCalls {
-    /// In the order of their first questions. Those past `count` are spare.
-    calls: Vec<Call>,
-    count: usize,
-    answers: Vec<i64>,
-}
-
-impl PolicyCalls {
-    pub fn answers(&self) -> &[i64] {
-        &self.answers
-    }
-
-    /// Lists the questions of these games' next rounds.
-    pub fn collect<E: Environment>(
-        &mut self,
-        slots: &[Slot<E>],
-        games: impl Iterator<Item = usize>,
-    ) {
-        self.count = 0;
-        for game in games {
-            let episode = &slots[game].episode;
-            for (player, policy) in episode.policy_seats() {
-                let (seed, decisions) =
-                    (episode.progress.seed, episode.seats.seats[player].decisions);
-                self.call_of(policy.function.id()).questions.push(Question {
-                    game,
-                    player,
-                    seed,
-                    decisions,
-                });
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn call_of(&mut self, policy: usize) -> &mut Call {
-        let known = self.calls[..self.count].iter().position(|call| call.policy == policy);
-        let index = known.unwrap_or(self.count);
-        if known.is_none() {
-            self.count += 1;
-            self.calls.resize_with(self.calls.len().max(self.count), Call::default);
-            self.calls[index].policy = policy;
-            self.calls[index].questions.clear();
-        }
-        &mut self.calls[index]
-    }
-
-    /// Calls each policy that has questions, once, and returns whether any had. The seats hear of the
-    /// answers only if all calls succeed.
-    pub fn ask<E: Environment>(
-        &mut self,
-        slots: &mut [Slot<E>],
-        extent: Extent,
-        pool: &mut Pool,
-    ) -> Result<bool> {
-        self.answers.clear();
-        for call in &mut self.calls[..self.count] {
-            call.make(slots, extent, pool, &mut self.answers)?;
-        }
-        ensure!(u32::try_from(self.answers.len()).is_ok(), "the policies have too many rows");
-        for Call { questions, start, parts, .. } in &self.calls[..self.count] {
-            for (question, start) in questions.iter().zip((*start as u32..).step_by(*parts)) {
-                slots[question.game].episode.seats.seats[question.player].answer = Some(start);
-            }
-        }
-        Ok(self.count > 0)
-    }
-}
-
-impl Call {
-    fn make<E: Environment>(
-        &mut self,
+    /// Appends an action for each question to `answers`. `extent` is the batch's.
+    pub(super) fn ask(
+        &self,
+        asked: &[Question],
         slots: &[Slot<E>],
         extent: Extent,
         pool: &mut Pool,
         answers: &mut Vec<i64>,
     ) -> Result<()> {
-        let (asked, Question { game, player, .. }) = (&self.questions[..], self.questions[0]);
-        let episode = &slots[game].episode;
-        let policy = episode.seats.policy(&episode.config, player);
-        let policy = policy.expect("only a policy's seat has a question");
         let (extent, sizes, name) =
-            (extent.union(policy.extent), policy.actions.sizes, policy.function.name());
+            (extent.union(self.extent), self.actions.sizes, self.function.name());
         let mut observe = |into: Columns| {
             pool.run(&mut vec![(); asked.len()], into, |first, rows, into| {
-                policy.observe(&asked[first..][..rows.len()], slots, &extent, into);
+                self.observe(&asked[first..][..rows.len()], slots, &extent, into);
                 Ok(())
             })
         };
-        (self.start, self.parts) = (answers.len(), sizes.len());
-        policy.function.ask(
+        let start = answers.len();
+        self.function.ask(
             asked,
-            &|| policy.encoding.fields(extent),
+            &|| self.encoding.fields(extent),
             extent,
             &mut observe,
             answers,
         )?;
-        let actions = &answers[self.start..];
+        let actions = &answers[start..];
         ensure!(
             actions.len() == asked.len() * sizes.len(),
             "the policy {name} must answer every row"
@@ -192,13 +97,14 @@ impl Call {
         let (row, parts) = (index / sizes.len(), sizes.len());
         let (Question { game, player, .. }, action) =
             (asked[row], &actions[row * parts..][..parts]);
-        Err(invalid!(
-            "the policy {name}, as player {player} of game {game}: the action {action:?} is outside the space of sizes {sizes:?}"
-        ))
+        let error = invalid!("the action {action:?} is outside the space of sizes {sizes:?}");
+        // The reason for a forfeit must not depend on which games were played together.
+        Err(match slots[game].episode.config.recipe.referee {
+            Some(_) => error,
+            None => error.at(format!("the policy {name}, as player {player} of game {game}")),
+        })
     }
-}
 
-impl<E: Environment> Policy<E> {
     fn observe(
         &self,
         questions: &[Question],

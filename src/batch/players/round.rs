@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::agents::{AgentSeat, GameId};
 use super::seats::{Kind, Seats};
 use crate::Chance;
 use crate::batch::{Config, Environment, Layout, Player};
@@ -31,15 +32,6 @@ impl<'a> Inputs<'a> {
     }
 }
 
-/// Tells a callback's games apart.
-#[derive(Clone, Copy)]
-pub struct GameId {
-    /// The place in the batch.
-    pub index: usize,
-    /// How many games have been dealt there.
-    pub deal: u32,
-}
-
 pub enum Decider<'a, E: Environment> {
     Bot(&'a mut E::Bot),
     /// A learner or a policy.
@@ -52,7 +44,9 @@ pub enum Decider<'a, E: Environment> {
         /// For drawing an action in place of an illegal one.
         substitute: &'a mut Chance,
     },
-    Callback(&'a E::Callback, GameId),
+    Agent(AgentSeat<'a, E>),
+    /// Its side has forfeited.
+    Nobody,
 }
 
 /// Everybody who decides in one round of one game.
@@ -94,7 +88,7 @@ impl<E: Environment> Round<'_, E> {
             let action = self.inputs.action(self.index, agent);
             return Ok(Decider::Action { action, encoding, assistant: None, substitute });
         }
-        let Seats { seats, substitute, last_learner, drawn, .. } = &mut *self.seats;
+        let Seats { seats, substitute, last_learner, drawn, proceedings, .. } = &mut *self.seats;
         let seat = &mut seats[player];
         let (action, encoding) = match seat.kind {
             Kind::Bot => return seat.bot.as_mut().map(Decider::Bot).ok_or_else(|| nobody(player)),
@@ -102,12 +96,25 @@ impl<E: Environment> Round<'_, E> {
                 *last_learner = Some(player as u8);
                 (self.inputs.action(self.index, agent), &self.config.recipe.encoding)
             }
+            Kind::External
+                if proceedings
+                    .as_ref()
+                    .is_some_and(|so_far| so_far.has_forfeited(self.config.side_of(player))) =>
+            {
+                return Ok(Decider::Nobody);
+            }
             Kind::External => match seat.chosen(self.config, drawn) {
-                Player::Callback(callback) => {
-                    return Ok(Decider::Callback(
-                        &**callback,
-                        GameId { index: self.index, deal: *self.deals },
-                    ));
+                Player::Agent(agent) => {
+                    seat.answer = None;
+                    let (game, config) =
+                        (GameId { index: self.index, deal: *self.deals }, &**self.config);
+                    return Ok(Decider::Agent(AgentSeat {
+                        agent: &**agent,
+                        config,
+                        proceedings,
+                        game,
+                        player,
+                    }));
                 }
                 Player::Policy(policy) => {
                     let action =

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::agents::Proceedings;
 use crate::BuiltIn;
-use crate::batch::{Config, Environment, Player, Policy};
+use crate::batch::{Config, Environment, Player};
 use crate::core::chance::{Chance, Stream};
 use crate::core::clone_in_place;
 use crate::core::error::{Result, ensure};
@@ -15,7 +16,7 @@ use crate::core::processor::prefetch;
 pub(super) enum Kind {
     Learner,
     Bot,
-    /// A callback or a policy.
+    /// An agent or a policy.
     External,
 }
 
@@ -62,9 +63,11 @@ pub struct Seats<E: Environment> {
     plain_learners: u32,
     /// For each entry of the lineup, the index of its choice.
     pub(super) drawn: Vec<u32>,
+    #[serde(skip)]
+    pub(in crate::batch) proceedings: Option<Box<Proceedings<E>>>,
 }
 
-clone_in_place!(Seats<E: Environment> { seats, substitute, last_learner, learners, plain_learners, drawn });
+clone_in_place!(Seats<E: Environment> { seats, substitute, last_learner, learners, plain_learners, drawn, proceedings });
 
 impl<E: Environment> Seats<E> {
     pub(in crate::batch) fn new() -> Self {
@@ -76,6 +79,7 @@ impl<E: Environment> Seats<E> {
             learners: 0,
             plain_learners: 0,
             drawn: Vec::new(),
+            proceedings: None,
         }
     }
 
@@ -194,7 +198,7 @@ impl<E: Environment> Seats<E> {
                 Player::Bot(bot) => (Kind::Bot, Some(bot)),
                 Player::Learner => (Kind::Learner, config.actions.assistant.as_ref()),
                 Player::Policy(policy) => (Kind::External, policy.actions.assistant.as_ref()),
-                Player::Callback(_) | Player::Empty => (Kind::External, None),
+                Player::Agent(_) | Player::Empty => (Kind::External, None),
             };
             let bot = model.map(|model| {
                 match spares.iter().position(|spare| spare.name() == model.name()) {
@@ -216,25 +220,29 @@ impl<E: Environment> Seats<E> {
     #[inline]
     pub(in crate::batch) fn start(&mut self, seed: u64) {
         (self.substitute, self.last_learner) = (Chance::new(seed, Stream::Substitute), None);
+        self.proceedings = None;
         for (player, seat) in self.seats.iter_mut().enumerate() {
-            seat.decisions = 0;
+            (seat.decisions, seat.answer) = (0, None);
             if let Some(bot) = &mut seat.bot {
                 bot.start(seed, player);
             }
         }
     }
 
+    /// The agent or the policy that is the player, unless its side has forfeited.
     #[inline(always)]
-    pub(in crate::batch) fn policy<'a>(
+    pub(super) fn external<'a>(
         &self,
         config: &'a Config<E>,
         player: usize,
-    ) -> Option<&'a Policy<E>> {
+    ) -> Option<&'a Player<E>> {
         let seat = &self.seats[player];
-        match (seat.kind == Kind::External).then(|| seat.chosen(config, &self.drawn)) {
-            Some(Player::Policy(policy)) => Some(policy),
-            _ => None,
-        }
+        let is_asked = seat.kind == Kind::External
+            && !self
+                .proceedings
+                .as_ref()
+                .is_some_and(|so_far| so_far.has_forfeited(config.side_of(player)));
+        is_asked.then(|| seat.chosen(config, &self.drawn))
     }
 
     /// Asks for the memory of the first seats that are not those of plain learners.
@@ -266,7 +274,8 @@ impl<E: Environment> Seats<E> {
                     (seat.kind, seat.entry, seat.bot.as_ref().map(BuiltIn::name))
                 };
                 dealt.seats.iter().map(outline).eq(self.seats.iter().map(outline))
-                    && (dealt.learners, dealt.plain_learners) == (self.learners, self.plain_learners)
+                    && (dealt.learners, dealt.plain_learners)
+                        == (self.learners, self.plain_learners)
             };
         ensure!(fits, "the saved game has other players");
         Ok(())

@@ -1,18 +1,16 @@
-//! Strategies and agents, each as the other language sees it.
+//! Strategies and the solver, as Python sees them.
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::values::{self, Vector};
 use super::view::PyView;
-use crate::batch::GameId;
+use crate::BuiltIn;
 use crate::core::error::ensure;
 use crate::core::snapshot;
-use crate::games::cell::{self, Bot, Callback, Direction, Game, Rates, Settings, Trade, View};
+use crate::games::cell::{self, Bot, Game, Settings};
 use crate::py::binding::{self, Binding};
 use crate::py::convert::{self, Any, Reduced};
-use crate::py::players::PyAgents;
-use crate::{BuiltIn, Result};
 
 /// A built-in strategy with its own memory and luck. `cell.bot` makes one.
 #[pyclass(name = "Bot", module = "leprechaun.cell")]
@@ -86,26 +84,6 @@ impl PyBot {
     #[staticmethod]
     fn _restore(state: &[u8]) -> PyResult<Self> {
         Ok(snapshot::load(state).map(|(bot, identity)| Self(bot, identity))?)
-    }
-}
-
-impl Callback for PyAgents {
-    fn choose_move(&self, id: GameId, view: View) -> Result<Direction> {
-        self.ask(id, |agent| {
-            let answer = agent.call_method1("move", (PyView::new(view),))?;
-            values::direction(&answer, &format!("the move of player {}", view.player()))
-        })
-    }
-
-    fn choose_trade(&self, id: GameId, view: View, rates: &Rates) -> Result<Trade> {
-        self.ask(id, |agent| {
-            let Some(method) = agent.getattr_opt("trade")? else {
-                return Ok(cell::auto_trade(view, rates));
-            };
-            let answer =
-                method.call1((PyView::new(view), values::rates_array(agent.py(), rates)))?;
-            values::trade(&answer, &format!("the trade of player {}", view.player()))
-        })
     }
 }
 

@@ -6,8 +6,9 @@ mod view;
 
 use std::sync::Arc;
 
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+use pyo3::{IntoPyObjectExt, intern};
 
 use self::bot::PyBot;
 use self::game::PyGame;
@@ -15,11 +16,10 @@ use self::map::PyMap;
 use self::view::PyView;
 use super::binding::Binding;
 use super::convert::{self, Any};
-use super::players::PyAgents;
 use super::policy::{Network, perceptron};
 use crate::Result;
 use crate::games::cell::entities_logits;
-use crate::games::cell::{Bot, Callback, Color, Direction, Game, Kind, Map, Modes, View};
+use crate::games::cell::{Answer, Bot, Color, Direction, Game, Kind, Map, Modes, View, auto_trade};
 use crate::policy::Policy;
 
 impl Binding for Game {
@@ -57,8 +57,25 @@ impl Binding for Game {
         Some((view, view.extent()))
     }
 
-    fn callback(agents: PyAgents) -> Box<dyn Callback> {
-        Box::new(agents)
+    fn question<'py>(py: Python<'py>, view: View) -> PyResult<Bound<'py, PyTuple>> {
+        match &view.rates() {
+            Some(rates) => {
+                (intern!(py, "trade"), PyView::new(view), values::rates_array(py, rates))
+                    .into_pyobject(py)
+            }
+            None => (intern!(py, "move"), PyView::new(view)).into_pyobject(py),
+        }
+    }
+
+    fn read_answer(answer: Any, view: View) -> PyResult<Answer> {
+        let name = |what| format!("the {what} of player {}", view.player());
+        match &view.rates() {
+            Some(rates) if answer.is(answer.py().NotImplemented()) => {
+                Ok(Answer::Trade(auto_trade(view, rates)))
+            }
+            Some(_) => values::trade(answer, &name("trade")).map(Answer::Trade),
+            None => values::direction(answer, &name("move")).map(Answer::Move),
+        }
     }
 
     fn network(policy: &Policy) -> Result<Network<'_>> {
@@ -70,11 +87,22 @@ impl Binding for Game {
     }
 
     fn encoding(modes: Any) -> PyResult<Modes> {
+        let GivenModes { obs, trade, illegal, trader } = modes.extract()?;
         Ok(Modes {
-            obs: convert::choice(&modes.get_item("obs")?)?,
-            trade: convert::choice(&modes.get_item("trade")?)?,
-            illegal: convert::choice(&modes.get_item("illegal")?)?,
-            trader: Self::unwrap_bot(&modes.get_item("trader")?),
+            obs: convert::choice(&obs)?,
+            trade: convert::choice(&trade)?,
+            illegal: convert::choice(&illegal)?,
+            trader: trader.map(|bot| bot.0.clone()),
         })
     }
+}
+
+/// What a user has chosen is read afterwards, so that an error can name the choices.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct GivenModes<'py> {
+    obs: Bound<'py, PyAny>,
+    trade: Bound<'py, PyAny>,
+    illegal: Bound<'py, PyAny>,
+    trader: Option<PyRef<'py, PyBot>>,
 }

@@ -10,7 +10,6 @@ use crate::Rules;
 use crate::core::error::ensure;
 use crate::core::snapshot;
 use crate::games::cell::{Game, View};
-use crate::py::binding::printed;
 use crate::py::convert::{self, Any, Matrix, Reduced};
 
 /// What one player may know at one moment. It does not change as the game goes on.
@@ -30,8 +29,6 @@ impl PyView {
         self.game.view(self.player)
     }
 }
-
-printed!(PyView);
 
 #[pymethods]
 impl PyView {

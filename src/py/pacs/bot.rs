@@ -1,18 +1,14 @@
-//! Built-in and Python teams, each as the other language sees it.
+//! Built-in teams, as Python sees them.
 
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
 
-use super::values;
 use super::view::PyView;
-use crate::batch::GameId;
+use crate::BuiltIn;
 use crate::core::error::ensure;
 use crate::core::snapshot;
-use crate::games::pacs::{Bot, Callback, Decision, Game, View};
+use crate::games::pacs::{Bot, Decision, Game};
 use crate::py::binding::{self, Binding};
 use crate::py::convert::{self, Any, Dict, Reduced};
-use crate::py::players::PyAgents;
-use crate::{BuiltIn, Result};
 
 /// A built-in team, with a memory for each of its players. `pacs.bot` makes one.
 #[pyclass(name = "Bot", module = "leprechaun.pacs")]
@@ -86,26 +82,6 @@ impl PyBot {
     fn _restore(state: &[u8]) -> PyResult<Self> {
         let (blank, players, seed, identity) = snapshot::load(state)?;
         Ok(Self { blank, players, seed, identity })
-    }
-}
-
-impl Callback for PyAgents {
-    fn decide(&self, id: GameId, view: View) -> Result<Decision> {
-        self.ask(id, |team| {
-            let answer = team.call_method1("move", (PyView(view.snapshot()),))?;
-            let decision = match answer.cast::<PyTuple>() {
-                Ok(pair) if pair.len() == 2 => {
-                    values::decision(&pair.get_item(0)?, Some(&pair.get_item(1)?))
-                }
-                _ => values::decision(&answer, None),
-            };
-            decision.map_err(|error| {
-                PyErr::from_type(
-                    error.get_type(team.py()),
-                    format!("{}: {}", view.id(), error.value(team.py())),
-                )
-            })
-        })
     }
 }
 

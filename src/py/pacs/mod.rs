@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use self::bot::PyBot;
 use self::game::PyGame;
@@ -15,9 +16,9 @@ use self::maze::PyMaze;
 use self::view::PyView;
 use super::binding::Binding;
 use super::convert::{self, Any};
-use super::players::PyAgents;
 use crate::BuiltIn;
-use crate::games::pacs::{Bot, Callback, Direction, Game, Maze, Modes, Role, View};
+use crate::core::error::ensure;
+use crate::games::pacs::{Bot, Decision, Direction, Game, Maze, Modes, Role, View};
 
 impl Binding for Game {
     fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -52,22 +53,51 @@ impl Binding for Game {
         Some((view, view.extent()))
     }
 
-    fn callback(agents: PyAgents) -> Box<dyn Callback> {
-        Box::new(agents)
+    fn question<'py>(py: Python<'py>, view: View) -> PyResult<Bound<'py, PyTuple>> {
+        (pyo3::intern!(py, "move"), PyView(view.snapshot())).into_pyobject(py)
+    }
+
+    fn read_answer(answer: Any, view: View) -> PyResult<Decision> {
+        let (py, id) = (answer.py(), view.id());
+        let decision = match answer.cast::<PyTuple>() {
+            Ok(pair) if pair.len() == 2 => {
+                values::decision(&pair.get_item(0)?, Some(&pair.get_item(1)?))
+            }
+            _ => values::decision(answer, None),
+        };
+        let named = |error: PyErr| {
+            PyErr::from_type(error.get_type(py), format!("{id}: {}", error.value(py)))
+        };
+        let decision = decision.map_err(named)?;
+        ensure!(
+            decision.message.is_none() || view.can_talk(),
+            "{id} has already sent a message in this go"
+        );
+        Ok(decision)
     }
 
     fn encoding(modes: Any) -> PyResult<Modes> {
-        let roles = |name: &str| -> PyResult<[bool; 4]> {
-            let named: Vec<Role> =
-                convert::list(&modes.get_item(name)?, name, |role, _| convert::choice(role))?;
+        let GivenModes { obs, talk, control, roles } = modes.extract()?;
+        let by_role = |names: Vec<Bound<PyAny>>| -> PyResult<[bool; 4]> {
+            let named = names.iter().map(convert::choice).collect::<PyResult<Vec<Role>>>()?;
             Ok(Role::ALL.map(|role| named.contains(&role)))
         };
-        let others = roles("roles")?.map(|is_played| !is_played);
+        let others = by_role(roles)?.map(|is_played| !is_played);
         Ok(Modes {
-            obs: convert::choice(&modes.get_item("obs")?)?,
-            talk: convert::flag(&modes.get_item("talk")?, "talk")?,
-            control: roles("control")?,
+            obs: convert::choice(&obs)?,
+            talk: convert::flag(&talk, "talk")?,
+            control: by_role(control)?,
             fallback: others.contains(&true).then_some((Bot::parse("greedy")?, others)),
         })
     }
+}
+
+/// What a user has chosen is read afterwards, so that an error can name the choices.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct GivenModes<'py> {
+    obs: Bound<'py, PyAny>,
+    talk: Bound<'py, PyAny>,
+    control: Vec<Bound<'py, PyAny>>,
+    roles: Vec<Bound<'py, PyAny>>,
 }

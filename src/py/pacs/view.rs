@@ -8,7 +8,6 @@ use super::game::PyGame;
 use super::maze::PyMaze;
 use super::values;
 use crate::games::pacs::{Element, Role, Snapshot, Team};
-use crate::py::binding::printed;
 use crate::py::convert::{self, Any, Dict, Matrix, Reduced};
 
 /// What one player may know at one moment. It does not change as the game goes on.
@@ -22,8 +21,6 @@ impl PyView {
         values::spots_array(py, spots)
     }
 }
-
-printed!(PyView);
 
 #[pymethods]
 impl PyView {

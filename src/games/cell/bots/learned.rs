@@ -27,13 +27,13 @@ pub struct Learned {
     /// Draws its actions as in training, instead of taking the likeliest.
     pub(super) sample: bool,
     #[serde(skip)]
-    trade: TradeMode,
+    pub(super) trade: TradeMode,
     /// Unless it is a perceptron.
     #[serde(skip)]
     entities: Option<Arc<EntitiesNetwork>>,
     /// The strategy that traded for it as it learned. It only ever trades, so it has no memory.
     #[serde(skip)]
-    trader: Option<Arc<Bot>>,
+    pub(super) trader: Option<Arc<Bot>>,
     /// The move that it is about to be asked for, if it has decided ahead.
     #[serde(skip)]
     decided: Option<Direction>,

@@ -20,7 +20,7 @@ mod temper;
 pub(crate) use learned::entities_logits;
 pub use reserves::auto_trade;
 
-use super::{Access, Direction, Rates, Trade, View};
+use super::{Access, Direction, Rates, Trade, TradeMode, View};
 use crate::{Chance, Options, Result};
 
 crate::core::strategy::strategies! {
@@ -64,6 +64,21 @@ impl Bot {
     /// Whether it is a policy that draws its actions.
     pub fn is_sampling(&self) -> bool {
         matches!(&self.strategy, AnyStrategy::Learned(learned) if learned.sample)
+    }
+
+    /// The name of the strategy whose trades it makes.
+    pub(crate) fn trader(&self) -> &'static str {
+        match &self.strategy {
+            AnyStrategy::Planner(planner) if !planner.reserves => "greedy",
+            AnyStrategy::Learned(learned) if learned.trade == TradeMode::Auto => {
+                learned.trader.as_deref().map_or("greedy", Self::trader)
+            }
+            _ => crate::BuiltIn::name(self),
+        }
+    }
+
+    pub(crate) fn trades_by_portfolio(&self) -> bool {
+        matches!(&self.strategy, AnyStrategy::Learned(learned) if learned.trade == TradeMode::Portfolio)
     }
 
     /// Those that can, choose the moves that they are about to be asked for.

@@ -28,7 +28,7 @@ const MOST_IDLE: f32 = 0.4;
 pub struct Planner {
     temper: Temper,
     lookahead: bool,
-    reserves: bool,
+    pub(super) reserves: bool,
     races: bool,
     ground: bool,
     backoff: bool,

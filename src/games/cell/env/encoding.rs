@@ -111,6 +111,22 @@ impl Encoding<Game> for Modes {
         }
     }
 
+    fn loss_in_advice(&self, bot: &Bot) -> Option<String> {
+        let (own, trader) = (bot.trader(), self.trader.as_ref().map_or("greedy", Bot::trader));
+        match self.trade {
+            TradeMode::Auto if own != trader => Some(format!(
+                "its trades: with trade='auto' those are made as {trader} makes them. Pass it as the trader, or use trade='exact'"
+            )),
+            TradeMode::Portfolio if !bot.trades_by_portfolio() => {
+                Some("its trades, which trade='portfolio' rounds coarsely. Use trade='reserves' or 'exact'".into())
+            }
+            TradeMode::Reserves if own == "random" => {
+                Some("its refusal to trade, which trade='reserves' has no action for. Use trade='exact'".into())
+            }
+            _ => None,
+        }
+    }
+
     fn check(&self, view: View, action: &[i64]) -> Result<()> {
         let player = view.player();
         if view.phase() == Phase::Move {

@@ -4,32 +4,34 @@ use std::ops::Range;
 
 use super::{Illegal, Modes, TradeMode, action, export, scoring};
 use crate::batch::{
-    Count, Decider, Dtype, Environment, Export, Field, GameId, RESULT_FIELDS, Round, Row, Schema,
-    Seats,
+    Count, Decider, Dtype, Environment, Export, Field, RESULT_FIELDS, Round, Row, Schema, Seats,
 };
 use crate::core::processor::{accelerated, prefetch};
 use crate::games::cell::{
-    Access, Bot, Direction, Event, Flat, Game, Phase, Rates, Status, Trade, View, Wide, auto_trade,
-    by_storage,
+    Access, Bot, Direction, Event, Fault, Flat, Game, Phase, Rates, Sack, Status, Trade, View,
+    Wide, auto_trade, by_storage,
 };
 use crate::{Chance, Extent, Result, Rules};
 
-/// An agent from outside the crate.
-pub trait Callback: Send + Sync {
-    fn choose_move(&self, id: GameId, view: View) -> Result<Direction>;
-
-    fn choose_trade(&self, id: GameId, view: View, rates: &Rates) -> Result<Trade>;
+#[derive(Clone, Copy)]
+pub enum Answer {
+    Move(Direction),
+    Trade(Trade),
 }
+
+/// The rules know one way to forfeit an offer: an illegal trade.
+const FORFEITED_TRADE: Trade = Trade { give: Sack([-1; 6]), request: Sack([0; 6]) };
 
 impl Environment for Game {
     type Bot = Bot;
-    type Callback = dyn Callback;
+    type Answer = Answer;
     type Encoding = Modes;
 
     const REWARDS: &[&str] = scoring::REWARDS;
     const COUNTS: &[&str] = scoring::COUNTS;
     const RESULTS: [&str; RESULT_FIELDS] = ["status", "rank", "turn"];
     const STATUSES: &[&str] = &Status::NAMES;
+    const FORFEIT_SETTLES: bool = false;
 
     fn schema(extent: Extent, agents: usize) -> Schema {
         Schema {
@@ -45,6 +47,10 @@ impl Environment for Game {
         0..self.players()
     }
 
+    fn decides(view: View) -> bool {
+        !view.legal_moves().is_empty() || view.has_offer()
+    }
+
     #[inline(always)]
     fn play_round(&mut self, mut round: Round<Self>) -> Result<()> {
         match (self.is_flat(), self.phase()) {
@@ -54,6 +60,17 @@ impl Environment for Game {
             (true, _) => play_trades::<Flat>(self, round.reborrow()),
             (false, _) => play_trades::<Wide>(self, round.reborrow()),
         }
+    }
+
+    fn disqualified(&self, mut report: impl FnMut(usize, String)) {
+        self.events(|event| {
+            let Event::Disqualified { player, fault } = event else { return };
+            let play = match fault {
+                Fault::IllegalTrade => "a trade that the sack does not pay for".into(),
+                _ => self.view(0).profile(player.into()).last_step.trailing_zeros().to_string(),
+            };
+            report(player.into(), format!("illegal play: {play}"));
+        });
     }
 
     fn decide_ahead<'a>(bots: impl Iterator<Item = (&'a mut Bot, View<'a>)>) {
@@ -126,14 +143,18 @@ fn play_moves<A: Access>(game: &mut Game, mut round: Round<Game>) -> Result<()> 
     game.ask_for_moves(
         #[inline(always)]
         |view: View<A>| match round.decider(view.player(), view.player())? {
-            Decider::Bot(bot) => Ok(bot.choose_move_inline(view)),
-            Decider::Callback(callback, id) => callback.choose_move(id, view.general()),
+            Decider::Bot(bot) => Ok(Some(bot.choose_move_inline(view))),
+            Decider::Agent(seat) => match seat.ask(view.general())? {
+                Some(Answer::Move(direction)) => Ok(Some(direction)),
+                _ => Ok(None),
+            },
+            Decider::Nobody => Ok(None),
             Decider::Action { action, encoding, substitute, .. } => {
                 let direction = action::read_move(action);
-                Ok(match encoding.illegal {
+                Ok(Some(match encoding.illegal {
                     Illegal::Random => legal_or_random(direction, view.general(), substitute),
                     _ => direction,
-                })
+                }))
             }
         },
     )
@@ -178,7 +199,11 @@ fn play_trades<A: Access>(game: &mut Game, mut round: Round<Game>) -> Result<()>
 fn own_trade(decider: Decider<Game>, view: View, rates: &Rates) -> Result<Option<Trade>> {
     Ok(match decider {
         Decider::Bot(bot) => bot.own_trade(view, rates),
-        Decider::Callback(callback, id) => Some(callback.choose_trade(id, view, rates)?),
+        Decider::Agent(seat) => match seat.ask(view)? {
+            Some(Answer::Trade(trade)) => Some(trade),
+            _ => Some(FORFEITED_TRADE),
+        },
+        Decider::Nobody => Some(FORFEITED_TRADE),
         Decider::Action { encoding, assistant: None, .. } if encoding.trade == TradeMode::Auto => {
             None
         }

@@ -13,5 +13,5 @@ pub use action::TradeMode;
 pub(crate) use action::{read_move, read_reserves};
 pub use encoding::{Illegal, Modes, ObsMode};
 pub(crate) use entities::Entities;
-pub use environment::Callback;
+pub use environment::Answer;
 pub(crate) use features::{features, write_vectors};

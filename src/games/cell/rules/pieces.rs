@@ -55,6 +55,13 @@ pub(super) struct Player<Marbles, P> {
     pub legal: Moves,
 }
 
+/// That a player came to a leprechaun with the last moves.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Visit {
+    Collided,
+    Alone { gained: i64 },
+}
+
 /// In this order, so that a game of few players reads only the front.
 #[derive(Debug)]
 #[repr(C)]
@@ -313,6 +320,24 @@ impl<S: Storage> Pieces<S> {
         let square = map.index(place.cell());
         if let Some(bits) = self.leprechaun_bits.as_mut().get_mut(square / 64) {
             *bits ^= 1 << (square % 64);
+        }
+    }
+
+    pub fn visit(&self, seat: usize) -> Option<Visit> {
+        let alone = Visit::Alone { gained: self.player(seat).sack.gained() };
+        self.visitors.contains(seat).then_some(if self.traders.contains(seat) {
+            alone
+        } else {
+            Visit::Collided
+        })
+    }
+
+    /// For a turn that has ended, whose visits the board no longer shows.
+    pub fn recall(&mut self, seat: usize, visit: Option<Visit>) {
+        self.visitors.insert_if(seat, visit.is_some());
+        if let Some(Visit::Alone { gained }) = visit {
+            self.traders.insert_if(seat, true);
+            self.player_mut(seat).sack.set_gained(gained);
         }
     }
 

@@ -16,9 +16,9 @@ named! {
 }
 
 /// What led to a position. With it, the events can be read off the position, so no turn lists them.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(super) enum Origin {
-    /// It was loaded or imagined.
+    /// It was set or imagined.
     Unknown,
     Deal,
     Moves,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::games::cell::{Cell, Direction, Game, Map, Phase, Rates, Sack, Trade};
+use crate::games::cell::{Cell, Direction, Game, Map, Phase, Rates, Sack, Status, Trade};
 use crate::replay::{Entry, Replayable, Tape};
 
 /// The cell that was drawn or, in playback, the tape's.
@@ -90,5 +90,9 @@ impl Replayable for Game {
 
     fn tape(&mut self) -> &mut Option<Box<Tape>> {
         &mut self.tape
+    }
+
+    fn fits_a_forfeit(&self, side: usize) -> bool {
+        self.status(side) == Status::Disqualified
     }
 }

@@ -28,6 +28,8 @@ pub(super) trait StoredSack: Copy + Debug {
 
     /// What the last trade added to the total, as long as nothing has been paid since.
     fn gained(&self) -> i64;
+
+    fn set_gained(&mut self, gained: i64);
 }
 
 /// One vector: six counts, their total, and the total before the last trade.
@@ -103,6 +105,10 @@ impl StoredSack for NarrowSack {
     fn gained(&self) -> i64 {
         self.total() - i64::from(self.0.as_array()[Self::TOTAL_BEFORE])
     }
+
+    fn set_gained(&mut self, gained: i64) {
+        *self = Self::with_total_before(&self.get(), self.total().wrapping_sub(gained));
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -153,5 +159,9 @@ impl StoredSack for WideSack {
 
     fn gained(&self) -> i64 {
         self.gained
+    }
+
+    fn set_gained(&mut self, gained: i64) {
+        self.gained = gained;
     }
 }

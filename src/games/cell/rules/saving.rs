@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::pieces::Profile;
+use super::pieces::{Profile, Visit};
+use super::position::Origin;
 use super::storage::{Either, with_position};
 use super::{Event, Game, Offer, Phase, Settings, View};
 use crate::core::chance::{Chance, Stream};
@@ -23,6 +24,9 @@ pub struct Saved {
     offers: Vec<Offer>,
     chance: Chance,
     tape: Option<Box<Tape>>,
+    /// These two give the events.
+    origin: Origin,
+    visits: Vec<Option<Visit>>,
 }
 
 impl Rules for Game {
@@ -129,12 +133,17 @@ impl Rules for Game {
             leprechauns: game.leprechauns().collect(),
             offers: game.offers().collect(),
             chance: with_position!(Either, &game, position => position.chance.clone()),
+            origin: with_position!(Either, &game, position => position.origin),
+            visits: with_position!(Either, &game, position => {
+                (0..game.players()).map(|seat| position.pieces.visit(seat)).collect()
+            }),
             tape: game.tape,
         }
     }
 
     fn restore(map: Arc<Map>, settings: Settings, saved: Saved) -> Result<Self> {
-        let Saved { phase, turn, players, leprechauns, offers, chance, tape } = saved;
+        let Saved { phase, turn, players, leprechauns, offers, chance, tape, origin, visits } =
+            saved;
         ensure!(
             leprechauns.len() == settings.leprechauns(),
             "the saved game has the wrong number of leprechauns"
@@ -159,6 +168,12 @@ impl Rules for Game {
             }
         });
         ensure!(consistent, "the saved game breaks the rules");
+        with_position!(Either, &mut game, mut (position, ..) => {
+            position.origin = origin;
+            for (seat, visit) in (0..position.pieces.player_count()).zip(visits).filter(|_| phase != Phase::Trade) {
+                position.pieces.recall(seat, visit);
+            }
+        });
         (game.drawn_rates, game.tape) = (offers.iter().map(|offer| offer.rates).collect(), tape);
         Ok(game)
     }

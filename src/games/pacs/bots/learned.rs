@@ -30,7 +30,7 @@ pub struct Learned {
     #[serde(skip)]
     plays: [bool; 4],
     #[serde(skip)]
-    talk: bool,
+    pub(super) talk: bool,
     /// How many players' messages it was trained to hear.
     #[serde(skip)]
     senders: usize,

@@ -50,6 +50,17 @@ impl Bot {
         matches!(&self.strategy, AnyStrategy::Learned(learned) | AnyStrategy::Champion(learned) if learned.sample)
     }
 
+    /// Whether it ever sends a message.
+    pub(crate) fn talks(&self) -> bool {
+        match &self.strategy {
+            AnyStrategy::Tactician(team)
+            | AnyStrategy::Raider(team)
+            | AnyStrategy::Guardian(team) => team.talk,
+            AnyStrategy::Learned(team) | AnyStrategy::Champion(team) => team.talk,
+            AnyStrategy::Random(_) | AnyStrategy::Greedy(_) => false,
+        }
+    }
+
     /// Of each move, if a network decides.
     pub fn probabilities(&mut self, view: View) -> Option<Vec<f32>> {
         dispatch!(self, strategy => strategy.probabilities(view))

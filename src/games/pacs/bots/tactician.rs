@@ -23,7 +23,7 @@ const MOST_MINES: u32 = 10;
 /// Plays as a team: it reports what it sees, and acts on what it hears.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Tactician {
-    talk: bool,
+    pub(super) talk: bool,
     mines: bool,
     memory: Box<Memory>,
 }

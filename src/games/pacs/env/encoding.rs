@@ -97,6 +97,10 @@ impl Encoding<Game> for Modes {
         view.moves_left() > 0 && !self.leaves_to_fallback(view)
     }
 
+    fn loss_in_advice(&self, bot: &Bot) -> Option<String> {
+        (bot.talks() && !self.talk).then(|| "its messages. Pass talk=True".into())
+    }
+
     fn advise(&self, asked: Option<(&mut Bot, View)>, into: &mut [i64]) {
         let decision = asked
             .filter(|(_, view)| self.needs_action(*view))

@@ -5,26 +5,21 @@ use std::ops::Range;
 
 use super::{Modes, export, scoring};
 use crate::batch::{
-    Count, Decider, Dtype, Environment, Export, Field, GameId, RESULT_FIELDS, Round, Row, Schema,
-    Seats,
+    Count, Decider, Dtype, Environment, Export, Field, RESULT_FIELDS, Round, Row, Schema, Seats,
 };
-use crate::games::pacs::{Bot, Decision, Event, Game, PlayerId, View};
+use crate::games::pacs::{Action, Bot, Decision, Event, Game, PlayerId, View};
 use crate::{Extent, Result, Rules};
-
-/// A team from outside the crate.
-pub trait Callback: Send + Sync {
-    fn decide(&self, id: GameId, view: View) -> Result<Decision>;
-}
 
 impl Environment for Game {
     type Bot = Bot;
-    type Callback = dyn Callback;
+    type Answer = Decision;
     type Encoding = Modes;
 
     const REWARDS: &[&str] = &["lead"];
     const COUNTS: &[&str] = scoring::COUNTS;
     const RESULTS: [&str; RESULT_FIELDS] = ["status", "score", "opponent_score"];
     const STATUSES: &[&str] = &["playing", "lost", "drawn", "won"];
+    const FORFEIT_SETTLES: bool = true;
 
     fn schema(extent: Extent, _: usize) -> Schema {
         Schema {
@@ -40,13 +35,22 @@ impl Environment for Game {
         self.to_act().map_or(0..0, |id| id.index()..id.index() + 1)
     }
 
+    fn decides(view: View) -> bool {
+        view.moves_left() > 0
+    }
+
     #[inline(always)]
     fn play_round(&mut self, mut round: Round<Self>) -> Result<()> {
         let Some(id) = self.to_act() else { return Ok(()) };
         let view = self.view_of(id);
         let decision = match round.decider(id.index(), id.team() as usize)? {
             Decider::Bot(bot) => bot.decide(view),
-            Decider::Callback(callback, game) => callback.decide(game, view)?,
+            Decider::Agent(seat) => match seat.ask(view)? {
+                Some(decision) => decision,
+                // The forfeit settles the game as it stands now.
+                None => return Ok(()),
+            },
+            Decider::Nobody => Action::Stop.into(),
             Decider::Action { encoding, assistant: Some(bot), .. }
                 if encoding.leaves_to_fallback(view) =>
             {

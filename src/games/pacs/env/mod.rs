@@ -9,4 +9,3 @@ mod planes;
 mod scoring;
 
 pub use encoding::{Modes, ObsMode};
-pub use environment::Callback;

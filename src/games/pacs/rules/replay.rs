@@ -40,4 +40,8 @@ impl Replayable for Game {
     fn tape(&mut self) -> &mut Option<Box<Tape>> {
         &mut self.tape
     }
+
+    fn fits_a_forfeit(&self, _: usize) -> bool {
+        self.to_act().is_some()
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::game::{Go, State};
 use super::players::Player;
 use crate::core::chance::{Chance, Stream};
-use crate::core::error::{Result, ensure};
+use crate::core::error::{Result, ensure, invalid};
 use crate::core::snapshot;
 use crate::games::pacs::{Element, Event, Game, Maze, PlayerId, Role, Settings, View};
 use crate::replay::Tape;
@@ -17,6 +17,8 @@ pub struct Saved {
     order: Vec<PlayerId>,
     chance: Chance,
     tape: Option<Box<Tape>>,
+    /// As JSON, since the compact format cannot read tagged values.
+    events: String,
 }
 
 impl Rules for Game {
@@ -99,6 +101,7 @@ impl Rules for Game {
             order: self.order.clone(),
             chance: self.chance.clone(),
             tape: self.tape.clone(),
+            events: serde_json::json!(self.events).to_string(),
         }
     }
 
@@ -106,7 +109,7 @@ impl Rules for Game {
     fn restore(
         maze: Arc<Maze>,
         settings: Settings,
-        Saved { state, order, chance, tape }: Saved,
+        Saved { state, order, chance, tape, events }: Saved,
     ) -> Result<Self> {
         let mut game = Self::blank(maze, settings)?;
         state.check_shape(&game.maze, &settings)?;
@@ -137,6 +140,8 @@ impl Rules for Game {
         (game.state.turn, game.state.score, game.chance) = (state.turn, state.score, chance);
         game.order.extend(order);
         game.tape = tape;
+        game.events = serde_json::from_str(&events)
+            .map_err(|_| invalid!("the saved game has unknown events"))?;
         Ok(game)
     }
 }

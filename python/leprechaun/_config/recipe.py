@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from leprechaun._config.one_of import as_one_of
 from leprechaun._games import Description
-from leprechaun._one_of import as_one_of
 
 Extent = tuple[int, int, int, int]
 """The height, width, players and other pieces that arrays have room for."""
+Referee = Callable[[int, BaseException], str]
+"""Gets a side and what its player raised. It returns the reason for a forfeit, or raises to end all games."""
 
 
 class Choices(NamedTuple):
@@ -37,6 +39,7 @@ class Recipe(NamedTuple):
     full_info: bool = False
     seated: dict[str, Any] = {}  # noqa: RUF012
     """The entries of the lineup, by the setting that names them."""
+    referee: Referee | None = None
 
 
 def as_list(value: Any) -> list[Any]:

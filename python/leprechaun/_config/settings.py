@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar, get_type_hints
 
-from leprechaun._text import unknown
+from leprechaun._native import unknown
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 

@@ -1,13 +1,16 @@
-"""A torch policy as a function of a batch's observations. Importing this does not import torch."""
+"""Runs and torch policies as players. Importing this does not import torch."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from leprechaun._games import Description
-from leprechaun._policy import BatchedPolicy, Context
+from leprechaun._extras import require
+from leprechaun._games import Description, game_called
+from leprechaun._players.policy import BatchedPolicy, Context
+from leprechaun._runs import MODEL, POLICY, RUN, Run
 
 SEEING_AND_ACTING = ("obs", "trade", "trader", "talk")
 
@@ -70,8 +73,49 @@ def as_player(
     if not hasattr(getattr(network, "network", network), "prepare"):
         names.append(game.board_setting)  # it knows only one size of board
     kept = {name: settings[name] for name in names if name in settings}
-    player: BatchedPolicy = game.part("policy").Policy(print, context=True, **kept)
+    player: BatchedPolicy = game.Policy(print, context=True, **kept)
     player.function = Chooser(network, player._encoding.actions.sizes, sample)
     player._has_memory = False
     player._limit_to(settings)
+    return player
+
+
+def _split(spec: str) -> tuple[Path, str]:
+    """A folder, and the setting that may follow it."""
+    folder, _, setting = spec.rpartition(":")
+    return (Path(folder), f":{setting}") if setting.startswith("sample=") else (Path(spec), "")
+
+
+def is_run(spec: str) -> bool:
+    return bool(spec) and (_split(spec)[0] / RUN).is_file()
+
+
+def run_player(game: Description, spec: str) -> Any:
+    """Its native policy if it has one, which needs no torch."""
+    folder, setting = _split(spec)
+    if (trained := Run.load(folder).game) != game.name:
+        raise ValueError(f"{folder} holds a run of {trained}, not {game.name}")
+    if (folder / POLICY).is_file():
+        return game.Bot(f"{folder / POLICY}{setting}")
+    if setting.lower() not in ("", ":sample=true", ":sample=false"):
+        raise ValueError(f"{spec}: sample must be true or false")
+    return load_policy(folder, sample=setting.lower() != ":sample=false")
+
+
+def load_policy(folder: Path, sample: bool = True, device: str = "cpu") -> BatchedPolicy:
+    if not (folder / RUN).is_file():
+        raise ValueError(f"{folder} holds no run")
+    run = Run.load(folder)
+    if not (folder / MODEL).is_file():
+        raise ValueError(f"{folder} holds no model yet: resume its run")
+    save_util = require("stable_baselines3.common.save_util", "train")
+    data, weights, _ = save_util.load_from_zip_file(folder / MODEL, device=device)
+    # Building a network draws its first weights, which must not disturb the caller's luck.
+    with require("torch", "train").random.fork_rng(devices=[]):
+        policy = data["policy_class"](
+            data["observation_space"], data["action_space"], lambda _: 0.0, **data["policy_kwargs"]
+        )
+    policy.load_state_dict(weights["policy"])
+    player = as_player(game_called(run.game), policy.to(device).eval(), run.settings, sample)
+    player._file = folder / MODEL
     return player

@@ -9,10 +9,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from leprechaun._config.recipe import Choices, Extent, Recipe, board_choices, number_choices
+from leprechaun._config.settings import check_names, defaults
 from leprechaun._games import Description
 from leprechaun._native import extent, observe
-from leprechaun._recipe import Choices, Extent, Recipe, board_choices, number_choices
-from leprechaun._settings import check_names, defaults
 
 Ints = NDArray[np.int64]
 
@@ -98,9 +98,6 @@ class BatchedPolicy:
     def _limit_to(self, settings: Mapping[str, Any]) -> None:
         """Leaves to a built-in strategy what an agent with these settings does not decide."""
 
-    def _assistant_for(self, method: str, view: Any) -> Any:
-        """The bot that answers this question in the function's place, if one does."""
-
     def _reserve(self, count: int) -> Slots:
         """The lowest that are free, so that no two games ever share a memory."""
         start = 0
@@ -139,24 +136,3 @@ class BatchedPolicy:
             slot, seed = np.arange(len(views)), secrets.randbits(62)
             context = Context(slot=slot, first=slot >= 0, seed=seed + slot)
         return list(self._ask(self._encoding.observe(views), context).tolist())
-
-
-class SeatedPolicy:
-    """A policy at the games of one batch. The native code calls it once for all that wait."""
-
-    def __init__(self, policy: BatchedPolicy, games: int) -> None:
-        self.policy, self.name, self.wants_context = policy, policy._function_name, policy.context
-        self.modes, self.extent = policy._encoding.modes, policy._encoding.extent
-        self._games = games
-        self._slots: dict[int, Slots] = {}
-
-    def context(self, games: Ints, players: Ints, decisions: Ints, seeds: Ints) -> Context:
-        present = np.bincount(players)
-        for player in present.nonzero()[0].tolist():
-            if player not in self._slots:
-                self._slots[player] = self.policy._reserve(self._games)
-            present[player] = self._slots[player].start
-        return Context(slot=present[players] + games, first=decisions == 0, seed=seeds)
-
-    def __call__(self, observations: dict[str, Any], places: tuple[Ints, ...] | None) -> Ints:
-        return self.policy._ask(observations, None if places is None else self.context(*places))

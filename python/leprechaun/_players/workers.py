@@ -1,6 +1,7 @@
 """A worker process for users' agents. If one crashes it or stalls, its owner learns which."""
 
 import contextlib
+import itertools
 import math
 import mmap
 import os
@@ -10,11 +11,12 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import wait
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
+ResultT = TypeVar("ResultT")
 NOBODY = -1
 IMPORTING = -1
 """In place of the number of a call."""
@@ -23,6 +25,7 @@ SECONDS_TO_IMPORT = 30
 _CALL = struct.Struct("qqq")  # the seat, its calls so far, and a count of all calls
 
 _marker: mmap.mmap | None = None
+_all_calls = itertools.count()
 _kept: Any = None
 
 
@@ -43,18 +46,27 @@ def check_move_seconds(seconds: float | None) -> None:
         raise ValueError(f"move_seconds must be a number above 0, not {seconds!r}")
 
 
-@contextlib.contextmanager
-def asking(seat: int, call: int) -> Iterator[None]:
-    """In a worker, tells its owner whose code runs."""
-    if _marker is None:
-        yield
-        return
-    count = _CALL.unpack_from(_marker)[2] + 1
-    _CALL.pack_into(_marker, 0, seat, call, count)
-    try:
-        yield
-    finally:
-        _CALL.pack_into(_marker, 0, NOBODY, 0, count)
+class FaultRepeated(Exception):
+    """Stands in for a call that did not return when the game was last played."""
+
+
+class Watch:
+    """Goes round each call to the player of one seat, and tells a worker's owner whose code runs.
+    The first call is the one that imports it."""
+
+    def __init__(self, seat: int, fault: Fault | None = None) -> None:
+        self._seat, self._fault, self._calls = seat, fault, itertools.count(IMPORTING)
+
+    def __enter__(self) -> None:
+        call = next(self._calls)
+        if self._fault and call >= self._fault.call:
+            raise FaultRepeated(self._fault.reason)
+        if _marker:
+            _CALL.pack_into(_marker, 0, self._seat, call, next(_all_calls))
+
+    def __exit__(self, *_: object) -> None:
+        if _marker:
+            _CALL.pack_into(_marker, 0, NOBODY, 0, 0)
 
 
 def is_worker() -> bool:
@@ -70,8 +82,8 @@ class Worker:
         self._pool: Any = None
 
     def run(
-        self, task: Callable[..., Any], *arguments: Any, stop: Callable[[], bool] = bool
-    ) -> Any:
+        self, task: Callable[..., ResultT], *arguments: Any, stop: Callable[[], bool] = bool
+    ) -> ResultT | Fault:
         """`task(kept, *arguments)`, or the `Fault` that cut it short."""
         import loky
 
@@ -94,7 +106,7 @@ class Worker:
             self.close()
             raise
         if not isinstance(future.exception(), loky.BrokenProcessPool):
-            return future.result()
+            return cast(ResultT, future.result())
         seat, call, _ = _CALL.unpack_from(self._marker)
         self.close()
         return Fault(seat, call, "it crashed its process")

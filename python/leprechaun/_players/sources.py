@@ -13,9 +13,10 @@ import importlib.util
 import pickle
 import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 MAIN = "leprechaun_player"
 
@@ -155,29 +156,23 @@ def _imports(code: bytes, package: str) -> Iterator[str]:
                 yield name
 
 
-class Enclosed:
-    """An object of an agent's file. Whenever it is called, imports find that agent's modules."""
+class HoldsAgents:
+    """Objects of an agent's file can be copied and pickled only while imports find its modules."""
 
-    def __init__(self, sources: Sources, inner: Any) -> None:
-        self._sources, self._inner = sources, inner
+    sources: Sources | None
 
-    def __call__(self, *arguments: Any) -> Any:
-        with self._sources:
-            return self._inner(*arguments)
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        with self.sources or nullcontext():
+            vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
 
-    def __getattr__(self, name: str) -> Any:
-        value = getattr(self._inner, name)
-        return Enclosed(self._sources, value) if callable(value) else value
+    def __getstate__(self) -> tuple[Sources | None, Any]:
+        with self.sources or nullcontext():
+            state = vars(self) | {"sources": None}
+            return self.sources, pickle.dumps(state) if self.sources else state
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Enclosed":
-        with self._sources:
-            return Enclosed(self._sources, copy.deepcopy(self._inner, memo))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        with self._sources:
-            return _unpickle, (self._sources, pickle.dumps(self._inner))
-
-
-def _unpickle(sources: Sources, pickled: bytes) -> Enclosed:
-    with sources:
-        return Enclosed(sources, pickle.loads(pickled))
+    def __setstate__(self, state: tuple[Sources | None, Any]) -> None:
+        sources, held = state
+        with sources or nullcontext():
+            vars(self).update(pickle.loads(held) if sources else held, sources=sources)

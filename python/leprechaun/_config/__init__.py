@@ -1,0 +1,1 @@
+"""What games are dealt from: settings, choices among them, and named tasks."""

@@ -1,0 +1,30 @@
+"""The suites of all games, and their tasks by name."""
+
+import copy
+
+from leprechaun._config.task import Task
+from leprechaun._games import GAMES
+from leprechaun._native import unknown
+
+
+def _suites() -> dict[str, tuple[Task, ...]]:
+    return {name: tasks for game in GAMES.values() for name, tasks in game.suites.items()}
+
+
+def suite(name: str) -> tuple[Task, ...]:
+    """The tasks of `"cell-v0"` or `"pacs-v0"`."""
+    if name not in (suites := _suites()):
+        raise ValueError(unknown("suite", name, suites))
+    return copy.deepcopy(suites[name])
+
+
+def task_called(name: str) -> Task:
+    tasks = {task.name: task for each in _suites() for task in suite(each)}
+    if name not in tasks:
+        alike = [whole for whole in tasks if whole.endswith(f"/{name}")]
+        raise ValueError(
+            f"a task is named with its suite, as in {alike[0]!r}"
+            if alike
+            else unknown("task", name, tasks)
+        )
+    return tasks[name]

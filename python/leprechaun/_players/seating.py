@@ -1,0 +1,84 @@
+"""Players as the native code takes them, for the games of one batch."""
+
+import warnings
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+from leprechaun._config.one_of import is_one_of
+from leprechaun._config.recipe import Choices, Recipe
+from leprechaun._games import Description
+from leprechaun._players.kinds import AgentObject, Native, PolicyPlayer, Use, name_of, resolve
+from leprechaun._players.seats import SeatedAgent, SeatedPolicy
+from leprechaun._players.workers import Watch
+
+_IN_AN_ENVIRONMENT: weakref.WeakValueDictionary[int, SeatedAgent] = weakref.WeakValueDictionary()
+
+
+class Seating:
+    """With `copies`, no two seats or environments share an agent, since it may have a memory."""
+
+    def __init__(self, game: Description, games: int, copies: bool) -> None:
+        self._game, self._games, self._copies = game, games, copies
+        self._policies: list[SeatedPolicy] = []
+        self._batched: dict[int, SeatedAgent] = {}
+        self._claims: list[int] = []
+
+    def entry(self, player: Any, where: str, watch: Watch | None = None) -> Choices:
+        return Choices.of(player, lambda choice: self._seat(choice, where, watch))
+
+    def entries(self, players: Any, where: str, watches: Sequence[Watch] = ()) -> list[Choices]:
+        if isinstance(players, str) or is_one_of(players) or not hasattr(players, "__iter__"):
+            raise TypeError(
+                f"{where} must be a list with an entry for each seat, such as ['greedy', 'random'], "
+                f"not {players!r}"
+            )
+        return [
+            self.entry(player, f"{where}[{seat}]", watches[seat] if watches else None)
+            for seat, player in enumerate(players)
+        ]
+
+    def keep_only(self, lineup: Sequence[Choices]) -> None:
+        """Lets go of the policies that a league has dropped."""
+        seated = {id(native) for entry in lineup for native in entry.native}
+        self._policies = [policy for policy in self._policies if id(policy) in seated]
+
+    def close(self) -> None:
+        while self._claims:
+            _IN_AN_ENVIRONMENT.pop(self._claims.pop(), None)
+
+    def _seat(self, given: Any, where: str, watch: Watch | None) -> Any:
+        if given is None and self._game.sides is None:
+            return None
+        match player := resolve(self._game, given, where):
+            case Native(bot):
+                return bot
+            case PolicyPlayer(policy):
+                if not any(seated.policy is policy for seated in self._policies):
+                    self._policies.append(SeatedPolicy(player, self._games, watch))
+                return next(seated for seated in self._policies if seated.policy is policy)
+            case AgentObject(agent, Use.ALL_GAMES_AT_ONCE):
+                return self._batched.setdefault(id(agent), SeatedAgent(player, watch))
+            case AgentObject(agent, Use.ITSELF) if self._copies:
+                return self._alone(agent, SeatedAgent(player, watch))
+            case _:
+                return SeatedAgent(player, watch)
+
+    def _alone(self, agent: Any, seat: SeatedAgent) -> SeatedAgent:
+        if self._games == 1 and id(agent) not in _IN_AN_ENVIRONMENT:
+            self._claims.append(id(agent))
+            return _IN_AN_ENVIRONMENT.setdefault(id(agent), seat)
+        try:
+            return seat.copied_for(self._games)
+        except TypeError as error:
+            if self._games > 1:
+                raise TypeError(
+                    f"{name_of(agent)} cannot be copied for each game: {error}"
+                ) from error
+            warnings.warn(f"{name_of(agent)} cannot be copied, so its seats share it", stacklevel=2)
+            return seat
+
+
+def side_names(game: Description, recipe: Recipe, drawn: Sequence[int]) -> list[str]:
+    chosen = [entry.given[choice] for entry, choice in zip(recipe.lineup, drawn, strict=True)]
+    return game.side_names([name_of(player) for player in chosen if player is not None])
