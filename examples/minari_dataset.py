@@ -4,8 +4,10 @@ import gymnasium
 import leprechaun  # noqa: F401 (registers the environments)
 import minari
 
+# The actions are moves, so the planner must also be the one who trades.
 env = minari.DataCollector(
-    gymnasium.make("leprechaun/Cell-v0", obs="vector", info="full"), record_infos=True
+    gymnasium.make("leprechaun/Cell-v0", obs="vector", info="full", trader="planner"),
+    record_infos=True,
 )
 for seed in range(10):
     env.reset(seed=seed)

@@ -37,8 +37,6 @@ class Page(Protocol):
 
 
 class Networks(Protocol):
-    __all__: list[str]
-
     def suited_to(self, observation_space: Any) -> type | None: ...
 
 

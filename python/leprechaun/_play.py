@@ -13,7 +13,7 @@ from leprechaun._native import play
 from leprechaun._players.kinds import describe
 from leprechaun._players.seating import Seating, side_names
 from leprechaun._players.seats import Seat, SeatedAgent
-from leprechaun._players.workers import FaultRepeated, Watch, is_worker
+from leprechaun._players.workers import FaultRepeated, Stopped, Watch, is_worker
 
 LONGEST_RECORDED = 10_000
 """`play` records games of up to this many turns unasked."""
@@ -42,7 +42,7 @@ class Finished(NamedTuple):
 
 def forfeit(side: int, error: BaseException) -> str:
     """The referee of tournaments."""
-    if isinstance(error, KeyboardInterrupt) and not is_worker():
+    if isinstance(error, Stopped if is_worker() else KeyboardInterrupt):
         raise error
     return str(error) if isinstance(error, FaultRepeated) else describe(error)
 

@@ -1,14 +1,13 @@
 """The folder of a training run."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from leprechaun._files import replacing
+from leprechaun._documents import read_document, record, typed, write_document
 from leprechaun._statistics import Z
 
-VERSION = 2
+VERSION = 3
 RUN, MODEL, POLICY = "run.json", "model.zip", "policy.safetensors"
 
 
@@ -20,14 +19,15 @@ class Run:
     settings: dict[str, Any]
     seed: int
     steps: int = 0
+    """Those of reinforcement learning."""
     seconds: float = 0.0
     env_seconds: float = 0.0
-    curve: list[dict[str, float]] = field(default_factory=list)
+    curve: list[dict[str, int | float | None]] = field(default_factory=list)
     evaluation: list[dict[str, Any]] = field(default_factory=list)
     """For each table, each figure and its 95% interval."""
     ppo: dict[str, Any] = field(default_factory=dict)
     network: str | None = None
-    credit: str = "team"
+    credit: Literal["team", "player"] = "team"
     league: dict[str, float] | None = None
     """How much each member beats the learner, from 0 to 1."""
     task: str | None = None
@@ -35,22 +35,28 @@ class Run:
     sessions: list[dict[str, Any]] = field(default_factory=list)
     """What each start or resumption was given, and the versions of the packages."""
     version: int = VERSION
+    """Of the file that it was read from, until it is saved."""
+    imitation_steps: int = 0
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        path = folder / RUN
-        try:
-            fields = json.loads(path.read_bytes())
-            if fields["version"] == 1:  # it had a mean and a standard error
-                for table in fields["evaluation"]:
-                    for name, (mean, error) in list(table.items())[1:]:
-                        table[name] = [mean, mean - Z * error, mean + Z * error]
-            if fields["version"] <= VERSION:
-                return cls(**fields | {"version": VERSION})
-        except (ValueError, KeyError, TypeError) as error:
-            raise ValueError(f"{path} does not describe a run: {error}") from error
-        raise ValueError(f"{path} has a format newer than {VERSION}: upgrade leprechaun-gym")
+        return read_document(folder / RUN, "describe a run", VERSION, cls._of)
+
+    @classmethod
+    def _of(cls, fields: dict[str, Any]) -> Self:
+        run: Self = record(fields, cls)
+        for name in ("seed", "steps", "imitation_steps", "seconds", "env_seconds"):
+            if not getattr(run, name) >= 0:
+                raise ValueError(f"{name} must be 0 or more, not {getattr(run, name)}")
+        for name, defeats in (run.league or {}).items():
+            if not 0 <= defeats <= 1:
+                raise ValueError(f"the league's record of {name} must be from 0 to 1")
+        for table in run.evaluation if run.version == 1 else ():
+            for name in table.keys() - {"against"}:  # it had a mean and a standard error
+                mean, error = typed(table[name], tuple[float, float])
+                table[name] = [mean, mean - Z * error, mean + Z * error]
+        return run
 
     def save(self, folder: Path) -> None:
-        with replacing(folder / RUN) as scratch:
-            scratch.write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
+        self.version = VERSION
+        write_document(folder / RUN, asdict(self))

@@ -5,6 +5,9 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar, get_type_hints
 
+import numpy as np
+
+from leprechaun._config.one_of import OneOf
 from leprechaun._native import unknown
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
@@ -53,3 +56,16 @@ def takes(*tables: type, **other_defaults: Any) -> Callable[[FunctionT], Functio
         return function
 
     return document
+
+
+def copied(setting: Any) -> Any:
+    """Safe from what the caller does to its lists and dicts later. A player stays the same object."""
+    if callable(setting) or hasattr(setting, "move") or hasattr(setting, "move_all"):
+        return setting
+    if isinstance(setting, OneOf):
+        return OneOf(copied(setting["one_of"]), setting["weights"])
+    if isinstance(setting, Mapping):
+        return {name: copied(part) for name, part in setting.items()}
+    if isinstance(setting, list | tuple):
+        return (list if isinstance(setting, list) else tuple)(map(copied, setting))
+    return setting.copy() if isinstance(setting, np.ndarray) else setting

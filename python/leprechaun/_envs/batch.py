@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from gymnasium.vector import AutoresetMode
+from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
@@ -24,21 +24,20 @@ Flags = NDArray[np.bool_]
 Seeds = int | Sequence[int | None] | None
 
 
-class NativeBatch(PerGame, Environment[GameT]):
-    """What the batches for one agent and for several have in common."""
+class NativeVectorEnv(PerGame, Environment[GameT], VectorEnv[Arrays, Any, Any]):
+    """Many games of one agent. Arrays have the shape `(num_envs, ...)`."""
 
-    _np_random: np.random.Generator | None = None
-    _axes: int
+    _axes = 1
 
     def __init__(
         self,
         game: Description,
         num_envs: int,
-        agents: int,
-        known: Mapping[str, Any],
         given: Mapping[str, Any],
+        agents: int = 1,
+        known: Mapping[str, Any] | None = None,
     ) -> None:
-        own = defaults(BatchSettings)
+        own, known = defaults(BatchSettings), known or defaults(game.settings)
         check_names(given, {**known, **own})
         own |= {name: given[name] for name in own if name in given}
         mode = own["autoreset_mode"] = getattr(

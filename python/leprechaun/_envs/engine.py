@@ -1,11 +1,13 @@
 """A native batch with its settings."""
 
+import itertools
+import warnings
 from collections.abc import Mapping
 from operator import index
 from typing import Any
 
 from leprechaun._config.recipe import LEARNER, Recipe, as_list, board_choices, number_choices
-from leprechaun._config.settings import check_names
+from leprechaun._config.settings import check_names, copied
 from leprechaun._envs.options import BatchOptions
 from leprechaun._games import Description
 from leprechaun._native import Batch
@@ -32,10 +34,11 @@ class Engine:
         self.game, self.agents = game, index(agents)
         games = options.num_envs if hasattr(options.num_envs, "__index__") else 1
         self._seating = Seating(game, games, copies=True)
-        self.settings = {**defaults, **given}
+        self.settings = copied({**defaults, **given})
         self._recipe = self._write_recipe(self.settings, self.settings, None)
         self.batch = Batch(self._recipe, options._replace(record=self.settings["record"]))
         self.layout = self.batch.layout
+        self._advisers: set[str] = set()
         self.actions = game.actions(self._recipe.modes, self.layout["action_sizes"])
 
     def _write_recipe(
@@ -43,9 +46,17 @@ class Engine:
     ) -> Recipe:
         """Only what has `changed` is read anew, so other files need not exist any more."""
         game, seated = self.game, dict(old.seated if old else {})
-        for name in (name for name in game.seat_settings if name in changed):
-            seat = self._seating.entries if game.sides is None else self._seating.entry
-            seated[name] = seat(settings[name], name)
+        kept = [each for name, each in seated.items() if name not in changed]
+        seat = self._seating.entries if game.sides is None else self._seating.entry
+        with self._seating.beside(kept if game.sides else itertools.chain(*kept)):
+            seated |= {
+                name: seat(settings[name], name) for name in game.seat_settings if name in changed
+            }
+        assistants = {
+            name: mode
+            for name, mode in (old.modes if old else {}).items()
+            if isinstance(mode, game.Bot) and settings.get(name) and name not in changed
+        }
         if settings["info"] not in ("result", "full"):
             raise ValueError(f"info must be one of result, full, not {settings['info']!r}")
         reward, board = settings["reward"], game.board_setting
@@ -54,7 +65,7 @@ class Engine:
             old.boards if old and board not in changed else board_choices(game, settings[board]),
             number_choices({name: settings[name] for name in game.numbers}),
             game.lineup(seated, LEARNER, self.agents),
-            game.modes(settings),
+            game.modes({**settings, **assistants}),
             self.agents,
             dict(reward) if isinstance(reward, Mapping) else {str(reward): 1.0},
             settings["info"] == "full",
@@ -69,7 +80,7 @@ class Engine:
         ]:
             raise ValueError(f"{fixed[0]} cannot be changed: make a new environment")
         check_names(changes, self.settings)
-        settings = self.settings | dict(changes)
+        settings = self.settings | copied(changes)
         try:
             recipe = self._write_recipe(settings, changes, self._recipe)
             self.batch.configure(recipe)
@@ -77,6 +88,7 @@ class Engine:
             raise ValueError(f"configure({', '.join(changes)}): {error}") from error
         self.settings, self._recipe = settings, recipe
         self._seating.keep_only(recipe.lineup)
+        self._advisers.clear()
         self.layout = self.batch.layout
 
     def reset(self, seed: Any, mask: Any = None, games: Any = None) -> tuple[dict[str, Any], Any]:
@@ -116,7 +128,16 @@ class Engine:
         return side_names(self.game, recipe, lineup)
 
     def advice(self, strategy: str) -> Any:
-        return self.actions.decode(self.batch.advice(strategy)[()])
+        return self.actions.decode(self.advised_numbers(strategy)[()])
+
+    def advised_numbers(self, strategy: str) -> Any:
+        """Warns, once for each strategy, if following these is not playing as it does."""
+        numbers = self.batch.advice(strategy)
+        if strategy not in self._advisers:
+            self._advisers.add(strategy)
+            if loss := self.batch.loss_in_advice(strategy):
+                warnings.warn(f"the advice of {strategy} lacks {loss}", stacklevel=4)
+        return numbers
 
     def close(self) -> None:
         self._seating.close()

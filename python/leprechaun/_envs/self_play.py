@@ -1,29 +1,27 @@
 """Batches in which Python plays several sides."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from leprechaun._envs.base import GameT
-from leprechaun._envs.batch import Arrays, Flags, NativeBatch, Seeds
+from leprechaun._envs.batch import Arrays, Flags, NativeVectorEnv, Seeds
 from leprechaun._envs.spaces import observation_space
 from leprechaun._games import Description
 
 
-class MultiAgentVectorEnv(NativeBatch[GameT]):
+class MultiAgentVectorEnv(NativeVectorEnv[GameT]):
     """Many games of several agents. Arrays have the shape `(num_envs, agents, ...)`.
 
     `terminated` is set on the one step on which an agent's game ends for it. `info["active"]`
     marks the agents that take part in the next step, and `info["game_over"]` the games that ended.
-    Gymnasium's wrappers know no axis for agents, and take `flat()`.
+    Wrappers that keep a number for each environment know no axis for agents, and take `flat()`.
     """
 
     _axes = 2
-    spec = None
-    closed = False
 
     def __init__(
         self,
@@ -33,7 +31,7 @@ class MultiAgentVectorEnv(NativeBatch[GameT]):
         known: Mapping[str, Any],
         given: Mapping[str, Any],
     ) -> None:
-        super().__init__(game, num_envs, agents, known, given)
+        super().__init__(game, num_envs, given, agents, known)
         self.single_observation_space = batch_space(self.single_observation_space, self.num_agents)
         self.single_action_space = batch_space(self.single_action_space, self.num_agents)
 
@@ -45,15 +43,6 @@ class MultiAgentVectorEnv(NativeBatch[GameT]):
     def active(self) -> Flags:
         """The agents that take part in the next step. The others' actions are ignored."""
         return self._engine.batch.active()
-
-    @property
-    def unwrapped(self) -> Self:
-        return self
-
-    @property
-    def np_random(self) -> np.random.Generator:
-        self._np_random = self._np_random or np.random.default_rng()
-        return self._np_random
 
     def flat(self) -> "FlatVectorEnv":
         """The same games as a Gymnasium `VectorEnv`, with a row for each agent of each game."""
@@ -68,10 +57,6 @@ class MultiAgentVectorEnv(NativeBatch[GameT]):
             "game_over": np.zeros(self.num_envs, np.bool_),
         }
 
-    def close(self, **kwargs: Any) -> None:
-        self.close_extras()
-        self.closed = True
-
     def _complete(self, info: Arrays, finals: Any, over: Flags) -> Arrays:
         # Agents also leave games that go on, so results stay at the top in every step.
         if finals is not None:
@@ -82,8 +67,12 @@ class MultiAgentVectorEnv(NativeBatch[GameT]):
 
 
 class FlatVectorEnv(VectorEnv[Arrays, Any, Any]):
-    """Row `game * agents + agent` of a self-play batch. An agent that has left its game gets no
-    reward until the next one starts, and `info["active"]` is false for it."""
+    """Row `game * agents + agent` of a self-play batch.
+
+    All rows of a game end together, since they reset together. An agent that leaves early is paid at
+    once, and then idles with `info["active"]` false. So an episode's return is the agent's own, and
+    its length is the game's.
+    """
 
     def __init__(self, games: MultiAgentVectorEnv[Any]) -> None:
         self.games, self._agents = games, games.num_agents
@@ -93,6 +82,7 @@ class FlatVectorEnv(VectorEnv[Arrays, Any, Any]):
         self.single_action_space = games._engine.actions.space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._results: Arrays = {}
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
@@ -101,12 +91,20 @@ class FlatVectorEnv(VectorEnv[Arrays, Any, Any]):
         if options and "reset_mask" in options:
             options = options | {"reset_mask": self._by_game(options["reset_mask"]).any(axis=1)}
         observations, info = self.games.reset(seed=seed, options=options)
+        self._forget_results((options or {}).get("reset_mask", ...))
         return _each(self._by_row, observations), self._flat_info(info)
 
     def step(self, actions: Any) -> tuple[Arrays, Any, Any, Any, Arrays]:
-        *arrays, info = self.games.step(_each(self._by_game, actions))
+        observations, rewards, left, truncated, info = self.games.step(
+            _each(self._by_game, actions)
+        )
+        over = info["game_over"]
+        # Only those who were still playing are truncated.
+        terminated = over[:, None] & (left | ~truncated)
+        if not self.games._engine.layout["info"]:
+            info = self._with_results_at_the_end(info, over)
         observations, rewards, terminated, truncated = (
-            _each(self._by_row, each) for each in arrays
+            _each(self._by_row, each) for each in (observations, rewards, terminated, truncated)
         )
         return observations, rewards, terminated, truncated, self._flat_info(info)
 
@@ -122,6 +120,26 @@ class FlatVectorEnv(VectorEnv[Arrays, Any, Any]):
 
     def close_extras(self, **kwargs: Any) -> None:
         self.games.close()
+
+    def _with_results_at_the_end(self, info: Arrays, over: Flags) -> Arrays:
+        """Holds an agent's result back until its row ends."""
+        for name in filter(info.__contains__, self.games._engine.layout["result_names"]):
+            values, left = info.pop(name), info.pop(f"_{name}")
+            if name not in self._results:
+                self._results |= {name: values, f"_{name}": left}
+            self._results[name][left] = values[left]
+            self._results[f"_{name}"] |= left
+        if not over.any():
+            return info
+        results = {key: _blank_like(held) for key, held in self._results.items()}
+        for key, held in self._results.items():
+            results[key][over] = held[over]
+        self._forget_results(over)
+        return info | results | ({"final_info": results} if "final_info" in info else {})
+
+    def _forget_results(self, games: Any) -> None:
+        for held in self._results.values():
+            held[games] = _blank_like(held)[games]
 
     def _by_game(self, rows: Any) -> Any:
         rows = np.asarray(rows)
@@ -145,6 +163,10 @@ class FlatVectorEnv(VectorEnv[Arrays, Any, Any]):
         return flat | {
             f"_{key}": np.ones(self.num_envs, np.bool_) for key in ("active", "game_over")
         }
+
+
+def _blank_like(array: Any) -> Any:
+    return np.full_like(array, None if array.dtype == object else 0)
 
 
 def _each(change: Callable[[Any], Any], value: Any) -> Any:

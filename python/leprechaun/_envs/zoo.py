@@ -41,7 +41,7 @@ class ZooEnvironment(OneGame[GameT]):
 
     def _advice(self, strategy: str) -> list[Any]:
         """For each of the native batch's agents."""
-        return list(map(self._engine.actions.decode, self._engine.batch.advice(strategy)[0]))
+        return list(map(self._engine.actions.decode, self._engine.advised_numbers(strategy)[0]))
 
     def _checked(self, agent: str, action: Any) -> np.ndarray[Any, Any]:
         """One agent's action as the batch takes it."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leprechaun._config.recipe import Choices, Extent, Recipe, board_choices, number_choices
-from leprechaun._config.settings import check_names, defaults
+from leprechaun._config.settings import check_names, copied, defaults
 from leprechaun._games import Description
 from leprechaun._native import extent, observe
 
@@ -82,8 +82,8 @@ class BatchedPolicy:
             raise TypeError(f"a Policy needs a function, not {type(function).__name__}")
         if not isinstance(context, bool | np.bool_):
             raise TypeError(f"context must be True or False, not {context!r}")
-        self.function, self.context, self.settings = function, context, settings
-        self._encoding = Encoding(self._game, settings)
+        self.function, self.context, self.settings = function, context, copied(settings)
+        self._encoding = Encoding(self._game, self.settings)
         self._slots: weakref.WeakSet[Slots] = weakref.WeakSet()
 
     def __deepcopy__(self, memo: object) -> Self:

@@ -2,7 +2,8 @@
 
 import warnings
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from leprechaun._config.one_of import is_one_of
@@ -22,7 +23,17 @@ class Seating:
         self._game, self._games, self._copies = game, games, copies
         self._policies: list[SeatedPolicy] = []
         self._batched: dict[int, SeatedAgent] = {}
-        self._claims: list[int] = []
+        self._claim = object()
+        self._taken: list[Any] = []
+
+    @contextmanager
+    def beside(self, kept: Iterable[Choices]) -> Iterator[None]:
+        """For a new lineup. An agent of the old one is free to sit again, unless it is among `kept`."""
+        self._taken = [seat for entry in kept for seat in entry.native]
+        try:
+            yield
+        finally:
+            self._taken = []
 
     def entry(self, player: Any, where: str, watch: Watch | None = None) -> Choices:
         return Choices.of(player, lambda choice: self._seat(choice, where, watch))
@@ -44,8 +55,9 @@ class Seating:
         self._policies = [policy for policy in self._policies if id(policy) in seated]
 
     def close(self) -> None:
-        while self._claims:
-            _IN_AN_ENVIRONMENT.pop(self._claims.pop(), None)
+        for agent, seat in list(_IN_AN_ENVIRONMENT.items()):
+            if seat.claim is self._claim:
+                del _IN_AN_ENVIRONMENT[agent]
 
     def _seat(self, given: Any, where: str, watch: Watch | None) -> Any:
         if given is None and self._game.sides is None:
@@ -65,9 +77,12 @@ class Seating:
                 return SeatedAgent(player, watch)
 
     def _alone(self, agent: Any, seat: SeatedAgent) -> SeatedAgent:
-        if self._games == 1 and id(agent) not in _IN_AN_ENVIRONMENT:
-            self._claims.append(id(agent))
-            return _IN_AN_ENVIRONMENT.setdefault(id(agent), seat)
+        if self._games == 1:
+            seat.claim = self._claim
+            own = _IN_AN_ENVIRONMENT.setdefault(id(agent), seat)
+            if own.claim is self._claim and not any(own is taken for taken in self._taken):
+                self._taken.append(own)
+                return own
         try:
             return seat.copied_for(self._games)
         except TypeError as error:

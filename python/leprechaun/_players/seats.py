@@ -38,6 +38,9 @@ class Seat(HoldsAgents):
 class SeatedAgent(Seat):
     """Each place of a batch has an agent: one that keeps its memory, or one that is made for each game."""
 
+    claim: object = None
+    """Stands for the environment that plays the very object that it was given."""
+
     def __init__(self, player: AgentObject | AgentFactory, watch: Watch | None) -> None:
         super().__init__(player.sources, watch)
         self._make: Callable[[], Any] | None = None

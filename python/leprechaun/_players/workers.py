@@ -5,16 +5,19 @@ import itertools
 import math
 import mmap
 import os
+import pickle
 import signal
 import struct
+import subprocess
 import sys
+import sysconfig
 import tempfile
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import wait
 from numbers import Real
 from typing import Any, NamedTuple, TypeVar, cast
+
+from leprechaun._players.processes import ProcessGroup, descriptor_of, handle_of, join_group
 
 ResultT = TypeVar("ResultT")
 NOBODY = -1
@@ -22,6 +25,10 @@ IMPORTING = -1
 """In place of the number of a call."""
 SECONDS_TO_IMPORT = 30
 """Beyond the time for a move: an agent's libraries may take long to load."""
+SECONDS_TO_EXIT = 10
+"""For an agent's threads and exit handlers, once its games are over."""
+CRASHED, TOO_SLOW = "it crashed its process", "it did not answer within"
+_START = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import _serve; _serve()"
 _CALL = struct.Struct("qqq")  # the seat, its calls so far, and a count of all calls
 
 _marker: mmap.mmap | None = None
@@ -37,8 +44,8 @@ class Fault(NamedTuple):
     reason: str
 
 
-class Stopped(Exception):
-    pass
+class Stopped(BaseException):
+    """Cuts a task short, in the owner or in the worker. It is no agent's fault."""
 
 
 def check_move_seconds(seconds: float | None) -> None:
@@ -79,87 +86,124 @@ class Worker:
     def __init__(self, kept: Any, move_seconds: float | None, quiet: bool = True) -> None:
         """With `quiet`, what agents print goes to standard error."""
         self._kept, self._move_seconds, self._quiet = kept, move_seconds, quiet
-        self._pool: Any = None
+        self._group: ProcessGroup | None = None
 
     def run(
         self, task: Callable[..., ResultT], *arguments: Any, stop: Callable[[], bool] = bool
     ) -> ResultT | Fault:
         """`task(kept, *arguments)`, or the `Fault` that cut it short."""
-        import loky
-
-        self._pool = self._pool or self._start()
-        future, seen, since = self._pool.submit(_run, task, *arguments), None, time.monotonic()
+        messages = [] if self._group else [packed((_search_path(), sys.argv)), packed(self._kept)]
+        messages.append(packed((task, arguments)))
         try:
-            while not wait([future], 0.02).done:
-                if stop():
-                    raise Stopped
-                if (current := _CALL.unpack_from(self._marker)) != seen:
-                    seen, since = current, time.monotonic()
-                elif self._move_seconds and current[0] != NOBODY:
-                    limit = self._move_seconds + SECONDS_TO_IMPORT * (current[1] == IMPORTING)
-                    if time.monotonic() - since > limit:
-                        self.close()
-                        return Fault(
-                            current[0], current[1], f"it did not answer within {limit:g} seconds"
-                        )
+            reply = self._exchange(self._group or self._start(), messages, stop)
         except BaseException:
-            self.close()
+            self._end(0)
             raise
-        if not isinstance(future.exception(), loky.BrokenProcessPool):
-            return cast(ResultT, future.result())
-        seat, call, _ = _CALL.unpack_from(self._marker)
-        self.close()
-        return Fault(seat, call, "it crashed its process")
-
-    def _start(self) -> Any:
-        import loky
-
-        handle, self._path = tempfile.mkstemp(prefix="leprechaun-")
-        with open(handle, "r+b") as file:
-            file.write(_CALL.pack(NOBODY, 0, 0))
-            file.flush()
-            self._marker = mmap.mmap(file.fileno(), 0)
-        start = (self._path, os.getpid(), self._quiet, self._kept)
-        # Workers already fill the cores, so an agent's libraries should not start a thread for each.
-        threads = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")} if self._quiet else {}
-        return loky.ProcessPoolExecutor(1, initializer=_set_up, initargs=start, env=threads)
+        if isinstance(reply, Fault):
+            self._end(0)
+            return reply
+        result, error = pickle.loads(reply)
+        if error:
+            self.close()
+            raise error
+        return cast(ResultT, result)
 
     def close(self) -> None:
-        if pool := vars(self).get("_pool"):
-            self._pool = None
-            for process in list(pool._processes.values()):
-                with contextlib.suppress(OSError):
-                    os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-            pool.shutdown()
-            self._marker.close()
-            os.unlink(self._path)
+        """The process exits as a script does, so that an agent's files are whole."""
+        if self._group:
+            with contextlib.suppress(OSError):
+                self._channel.send_bytes(b"")
+            self._end(SECONDS_TO_EXIT)
+
+    def _start(self) -> ProcessGroup:
+        from multiprocessing import Pipe
+
+        self._channel, far_end = Pipe()
+        # Workers already fill the cores, so an agent's libraries should not start a thread for each.
+        env = ({"OMP_NUM_THREADS": "1"} if self._quiet else {}) | dict(os.environ)
+        streams = {"stdin": subprocess.DEVNULL, "stdout": 2} if self._quiet else {}
+        # Nothing in the current folder may stand in for a library while ours are imported.
+        path = sorted(_search_path(), key=lambda entry: os.path.realpath(entry) == os.getcwd())
+        with far_end, tempfile.TemporaryFile(buffering=0) as file:
+            file.write(_CALL.pack(NOBODY, 0, 0))
+            self._marker = mmap.mmap(file.fileno(), 0)
+            handles = [far_end.fileno(), handle_of(file.fileno())]
+            command = [sys.executable, "-P", "-c", _START, *map(str, handles), *path]
+            self._group = ProcessGroup(command, handles, env, **streams)
+        return self._group
+
+    def _exchange(
+        self, group: ProcessGroup, messages: list[bytes], stop: Callable[[], bool]
+    ) -> bytes | Fault:
+        seen, since = None, time.monotonic()
+        with contextlib.suppress(OSError, EOFError):
+            for message in messages:
+                self._channel.send_bytes(message)
+            # A process that an agent has started may hold the channel open after a crash.
+            while group.leader.poll() is None:
+                if self._channel.poll(0.02):
+                    return self._channel.recv_bytes()
+                if stop():
+                    raise Stopped
+                seat, call, _ = current = _CALL.unpack_from(self._marker)
+                if current != seen:
+                    seen, since = current, time.monotonic()
+                elif self._move_seconds and seat != NOBODY:
+                    limit = self._move_seconds + SECONDS_TO_IMPORT * (call == IMPORTING)
+                    if time.monotonic() - since > limit:
+                        return Fault(seat, call, f"{TOO_SLOW} {limit:g} seconds")
+        seat, call, _ = _CALL.unpack_from(self._marker)
+        return Fault(seat, call, CRASHED)
+
+    def _end(self, patience: float) -> None:
+        if group := self._group:
+            self._group = None
+            with self._channel, self._marker:
+                group.end(patience)
 
 
-def _set_up(path: str, owner: int, quiet: bool, kept: Any) -> None:
+def packed(value: Any) -> bytes:
+    """Also holds the classes and functions of a script or a notebook."""
+    import cloudpickle
+
+    return bytes(cloudpickle.dumps(value))
+
+
+def _search_path() -> list[str]:
+    """The owner's, with the standard library first: it may have changed folders since its imports."""
+    library = sysconfig.get_path("stdlib")
+    standard = (library, os.path.join(library, "lib-dynload"))
+    return sorted(map(os.fspath, sys.path), key=lambda entry: entry not in standard)
+
+
+def _stop(*_: object) -> None:
+    raise Stopped
+
+
+def _serve() -> None:
+    """The worker's side. `_kept` is a global, so that it lasts until Python exits."""
     global _marker, _kept
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the owner hears it, and ends this process
-    with open(path, "r+b") as file:
-        _marker, _kept = mmap.mmap(file.fileno(), 0), kept
-    if quiet:
-        os.dup2(2, 1)
-    else:
-        with contextlib.suppress(OSError):  # so that an agent can be debugged
-            sys.stdin = open(0, closefd=False)  # noqa: SIM115
-    threading.Thread(target=_end_with, args=(owner, path), daemon=True).start()
+    from multiprocessing import connection
 
-
-def _end_with(owner: int, path: str) -> None:
-    """An owner that is killed cannot end its workers."""
-    while os.getppid() == owner:
-        time.sleep(0.2)
-    with contextlib.suppress(OSError):
-        os.unlink(path)
-    os._exit(1)
-
-
-def _run(task: Callable[..., Any], *arguments: Any) -> Any:
-    try:
-        return task(_kept, *arguments)
-    finally:
-        sys.stdout.flush()
-        sys.stderr.flush()
+    join_group()
+    channel = getattr(connection, "PipeConnection", connection.Connection)(int(sys.argv[1]))
+    with open(descriptor_of(int(sys.argv[2])), "r+b") as file:
+        _marker = mmap.mmap(file.fileno(), 0)
+    signal.signal(signal.SIGTERM, _stop)
+    if sys.platform != "win32":
+        os.set_inheritable(channel.fileno(), False)
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
+    with contextlib.suppress(Stopped, EOFError, ConnectionError):
+        sys.path[:], sys.argv[:] = pickle.loads(channel.recv_bytes())
+        unopened = channel.recv_bytes()
+        while message := channel.recv_bytes():
+            try:
+                if unopened:
+                    _kept, unopened = pickle.loads(unopened), b""
+                task, arguments = pickle.loads(message)
+                reply = packed((task(_kept, *arguments), None))
+            except Exception as error:
+                reply = packed((None, error))
+            sys.stdout.flush()
+            sys.stderr.flush()
+            channel.send_bytes(reply)

@@ -19,6 +19,7 @@ from leprechaun._native import unknown
 from leprechaun._players.kinds import name_of
 from leprechaun._runs import RUN, Run
 from leprechaun.arena._plan import Plan, Row
+from leprechaun.arena._resuming import Changed
 from leprechaun.arena._scores import Played, Scores
 from leprechaun.arena._tournament import check_resources, play_out
 
@@ -41,7 +42,8 @@ def benchmark(
             One of them may also be a folder of runs of `train --task`, or a dict by the tasks' names.
         suite: `"cell-v0"` or `"pacs-v0"`.
         tasks: Only these. By default, all.
-        out: A `.json` file for the scores. Games are kept in a folder beside it, and are not played again.
+        out: A `.json` file for the scores. Games are kept in a folder beside it, and count again
+            for a player that has not changed.
         threads: Games at a time. By default, one a core.
         ray: The address of a Ray cluster to play on instead.
         progress: Whether to show a progress bar.
@@ -54,17 +56,26 @@ def benchmark(
     check_resources(threads, ray, move_seconds)
     names = list(map(_name, players))
     by_task = [_by_task(player, suite, chosen) for player in players]
-    plans = [[_plan(task, each[task.name], move_seconds) for each in by_task] for task in chosen]
+    plans = [[_plan(task, each[task.name], move_seconds) for task in chosen] for each in by_task]
     with _folder_of_games(out) as folder:
 
-        def play(task: Task, index: int, plan: Plan) -> Played:
-            file = folder and folder / _file_name(task, index, names[index], plan)
+        def play(index: int) -> list[Played]:
+            files = [
+                folder and folder / _file_name(task, index, names[index], plan)
+                for task, plan in zip(chosen, plans[index], strict=True)
+            ]
+            try:
+                return list(map(play_task, chosen, plans[index], files))
+            except Changed:
+                # Its games of the other tasks are stale too, though a sample may not show it.
+                for file in filter(None, files):
+                    file.unlink(missing_ok=True)
+                return list(map(play_task, chosen, plans[index], files))
+
+        def play_task(task: Task, plan: Plan, file: Path | None) -> Played:
             return _played(task, plan, play_out(plan, file, threads, ray, progress, task.name))
 
-        played = [
-            [play(task, *one) for one in enumerate(each)]
-            for task, each in zip(chosen, plans, strict=True)
-        ]
+        played = list(zip(*map(play, range(len(players))), strict=True))
         scores = Scores.of(suite, names, chosen, played)
         if out is not None:
             scores.save(out)

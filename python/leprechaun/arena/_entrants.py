@@ -16,7 +16,8 @@ from leprechaun._players.kinds import (
     name_of,
     resolve,
 )
-from leprechaun.arena._fingerprints import fingerprint
+from leprechaun._text import printable
+from leprechaun.arena._fingerprints import alias, fingerprint
 
 
 class Entrant:
@@ -29,11 +30,17 @@ class Entrant:
         self._player = None if self.file else self._resolve(found)
         self.fingerprint = fingerprint(self.file or self.player())
         self.is_bot = isinstance(self._player, Native)
+        self.has_weights = isinstance(self._player, Native) and not _is_strategy(game, given)
         self.is_batched = is_batched(self._player)
 
     def player(self) -> Player:
         self._player = self._player or self._resolve(self.file)
         return self._player
+
+    def note_memory(self) -> None:
+        """After its games, which may have changed arrays that its fingerprint takes for weights."""
+        if not (self.is_bot or self.file):
+            alias(self.player(), self.fingerprint)
 
     def _resolve(self, found: Any) -> Player:
         if not isinstance(player := resolve(self.game, found, self.name), AgentObject):
@@ -43,6 +50,10 @@ class Entrant:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_player": None if self.file else self._player}
+
+
+def _is_strategy(game: Description, given: Any) -> bool:
+    return name_of(given).split(":")[0].strip() in game.strategies
 
 
 def is_batched(player: Player | None) -> bool:
@@ -59,6 +70,9 @@ def enrol(game: Description, entrants: Sequence[Any] | Mapping[str, Any]) -> lis
         named = [(str(name), given) for name, given in entrants.items()]
     else:
         named = [(name_of(given), given) for given in entrants]
+    shown = {printable(name): name for name, _ in named}
+    if hidden := [name for name, _ in named if shown[printable(name)] != name]:
+        raise ValueError(f"{hidden[0]!r} would look like another entrant's name in the results")
     firsts = dict(named[::-1])
     for name, given in named:
         if given is not firsts[name] and given != firsts[name]:

@@ -1,4 +1,8 @@
-"""A digest of an entrant's code and weights, by which a result file tells that it has changed."""
+"""A digest of an entrant's code and weights, by which a result file tells at once that it has changed.
+
+It sees only what an entrant holds directly. `_resuming` finds the rest by how the entrant plays.
+Stored files hold these digests, so what goes into one must stay as it is.
+"""
 
 import contextlib
 import functools
@@ -19,8 +23,20 @@ from leprechaun._players.kinds import (
 )
 from leprechaun._players.trained import Chooser
 
+_AS_THEY_BEGAN: dict[str, str] = {}
+
 
 def fingerprint(player: Player | InFile) -> str:
+    digest = _digest(player)
+    return _AS_THEY_BEGAN.get(digest, digest)
+
+
+def alias(player: Player, earlier: str) -> None:
+    """In this process, the player as it is now keeps the fingerprint that it had."""
+    _AS_THEY_BEGAN.setdefault(_digest(player), earlier)
+
+
+def _digest(player: Player | InFile) -> str:
     digest = hashlib.sha256()
     for part in _parts(player):
         digest.update(part if isinstance(part, bytes) else repr(part).encode())

@@ -9,6 +9,7 @@ from numbers import Integral
 from typing import Any
 
 from leprechaun._config.recipe import as_list, pin_board
+from leprechaun._config.settings import copied
 from leprechaun._games import Outcome, game_called
 from leprechaun._play import play_games
 from leprechaun._text import printable
@@ -43,7 +44,7 @@ class Plan:
             else board.name or f"map {index}"
             for index, (source, board) in enumerate(zip(sources, samples, strict=True))
         ]
-        self.settings = [dict(choice) for choice in settings]
+        self.settings = [copied(dict(choice)) for choice in settings]
         self.settings_texts = [
             json.dumps(choice, sort_keys=True, default=lambda n: n.tolist())
             for choice in self.settings

@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 from leprechaun._games import Description, Outcome
 from leprechaun._play import forfeit, play_games
 from leprechaun._players.kinds import AgentFactory, Native, Player
-from leprechaun._players.workers import NOBODY, Fault, FaultRepeated, Watch, Worker, is_worker
+from leprechaun._players.workers import (
+    NOBODY,
+    Fault,
+    FaultRepeated,
+    Watch,
+    Worker,
+    is_worker,
+    packed,
+)
 from leprechaun._replay import Replay
 from leprechaun.arena._entrants import Entrant, is_batched
 from leprechaun.arena._plan import Plan, Row
@@ -89,10 +97,8 @@ class Dispatcher:
             }
 
     def _can_travel(self, entrant: Entrant) -> bool:
-        from loky.backend.reduction import dumps
-
         try:
-            dumps(entrant)
+            packed(entrant)
         except Exception as error:
             problem = f"{entrant.name} cannot be sent to a worker process ({error})"
             if self._move_seconds:
@@ -102,6 +108,10 @@ class Dispatcher:
             warnings.warn(f"{problem}, so its games are played in this one", stacklevel=5)
             return False
         return True
+
+    @property
+    def has_workers(self) -> bool:
+        return bool(self._travellers)
 
     def worker(self) -> Worker:
         return Worker(self._travellers, self._move_seconds)

@@ -1,18 +1,17 @@
 """What a benchmark's games say about a method, and the file that holds it."""
 
-import json
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from leprechaun._config.task import Task
-from leprechaun._files import replacing
-from leprechaun._statistics import Estimate, interquartile_mean, mean, show
+from leprechaun._documents import read_document, typed, write_document
+from leprechaun._statistics import Estimate, interquartile_mean, mean, show, student
 from leprechaun.arena._tables import Tabular
 
 FORMAT, VERSION = "leprechaun-scores", 1
@@ -72,29 +71,23 @@ class Scores(Tabular):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Reads a file of scores."""
-        try:
-            fields = json.loads(Path(path).read_bytes())
-            if fields["format"] != FORMAT:
-                raise ValueError(f"its format is {fields['format']!r}")
-            if fields["version"] <= VERSION:
-                tasks = {
-                    name: TaskScores(
-                        **task
-                        | {key: [Estimate(*each) for each in task[key]] for key in ("raw", "score")}
-                    )
-                    for name, task in fields["tasks"].items()
-                }
-                return cls(fields["suite"], fields["players"], tasks, Estimate(*fields["score"]))
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            cause = f"it has no {error}" if isinstance(error, KeyError) else error
-            raise ValueError(f"{path} does not hold a benchmark's scores: {cause}") from error
-        raise ValueError(f"{path} has a format newer than {VERSION}: upgrade leprechaun-gym")
+        return read_document(path, "hold a benchmark's scores", VERSION, cls._of_fields)
+
+    @classmethod
+    def _of_fields(cls, fields: dict[str, Any]) -> Self:
+        if fields.get("format") != FORMAT:
+            raise ValueError(f"its format is {fields.get('format')!r}")
+        scores = typed(fields, cls)
+        for name, task in scores.tasks.items():
+            if {len(task.raw), len(task.score), len(task.forfeits)} != {len(scores.players)}:
+                raise ValueError(
+                    f"{name} must have an entry for each player in raw, score and forfeits"
+                )
+        return scores
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the file whole, or not at all."""
-        text = json.dumps({"format": FORMAT, "version": VERSION} | asdict(self), indent=1)
-        with replacing(path) as scratch:
-            scratch.write_bytes(f"{text}\n".encode())
+        write_document(path, {"format": FORMAT, "version": VERSION} | asdict(self))
 
     def _cells(self) -> list[list[str]]:
         return [["task", "player", "games", "figure", "raw", "score"]] + [
@@ -135,16 +128,20 @@ def _summary(task: Task, played: Sequence[Played]) -> TaskScores:
 
 
 def _aggregate(tasks: Sequence[NDArray[Any]]) -> list[float]:
-    """From each task's scores by player and seed. The bootstrap is stratified by task. It draws the
-    seeds as well as the players, or a single player would seem to be known exactly."""
+    """From each task's scores by player and seed. The interval joins two bootstraps: of the seeds,
+    and of whole players, since one run may serve several tasks."""
     chance = np.random.RandomState(0)  # the one generator that NumPy promises never to change
-    resampled = []
-    for scores in tasks:
-        players, seeds = scores.shape
-        means = scores[:, chance.randint(seeds, size=(RESAMPLES, seeds), dtype=np.int64)].mean(
-            axis=2
-        )
-        drawn = chance.randint(players, size=means.shape, dtype=np.int64)
-        resampled.append(np.take_along_axis(means, drawn, axis=0))
-    value = interquartile_mean(np.concatenate([scores.mean(axis=1) for scores in tasks]))
-    return [value, *np.percentile(interquartile_mean(np.concatenate(resampled)), [2.5, 97.5])]
+
+    def draw(count: int) -> NDArray[np.int64]:
+        return chance.randint(count, size=(RESAMPLES, count), dtype=np.int64)
+
+    means = np.array([scores.mean(axis=1) for scores in tasks])
+    value, players = interquartile_mean(means.ravel()), means.shape[1]
+    by_seeds = np.concatenate([scores[:, draw(scores.shape[1])].mean(axis=2) for scores in tasks])
+    low, high = np.percentile(interquartile_mean(by_seeds), [2.5, 97.5])
+    if players == 1:
+        return [value, low, high]
+    by_players = interquartile_mean(means[:, draw(players).T].reshape(-1, RESAMPLES))
+    # A bootstrap of a few players is too narrow, by the two corrections of a small sample's mean.
+    half = student(players - 1) * math.sqrt(players / (players - 1)) * by_players.std()
+    return [value, value - math.hypot(half, value - low), value + math.hypot(half, high - value)]

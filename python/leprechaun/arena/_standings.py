@@ -1,17 +1,16 @@
 """What a tournament's rows say about its entrants."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
 from typing import Any
 
 from leprechaun._extras import require
 from leprechaun._replay import Replay
-from leprechaun._statistics import UNKNOWN, Estimate, Z, mean, proportion, show
+from leprechaun._statistics import Estimate, mean, proportion, show
 from leprechaun.arena._plan import Plan, Row
 from leprechaun.arena._playing import Dispatcher
+from leprechaun.arena._ratings import rate
 from leprechaun.arena._tables import Tabular
 
 FIGURES = {"rank": ".2f", "win_rate": ".1%", "turns_to_win": ".1f", "rating": ".1f"}
@@ -45,7 +44,7 @@ class Standings(Tabular):
         for row in self.rows:
             for seat in seats:
                 appearances[row[f"entrant_{seat}"]].append((row, seat))
-        ratings = _rate(self.rows, seats)
+        ratings = rate(self.rows, len(seats))
         standings = [
             _summarise(name, played, ratings[name], self._plan.game.times_wins)
             for name, played in appearances.items()
@@ -114,25 +113,3 @@ def _summarise(
         rating=rating,
         errors=dict(errors.most_common()),
     )
-
-
-def _rate(rows: Sequence[Row], seats: range) -> dict[str, Estimate]:
-    from openskill.models import PlackettLuce
-
-    if len(seats) < 2:
-        return defaultdict(lambda: UNKNOWN)
-    # Entrants do not change during a tournament, so no drift is added.
-    model = PlackettLuce(tau=0.0)
-    beliefs: dict[str, tuple[float, float]] = defaultdict(lambda: (model.mu, model.sigma))
-    for row in rows:
-        names = [row[f"entrant_{seat}"] for seat in seats]
-        rated = model.rate(
-            [[model.rating(*beliefs[name])] for name in names],
-            [row[f"rank_{seat}"] for seat in seats],
-        )
-        for name in set(names):
-            copies = [team[0] for other, team in zip(names, rated, strict=True) if other == name]
-            beliefs[name] = fmean(copy.mu for copy in copies), fmean(copy.sigma for copy in copies)
-    return {
-        name: Estimate(mu, mu - Z * sigma, mu + Z * sigma) for name, (mu, sigma) in beliefs.items()
-    }

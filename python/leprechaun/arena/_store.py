@@ -23,6 +23,8 @@ class Store:
 
     def __init__(self, plan: Plan, path: str | os.PathLike[str] | None) -> None:
         self.rows: dict[int, Row] = {}
+        self.unsigned: set[int] = set()
+        """The games that were stored before rows had fingerprints."""
         self._plan, self._path = plan, None if path is None else Path(path)
         self._prepared: dict[int, Any] = {}
         self._saved, self._due = 0, time.monotonic()
@@ -129,6 +131,8 @@ class Store:
                 if changed
                 else f"{place} has lost its {FINGERPRINTS}"
             )
+        if version == 1:
+            self.unsigned.add(index)
         # An error's text is kept whole, though a new one is cut short.
         row |= {f"error_{seat}": outcome.error for seat, outcome in enumerate(outcomes)}
         self.rows[index] = row

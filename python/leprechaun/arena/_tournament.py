@@ -8,9 +8,10 @@ from leprechaun._files import exclusively
 from leprechaun._players.workers import check_move_seconds
 from leprechaun.arena._plan import Plan, Row
 from leprechaun.arena._playing import Dispatcher
+from leprechaun.arena._resuming import check_stored
 from leprechaun.arena._standings import Standings
 from leprechaun.arena._store import Store
-from leprechaun.arena._workers import run_here, run_on_ray
+from leprechaun.arena._workers import here, on_ray
 
 
 def tournament(
@@ -36,7 +37,8 @@ def tournament(
         settings: Keywords of `play`, or a list of such dicts.
         seeds: A list, or how many from 0.
         players: Seats at a CELL table. By default, one for each entrant.
-        out: A `.csv` or `.parquet` file. Games that it already holds are not played again.
+        out: A `.csv` or `.parquet` file. Games that it already holds are kept, once some
+            games of each Python entrant have been played again and have ended as they did.
         threads: Games at a time, natively or in worker processes. By default, one a core.
         ray: The address of a Ray cluster to play on instead.
         progress: Whether to show a progress bar.
@@ -73,7 +75,7 @@ def play_out(
     progress: bool,
     title: str,
 ) -> list[Row]:
-    """All rows of a plan, in order. Those that `out` holds are not played again."""
+    """All rows of a plan, in order. Those that `out` holds are kept, unless it raises `Changed`."""
     from rich.console import Console
     from rich.progress import Progress
 
@@ -88,10 +90,12 @@ def play_out(
             bar.update(task, completed=len(store.rows))
 
         try:
-            if ray is None:
-                run_here(dispatcher, store.rows, collect, threads)
-            else:
-                run_on_ray(dispatcher, store.rows, collect, ray)
+            with here(dispatcher, threads) if ray is None else on_ray(dispatcher, ray) as venue:
+                check_stored(dispatcher, venue, store.rows, store.unsigned, out)
+                left = len(plan) - len(store.rows)
+                venue.play(plan.chunks(store.rows, venue.cores), left, collect)
         finally:
             store.save()
+            for entrant in plan.entrants if out else ():
+                entrant.note_memory()
     return [store.rows[index] for index in sorted(store.rows)]

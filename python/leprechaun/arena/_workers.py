@@ -5,9 +5,10 @@ import itertools
 import os
 import queue
 import threading
-from collections.abc import Callable, Container
+import time
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import Any
+from typing import Any, NamedTuple
 
 from leprechaun._extras import require
 from leprechaun._players.workers import Stopped, Worker
@@ -16,27 +17,29 @@ from leprechaun.arena._playing import Dispatcher
 from leprechaun.arena._schedule import Chunk
 
 Collect = Callable[[list[Row]], None]
+MOST_IN_A_BUNDLE = 4096
 
 
-def run_here(
-    dispatcher: Dispatcher, done: Container[int], collect: Collect, threads: int | None
-) -> None:
+class Venue(NamedTuple):
+    cores: int
+    play: Callable[[Iterable[Chunk], int, Collect], None]
+    """Takes chunks, how many games they hold, and what gets their rows as they are finished."""
+
+
+@contextlib.contextmanager
+def here(dispatcher: Dispatcher, threads: int | None) -> Iterator[Venue]:
     """Threads play the native games, and watch the workers. Other Python players stay on this
     thread, where Ctrl-C can reach them."""
-    if threads is None:
-        threads = (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
+    cores = threads or (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
     plan, stop = dispatcher.plan, threading.Event()
-    running: set[Future[list[Row]]] = set()
-    workers = [dispatcher.worker() for _ in range(threads)]
+    workers = [dispatcher.worker() for _ in range(cores)]
     idle: queue.LifoQueue[Worker] = queue.LifoQueue()
     for worker in workers:
         idle.put(worker)
 
-    def play(chunk: Chunk) -> list[Row]:
+    def play_one(chunk: Chunk) -> list[Row]:
         worker = idle.get()
         try:
             return dispatcher.play(chunk, worker, stop.is_set)
@@ -45,31 +48,39 @@ def run_here(
         finally:
             idle.put(worker)
 
-    def gather(at_most: int) -> None:
-        while len(running) > at_most:
-            for future in wait(running, 0.2, FIRST_COMPLETED).done:
-                running.remove(future)
-                collect(future.result())
+    def play(chunks: Iterable[Chunk], games: int, collect: Collect) -> None:
+        running: set[Future[list[Row]]] = set()
 
-    with contextlib.ExitStack() as cleanup:
-        for worker in workers:
-            cleanup.callback(worker.close)
-        pool = cleanup.enter_context(ThreadPoolExecutor(threads))
-        cleanup.callback(gather, at_most=0)
-        cleanup.callback(stop.set)
-        dispatcher.check_files(workers[-1])
-        for chunk in plan.chunks(done, threads):
-            if plan.is_native(chunk.table) or dispatcher.needs_worker(chunk.table):
-                running.add(pool.submit(play, chunk))
-                gather(at_most=threads)
-            else:
-                collect(dispatcher.play(chunk, workers[0]))
-        gather(at_most=0)
+        def gather(at_most: int) -> None:
+            while len(running) > at_most:
+                for future in wait(running, 0.2, FIRST_COMPLETED).done:
+                    running.remove(future)
+                    collect(future.result())
+
+        try:
+            for chunk in chunks:
+                if plan.is_native(chunk.table) or dispatcher.needs_worker(chunk.table):
+                    running.add(pool.submit(play_one, chunk))
+                    gather(at_most=cores)
+                else:
+                    collect(dispatcher.play(chunk, workers[0]))
+            gather(at_most=0)
+        except BaseException:
+            stop.set()
+            gather(at_most=0)
+            raise
+
+    try:
+        with ThreadPoolExecutor(cores) as pool:
+            dispatcher.check_files(workers[-1])
+            yield Venue(cores, play)
+    finally:
+        with ThreadPoolExecutor(cores) as closers:
+            list(closers.map(Worker.close, workers))
 
 
-def run_on_ray(
-    dispatcher: Dispatcher, done: Container[int], collect: Collect, address: str
-) -> None:
+@contextlib.contextmanager
+def on_ray(dispatcher: Dispatcher, address: str) -> Iterator[Venue]:
     ray = require("ray", "ray")
     with contextlib.closing(dispatcher.worker()) as worker:
         dispatcher.check_files(worker)
@@ -77,40 +88,55 @@ def run_on_ray(
     if not connected:
         ray.init(address=address, log_to_driver=False, logging_level="error")
     running: list[Any] = []
-    try:
-        # A lost node's games are played again elsewhere, with the same results.
-        play, shared, run = (
-            ray.remote(max_retries=20)(_play_on_a_node),
-            ray.put(dispatcher),
-            os.urandom(8),
-        )
-        cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
-        chunks = dispatcher.plan.chunks(done, cores)
+
+    def play(chunks: Iterable[Chunk], games: int, collect: Collect) -> None:
+        # A worker takes time to start, so a task that needs one gets many games.
+        bundles = _bundles(chunks, games // (2 * cores) if dispatcher.has_workers else 1)
         while True:
-            running += [
-                play.remote(shared, run, chunk)
-                for chunk in itertools.islice(chunks, 2 * cores - len(running))
-            ]
+            running.extend(
+                task.remote(shared, bundle)
+                for bundle in itertools.islice(bundles, 2 * cores - len(running))
+            )
             if not running:
                 return
-            finished, running = ray.wait(running, timeout=0.2)
-            for rows in ray.get(finished):
-                collect(rows)
+            for stream in ray.wait(running, timeout=0.2)[0]:
+                if (rows := next(stream, None)) is None:
+                    running.remove(stream)
+                else:
+                    collect(ray.get(rows))
+
+    try:
+        # A lost node's games are played again elsewhere, with the same results.
+        task, shared = ray.remote(max_retries=20)(_play_on_a_node), ray.put(dispatcher)
+        cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
+        yield Venue(cores, play)
     finally:
         if connected:
-            for task in running:
-                ray.cancel(task)
+            for stream in running:
+                ray.cancel(stream)
         else:
             ray.shutdown()
 
 
-_ON_THIS_NODE: dict[bytes, Worker] = {}
+def _bundles(chunks: Iterable[Chunk], games: int) -> Iterator[list[Chunk]]:
+    bundle, held = [], 0
+    for chunk in chunks:
+        bundle.append(chunk)
+        held += len(chunk.deals)
+        if held >= games or len(bundle) == MOST_IN_A_BUNDLE:
+            yield bundle
+            bundle, held = [], 0
+    if bundle:
+        yield bundle
 
 
-def _play_on_a_node(dispatcher: Dispatcher, run: bytes, chunk: Chunk) -> list[Row]:
-    """Each of Ray's processes keeps one worker, for as long as it serves the same run."""
-    if run not in _ON_THIS_NODE:
-        while _ON_THIS_NODE:
-            _ON_THIS_NODE.popitem()[1].close()
-        _ON_THIS_NODE[run] = dispatcher.worker()
-    return dispatcher.play(chunk, _ON_THIS_NODE[run])
+def _play_on_a_node(dispatcher: Dispatcher, bundle: list[Chunk]) -> Iterator[list[Row]]:
+    """The worker ends with the task, since Ray would kill one that is left over."""
+    with contextlib.closing(dispatcher.worker()) as worker:
+        rows, sent = [], time.monotonic()
+        for chunk in bundle:
+            rows += dispatcher.play(chunk, worker)
+            if time.monotonic() - sent > 0.2:
+                yield rows
+                rows, sent = [], time.monotonic()
+    yield rows

@@ -3,10 +3,10 @@
 from typing import Any
 
 from leprechaun._config.settings import takes
+from leprechaun._envs.batch import NativeVectorEnv
 from leprechaun._envs.options import BatchSettings
 from leprechaun._envs.self_play import MultiAgentVectorEnv
 from leprechaun._envs.single import SingleEnv
-from leprechaun._envs.vector import NativeVectorEnv
 from leprechaun.cell._description import CELL, SELF_PLAY, Settings
 from leprechaun.cell._native import Game
 

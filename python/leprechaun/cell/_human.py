@@ -11,8 +11,8 @@ from leprechaun.viewer import to_terminal
 KEYS = ("w", "e", "nw", "ne", "sw", "se")
 
 
-def _row(title: str, values: Any, form: str = "") -> str:
-    return f"{title:<10}" + "".join(f"{value:>8{form}}" for value in values)
+def _row(title: str, values: Any) -> str:
+    return f"{title:<10}" + "".join(f"{value:>8}" for value in values)
 
 
 class CellHuman(Human):
@@ -32,14 +32,10 @@ class CellHuman(Human):
 
     def trade(self, view: View, rates: Any) -> tuple[Any, Any]:
         give, request = suggested = Bot("planner").trade(view, rates)
-        self.say(
-            "A leprechaun!",
-            _row("", COLORS),
-            _row("rates", rates, ".3f"),
-            _row("sack", view.sack),
-            sep="\n",
-        )
-        self.say(_row("suggested", view.sack - give + request))
+        self.say("A leprechaun!", _row("", ["sack", "suggest"]) + "  rate", sep="\n")
+        wanted = view.sack - give + request
+        for color, *counts, rate in zip(COLORS, view.sack, wanted, rates.tolist(), strict=True):
+            self.say(f"{_row(color, counts)}  {rate}")
 
         def read(line: str) -> tuple[Any, Any]:
             words = line.replace(",", " ").lower().split()
@@ -60,7 +56,7 @@ class CellHuman(Human):
                 }
             )
             if game.status[view.player] == "disqualified":
-                raise ValueError(f"that is worth {rates @ change:.2f} more than your sack")
+                raise ValueError(f"that is worth {rates @ change:.3g} more than your sack")
             return trade
 
         return self.ask("Enter to accept, n for no trade, or the six numbers that you want", read)

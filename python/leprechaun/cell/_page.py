@@ -145,7 +145,8 @@ def _why_illegal(sack: list[int], rates: list[float], give: list[int], request: 
         sum(rate * count for rate, count in zip(rates, side, strict=True))
         for side in (give, request)
     )
-    return f"{offer}, an illegal trade of a value of {gave:.2f} for {asked:.2f}"
+    form = ".2f" if f"{gave:.2f}" != f"{asked:.2f}" else ""
+    return f"{offer}, an illegal trade of a value of {gave:{form}} for {asked:{form}}"
 
 
 def _around(game: Game, cell: Cell) -> list[str]:

@@ -35,7 +35,8 @@ def describe(game: Game | View) -> list[str]:
         ]
         words += [status] + [f"at ({row}, {col})"] * (row >= 0)
         if player in offers:
-            words += ["with the rates", *(f"{rate:.2f}" for rate in offers[player])]
+            # In full, since a trade that is legal at rounded rates may not be at the true ones.
+            words += ["with the rates", *map(str, offers[player].tolist())]
         lines.append(f"{player}: {' '.join(words)}")
     cells = ", ".join(f"({row}, {col})" for row, col in game.leprechauns.tolist())
     return [*lines, f"leprechauns at {cells}"] if cells else lines

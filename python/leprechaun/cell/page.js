@@ -86,7 +86,8 @@ function buildPanel() {
 
 function tradeChips({ rates, change }) {
   const chip = (rate, color) => {
-    const node = element("span", { title: `The rate of ${data.colorNames[color]}, and the change of its count` }, `${letter(color)} ${rate.toFixed(2)}\n${change[color] > 0 ? "+" : ""}${change[color]}`);
+    const digits = String(rate), shown = digits.length > 4 ? `${digits.slice(0, 4)}…` : digits;
+    const node = element("span", { title: `The rate of ${data.colorNames[color]}, ${digits}, and the change of its count` }, `${letter(color)} ${shown}\n${change[color] > 0 ? "+" : ""}${change[color]}`);
     Object.assign(node.style, { background: palette.MARBLES[color], color: palette.ON_MARBLES[color] });
     return node;
   };

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 
 import typer
 
@@ -33,9 +34,10 @@ for _command in (
 
 
 def main() -> None:
-    """Bad input ends in one line and exit status 2."""
+    """Bad input ends in one line and exit status 2. A warning is one line too."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may lie outside the console's code page
         sys.stdout.reconfigure(errors="backslashreplace")
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {printable(str(message))}\n"
     try:
         app(prog_name="leprechaun")
     except (ValueError, OSError, MemoryError, ModuleNotFoundError) as error:

@@ -15,19 +15,21 @@ AnswerT = TypeVar("AnswerT")
 class Human:
     def __init__(self, console: Console) -> None:
         self.say = console.print
+        self.has_left = False
 
     def ask(self, prompt: str, read: Callable[[str], AnswerT]) -> AnswerT:
-        """Asks until `read` accepts the answer."""
-        while True:
+        """Asks until `read` accepts the answer. Leaving raises `SystemExit`."""
+        while not self.has_left:
             self.say(f"{prompt} > ", end="")
             line = sys.stdin.readline()
             if not line or line.strip().lower() in ("q", "quit"):
                 self.say("\nYou left the game.")
-                raise SystemExit(0)
+                break
             try:
                 return read(line.rstrip("\r\n"))
             except ValueError as error:
                 self.say(printable(str(error)))
+        raise SystemExit(0)
 
 
 def choose(word: str, keys: tuple[str, ...], legal: Any) -> int:

@@ -16,6 +16,7 @@ from leprechaun._play import Finished, forfeit, play_games
 from leprechaun._players.kinds import InFile, locate, resolve
 from leprechaun._players.workers import NOBODY, Fault, Watch, Worker, check_move_seconds
 from leprechaun._replay import Replay
+from leprechaun._text import printable
 from leprechaun.cli._human import Human
 from leprechaun.cli._output import console
 
@@ -70,6 +71,8 @@ def play_series(
     summaries, last = played
     if save:
         Replay.of(last.game, names, last.forfeits).save(save)
+        if last.forfeits:
+            console(as_json).print(f"The game was saved to {printable(str(save))}.")
     return summaries, last.game
 
 
@@ -79,7 +82,15 @@ def _play(
     game, board, names, numbers, seeds, summarise = series
     watches, players, summaries = [Watch(seat) for seat in range(len(names))], [], []
 
+    humans = [player for player in found if isinstance(player, Human)]
+
     def referee(side: int, error: BaseException) -> str:
+        if isinstance(found[side], Human) and isinstance(error, SystemExit | KeyboardInterrupt):
+            if not record_last:
+                raise error
+            for human in humans:  # they share the keyboard
+                human.has_left = True
+            return "the human left the game"
         failure = f"{names[side]} failed with {forfeit(side, error)}"
         raise ValueError(
             f"in the game of {', '.join(names)} with seed {seed}: {failure}"
@@ -90,11 +101,13 @@ def _play(
             with watch:
                 players.append(resolve(game, player, name))
         for seed in seeds:
-            record = record_last and seed == seeds[-1]
+            record = record_last and (seed == seeds[-1] or bool(humans))
             (last,) = play_games(
                 game, board, players, numbers, [seed], record, None, referee, watches
             )
             summaries.append({"seed": seed, **summarise(last.game)})
+            if last.forfeits:
+                break
     except TypeError as error:
         raise ValueError(error) from error
     return summaries, last

@@ -125,8 +125,9 @@ def train(
         )
         raise Exit(130) from None
     share = run.env_seconds / run.seconds
+    taught = f" and {run.imitation_steps:,} of imitation" if run.imitation_steps else ""
     console().print(
-        f"{run.steps:,} steps in {run.seconds:.0f} s, {share:.1%} of it in the environment."
+        f"{run.steps:,} steps{taught} in {run.seconds:.0f} s, {share:.1%} of it in the environment."
     )
     rows = [
         [

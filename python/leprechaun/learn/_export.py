@@ -15,6 +15,7 @@ from leprechaun._files import replacing
 from leprechaun._games import Description, game_called
 from leprechaun._native import policy_logits
 from leprechaun._players.trained import SEEING_AND_ACTING, logits_of
+from leprechaun.learn._stored import stored
 
 Path = str | os.PathLike[str]
 HARMLESS_WRAPPERS = ("VecMonitor", "VecCheckNan", "VecVideoRecorder")
@@ -54,7 +55,7 @@ def export(model: Any, path: Path, game: str, **settings: Any) -> None:
         "observation_version": "0",
         "obs": obs,
         "activation": activation,
-        "settings": json.dumps(settings, default=str),
+        "settings": json.dumps(settings, default=stored, sort_keys=True),
         **known,
     }
     arrays = {
@@ -62,7 +63,7 @@ def export(model: Any, path: Path, game: str, **settings: Any) -> None:
         for name, tensor in tensors.items()
     }
     with replacing(path) as scratch:
-        scratch.write_bytes(require("safetensors.numpy", "train").save(arrays, metadata))
+        scratch.write_bytes(_in_order(require("safetensors.numpy", "train").save(arrays, metadata)))
         try:
             description.Bot(scratch)
         except ValueError as error:
@@ -70,6 +71,14 @@ def export(model: Any, path: Path, game: str, **settings: Any) -> None:
                 f"the model does not fit these settings: {str(error).rpartition('.safetensors: ')[2]}"
             ) from error
         _compare(policy, scratch, description, settings)
+
+
+def _in_order(file: bytes) -> bytes:
+    """safetensors writes the metadata in another order each time."""
+    end = 8 + int.from_bytes(file[:8], "little")
+    header = json.dumps(json.loads(file[8:end]), sort_keys=True, separators=(",", ":")).encode()
+    header += b" " * (-len(header) % 8)
+    return len(header).to_bytes(8, "little") + header + file[end:]
 
 
 def can_export(policy: Any) -> bool:
@@ -157,7 +166,7 @@ def _real_observations(
     )
     envs.reset(seed=0)
     for step in range(48):
-        observations = envs.step(envs.advice("greedy"))[0]
+        observations = envs.step(envs._engine.batch.advice("greedy"))[0]
         if step % 6 == 0:
             yield observations, envs.unwrapped._engine.layout["action_sizes"]
 

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Mapping
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 from leprechaun._native import unknown
+from leprechaun._runs import MODEL, RUN
 
 DEFAULTS: dict[str, Any] = {
     "n_envs": 1024,
@@ -24,13 +26,30 @@ DEFAULTS: dict[str, Any] = {
     "max_grad_norm": 0.5,
     "target_kl": None,
 }
-FIRST_RELEASE = DEFAULTS | {"n_envs": 512, "optimizer": "adam", "learning_rate": 1.5e-3}
+FIRST_RELEASE: dict[str, Any] = {"n_envs": 512, "optimizer": "adam", "learning_rate": 1.5e-3}
 """Its runs record nothing, and their models hold the others."""
 NOT_THE_MODELS = ("n_envs", "optimizer", "learning_rate")
 COUNTS = ("n_envs", "n_steps", "batch_size", "n_epochs")
 
 
-def checked(given: Mapping[str, Any]) -> dict[str, Any]:
+def for_session(
+    folder: Path, recorded: Mapping[str, Any], of_game: Mapping[str, Any], given: Mapping[str, Any]
+) -> dict[str, Any]:
+    """What is `given` replaces what the run has `recorded`, and that the usual values."""
+    try:
+        recorded = _checked(recorded)
+    except ValueError as error:
+        raise ValueError(f"{folder / RUN}: {error}") from error
+    has_model, given = (folder / MODEL).exists(), _checked(given)
+    usual = FIRST_RELEASE if has_model and not recorded else {**DEFAULTS, **of_game, **recorded}
+    if has_model and given.get("optimizer", usual["optimizer"]) != usual["optimizer"]:
+        raise ValueError(
+            f"{folder} was trained with {usual['optimizer']}, whose state another optimizer cannot take"
+        )
+    return usual | given
+
+
+def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in given.items():
         if name not in DEFAULTS:
             raise ValueError(unknown("hyper-parameter", name, DEFAULTS))

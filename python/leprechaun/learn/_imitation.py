@@ -1,6 +1,6 @@
 """A warm start: the policy plays, and learns what a strategy would have done in its place (DAgger)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,14 +12,15 @@ STEPS_PER_ROUND = 16
 BATCH_SIZE = 1024
 
 
-def imitate(model: Any, strategy: str, progress: Callable[[int], float]) -> None:
-    """`progress(steps so far)` goes from 0 to 1, and ends the lessons there."""
+def imitate(model: Any, strategy: str, progress: Callable[[], float]) -> Iterator[int]:
+    """Yields the steps of each round of lessons, until `progress()` has gone from 0 to 1."""
     env, policy, rng = model.get_env(), model.policy, np.random.default_rng(model.seed)
     optimizer = torch.optim.Adam(policy.parameters())
-    observations, steps = env.reset(), 0
-    while (done := progress(steps)) < 1:
+    observations = env.reset()
+    while (done := progress()) < 1:
         optimizer.param_groups[0]["lr"] = 3e-3 * (1.02 - done)
         seen = []
+        policy.set_training_mode(False)
         for _ in range(STEPS_PER_ROUND):
             advice, (inputs, masks) = env.advice(strategy), prepared(policy, observations)
             seen.append(
@@ -32,12 +33,13 @@ def imitate(model: Any, strategy: str, progress: Callable[[int], float]) -> None
             actions[guided] = advice[guided]
             observations = env.advance(actions)[0]
         env.take_finished()
-        steps += STEPS_PER_ROUND * env.num_envs
+        policy.set_training_mode(True)
         lessons = {key: torch.cat([each[key] for each in seen]) for key in seen[0]}
         for batch in torch.randperm(STEPS_PER_ROUND * env.num_envs).split(BATCH_SIZE):
             part = {key: values[batch] for key, values in lessons.items()}
             masks, targets = part.pop(".masks"), part.pop(".advice")
-            loss = -policy.get_distribution(part, masks).log_prob(targets).mean()
+            loss = -policy.evaluate_actions(part, targets, masks)[1].mean()
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
+        yield STEPS_PER_ROUND * env.num_envs

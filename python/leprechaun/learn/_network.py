@@ -6,6 +6,10 @@ from typing import Any
 
 import torch
 from gymnasium import spaces
+from sb3_contrib.common.maskable.distributions import (
+    MaskableDistribution,
+    make_masked_proba_distribution,
+)
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
@@ -124,6 +128,7 @@ class ActorCritic(MaskableActorCriticPolicy):
             optimizer_class=optimizer_class,
             optimizer_kwargs=optimizer_kwargs,
         )
+        self.action_dist = make_masked_proba_distribution(action_space)
         self._maker, self._sizes = network, part_sizes(action_space)
         vars(self)["_maker"] = self._modules.pop("_maker", network)  # it is no part of this module
         if isinstance(network, type) and issubclass(network, BaseFeaturesExtractor):
@@ -156,7 +161,7 @@ class ActorCritic(MaskableActorCriticPolicy):
             "prepared": observations["action_mask"][:, :0],
         }
 
-    def _decide(self, observations: Any, masks: Any) -> tuple[MaskedParts, Tensor]:
+    def _outputs(self, observations: Any) -> tuple[Tensor, Tensor]:
         if "prepared" in observations:
             logits, values = self.network.decide(observations)
         else:
@@ -168,7 +173,11 @@ class ActorCritic(MaskableActorCriticPolicy):
                 f"a network must return logits of shape (rows, {sum(self._sizes)}) and a value for each row, "
                 f"not {tuple(logits.shape)} and {tuple(values.shape)}"
             )
-        return MaskedParts(logits, self._sizes, masks), values.reshape(-1, 1)
+        return logits, values.reshape(-1, 1)
+
+    def _decide(self, observations: Any, masks: Any) -> tuple[MaskedParts, Tensor]:
+        logits, values = self._outputs(observations)
+        return MaskedParts(logits, self._sizes, masks), values
 
     def forward(
         self, obs: Any, deterministic: bool = False, action_masks: Any = None
@@ -183,8 +192,25 @@ class ActorCritic(MaskableActorCriticPolicy):
         distribution, values = self._decide(obs, action_masks)
         return values, distribution.log_prob(actions), distribution.entropy()
 
-    def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
-        return self._decide(obs, action_masks)[0]
+    def _predict(
+        self, observation: Any, deterministic: bool = False, action_masks: Any = None
+    ) -> Tensor:  # type: ignore[override]
+        return self._decide(observation, action_masks)[0].get_actions(deterministic)
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
+        """The library's own kind, which the other methods do without, for speed."""
+        distribution = copy.copy(self.action_dist).proba_distribution(self._outputs(obs)[0])
+        if action_masks is not None:
+            distribution.apply_masking(action_masks)
+        return distribution
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self._decide(obs, None)[1]
+        return self._outputs(obs)[1]
+
+    def extract_features(self, obs: Any, features_extractor: Any = None) -> Tensor:  # type: ignore[override]
+        """Without an extractor, the flattened observations, as in the library's default policy."""
+        floats = {key: obs[key].float() for key in sorted(obs)}
+        if features_extractor is None and not isinstance(self.network, _Extracted):
+            return torch.cat([values.flatten(1) for values in floats.values()], dim=1)
+        features: Tensor = (features_extractor or self.network.extractor)(floats)
+        return features

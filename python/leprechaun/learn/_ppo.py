@@ -1,12 +1,13 @@
 """`MaskablePPO` with rollouts that make no Python object for each game. Its update is the library's own."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableDictRolloutBufferSamples
+from stable_baselines3.common.utils import ConstantSchedule
 from torch import Tensor
 
 
@@ -61,9 +62,9 @@ class Rollout:
 
     def get(self, batch_size: int) -> Iterator[MaskableDictRolloutBufferSamples]:
         rows = {name: column.flatten(0, 1) for name, column in self._columns.items()}
-        for chosen in torch.randperm(self.values.size, device=rows[".values"].device).split(
-            batch_size
-        ):
+        order = torch.randperm(self.values.size, device=rows[".values"].device)
+        # One sample has no spread to normalise its advantage by, so it joins the batch before it.
+        for chosen in order.tensor_split(list(range(batch_size, len(order) - 1, batch_size))):
             batch = {name: column.index_select(0, chosen) for name, column in rows.items()}
             yield MaskableDictRolloutBufferSamples(
                 observations={name: values for name, values in batch.items() if name[0] != "."},
@@ -89,6 +90,15 @@ def prepared(policy: Any, observations: Mapping[str, Any]) -> tuple[Mapping[str,
 
 class NativePPO(MaskablePPO):
     """Its environment is a `TrainingEnv`. What it saves, a plain `MaskablePPO` loads."""
+
+    def learn_once(self, rate: float, may_step: Callable[[], bool]) -> bool:
+        """A rollout and its update, unless `may_step()` cuts the rollout short."""
+        self.lr_schedule, steps = ConstantSchedule(rate), self.n_steps * self.n_envs
+        end = self.num_timesteps + steps
+        # With one iteration, this interval leaves the logs to the caller.
+        self.learn(steps, lambda *_: may_step(), log_interval=2, reset_num_timesteps=False)
+        self._total_timesteps = self.num_timesteps
+        return self.num_timesteps == end
 
     def _setup_model(self) -> None:
         self.rollout_buffer_class = Rollout  # type: ignore[assignment]

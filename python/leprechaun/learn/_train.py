@@ -9,20 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium
-import numpy as np
 
-from leprechaun._config.settings import check_names, defaults
+from leprechaun._config.settings import check_names, copied, defaults
 from leprechaun._config.suites import task_called
 from leprechaun._config.task import Task
 from leprechaun._extras import require
 from leprechaun._files import exclusively
 from leprechaun._games import Description, game_called
-from leprechaun._players.kinds import name_of
+from leprechaun._native import unknown
 from leprechaun._runs import MODEL, RUN, Run
 from leprechaun.learn._session import Session
+from leprechaun.learn._stored import NOT_STORED, stored
 
 SET_BY_THE_TRAINER = ("info", "record", "render_mode")
-NOT_STORED = "python_object"
 
 
 def train(
@@ -182,6 +181,8 @@ def _open(
     run = Run.load(folder) if resume else Run(game.name, {"obs": "vector", **training.settings}, 0)
     if run.game != game.name:
         raise ValueError(f"{folder} holds a run of {run.game}, not {game.name}")
+    if strays := run.settings.keys() - known.keys():
+        raise ValueError(f"{folder / RUN}: {unknown('setting', min(strays), known)}")
     for name in ("obs", "trade", "talk"):
         if resume and name in given and given[name] != (old := (known | run.settings)[name]):
             raise ValueError(
@@ -193,21 +194,11 @@ def _open(
             raise ValueError(
                 f"{name} held Python objects, which a run does not store: pass it again"
             )
-    live = known | run.settings | dict(given)
+    live = known | run.settings | copied(given)
     if "reward" in given or not resume:
         run.credit = "player" if training.has_own_rewards and "reward" not in given else "team"
-    run.settings = json.loads(json.dumps(live, default=_stored))
+    run.settings = json.loads(json.dumps(live, default=stored))
     return run, live
-
-
-def _stored(value: Any) -> Any:
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    return (
-        value.tolist()
-        if isinstance(value, np.generic | np.ndarray)
-        else {NOT_STORED: name_of(value)}
-    )
 
 
 def _check_environment(game: Description, settings: Mapping[str, Any], teacher: str | None) -> None:
@@ -220,7 +211,7 @@ def _check_environment(game: Description, settings: Mapping[str, Any], teacher: 
     training.metadata(settings)
     if teacher:
         envs.reset(seed=0)
-        envs.advice(teacher)
+        envs._engine.batch.advice(teacher)
 
 
 def _with_progress(work: Callable[[Callable[[float, str], None]], None], show: bool) -> None:

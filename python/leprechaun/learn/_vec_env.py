@@ -7,6 +7,7 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
+from leprechaun._config.settings import copied
 from leprechaun._envs.options import reset_options
 
 OF_THE_BATCH = (
@@ -41,7 +42,7 @@ class NativeVecEnv(VecEnv):
         ):
             raise ValueError("a VecEnv always resets in the same step: leave autoreset_mode out")
         self.envs: Any = gymnasium.make_vec(id, num_envs, **settings)
-        self.id, self.settings, self.seconds = id, settings, 0.0
+        self.id, self.settings, self.seconds = id, copied(settings), 0.0
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
         self._started = time.time()
         super().__init__(

@@ -3,10 +3,10 @@
 from typing import Any
 
 from leprechaun._config.settings import defaults, takes
+from leprechaun._envs.batch import NativeVectorEnv
 from leprechaun._envs.options import BatchSettings
 from leprechaun._envs.self_play import MultiAgentVectorEnv
 from leprechaun._envs.single import SingleEnv
-from leprechaun._envs.vector import NativeVectorEnv
 from leprechaun.pacs._description import PACS, SelfPlaySettings, Settings
 from leprechaun.pacs._native import Game
 

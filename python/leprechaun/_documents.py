@@ -1,0 +1,56 @@
+"""Our own JSON files, which their users may have edited."""
+
+import dataclasses
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from leprechaun._files import replacing
+from leprechaun._native import unknown
+
+RecordT = TypeVar("RecordT")
+
+
+def read_document(
+    path: str | os.PathLike[str], what: str, newest: int, make: Callable[[dict[str, Any]], RecordT]
+) -> RecordT:
+    """What `make` returns for the file's fields. An error says that the file does not `what`."""
+    try:
+        fields = typed(json.loads(Path(path).read_bytes()), dict[str, Any])
+        if typed(fields, _Versioned).version <= newest:
+            return make(fields)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} does not {what}: {error}") from error
+    raise ValueError(f"{path} has a format newer than {newest}: upgrade leprechaun-gym")
+
+
+def write_document(path: str | os.PathLike[str], fields: dict[str, Any]) -> None:
+    """JSON has no infinity and no NaN, so those become `null`."""
+    text = json.dumps(fields, default=lambda number: number.item())
+    text = json.dumps(json.loads(text, parse_constant=lambda _: None), indent=1)
+    with replacing(path) as scratch:
+        scratch.write_bytes(f"{text}\n".encode())
+
+
+def typed(value: Any, kind: type[RecordT]) -> RecordT:
+    import msgspec
+
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise ValueError(error) from error
+
+
+def record(fields: dict[str, Any], kind: Any) -> Any:
+    """A dataclass. A field that it lacks is refused, since the next save would lose it."""
+    known = [field.name for field in dataclasses.fields(kind)]
+    if strays := [name for name in fields if name not in known]:
+        raise ValueError(unknown("field", strays[0], known))
+    return typed(fields, kind)
+
+
+@dataclasses.dataclass
+class _Versioned:
+    version: int
