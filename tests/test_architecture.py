@@ -69,3 +69,10 @@ def test_rules_use_nothing_of_the_batch(game, folder):
     paths = list((ROOT / "src" / "games" / game / folder).glob("*.rs"))
     assert paths
     assert [path.name for path in paths if "batch::" in path.read_text(encoding="utf-8")] == []
+
+
+def test_rust_imports_none_of_our_python():
+    sources = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.rs"))
+    imported = re.findall(r'import\w*\((?:py, )?"([\w.]+)"', sources)
+    assert imported
+    assert [name for name in imported if name.startswith("leprechaun")] == []

@@ -37,6 +37,9 @@ class Page(Protocol):
 
 
 class Networks(Protocol):
+    PUBLIC: list[str]
+    """The names that `learn.networks` offers."""
+
     def suited_to(self, observation_space: Any) -> type | None: ...
 
 

@@ -79,7 +79,7 @@ def test_a_raw_figure_is_the_mean_of_the_games_from_every_seat():
     )
 
 
-def test_the_aggregate_is_the_interquartile_mean_with_a_stratified_interval():
+def test_the_aggregate_is_the_interquartile_mean_with_an_interval_over_players_and_seeds():
     def aggregate(*tasks):
         return _scores._aggregate(
             [np.array(players, float)[:, None].repeat(5, axis=1) for players in tasks]

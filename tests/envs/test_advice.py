@@ -19,6 +19,7 @@ def test_following_advice_plays_the_strategys_game(trade, name):
         assert (info["status"], info["turn"]) == (result.status[0], result.exit_turn[0] or 100)
 
 
+@pytest.mark.filterwarnings("ignore:the advice of")
 def test_advice_wins_with_portfolios_in_a_batch():
     envs = gymnasium.make_vec(
         "leprechaun/Cell-v0", 50, trade="portfolio", opponents=[], num_threads=2
@@ -55,7 +56,27 @@ def test_the_planners_advice_keeps_its_strength_without_exact_trades(mode):
         return ranks.mean()
 
     exact = mean_rank(trade="exact")
-    assert abs(mean_rank(**mode) - exact) < 0.05 < mean_rank() - exact
+    assert abs(mean_rank(**mode) - exact) < 0.05
+    with pytest.warns(UserWarning, match="advice of planner lacks its trades"):
+        assert mean_rank() - exact > 0.05
+
+
+@pytest.mark.parametrize(
+    ("make", "strategy", "words"),
+    [
+        (lambda: gymnasium.make("leprechaun/Pacs-v0").unwrapped, "tactician", "talk=True"),
+        (lambda: pacs.parallel_vector_env(2).flat(), "raider", "talk=True"),
+        (lambda: pacs.env(), "tactician", "talk=True"),
+        (lambda: cell.parallel_env(trader="planner"), "greedy", "as planner makes them"),
+        (lambda: cell.env(trade="portfolio"), "planner", "rounds coarsely"),
+    ],
+)
+def test_advice_that_the_actions_cannot_carry_warns_once(make, strategy, words):
+    env = make()
+    env.reset(seed=0)
+    with pytest.warns(UserWarning, match=words) as caught:
+        _ = [env.advice(strategy) for _ in range(3)]
+    assert len(caught) == 1
 
 
 def test_reserves_keep_what_they_name_and_win_when_they_can():

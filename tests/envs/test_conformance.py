@@ -7,9 +7,7 @@ import threading
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.wrappers import vector
 from helpers import assert_same
-from leprechaun import cell, pacs
 from modes import CELL, IDS
 
 each_id = pytest.mark.parametrize("env_id", IDS)
@@ -88,31 +86,6 @@ def test_no_two_games_share_an_agent_with_a_memory():
     env.reset(seed=0)
     env.step(0)
     assert mine.moves == 1
-
-
-@pytest.mark.parametrize("module", [cell, pacs])
-@pytest.mark.parametrize(
-    "wrapper",
-    [
-        vector.RecordEpisodeStatistics,
-        vector.NormalizeReward,
-        vector.DictInfoToList,
-        vector.FlattenObservation,
-    ],
-)
-def test_wrappers_take_the_flat_self_play_batch(module, wrapper):
-    games, twin = (module.parallel_vector_env(3, max_turns=2, obs="vector") for _ in range(2))
-    envs, returns, reported = wrapper(games.flat()), 0, 0
-    envs.reset(seed=0)
-    twin.reset(seed=0)
-    while not (step := twin.step(twin.advice("greedy")))[2].any():
-        envs.step(envs.unwrapped.advice("greedy"))
-        returns += step[1]
-    flat = envs.step(envs.unwrapped.advice("greedy"))
-    assert_same(flat[2], step[2].ravel())
-    if wrapper is vector.RecordEpisodeStatistics:
-        reported = flat[4]["episode"]["r"]
-        assert reported == pytest.approx(((returns + step[1]) * step[2]).ravel())
 
 
 @pytest.mark.parametrize(

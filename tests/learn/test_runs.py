@@ -162,9 +162,13 @@ def test_options_are_recorded_and_a_resumed_run_applies_or_refuses_them(tmp_path
         train("cell", tmp_path, resume=True, ppo={"entcoef": 1})
 
 
-def test_a_run_that_was_killed_before_its_first_model_resumes(tmp_path):
-    train("cell", tmp_path, seed=4)
+def test_a_run_without_a_model_resumes_only_if_it_never_had_one(tmp_path):
+    run = train("cell", tmp_path, seed=4)
     (tmp_path / "model.zip").unlink()
+    with pytest.raises(ValueError, match=r"has lost its model\.zip"):
+        train("cell", tmp_path, resume=True)
+    run.steps = 0
+    run.save(tmp_path)
     assert train("cell", tmp_path, resume=True).seed == 4
 
 

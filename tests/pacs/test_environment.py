@@ -166,6 +166,7 @@ def test_teams_cope_with_any_size(width, height):
         {"ghosts": 40, "max_ghosts": 40},
     ],
 )
+@pytest.mark.filterwarnings("ignore:the advice of")
 def test_the_window_is_a_crop_of_the_board(settings):
     pair = [
         gymnasium.make_vec("leprechaun/Pacs-v0", 4, obs=obs, **settings)

@@ -79,9 +79,10 @@ def test_an_entities_policy_computes_and_plays_as_it_did():
 
 def test_scores_open_whole_and_come_out_the_same_again():
     stored = arena.Scores.load(FILES / "scores-v1.json")
-    assert stored == arena.benchmark(
-        stored.players, stored.suite, tasks=list(stored.tasks), progress=False
-    )
+    again = arena.benchmark(stored.players, stored.suite, tasks=list(stored.tasks), progress=False)
+    assert (stored.tasks, stored.score.value) == (again.tasks, again.score.value)
+    # The stored interval of several players is too narrow, and is read as it was written.
+    assert again.score.low < stored.score.low == -0.057306
 
 
 @pytest.mark.extras

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 import gymnasium
+import pettingzoo
 import pytest
-from leprechaun import cell, pacs
+from leprechaun import OneOf, arena, cell, learn, pacs
 from released.surface import surface
 
 BATCH = {"num_threads": 1, "autoreset_mode": "SameStep", "copy": False}
@@ -45,6 +46,45 @@ def test_no_name_parameter_or_flag_goes_missing():
     released = (Path(__file__).parent / "surface.txt").read_text(encoding="utf-8").splitlines()
     assert len(released) > 500
     assert sorted(set(released) - surface()) == []
+
+
+@pytest.mark.parametrize(
+    ("make", "base"),
+    [
+        (lambda: gymnasium.make("leprechaun/Cell-v0").unwrapped, gymnasium.Env),
+        (lambda: gymnasium.make("leprechaun/Pacs-v0").unwrapped, gymnasium.Env),
+        (lambda: gymnasium.make_vec("leprechaun/Cell-v0"), gymnasium.vector.VectorEnv),
+        (lambda: gymnasium.make_vec("leprechaun/Pacs-v0"), gymnasium.vector.VectorEnv),
+        (cell.parallel_vector_env, gymnasium.vector.VectorEnv),
+        (pacs.parallel_vector_env, gymnasium.vector.VectorEnv),
+        (lambda: cell.parallel_vector_env().flat(), gymnasium.vector.VectorEnv),
+        (cell.parallel_env, pettingzoo.ParallelEnv),
+        (cell.env, pettingzoo.utils.conversions.parallel_to_aec_wrapper),
+        (pacs.env, pettingzoo.AECEnv),
+        (
+            lambda: cell.env(trade="reserves").action_space("player_0"),
+            gymnasium.spaces.MultiDiscrete,
+        ),
+        (lambda: OneOf([1]), dict),
+        (lambda: arena.Estimate(0, 0, 0), tuple),
+    ],
+)
+def test_a_class_keeps_its_released_base(make, base):
+    assert isinstance(make(), base)
+
+
+@pytest.mark.extras
+def test_a_learners_class_keeps_its_released_base():
+    import torch
+    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+    from stable_baselines3.common.vec_env import VecEnv
+
+    networks = learn.networks
+    assert isinstance(learn.sb3_vec_env("leprechaun/Cell-v0", 1), VecEnv)
+    assert issubclass(networks.ActorCritic, MaskableActorCriticPolicy)
+    assert all(issubclass(kind, torch.nn.Module) for kind in (networks.Network, networks.HexConv2d))
+    for name in ("Vector", "Board", "Entities", "Maze"):
+        assert issubclass(getattr(networks, f"{name}Network"), networks.Network)
 
 
 @pytest.mark.parametrize(

@@ -256,3 +256,58 @@ def test_playing_pacs_by_hand(tmp_path):
     assert "says '<b>'" in done.stdout
     assert "<b>" in last(Replay.load(tmp_path / "game.json")).messages.values()
     assert "You left the game" in run_cli("play", "pacs", "--white", "human", input="").stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "keys"),
+    [
+        ("cell --map pond --leprechauns 0 --players human,greedy,human", "e\ne\nq\ne\n"),
+        ("pacs --black human --games 3", "\n" * 20),
+    ],
+)
+def test_a_game_that_a_human_leaves_is_saved(options, keys, tmp_path):
+    assert run_cli("play", *options.split(), input=keys).returncode == 0
+    done = run_cli("play", *options.split(), "--save", "left.json", input=keys, cwd=tmp_path)
+    replay = Replay.load(tmp_path / "left.json")
+    assert (done.returncode, "saved to left.json" in done.stdout) == (0, True)
+    assert replay.turns >= 1
+    assert replay.forfeits == {
+        side: "the human left the game"
+        for side, name in enumerate(replay.players)
+        if name == "human"
+    }
+
+
+def test_printed_rates_are_the_true_ones():
+    game = cell.Game("pond", players=[(2, 1)], leprechauns=[(2, 2)], seed=0)
+    game.move([1])
+    for shown in (game, game.view(0)):
+        printed = str(shown).partition("with the rates")[2].split()[:6]
+        assert list(map(float, printed)) == game.offers[0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("game", "answer"), [("cell", 17), ("cell", "up"), ("pacs", 17), ("pacs", None)]
+)
+def test_an_advisers_nonsense_is_reported(game, answer, tmp_path):
+    played = (
+        cell.play("pond", ["greedy"], seed=0) if game == "cell" else pacs.play(max_turns=2, seed=0)
+    )
+    with pytest.raises(ValueError, match=r"the adviser .* failed in turn 1"):
+        played.replay.to_html(tmp_path / "page.html", advice=lambda view: answer)
+    assert not (tmp_path / "page.html").exists()
+
+
+@pytest.mark.parametrize("game", ["cell", "pacs"])
+def test_a_replay_records_a_forfeit_with_its_reason(game):
+    def failing(view):
+        if view.turn == 2:
+            raise RuntimeError("<b>no idea")
+        return (view.legal_moves() if game == "cell" else view.legal_actions()).argmax()
+
+    options = {"seeds": 1, "settings": {"max_turns": 9}, "progress": False}
+    standings = arena.tournament(game, ["greedy", failing], **options)
+    text = standings.replay(0).to_json()
+    assert json.loads(text)["version"] == 2
+    assert Replay.from_json(text).forfeits == {1: standings.rows[0]["error_1"]}
+    assert "no idea" in standings.replay(0)._repr_html_()

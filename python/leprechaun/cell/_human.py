@@ -12,7 +12,7 @@ KEYS = ("w", "e", "nw", "ne", "sw", "se")
 
 
 def _row(title: str, values: Any) -> str:
-    return f"{title:<10}" + "".join(f"{value:>8}" for value in values)
+    return f"{title:<10}" + "".join(f"{value:>10}" for value in values)
 
 
 class CellHuman(Human):
@@ -32,7 +32,7 @@ class CellHuman(Human):
 
     def trade(self, view: View, rates: Any) -> tuple[Any, Any]:
         give, request = suggested = Bot("planner").trade(view, rates)
-        self.say("A leprechaun!", _row("", ["sack", "suggest"]) + "  rate", sep="\n")
+        self.say("A leprechaun!", _row("", ["sack", "suggested"]) + "  rate", sep="\n")
         wanted = view.sack - give + request
         for color, *counts, rate in zip(COLORS, view.sack, wanted, rates.tolist(), strict=True):
             self.say(f"{_row(color, counts)}  {rate}")

@@ -10,7 +10,7 @@ from leprechaun.cell._planes import find_sets
 from leprechaun.learn._distribution import part_sizes
 from leprechaun.learn._network import Network, Tensors, head
 
-__all__ = ["BoardNetwork", "EntitiesNetwork", "HexConv2d"]
+PUBLIC = ["BoardNetwork", "EntitiesNetwork", "HexConv2d"]
 
 ABSENT = -30.0
 """The score of a leprechaun that is not there."""

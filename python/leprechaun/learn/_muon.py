@@ -61,7 +61,7 @@ class _Tracer:
     It looks at the input of each, the first time that it is trained."""
 
     def __init__(self, network: nn.Module, layers: list[Any]) -> None:
-        self.inner: list[Tensor] = []
+        self.inner: list[Any] = []
         self._unplaced = {layer.weight for layer in layers}
         self._hooks = {
             layer: layer.register_forward_pre_hook(self._trace)

@@ -194,7 +194,7 @@ class ActorCritic(MaskableActorCriticPolicy):
 
     def _predict(
         self, observation: Any, deterministic: bool = False, action_masks: Any = None
-    ) -> Tensor:  # type: ignore[override]
+    ) -> Tensor:
         return self._decide(observation, action_masks)[0].get_actions(deterministic)
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
@@ -207,7 +207,7 @@ class ActorCritic(MaskableActorCriticPolicy):
     def predict_values(self, obs: Any) -> Tensor:
         return self._outputs(obs)[1]
 
-    def extract_features(self, obs: Any, features_extractor: Any = None) -> Tensor:  # type: ignore[override]
+    def extract_features(self, obs: Any, features_extractor: Any = None) -> Tensor:
         """Without an extractor, the flattened observations, as in the library's default policy."""
         floats = {key: obs[key].float() for key in sorted(obs)}
         if features_extractor is None and not isinstance(self.network, _Extracted):

@@ -10,9 +10,7 @@ from leprechaun._games import GAMES
 from leprechaun.learn._network import ActorCritic, Network, VectorNetwork, network_for
 
 _OF_THE_GAMES = {
-    name: getattr(game.networks, name)
-    for game in GAMES.values()
-    for name in vars(game.networks)["__all__"]
+    name: getattr(game.networks, name) for game in GAMES.values() for name in game.networks.PUBLIC
 }
 
 __all__ = ["ActorCritic", "Network", "VectorNetwork", "network_for"]

@@ -9,7 +9,7 @@ from torch.nn.functional import pad
 from leprechaun.learn._distribution import part_sizes
 from leprechaun.learn._network import Network, Tensors, head
 
-__all__ = ["MazeNetwork"]
+PUBLIC = ["MazeNetwork"]
 
 PLANES, WALLS, OWN_HOME, OTHER_HOME, SELF = 19, 4, 4, 5, 7
 RADIUS = 4

@@ -1,0 +1,49 @@
+"""Intervals cover the truth, and ratings follow the results."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from leprechaun.arena._ratings import SCALE, rate
+
+SIMULATION = runpy.run_path(str(Path(__file__).parents[2] / "benches/intervals.py"))
+
+
+@pytest.mark.parametrize("runs", SIMULATION["RUN_OF_EACH_TASK"].values())
+@pytest.mark.parametrize("players", [5, 10])
+def test_a_benchmarks_interval_covers_the_truth(runs, players):
+    assert 0.88 <= SIMULATION["coverage"](runs, players, 150) < 1
+
+
+def rows_of(ranks, seeds=None):
+    return [
+        {"seed": index if seeds is None else seeds[index]}
+        | {f"entrant_{seat}": str(seat) for seat in range(len(game))}
+        | {f"rank_{seat}": rank for seat, rank in enumerate(game)}
+        for index, game in enumerate(np.asarray(ranks).tolist())
+    ]
+
+
+def test_one_who_always_shares_first_place_is_rated_highest_in_any_order():
+    rng = np.random.default_rng(0)
+    for seats in [2, 3, 4, 8] * 25:
+        ranks = rng.integers(1, seats + 1, (rng.integers(1, 30), seats))
+        ranks[:, 0] = 1
+        ratings, backwards = (rate(rows_of(each), seats) for each in (ranks, ranks[::-1]))
+        assert ratings["0"].value >= max(each.value for each in ratings.values()) - 1e-9
+        assert ratings["0"] == pytest.approx(backwards["0"])
+
+
+@pytest.mark.parametrize("repeats", [1, 8])
+def test_a_ratings_interval_covers_the_truth_though_games_share_their_luck(repeats):
+    rng, truth = np.random.default_rng(0), np.array([-0.6, 0, 0.1, 0.5])
+    covered = []
+    for _ in range(100):
+        ranks = (-(truth + rng.gumbel(size=(80, 4)))).argsort().argsort() + 1
+        ratings = rate(rows_of(ranks.repeat(repeats, 0), np.arange(80).repeat(repeats).tolist()), 4)
+        covered += [
+            each.low <= 25 + SCALE * true <= each.high
+            for each, true in zip(ratings.values(), truth, strict=True)
+        ]
+    assert 0.9 < np.mean(covered) < 0.995

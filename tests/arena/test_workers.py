@@ -1,0 +1,123 @@
+"""Worker processes behave as a user's own process does."""
+
+import gzip
+import multiprocessing
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import filelock
+import pytest
+from helpers import run_cli
+from leprechaun import arena
+
+HELPER = (
+    "import filelock, time; held = filelock.FileLock('helper.lock').acquire(); "
+    "open('began', 'w'); time.sleep(60)"
+)
+START_A_HELPER = [
+    f"subprocess.Popen([sys.executable, '-c', {HELPER!r}])",
+    "while not os.path.exists('began'): time.sleep(0.01)",
+]
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def agent(*body, top=""):
+    lines = "".join(f"    {line}\n" for line in [*body, "return view.legal_moves().argmax()"])
+    Path("mine.py").write_text(f"import os, subprocess, sys, time\n{top}\ndef act(view):\n{lines}")
+    return "mine.py:act"
+
+
+def errors_of(entrant, **options):
+    options = {"seeds": 1, "settings": {"max_turns": 1}, "progress": False, "threads": 1} | options
+    return arena.tournament("cell", {"mine": entrant}, **options)["mine"].errors
+
+
+def assert_the_helper_has_ended(seconds=0):
+    assert Path("began").exists()
+    filelock.FileLock("helper.lock").acquire(timeout=seconds)
+
+
+def test_files_are_whole_when_the_tournament_returns():
+    top = (
+        "import atexit, gzip\nPLAIN, PACKED = open('plain', 'w'), gzip.open('packed', 'wt')\n"
+        "atexit.register(lambda: print('bye', file=PLAIN))"
+    )
+    assert not errors_of(
+        agent("for log in (PLAIN, PACKED): print('hi', file=log)", top=top), seeds=3
+    )
+    assert Path("plain").read_text().split() == ["hi", "hi", "hi", "bye"]
+    assert gzip.decompress(Path("packed").read_bytes()).split() == [b"hi"] * 3
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_a_log_is_whole_after_a_timeout():
+    entrant = agent("LOG.write('stalled')", "time.sleep(60)", top="LOG = open('log', 'a')")
+    assert errors_of(entrant, move_seconds=0.2)
+    assert Path("log").read_text() == "stalled"
+
+
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_an_agent_may_keep_a_pool(method):
+    top = f"import multiprocessing\nPOOL = multiprocessing.get_context({method!r}).Pool(1)"
+    assert not errors_of(agent("assert POOL.apply(abs, [-1]) == 1", top=top))
+
+
+@pytest.mark.parametrize(
+    ("ending", "error"),
+    [("pass", None), ("os._exit(1)", "crashed"), ("sum(range(10**12))", "did not answer")],
+)
+def test_what_an_agent_starts_ends_with_it(ending, error):
+    start = time.monotonic()
+    errors = errors_of(agent(*START_A_HELPER, ending), move_seconds=3)
+    assert [error in each for each in errors] == [True] * bool(error)
+    assert time.monotonic() - start < 50, "it waited for the helper"
+    assert_the_helper_has_ended(5)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_a_crash_is_seen_though_a_child_holds_the_channel():
+    errors = errors_of(agent("if not os.fork(): time.sleep(60)", "os._exit(1)"), move_seconds=30)
+    assert list(errors) == ["it crashed its process"]
+
+
+@pytest.mark.parametrize("busy", ["time.sleep(60)", "sum(range(10**12))"])
+def test_nothing_outlives_a_killed_owner(busy):
+    top = "import filelock\nHELD = filelock.FileLock('worker.lock').acquire()"
+    command = ["play", "cell", "--players", agent(*START_A_HELPER, busy, top=top)]
+    with subprocess.Popen([sys.executable, "-m", "leprechaun", *command]) as owner:
+        while not Path("began").exists() and owner.poll() is None:
+            time.sleep(0.01)
+        owner.kill()
+    assert_the_helper_has_ended(20)
+    filelock.FileLock("worker.lock").acquire(timeout=20)
+
+
+def test_the_current_folder_shadows_no_library(monkeypatch):
+    monkeypatch.syspath_prepend("")  # as in a notebook
+    for name in ("random", "numpy", "colorsys"):
+        Path(f"{name}.py").write_text("raise SystemExit")
+    assert not errors_of(agent("import colorsys"))
+
+
+def test_a_tournament_runs_inside_the_callers_own_pool():
+    Path("script.py").write_text(
+        "import multiprocessing\nfrom leprechaun import arena\n"
+        "def games(seeds):\n"
+        f"    return len(arena.tournament('cell', [{agent()!r}], seeds=seeds, progress=False).rows)\n"
+        "if __name__ == '__main__':\n"
+        "    with multiprocessing.Pool(1) as pool:\n        print(pool.map(games, [1, 2]))"
+    )
+    assert subprocess.check_output([sys.executable, "script.py"], text=True).strip() == "[1, 2]"
+
+
+def test_an_agent_in_play_can_read_the_keyboard():
+    done = run_cli(
+        "play", "cell", "--max-turns", 1, "--players", agent("print(input()[::-1])"), input="abc\n"
+    )
+    assert "cba" in done.stdout
