@@ -55,6 +55,27 @@ def test_files_are_whole_when_the_tournament_returns():
     assert gzip.decompress(Path("packed").read_bytes()).split() == [b"hi"] * 3
 
 
+def test_a_file_is_whole_wherever_the_agent_keeps_it():
+    class Logging:
+        log = None
+
+        def move(self, view):
+            Logging.log = Logging.log or open("sent", "w")  # noqa: SIM115
+            Logging.log.write("hi")
+            return view.legal_moves().argmax()
+
+    assert not errors_of(Logging, move_seconds=10)
+    assert not errors_of(agent("Logs.log.write('hi')", top="class Logs: log = open('named', 'w')"))
+    assert Path("sent").read_text() == Path("named").read_text() == "hi"
+
+
+def test_files_are_whole_when_a_script_that_played_an_agent_exits():
+    entrant = agent("LOG.write('hi')", top="LOG = open('log', 'w')")
+    script = f"from leprechaun import cell; cell.play('pond', [{entrant!r}], max_turns=1)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert Path("log").read_text() == "hi"
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_a_log_is_whole_after_a_timeout():
     entrant = agent("LOG.write('stalled')", "time.sleep(60)", top="LOG = open('log', 'a')")

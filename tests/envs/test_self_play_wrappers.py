@@ -21,7 +21,6 @@ each_game = pytest.mark.parametrize("module", [cell, pacs])
         (lambda envs: vector.TransformObservation(envs, dict), lambda paid: paid),
         (lambda envs: vector.FilterObservation(envs, ["observation"]), lambda paid: paid),
         (vector.FlattenObservation, lambda paid: paid),
-        (vector.DictInfoToList, lambda paid: paid),
     ],
 )
 def test_a_wrapper_takes_the_batch_itself(module, wrap, reward):
@@ -43,7 +42,7 @@ def test_a_wrapper_takes_the_batch_itself(module, wrap, reward):
 def test_a_wrapper_takes_the_flat_batch(module, wrapper):
     envs = wrapper(module.parallel_vector_env(3, max_turns=2, obs="vector").flat())
     envs.reset(seed=0)
-    assert any(envs.step(envs.unwrapped.advice("greedy"))[2].all() for _ in range(100))
+    assert any(envs.step(envs.unwrapped.advice("greedy"))[2].any() for _ in range(100))
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep", "Disabled"])

@@ -309,5 +309,5 @@ def test_a_replay_records_a_forfeit_with_its_reason(game):
     standings = arena.tournament(game, ["greedy", failing], **options)
     text = standings.replay(0).to_json()
     assert json.loads(text)["version"] == 2
-    assert Replay.from_json(text).forfeits == {1: standings.rows[0]["error_1"]}
+    assert Replay(text).forfeits == {1: standings.rows[0]["error_1"]}
     assert "no idea" in standings.replay(0)._repr_html_()

@@ -4,6 +4,7 @@ The sources are read once, so that an agent plays as it was when it was named, o
 """
 
 import ast
+import atexit
 import copy
 import hashlib
 import importlib
@@ -19,6 +20,11 @@ from types import ModuleType
 from typing import Any, Self
 
 MAIN = "leprechaun_player"
+
+_latest: dict[str, ModuleType] = {}
+"""Like any import, an agent's module lasts until Python exits, unless its file is run again. Python
+then finalises what is in `sys.modules`, and so flushes the files that the module holds open."""
+atexit.register(sys.modules.update, _latest)
 
 
 class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
@@ -85,6 +91,7 @@ class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         path, code = self._files[module.__name__]
+        _latest[f"{module.__name__} of {self.path}"] = module
         exec(compile(code, path, "exec", dont_inherit=True), vars(module))
 
     def __enter__(self) -> None:

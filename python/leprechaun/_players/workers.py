@@ -28,12 +28,11 @@ SECONDS_TO_IMPORT = 30
 SECONDS_TO_EXIT = 10
 """For an agent's threads and exit handlers, once its games are over."""
 CRASHED, TOO_SLOW = "it crashed its process", "it did not answer within"
-_START = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import _serve; _serve()"
+_START = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import _serve; kept = _serve()"
 _CALL = struct.Struct("qqq")  # the seat, its calls so far, and a count of all calls
 
 _marker: mmap.mmap | None = None
 _all_calls = itertools.count()
-_kept: Any = None
 
 
 class Fault(NamedTuple):
@@ -180,9 +179,9 @@ def _stop(*_: object) -> None:
     raise Stopped
 
 
-def _serve() -> None:
-    """The worker's side. `_kept` is a global, so that it lasts until Python exits."""
-    global _marker, _kept
+def _serve() -> Any:
+    """The worker's side. What it has kept goes to `__main__`, to be finalised as a script's globals are."""
+    global _marker
     from multiprocessing import connection
 
     join_group()
@@ -193,17 +192,19 @@ def _serve() -> None:
     if sys.platform != "win32":
         os.set_inheritable(channel.fileno(), False)
         os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
+    kept = None
     with contextlib.suppress(Stopped, EOFError, ConnectionError):
         sys.path[:], sys.argv[:] = pickle.loads(channel.recv_bytes())
         unopened = channel.recv_bytes()
         while message := channel.recv_bytes():
             try:
                 if unopened:
-                    _kept, unopened = pickle.loads(unopened), b""
+                    kept, unopened = pickle.loads(unopened), b""
                 task, arguments = pickle.loads(message)
-                reply = packed((task(_kept, *arguments), None))
+                reply = packed((task(kept, *arguments), None))
             except Exception as error:
                 reply = packed((None, error))
             sys.stdout.flush()
             sys.stderr.flush()
             channel.send_bytes(reply)
+    return kept
