@@ -24,6 +24,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
         ("pacs", {"talk": True, "control": ["ghost"]}, "ReLU"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:the advice of")
 def test_rust_agrees_with_torch(game, settings, activation, tmp_path):
     import torch
     from sb3_contrib import MaskablePPO
