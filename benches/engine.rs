@@ -39,7 +39,7 @@ fn observing<E: Environment>(
     let (mut columns, mut views) =
         (arrays.columns(), positions.iter().map(|(game, player)| game.view(*player)).cycle());
     c.bench_function(&name, |b| {
-        b.iter(|| encoding.observe(&[views.next()], &extent, columns.rows(0..1)))
+        b.iter(|| encoding.observe(&[views.next()], &[], &extent, columns.rows(0..1)))
     });
 }
 

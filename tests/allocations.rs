@@ -112,10 +112,14 @@ fn cell_allocates_nothing() {
 
 #[test]
 fn pacs_allocates_nothing() {
-    for (obs, full_info) in pacs::ObsMode::ALL.into_iter().zip([false, true, false]) {
+    for (obs, full_info) in pacs::ObsMode::ALL.into_iter().zip([false, true, false, true]) {
         let lineup: [&[&str]; 3] = [&["greedy"], &["tactician", "greedy", "champion"], &["agent"]];
-        let modes =
-            pacs::Modes { obs, control: [false, true, false, false], ..pacs::Modes::default() };
+        let modes = pacs::Modes {
+            obs,
+            reports: true,
+            control: [false, true, false, false],
+            ..pacs::Modes::default()
+        };
         let numbers = vec![(0, one_of(&[8, 12]))];
         assert_no_allocations(config::<pacs::Game>(
             &["orchard", "generated"],

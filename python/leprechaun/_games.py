@@ -40,6 +40,10 @@ class Description(ABC):
     """The `TypedDict` of all settings of a single environment."""
     sides: int | None = None
     """How many players or teams a game has, unless that can vary."""
+    teams: tuple[str, ...] = ()
+    """The names of two sides, if the setting `team` chooses which of them the agent plays."""
+    roles: tuple[str, ...] = ()
+    """Those of a team, if it can be put together by role."""
     render_fps: int = 4
     statuses: tuple[str, ...]
     """Those of an `Outcome`."""
@@ -81,7 +85,8 @@ class Description(ABC):
         """From the names of a lineup's filled entries."""
         return names
 
-    def player_names(self, players: int, agents: int) -> tuple[str, ...]:
+    def player_names(self, players: int, agents: int, team: Any = None) -> tuple[str, ...]:
+        """`team` is the setting, where there is one."""
         return tuple(f"player_{seat}" for seat in range(players))
 
     def actions(self, modes: Mapping[str, Any], sizes: Sequence[int]) -> "Actions":

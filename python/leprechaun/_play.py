@@ -11,7 +11,7 @@ from leprechaun._config.settings import defaults
 from leprechaun._games import Description, game_of
 from leprechaun._native import play
 from leprechaun._players.kinds import describe
-from leprechaun._players.seating import Seating, side_names
+from leprechaun._players.seating import Seating, seats_of, side_names
 from leprechaun._players.seats import Seat, SeatedAgent
 from leprechaun._players.workers import FaultRepeated, Stopped, Watch, is_worker
 
@@ -61,7 +61,7 @@ def play_games(
     """Once `stop()` is true, it returns the games that are finished."""
     most = min(MOST_AT_ONCE, len(seeds)) if hasattr(seeds, "__len__") else 1
     recipe = _recipe(game, boards, players, numbers, most, watches)._replace(referee=referee)
-    seats = [seat for entry in recipe.lineup for seat in entry.native if isinstance(seat, Seat)]
+    seats = [seat for seat in seats_of(recipe.lineup) if isinstance(seat, Seat)]
     agents = [seat for seat in seats if isinstance(seat, SeatedAgent) and not seat.is_batched]
     # Games go side by side for those who are asked for many at once, unless one object would see them all.
     at_once = most if len(seats) > len(agents) and not any(seat.agents for seat in agents) else 1

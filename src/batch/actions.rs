@@ -61,7 +61,7 @@ impl<E: Environment> Batch<E> {
             let encoding = &config.recipe.encoding;
             let is_checked = config.actions.is_strict && !progress.is_over;
             for agent in (0..agents).filter(|&agent| is_checked && !game.has_ended(agent)) {
-                let Some(player) = game.observer(agent, seats) else { continue };
+                let Some(player) = game.observer(seats.facing(agent), seats) else { continue };
                 let action = &actions[(index * agents + agent) * sizes.len()..];
                 encoding.check(game.view(player), action).map_err(|error| place(index, error))?;
             }

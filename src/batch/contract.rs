@@ -25,9 +25,12 @@ pub trait Environment: Replayable {
     const STATUSES: &[&str];
     /// Whether a forfeit fixes the result. The other sides still play on, since one that fails too has not won.
     const FORFEIT_SETTLES: bool;
+    /// Whether it is played by two teams, whose players alternate. Only then may the sides be swapped, a
+    /// lineup hold a `Player::Team`, or an encoding have a memory. An `agent` below is then the agent's side.
+    const TEAMS: bool;
 
     /// The arrays for games of up to this size.
-    fn schema(extent: Extent, agents: usize) -> Schema;
+    fn schema(extent: Extent, agents: usize, learners: &Self::Encoding) -> Schema;
 
     /// No other player decides in the next round.
     fn deciders(&self) -> Range<usize>;
@@ -37,6 +40,15 @@ pub trait Environment: Replayable {
 
     /// It does nothing in a game that is over. If it fails, the game has not changed.
     fn play_round(&mut self, round: Round<Self>) -> Result<()>;
+
+    /// Shows the next round's deciders' views to their assistants, if those are memories. It may be called
+    /// more than once for a position.
+    fn remind(&self, _: &mut Seats<Self>) {}
+
+    /// Which member of a `Player::Team` decides for a player.
+    fn member(_player: usize) -> usize {
+        0
+    }
 
     /// Names each side that the rules have put out in the last round, with the reason.
     fn disqualified(&self, _: impl FnMut(usize, String)) {}
@@ -86,9 +98,16 @@ pub trait Encoding<E: Environment>: Send + Sync {
     fn action_spec(&self) -> ActionSpec<E::Bot>;
 
     /// Writes every element of a row for each view. `None` is an agent that has nothing to see.
-    fn observe(&self, views: &[Option<E::View<'_>>], extent: &Extent, into: Rows);
+    /// `memories` has each viewer's assistant. It is empty without `ActionSpec::has_memory`, or without a past.
+    fn observe(
+        &self,
+        views: &[Option<E::View<'_>>],
+        memories: &[Option<&E::Bot>],
+        extent: &Extent,
+        into: Rows,
+    );
 
-    fn needs_action(&self, view: E::View<'_>) -> bool;
+    fn needs_action(&self, view: E::View<'_>, assistant: Option<&E::Bot>) -> bool;
 
     /// Writes the action nearest to what the bot would do. `action` arrives zeroed.
     fn advise(&self, asked: Option<(&mut E::Bot, E::View<'_>)>, action: &mut [i64]);
@@ -110,6 +129,8 @@ pub struct ActionSpec<Bot> {
     pub lineup_entries: [u8; 256],
     /// A bot that decides what the actions leave open. Each player gets a copy.
     pub assistant: Option<Bot>,
+    /// Observations come from what the assistant remembers of the player's views.
+    pub has_memory: bool,
     /// Actions are needed only in the first round of a step, when no game has moved yet.
     pub acts_only_first: bool,
     /// `Encoding::check` may refuse an action.

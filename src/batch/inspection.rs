@@ -14,6 +14,7 @@ pub struct Drawn<'a, E: Environment> {
     /// In the order of the recipe's.
     pub numbers: Vec<usize>,
     pub lineup: &'a [u32],
+    pub is_swapped: bool,
 }
 
 impl<E: Environment> Batch<E> {
@@ -58,6 +59,7 @@ impl<E: Environment> Batch<E> {
                 .map(|(index, number)| number.index(seed, Stream::NumberChoice(*index)))
                 .collect(),
             lineup: seats.drawn(),
+            is_swapped: seats.facing(0) != 0,
         })
     }
 

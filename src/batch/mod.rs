@@ -17,7 +17,7 @@ mod slot;
 mod threads;
 
 pub use batch::{Autoreset, Batch, BatchOptions, Start};
-pub use config::{Config, Player, Recipe};
+pub use config::{Config, Player, Recipe, Speech};
 pub use contract::{ActionSpec, Count, Encoding, Environment, Export, Schema};
 pub use drivers::{Finished, Review, play_out};
 pub use inspection::Drawn;

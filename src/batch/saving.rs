@@ -124,7 +124,7 @@ impl<E: Environment> Batch<E> {
         {
             return Err(misfit());
         }
-        let members = E::schema(layout.extent, layout.agents).members.unwrap_or(1);
+        let members = self.config.members(layout.extent);
         let restore = |((episode, previous, advisers), old): (SavedSlot<E, _>, &Slot<E>)| {
             let mut slot = Slot::new(&self.config);
             slot.episode = episode.restore(&configs, layout.extent, members)?;

@@ -189,8 +189,11 @@ impl<E: Environment> Slot<E> {
         }
         seats.start(progress.seed);
         paid.clear();
-        paid.extend((0..config.recipe.agents).map(|agent| Score::of(game, agent, config)));
+        paid.extend(
+            (0..config.recipe.agents).map(|agent| Score::of(game, seats.facing(agent), config)),
+        );
         counts.clear();
+        self.episode.remind();
     }
 }
 
@@ -229,12 +232,21 @@ impl<E: Environment> Episode<E> {
         Ok(())
     }
 
+    /// Brings the memories of those who decide next up to date. It must come before they are asked or shown anything.
+    #[inline(always)]
+    pub fn remind(&mut self) {
+        if E::TEAMS && self.config.has_memories {
+            self.game.remind(&mut self.seats);
+        }
+    }
+
     #[inline(never)]
     fn count_events(&mut self) {
         let (agents, counts) = (self.config.recipe.agents, &mut self.counts);
         let mut keep = |count: Count| {
-            if usize::from(count.agent) < agents {
-                counts.push(count);
+            let agent = self.seats.facing(count.agent.into());
+            if agent < agents {
+                counts.push(Count { agent: agent as u8, ..count });
             }
         };
         self.game.events(
@@ -253,14 +265,14 @@ impl<E: Environment> Episode<E> {
     /// Pays the agents of the game in this row, whose outcomes are still zero.
     #[inline(always)]
     pub fn end_step(&mut self, row: usize, agents: usize, most_steps: u32, into: &mut Outcomes) {
-        let Self { config, game, paid, progress, .. } = self;
+        let Self { config, game, seats, paid, progress, .. } = self;
         progress.steps = progress.steps.saturating_add(1);
         let (paid, rewards) = (&mut paid[..agents], &mut into.rewards[row * agents..][..agents]);
         let is_truncated = progress.steps >= most_steps;
         let (mut anybody_leaves, mut anybody_stays) = (false, false);
         for (agent, (paid, reward)) in paid.iter_mut().zip(rewards).enumerate() {
             if !paid.has_ended {
-                let score = Score::of(game, agent, config);
+                let score = Score::of(game, seats.facing(agent), config);
                 (*reward, paid.earned) = (score.earned - paid.earned, score.earned);
                 anybody_leaves |= score.has_ended;
                 anybody_stays |= !score.has_ended;
@@ -291,7 +303,7 @@ impl<E: Environment> Episode<E> {
             (into.terminated[first + agent], into.truncated[first + agent]) =
                 (paid.has_ended, is_truncated);
             if paid.has_ended {
-                into.results[first + agent] = self.game.result(agent);
+                into.results[first + agent] = self.game.result(self.seats.facing(agent));
             }
         }
         self.progress.is_over = is_truncated || self.paid.iter().all(|paid| paid.has_ended);

@@ -16,11 +16,13 @@ pub(crate) enum Stream {
     Board,
     NextSeed,
     Imagination,
-    /// Stands in for illegal actions.
+    /// Stands in for illegal actions and scrambled messages.
     Substitute,
     Seat(usize),
     /// The draw among boards.
     BoardChoice,
+    /// The draw of the learner's side.
+    SideChoice,
     /// The draw of one number of the rules.
     NumberChoice(usize),
     /// The draw of one entry of the lineup.
@@ -42,6 +44,7 @@ impl Chance {
             Stream::Imagination => 3,
             Stream::Substitute => 4,
             Stream::BoardChoice => 5,
+            Stream::SideChoice => 6,
             Stream::NumberChoice(number) => 1 << 16 | number as u64,
             Stream::PlayerChoice(entry) => 2 << 16 | entry as u64,
             Stream::Policy(player) => 3 << 16 | player as u64,

@@ -27,9 +27,14 @@ pub trait BuiltIn: Clone + Send + Sync + Serialize + DeserializeOwned + 'static 
 /// Declares a game's `Bot` from lines of `"name" => module::Type`.
 ///
 /// The calling module defines `trait Strategy`, with `new`, `forget` and `microseconds`. It reaches
-/// its other methods through `dispatch!(bot, strategy => ...)`.
+/// its other methods through `dispatch!(bot, strategy => ...)`. Users cannot name one that is `unlisted`.
 macro_rules! strategies {
-    ($($name:literal => $module:ident::$type:ident,)+) => {
+    ($($name:literal => $module:ident::$type:ident,)+ $(unlisted $other:literal => $other_module:ident::$other_type:ident,)?) => {
+        $crate::core::strategy::strategies! {
+            [$($name),+] $($name => $module::$type,)+ $($other => $other_module::$other_type,)?
+        }
+    };
+    ([$($listed:literal),+] $($name:literal => $module:ident::$type:ident,)+) => {
         #[derive(Debug, serde::Serialize, serde::Deserialize)]
         enum AnyStrategy { $($type($module::$type)),+ }
 
@@ -62,17 +67,23 @@ macro_rules! strategies {
 
         $crate::core::clone_in_place!(Bot { strategy, chance, salt });
 
+        impl Bot {
+            fn playing(strategy: AnyStrategy) -> Self {
+                Self { strategy, chance: $crate::Chance::new(0, $crate::core::chance::Stream::Seat(0)), salt: 0 }
+            }
+        }
+
         impl $crate::BuiltIn for Bot {
-            const NAMES: &[&str] = &[$($name),+];
+            const NAMES: &[&str] = &[$($listed),+];
 
             fn parse(spec: &str) -> $crate::Result<Self> {
                 let (name, mut options) = $crate::Options::parse(spec)?;
                 let strategy = match name {
-                    $($name => Strategy::new(&mut options).map(AnyStrategy::$type),)+
+                    $($name if Self::NAMES.contains(&name) => Strategy::new(&mut options).map(AnyStrategy::$type),)+
                     _ => return Err($crate::core::error::invalid!("no strategy is called {name:?}: choose from {}", Self::NAMES.join(", "))),
                 };
                 let strategy = strategy.and_then(|strategy| options.finish().map(|()| strategy)).map_err(|error| error.at(name))?;
-                Ok(Self { strategy, chance: $crate::Chance::new(0, $crate::core::chance::Stream::Seat(0)), salt: 0 })
+                Ok(Self::playing(strategy))
             }
 
             fn name(&self) -> &'static str {

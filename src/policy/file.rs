@@ -11,7 +11,7 @@ use crate::core::sharing::Shared;
 use crate::core::text::{excerpt, read_bytes};
 
 const FORMAT: &str = "leprechaun-policy";
-const VERSIONS: [&str; 2] = ["1", "2"];
+const VERSIONS: [&str; 3] = ["1", "2", "3"];
 /// The `-v0` of the environments whose observations this release makes.
 const OBSERVATION_VERSION: &str = "0";
 const FILE_LIMIT: usize = 64 << 20;
@@ -22,7 +22,7 @@ const FILE_LIMIT: usize = 64 << 20;
 pub struct Policy {
     bytes: Vec<u8>,
     metadata: HashMap<String, String>,
-    /// Without layers unless it is for `"vector"`.
+    /// Without layers if it is for `"entities"`.
     pub(super) perceptron: Perceptron,
     named: BTreeMap<String, Arc<Layer>>,
 }
@@ -95,7 +95,7 @@ impl Policy {
                 known.contains(&field(key)),
                 "its {key} is {}, and this release reads {}",
                 excerpt(field(key)),
-                known.join(" and ")
+                known.join(", ")
             );
         }
         let tensors = SafeTensors::deserialize(&bytes).map_err(unreadable)?;
@@ -126,7 +126,7 @@ impl Policy {
             Ok(Layer::new(inputs, &weights, biases))
         };
         let (mut layers, mut named) = (Vec::<Layer>::new(), BTreeMap::new());
-        if field("obs") == "vector" {
+        if matches!((field("obs"), field("version")), ("vector", _) | ("destinations", "3")) {
             for depth in 0..tensors.len().div_ceil(2).max(1) {
                 let next = layer(&format!("layers.{depth}"))?;
                 ensure!(

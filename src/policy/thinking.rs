@@ -58,6 +58,26 @@ impl Policy {
         read(&mut logits[0], &mut masks[0])
     }
 
+    /// The first output for each of some rows of inputs, which lie end to end.
+    pub fn score_each(&self, rows: &[f32], scores: &mut [f32]) {
+        if self.can_think_together() {
+            self.score_in::<USUAL, 8>(rows, scores);
+        } else {
+            self.score_in::<WIDEST, 1>(rows, scores);
+        }
+    }
+
+    fn score_in<const WIDTH: usize, const ROWS: usize>(&self, rows: &[f32], scores: &mut [f32]) {
+        let (mut memory, inputs) = (Rows::<WIDTH, ROWS>::default(), self.inputs());
+        for (rows, scores) in rows.chunks(ROWS * inputs).zip(scores.chunks_mut(ROWS)) {
+            for (index, row) in rows.chunks(inputs).enumerate() {
+                memory.input(index)[..inputs].copy_from_slice(row);
+            }
+            let outputs = self.perceptron.run(&mut memory, rows.len() / inputs);
+            scores.iter_mut().zip(outputs).for_each(|(score, outputs)| *score = outputs[0]);
+        }
+    }
+
     pub fn can_think_together(&self) -> bool {
         self.perceptron.width <= USUAL
     }

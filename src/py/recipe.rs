@@ -2,7 +2,7 @@
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString};
+use pyo3::types::{PyList, PyString, PyTuple};
 
 use super::arrays::FieldPools;
 use super::binding::{Binding, with_game};
@@ -19,6 +19,7 @@ struct GivenRecipe<'py> {
     boards: Choices<'py>,
     numbers: Dict<'py>,
     lineup: Vec<Choices<'py>>,
+    swapped: Choices<'py>,
     modes: Bound<'py, PyAny>,
     agents: usize,
     reward: Dict<'py>,
@@ -83,6 +84,12 @@ fn player<G: Binding>(value: Any) -> PyResult<Player<G>> {
         Player::Empty
     } else if value.is_instance_of::<PyString>() {
         Player::Learner
+    } else if let Ok(members) = value.cast::<PyTuple>() {
+        let member = |pair: Bound<PyAny>| {
+            let (member, speech): (Bound<PyAny>, Bound<PyAny>) = pair.extract()?;
+            Ok((player(&member)?, convert::choice(&speech)?))
+        };
+        Player::Team(members.iter().map(member).collect::<PyResult<_>>()?)
     } else if let Some(bot) = G::unwrap_bot(value) {
         Player::Bot(bot)
     } else if let Ok(seat) = value.extract() {
@@ -127,6 +134,7 @@ pub fn recipe<G: Binding>(recipe: Any) -> PyResult<Recipe<G>> {
             .iter()
             .map(|entry| entry.read("players", player))
             .collect::<PyResult<_>>()?,
+        swapped: given.swapped.read("sides", |value| value.extract())?,
         agents: given.agents,
         encoding: G::encoding(&given.modes)?,
         reward: reward.collect::<PyResult<_>>()?,
@@ -191,6 +199,6 @@ fn observe_each<'py, G: Binding>(
     let mut pools = FieldPools::new(py, &encoding.fields(extent), &[given.len()]);
     let mut arrays = pools.take(py, false)?;
     let views: Vec<_> = views().map(|(view, _)| Some(view)).collect();
-    encoding.observe(&views, &extent, arrays.columns().rows(0..views.len()));
+    encoding.observe(&views, &[], &extent, arrays.columns().rows(0..views.len()));
     arrays.share()
 }

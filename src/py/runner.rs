@@ -10,8 +10,8 @@ use super::recipe;
 use crate::Result;
 use crate::batch::{Batch, Buffers, Columns, Drawn, Export, Interrupt, Layout, Observed, Start};
 
-/// A game's recipe, and the indices of its board, its numbers and its lineup.
-pub type Draws = (Py<PyAny>, Option<(usize, usize)>, Vec<usize>, Vec<u32>);
+/// A game's recipe, the indices of its board, its numbers and its lineup, and whether its sides are swapped.
+pub type Draws = (Py<PyAny>, Option<(usize, usize)>, Vec<usize>, Vec<u32>, bool);
 /// The games of a reset, of the runner's own type.
 pub type Positions = Box<dyn std::any::Any + Send + Sync>;
 
@@ -120,8 +120,8 @@ impl<G: Binding> Runner for Batch<G> {
     }
 
     fn drawn(&self, py: Python, index: i64, previous: bool) -> Result<Draws> {
-        let Drawn { config, board, numbers, lineup } = self.drawn(index, previous)?;
-        Ok((recipe::origin(py, config), board, numbers, lineup.into()))
+        let Drawn { config, board, numbers, lineup, is_swapped } = self.drawn(index, previous)?;
+        Ok((recipe::origin(py, config), board, numbers, lineup.into(), is_swapped))
     }
 
     fn save(&self, py: Python) -> Result<Pickled> {

@@ -23,6 +23,7 @@ pub fn config<E: Environment>(
         boards: Deck::new(boards.iter().map(|name| Source::open(name).unwrap())).unwrap().into(),
         numbers,
         lineup: lineup.iter().map(entry).collect(),
+        swapped: false.into(),
         agents: 1,
         encoding,
         reward: vec![(E::REWARDS[0].into(), 1.0)],

@@ -25,7 +25,7 @@ class Choices(NamedTuple):
         return cls(one_of.choices, list(map(prepare, one_of.choices)), one_of.weights)
 
 
-LEARNER = Choices.of("agent")
+LEARNER, UNSWAPPED = Choices.of("agent"), Choices.of(False)
 
 
 class Recipe(NamedTuple):
@@ -39,6 +39,8 @@ class Recipe(NamedTuple):
     full_info: bool = False
     seated: dict[str, Any] = {}  # noqa: RUF012
     """The entries of the lineup, by the setting that names them."""
+    swapped: Choices = UNSWAPPED
+    """Whether the agent plays the second side."""
     referee: Referee | None = None
 
 
@@ -58,6 +60,16 @@ def pin_board(game: Description, source: Any) -> Any:
 
 def board_choices(game: Description, boards: Any) -> Choices:
     return Choices.of(boards, lambda deck: [pin_board(game, source) for source in as_list(deck)])
+
+
+def side_choices(game: Description, team: Any) -> Choices:
+    def is_second(name: Any) -> bool:
+        if not (isinstance(name, str) and name in game.teams):
+            raise ValueError(f"team must be {' or '.join(game.teams)}, or a OneOf, not {name!r}")
+        return name == game.teams[1]
+
+    choices = Choices.of(team, is_second)
+    return UNSWAPPED if choices.native == [False] else choices
 
 
 def number_choices(numbers: Mapping[str, Any]) -> dict[str, Choices]:

@@ -4,14 +4,30 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Arrays = Mapping[str, NDArray[Any]]
 
 
+class Credit(ABC):
+    """Pays each player of a learning team for its own doing. Arrays have a row for each game of a batch."""
+
+    @abstractmethod
+    def start(self, games: NDArray[np.bool_]) -> None:
+        """These games have just been dealt."""
+
+    @abstractmethod
+    def pay(self, info: Arrays) -> NDArray[Any]:
+        """For one step, from its full info: a column for each player."""
+
+    def leavers(self, info: Arrays) -> NDArray[np.bool_] | bool:
+        """The players whose place somebody new takes after this step."""
+        return False
+
+
 class Training(ABC):
     settings: Mapping[str, Any] = {}
-    """Where training's defaults differ from the environment's."""
     ppo: Mapping[str, Any] = {}
     reward_scale = 1.0
     figure: str
@@ -34,6 +50,14 @@ class Training(ABC):
     def metadata(self, settings: Mapping[str, Any]) -> dict[str, str]:
         """What a native policy must know of the settings that it learned under."""
 
+    def settings_for(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Where a new run's defaults differ from the environment's."""
+        return dict(self.settings)
+
+    def fixed_by(self, task: Mapping[str, Any], obs: str | None) -> dict[str, Any]:
+        """A task's settings, for a learner with this observation."""
+        return dict(task)
+
     def settings_for_tasks(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """How the reference learner of a benchmark's tasks sees and acts, unless it is told."""
         return {}
@@ -41,6 +65,10 @@ class Training(ABC):
     def ppo_for(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         return dict(self.ppo)
 
-    def own_rewards(self, info: Arrays, settings: Mapping[str, Any]) -> NDArray[Any]:
-        """For each game and each player of the team. Only with `has_own_rewards`."""
+    def clock(self, info: Arrays) -> NDArray[Any] | None:
+        """The turn of each game, if a discount is for a turn and not for a decision."""
+        return None
+
+    def credit(self, envs: Any, settings: Mapping[str, Any]) -> Credit:
+        """Only with `has_own_rewards`."""
         raise NotImplementedError

@@ -56,9 +56,10 @@ class Environment(Generic[GameT]):
 
     @property
     def player_names(self) -> tuple[str, ...]:
-        """The seats in CELL. In PACS, the agents' players: white's, and then black's if it is an agent."""
+        """The seats in CELL. In PACS, the agents' players, white's first, with no colour if that varies."""
         engine = self._engine
-        return engine.game.player_names(engine.layout["extent"]["players"], engine.agents)
+        players = engine.layout["extent"]["players"]
+        return engine.game.player_names(players, engine.agents, engine.settings.get("team"))
 
     @cached_property
     def _state_space(self) -> spaces.Box:

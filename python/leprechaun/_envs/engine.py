@@ -6,7 +6,15 @@ from collections.abc import Mapping
 from operator import index
 from typing import Any
 
-from leprechaun._config.recipe import LEARNER, Recipe, as_list, board_choices, number_choices
+from leprechaun._config.recipe import (
+    LEARNER,
+    UNSWAPPED,
+    Recipe,
+    as_list,
+    board_choices,
+    number_choices,
+    side_choices,
+)
 from leprechaun._config.settings import check_names, copied
 from leprechaun._envs.options import BatchOptions
 from leprechaun._games import Description
@@ -70,6 +78,7 @@ class Engine:
             dict(reward) if isinstance(reward, Mapping) else {str(reward): 1.0},
             settings["info"] == "full",
             seated,
+            side_choices(game, settings["team"]) if "team" in settings else UNSWAPPED,
         )
 
     def configure(self, changes: Mapping[str, Any]) -> None:
@@ -102,7 +111,7 @@ class Engine:
             self.layout = self.batch.layout
 
     def drawn(self, index: int) -> dict[str, Any]:
-        recipe, board, numbers, lineup = self.batch.drawn(index, False)
+        recipe, board, numbers, lineup, is_swapped = self.batch.drawn(index, False)
         name = self.game.board_setting
         if board is None:
             position = self.batch.game(index, False)
@@ -120,12 +129,14 @@ class Engine:
             drawn[setting] = (
                 [players[id(entry)] for entry in seated] if is_list else players[id(seated)]
             )
+        if recipe.swapped != UNSWAPPED:
+            drawn["team"] = self.game.teams[is_swapped]
         return drawn
 
     def names(self, index: int, previous: bool = False) -> list[str]:
         """Of the sides, for pictures and replays."""
-        recipe, _, _, lineup = self.batch.drawn(index, previous)
-        return side_names(self.game, recipe, lineup)
+        recipe, _, _, lineup, is_swapped = self.batch.drawn(index, previous)
+        return side_names(self.game, recipe, lineup)[:: -1 if is_swapped else 1]
 
     def advice(self, strategy: str) -> Any:
         return self.actions.decode(self.advised_numbers(strategy)[()])

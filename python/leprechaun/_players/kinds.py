@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from leprechaun._games import Description
+from leprechaun._players.ensembles import Ensemble, each_member, members_of, read_ensemble
 from leprechaun._players.policy import BatchedPolicy
 from leprechaun._players.sources import Sources
 from leprechaun._players.trained import is_run, run_player
@@ -50,7 +51,8 @@ class AgentFactory:
     sources: Sources | None = None
 
 
-Player = Native | PolicyPlayer | AgentObject | AgentFactory
+Player = Native | PolicyPlayer | AgentObject | AgentFactory | Ensemble
+"""The members of an `Ensemble` are of the other kinds."""
 
 
 class InFile(NamedTuple):
@@ -68,8 +70,26 @@ def name_of(player: object) -> str:
     return name if isinstance(name, str) else getattr(player, "__name__", type(player).__name__)
 
 
+def is_native(player: Any) -> bool:
+    return all(isinstance(member, Native) for member in members_of(player))
+
+
+def is_in_file(found: Any) -> bool:
+    """Of what `locate` gives: whether some of it has yet to be run."""
+    return any(isinstance(member, InFile) for member in members_of(found))
+
+
+def _read(game: Description, player: Any) -> Any:
+    """The ensemble that a text stands for, or else the player as it is."""
+    if isinstance(player, Ensemble) and len(player.members) != len(game.roles):
+        raise TypeError(f"{player.name} is a lineup of another game than {game.name}")
+    return (isinstance(player, str) and read_ensemble(game.roles, player)) or player
+
+
 def locate(game: Description, player: Any) -> Any:
     """What a name or a path stands for, without running any file."""
+    if isinstance(player := _read(game, player), Ensemble):
+        return each_member(player, lambda member: locate(game, member))
     if not isinstance(player, str | os.PathLike):
         return player
     spec = os.fspath(player)
@@ -93,18 +113,18 @@ def locate(game: Description, player: Any) -> Any:
 
 def resolve(game: Description, player: Any, where: str) -> Player:
     """`where` names it in an error."""
+    if isinstance(player := _read(game, player), Ensemble):
+        return each_member(player, lambda member: resolve(game, member, where))
     found = locate(game, player)
+    if isinstance(found, Ensemble):
+        return _as_named(resolve(game, found, where))
     if isinstance(found, Player):
         return found
     if isinstance(found, InFile):
         with found.sources:
             defined = _attribute(str(found.sources.path), found.name, found.sources.module)
             inner = _as_named(resolve(game, defined, where))
-        return (
-            inner
-            if isinstance(inner, Native)
-            else replace(inner, sources=inner.sources or found.sources)
-        )
+        return _from_file(inner, found.sources)
     if isinstance(found, game.Bot):
         return Native(found)
     if isinstance(found, BatchedPolicy):
@@ -123,8 +143,18 @@ def resolve(game: Description, player: Any, where: str) -> Player:
     return AgentObject(found) if found is player else _as_named(AgentObject(found))
 
 
+def _from_file(player: Player, sources: Sources) -> Player:
+    if isinstance(player, Ensemble):
+        return each_member(player, lambda member: _from_file(member, sources))
+    if isinstance(player, Native):
+        return player
+    return replace(player, sources=player.sources or sources)
+
+
 def _as_named(player: Player) -> Player:
     """Whoever names an object by text does not hold it, and expects each game to start afresh."""
+    if isinstance(player, Ensemble):
+        return each_member(player, _as_named)
     if isinstance(player, AgentObject) and not hasattr(player.agent, "move_all"):
         return replace(player, use=Use.COPY_FOR_EACH_GAME)
     return player

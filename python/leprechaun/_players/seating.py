@@ -9,6 +9,7 @@ from typing import Any
 from leprechaun._config.one_of import is_one_of
 from leprechaun._config.recipe import Choices, Recipe
 from leprechaun._games import Description
+from leprechaun._players.ensembles import Ensemble, each_member
 from leprechaun._players.kinds import AgentObject, Native, PolicyPlayer, Use, name_of, resolve
 from leprechaun._players.seats import SeatedAgent, SeatedPolicy
 from leprechaun._players.workers import Watch
@@ -29,7 +30,7 @@ class Seating:
     @contextmanager
     def beside(self, kept: Iterable[Choices]) -> Iterator[None]:
         """For a new lineup. An agent of the old one is free to sit again, unless it is among `kept`."""
-        self._taken = [seat for entry in kept for seat in entry.native]
+        self._taken = list(seats_of(kept))
         try:
             yield
         finally:
@@ -51,7 +52,7 @@ class Seating:
 
     def keep_only(self, lineup: Sequence[Choices]) -> None:
         """Lets go of the policies that a league has dropped."""
-        seated = {id(native) for entry in lineup for native in entry.native}
+        seated = set(map(id, seats_of(lineup)))
         self._policies = [policy for policy in self._policies if id(policy) in seated]
 
     def close(self) -> None:
@@ -65,6 +66,9 @@ class Seating:
         match player := resolve(self._game, given, where):
             case Native(bot):
                 return bot
+            case Ensemble():
+                seated: Any = each_member(player, lambda member: self._seat(member, where, watch))
+                return tuple(zip(seated.members, seated.speech, strict=True))
             case PolicyPlayer(policy):
                 if not any(seated.policy is policy for seated in self._policies):
                     self._policies.append(SeatedPolicy(player, self._games, watch))
@@ -92,6 +96,12 @@ class Seating:
                 ) from error
             warnings.warn(f"{name_of(agent)} cannot be copied, so its seats share it", stacklevel=2)
             return seat
+
+
+def seats_of(lineup: Iterable[Choices]) -> Iterator[Any]:
+    """All that the native code may seat. A team by role is a tuple of seats, each with its speech."""
+    for choice in (choice for entry in lineup for choice in entry.native):
+        yield from (seat for seat, _ in choice) if isinstance(choice, tuple) else [choice]
 
 
 def side_names(game: Description, recipe: Recipe, drawn: Sequence[int]) -> list[str]:

@@ -12,7 +12,7 @@ from leprechaun._games import Description, game_called
 from leprechaun._players.policy import BatchedPolicy, Context
 from leprechaun._runs import MODEL, POLICY, RUN, Run
 
-SEEING_AND_ACTING = ("obs", "trade", "trader", "talk")
+SEEING_AND_ACTING = ("obs", "trade", "trader", "talk", "reports")
 
 
 def logits_of(policy: Any, observations: Mapping[str, Any]) -> NDArray[np.float32]:

@@ -5,13 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from leprechaun._games import Description
+from leprechaun._players.ensembles import each_member, members_of
 from leprechaun._players.kinds import (
     AgentObject,
     InFile,
-    Native,
     Player,
     PolicyPlayer,
     Use,
+    is_in_file,
+    is_native,
     locate,
     name_of,
     resolve,
@@ -25,12 +27,15 @@ class Entrant:
 
     def __init__(self, game: Description, name: str, given: Any) -> None:
         self.game, self.name = game, name
-        found = locate(game, given)
-        self.file = found if isinstance(found, InFile) else None
-        self._player = None if self.file else self._resolve(found)
-        self.fingerprint = fingerprint(self.file or self.player())
-        self.is_bot = isinstance(self._player, Native)
-        self.has_weights = isinstance(self._player, Native) and not _is_strategy(game, given)
+        found: Any = each_member(
+            locate(game, given),
+            lambda member: member if isinstance(member, InFile) else self._resolve(member),
+        )
+        self.file = found if is_in_file(found) else None
+        self._player: Player | None = None if self.file else found
+        self.fingerprint = fingerprint(found)
+        self.is_bot = is_native(found)
+        self.has_weights = self.is_bot and not _is_strategy(game, given)
         self.is_batched = is_batched(self._player)
 
     def player(self) -> Player:
@@ -43,13 +48,17 @@ class Entrant:
             alias(self.player(), self.fingerprint)
 
     def _resolve(self, found: Any) -> Player:
-        if not isinstance(player := resolve(self.game, found, self.name), AgentObject):
-            return player
-        use = Use.ALL_GAMES_AT_ONCE if hasattr(player.agent, "move_all") else Use.COPY_FOR_EACH_GAME
-        return replace(player, use=use)
+        return each_member(resolve(self.game, found, self.name), _for_many_games)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_player": None if self.file else self._player}
+
+
+def _for_many_games(player: Player) -> Player:
+    if not isinstance(player, AgentObject):
+        return player
+    use = Use.ALL_GAMES_AT_ONCE if hasattr(player.agent, "move_all") else Use.COPY_FOR_EACH_GAME
+    return replace(player, use=use)
 
 
 def _is_strategy(game: Description, given: Any) -> bool:
@@ -57,8 +66,10 @@ def _is_strategy(game: Description, given: Any) -> bool:
 
 
 def is_batched(player: Player | None) -> bool:
-    return isinstance(player, PolicyPlayer) or (
-        isinstance(player, AgentObject) and player.use is Use.ALL_GAMES_AT_ONCE
+    return any(
+        isinstance(member, PolicyPlayer)
+        or (isinstance(member, AgentObject) and member.use is Use.ALL_GAMES_AT_ONCE)
+        for member in members_of(player)
     )
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from leprechaun._players.ensembles import Ensemble
 from leprechaun._players.kinds import (
     AgentFactory,
     AgentObject,
@@ -48,6 +49,8 @@ def _parts(player: Player | InFile) -> Iterator[Any]:
     match player:
         case InFile(sources, name):
             yield sources.digest, name
+        case Ensemble(_, members, speech):
+            yield [_digest(member) for member in members], speech
         case Native(bot):
             yield bot._identity
         case PolicyPlayer(policy):

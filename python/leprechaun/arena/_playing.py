@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from leprechaun._games import Description, Outcome
 from leprechaun._play import forfeit, play_games
-from leprechaun._players.kinds import AgentFactory, Native, Player
+from leprechaun._players.kinds import AgentFactory, Player, is_native
 from leprechaun._players.workers import (
     NOBODY,
     Fault,
@@ -51,7 +51,7 @@ def _play(
     game, board, seats, settings, seeds, record = games
     watches = [Watch(seat, faults.get(seat)) for seat in range(len(seats))]
     players = [_load(entrants[index], watch) for index, watch in zip(seats, watches, strict=True)]
-    referee = None if all(isinstance(player, Native) for player in players) else forfeit
+    referee = None if all(map(is_native, players)) else forfeit
     finished = play_games(
         game, board, players, settings, seeds, record, stop, referee, watches if is_worker() else ()
     )

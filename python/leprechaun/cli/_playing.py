@@ -13,7 +13,7 @@ from leprechaun._config.recipe import pin_board
 from leprechaun._files import check_writable
 from leprechaun._games import Description
 from leprechaun._play import Finished, forfeit, play_games
-from leprechaun._players.kinds import InFile, locate, resolve
+from leprechaun._players.kinds import is_in_file, locate, resolve
 from leprechaun._players.workers import NOBODY, Fault, Watch, Worker, check_move_seconds
 from leprechaun._replay import Replay
 from leprechaun._text import printable
@@ -56,9 +56,7 @@ def play_series(
         found = [
             human(console(as_json)) if name == "human" else locate(game, name) for name in names
         ]
-        if "human" in names or not (
-            move_seconds or any(isinstance(player, InFile) for player in found)
-        ):
+        if "human" in names or not (move_seconds or any(map(is_in_file, found))):
             played = _play(found, series, bool(save))
         else:
             with contextlib.closing(Worker(found, move_seconds, quiet=False)) as worker:

@@ -57,7 +57,8 @@ def train(
         bool | None, Option(help="Draw opponents from strategies and the run's own checkpoints.")
     ] = None,
     obs: Annotated[
-        str | None, Option(help="vector (the default), board, window, or in CELL entities.")
+        str | None,
+        Option(help="vector (the default), board, window, CELL's entities or PACS's destinations."),
     ] = None,
     setting: Annotated[
         list[str] | None,

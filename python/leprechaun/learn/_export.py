@@ -26,21 +26,23 @@ TOLERANCE = 1e-3
 def export(model: Any, path: Path, game: str, **settings: Any) -> None:
     """Saves the actor of a Stable-Baselines3 model or policy, of one of `learn.networks`, or a `Sequential`.
 
-    The native code runs the entities network, and perceptrons with ReLU or tanh that take the action
-    mask followed by the `"vector"` observation. `settings` are those of the environment that it learned
-    in. The file is written only if it agrees with the model on the observations of real games.
+    The native code runs the networks for entities and destinations, and perceptrons with ReLU or tanh
+    that take the action mask followed by the `"vector"` observation. `settings` are those of the
+    environment that it learned in.
+
+    The file is written only if it agrees with the model on the observations of real games.
     """
     description = game_called(game)
     if not os.fspath(path).endswith(".safetensors"):
         raise ValueError(f"the path of a policy must end in .safetensors, not {path}")
     policy = getattr(model, "policy", model)
     network = getattr(policy, "network", policy)
-    obs = "entities" if hasattr(network, "native_tensors") else "vector"
+    obs = "entities" if hasattr(network, "native_tensors") else getattr(network, "obs", "vector")
     settings = _with_those_of_its_environment(model, {"obs": obs} | settings)
     if settings["obs"] != obs:
         raise ValueError(
-            f"only a perceptron over obs='vector' and the entities network run natively, "
-            f"not this one over obs={settings['obs']!r}"
+            f"only a perceptron over obs='vector' and our networks for entities and destinations "
+            f"run natively, not this one over obs={settings['obs']!r}"
         )
     tensors, activation = (
         (network.native_tensors(), "relu") if obs == "entities" else _perceptron(network)
@@ -50,7 +52,7 @@ def export(model: Any, path: Path, game: str, **settings: Any) -> None:
     is_version_1 = obs == "vector" and "trader" not in known and known.get("trade") != "reserves"
     metadata = {
         "format": "leprechaun-policy",
-        "version": "1" if is_version_1 else "2",
+        "version": "1" if is_version_1 else "3" if obs == "destinations" else "2",
         "game": game,
         "observation_version": "0",
         "obs": obs,

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from leprechaun.learn._ppo import prepared
+from leprechaun.learn._samples import Samples
 
 STEPS_PER_ROUND = 16
 BATCH_SIZE = 1024
@@ -34,9 +35,9 @@ def imitate(model: Any, strategy: str, progress: Callable[[], float]) -> Iterato
             observations = env.advance(actions)[0]
         env.take_finished()
         policy.set_training_mode(True)
-        lessons = {key: torch.cat([each[key] for each in seen]) for key in seen[0]}
+        lessons = Samples(seen)
         for batch in torch.randperm(STEPS_PER_ROUND * env.num_envs).split(BATCH_SIZE):
-            part = {key: values[batch] for key, values in lessons.items()}
+            part = lessons.take(batch.to(model.device))
             masks, targets = part.pop(".masks"), part.pop(".advice")
             loss = -policy.evaluate_actions(part, targets, masks)[1].mean()
             optimizer.zero_grad()

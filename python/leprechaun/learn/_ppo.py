@@ -1,7 +1,7 @@
 """`MaskablePPO` with rollouts that make no Python object for each game. Its update is the library's own."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,46 +10,60 @@ from sb3_contrib.common.maskable.buffers import MaskableDictRolloutBufferSamples
 from stable_baselines3.common.utils import ConstantSchedule
 from torch import Tensor
 
+from leprechaun.learn._samples import Samples
+
+# Where the discount goes by turns, this much is for each decision, so that dithering costs something.
+DISCOUNT_WITHIN_A_TURN = 0.995
+
+
+class Moment(NamedTuple):
+    """For each game: which player decides, and in which turn if the discount goes by turns."""
+
+    actors: Any
+    turns: Any = None
+
 
 class Rollout:
     """In a team, each player's decisions form a trajectory of their own, with its own rewards."""
 
-    def __init__(self, steps: int, *_: Any, gamma: float, gae_lambda: float, **__: Any) -> None:
-        self._steps, self.gamma, self.gae_lambda = steps, gamma, gae_lambda
-        self._columns: dict[str, Tensor] = {}
-        self._outcomes: list[tuple[Any, Any, Any]] = []
+    def __init__(self, *_: Any, gamma: float, gae_lambda: float, **__: Any) -> None:
+        self.gamma, self.gae_lambda = gamma, gae_lambda
+        self._decisions: list[Mapping[str, Tensor]] = []
+        self._outcomes: list[tuple[Moment, Any, Any]] = []
 
     def reset(self) -> None:
+        self._decisions.clear()
         self._outcomes.clear()
 
-    def put(self, decision: Mapping[str, Tensor], actors: Any, rewards: Any, dones: Any) -> None:
-        """`rewards` has a column for each player, and `actors` says which of them decided."""
-        for name, values in decision.items():
-            if name not in self._columns:
-                self._columns[name] = values.new_empty(self._steps, *values.shape)
-            self._columns[name][len(self._outcomes)] = values
-        self._outcomes.append((actors, rewards, dones))
+    def put(self, decision: Mapping[str, Tensor], when: Moment, rewards: Any, ended: Any) -> None:
+        """`rewards` and `ended` have a column for each player."""
+        self._decisions.append(decision)
+        self._outcomes.append((when, rewards, ended))
 
-    def finish(self, last_values: Tensor, last_actors: Any) -> None:
+    def finish(self, last_values: Tensor, last: Moment) -> None:
         """Works out the advantages. A player's last decision gets none if what follows is unknown."""
-        values = self._columns[".values"][..., 0].cpu().numpy()
-        games, shape = np.arange(values.shape[1]), self._outcomes[0][1].shape
+        self._samples, shape = Samples(self._decisions), self._outcomes[0][1].shape
+        self._decisions.clear()
+        values = self._samples.columns[".values"].cpu().numpy().reshape(-1, shape[0])
         onward, advantage, earned = np.zeros((3, *shape), np.float32)
-        is_known = np.zeros(shape, np.bool_)
-        onward[games, last_actors], is_known[games, last_actors] = (
-            last_values[:, 0].cpu().numpy(),
-            True,
-        )
+        is_known, next_turn = np.zeros(shape, np.bool_), np.zeros(shape, np.int64)
+        games, discount = np.arange(shape[0]), self.gamma
+        own = games, last.actors
+        onward[own], is_known[own] = last_values[:, 0].cpu().numpy(), True
+        next_turn[own] = 0 if last.turns is None else last.turns
         advantages = np.empty_like(values)
-        for step, (actors, rewards, dones) in reversed(list(enumerate(self._outcomes))):
-            onward[dones] = advantage[dones] = earned[dones] = 0
-            is_known[dones] = True
+        for step, ((actors, turns), rewards, ended) in reversed(list(enumerate(self._outcomes))):
+            onward[ended] = advantage[ended] = earned[ended] = 0
+            is_known[ended] = True
             earned += rewards
             own = games, actors
-            surprise = earned[own] + self.gamma * onward[own] - values[step]
-            advantages[step] = (
-                surprise + self.gamma * self.gae_lambda * advantage[own]
-            ) * is_known[own]
+            if turns is not None:
+                discount = DISCOUNT_WITHIN_A_TURN * self.gamma ** (next_turn[own] - turns).clip(0)
+                next_turn[own] = turns
+            surprise = earned[own] + discount * onward[own] - values[step]
+            advantages[step] = (surprise + discount * self.gae_lambda * advantage[own]) * is_known[
+                own
+            ]
             onward[own], advantage[own], earned[own], is_known[own] = (
                 values[step],
                 advantages[step],
@@ -58,14 +72,13 @@ class Rollout:
             )
         self.values, self.returns = values, values + advantages
         for name, array in [(".advantages", advantages), (".returns", self.returns)]:
-            self._columns[name] = torch.as_tensor(array, device=last_values.device)
+            self._samples.columns[name] = torch.as_tensor(array.ravel(), device=last_values.device)
 
     def get(self, batch_size: int) -> Iterator[MaskableDictRolloutBufferSamples]:
-        rows = {name: column.flatten(0, 1) for name, column in self._columns.items()}
-        order = torch.randperm(self.values.size, device=rows[".values"].device)
+        order = torch.randperm(self.values.size, device=self._samples.columns[".values"].device)
         # One sample has no spread to normalise its advantage by, so it joins the batch before it.
         for chosen in order.tensor_split(list(range(batch_size, len(order) - 1, batch_size))):
-            batch = {name: column.index_select(0, chosen) for name, column in rows.items()}
+            batch = self._samples.take(chosen)
             yield MaskableDictRolloutBufferSamples(
                 observations={name: values for name, values in batch.items() if name[0] != "."},
                 actions=batch[".actions"],
@@ -122,9 +135,12 @@ class NativePPO(MaskablePPO):
         for _ in range(n_rollout_steps):
             if not callback.on_step():
                 return False
-            (inputs, masks), actors = prepared(self.policy, observations), env.actors
+            (inputs, masks), when = (
+                prepared(self.policy, observations),
+                Moment(env.actors, env.turns),
+            )
             actions, values, log_probs = self.policy(inputs, action_masks=masks)
-            observations, rewards, dones = env.advance(actions.cpu().numpy())
+            observations, rewards, ended = env.advance(actions.cpu().numpy())
             decision = {
                 **inputs,
                 ".masks": masks,
@@ -132,11 +148,12 @@ class NativePPO(MaskablePPO):
                 ".values": values,
                 ".log_probs": log_probs,
             }
-            rollout_buffer.put(decision, actors, rewards, dones)
+            rollout_buffer.put(decision, when, rewards, ended)
             self._last_obs = observations
             self.num_timesteps += env.num_envs
         rollout_buffer.finish(
-            self.policy.predict_values(dict(prepared(self.policy, observations)[0])), env.actors
+            self.policy.predict_values(dict(prepared(self.policy, observations)[0])),
+            Moment(env.actors, env.turns),
         )
         callback.on_rollout_end()
         return True

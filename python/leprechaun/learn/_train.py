@@ -86,13 +86,14 @@ def train(
         raise ValueError(
             "imitate_share must be above 0 and at most 1, and needs a strategy to imitate"
         )
-    if resume and (folder / RUN).exists():
-        if task not in (None, begun_as := Run.load(folder).task):
+    begun = Run.load(folder) if resume and (folder / RUN).exists() else None
+    if begun:
+        if task not in (None, begun.task):
             raise ValueError(f"{folder} was not begun as a run of {task}")
-        task = begun_as
+        task = begun.task
     if task is not None:
         settings = _by_the_rules_of(
-            task_called(task), description, settings, resume, league=league, imitate=imitate
+            task_called(task), description, settings, begun, league=league, imitate=imitate
         )
     run, live = _open(description, folder, resume, settings)
     if task is not None:
@@ -132,16 +133,17 @@ def train(
 
 
 def _by_the_rules_of(
-    task: Task, game: Description, given: Mapping[str, Any], resume: bool, **other_players: Any
+    task: Task, game: Description, given: Mapping[str, Any], begun: Run | None, **other_players: Any
 ) -> dict[str, Any]:
     """A task fixes the games. How the learner sees, acts and is paid is the method's own affair."""
     if task.game != game.name:
         raise ValueError(f"{task.name} is a task of {task.game}, not {game.name}")
-    changed = [name for name, value in task.settings.items() if given.get(name, value) != value]
+    fixed = game.training.fixed_by(task.settings, (begun.settings if begun else given).get("obs"))
+    changed = [name for name, value in fixed.items() if given.get(name, value) != value]
     if refused := changed + [name for name, value in other_players.items() if value]:
         raise ValueError(f"{task.name} fixes what is trained on, so {refused[0]} cannot be set")
-    usual = {} if resume else game.training.settings_for_tasks(given)
-    return usual | dict(given) | task.settings
+    usual = {} if begun else game.training.settings_for_tasks(given)
+    return usual | dict(given) | fixed
 
 
 def _steps_left(task: Task, run: Run, asked: int | None) -> int:
@@ -178,7 +180,8 @@ def _open(
         if name not in SET_BY_THE_TRAINER
     }
     check_names(given, known)
-    run = Run.load(folder) if resume else Run(game.name, {"obs": "vector", **training.settings}, 0)
+    usual = {"obs": "vector", **training.settings_for(given)}
+    run = Run.load(folder) if resume else Run(game.name, usual, 0)
     if run.game != game.name:
         raise ValueError(f"{folder} holds a run of {run.game}, not {game.name}")
     if strays := run.settings.keys() - known.keys():

@@ -25,33 +25,47 @@ class TrainingEnv(NativeVecEnv):
         super().__init__(
             game.env_id, num_envs, **{**settings, "num_threads": threads, "info": "full"}
         )
-        self._training, self._pays_each_player = game.training, credit == "player"
+        self._training = game.training
+        self._credit = game.training.credit(self.envs, settings) if credit == "player" else None
         self.actors = np.zeros(num_envs, np.int64)
         """Which player of its team decides next in each game."""
+        self.turns: Any = None
+        """The turn of each game, if rewards are discounted by turns and not by decisions."""
         self.finished: list[dict[str, Any]] = []
 
     def reset(self) -> VecEnvObs:
         observations = super().reset()
-        if self._pays_each_player:
-            self.actors = np.array([info["player"] for info in self.reset_infos])
+        first = self.reset_infos
+        self._follow(
+            {key: np.array([info[key] for info in first]) for key in first[0]},
+            np.ones(self.num_envs, np.bool_),
+        )
         return observations
 
     def advance(self, actions: Any) -> tuple[dict[str, Any], Any, Any]:
-        """Observations, rewards for each player, and which games have ended."""
+        """Observations, and for each player of each game its reward and whether it has ended."""
         start = time.perf_counter()
         observations, rewards, dones, _, info = self.envs.step(actions)
         self._returns += rewards
-        paid = rewards[:, None]
-        if self._pays_each_player:
-            paid, self.actors = self._training.own_rewards(info, self.settings), info["player"]
+        step, paid, ended = info, rewards[:, None], dones[:, None]
         if last := info.get("final_info"):
             last = {key: values[dones] for key, values in last.items() if key[0] != "_"}
             self.finished.append(last | {"return": self._returns[dones]})
             self._returns[dones] = 0
-            if self._pays_each_player:
-                paid[dones] = self._training.own_rewards(last, self.settings)
+            step = {key: info[key].copy() for key in last}
+            for key, values in last.items():
+                step[key][dones] = values
+        if self._credit:
+            paid, ended = self._credit.pay(step), ended | self._credit.leavers(step)
+        self._follow(info, dones)
         self.seconds += time.perf_counter() - start
-        return observations, paid * self._training.reward_scale, dones
+        return observations, paid * self._training.reward_scale, np.broadcast_to(ended, paid.shape)
+
+    def _follow(self, info: Mapping[str, Any], dealt: Any) -> None:
+        if self._credit:
+            self._credit.start(dealt)
+            self.actors = info["player"]
+        self.turns = self._training.clock(info)
 
     def take_finished(self) -> dict[str, Any]:
         parts, self.finished = self.finished, []

@@ -1,7 +1,7 @@
 """Networks that suit the games, for plain torch and, through `ActorCritic`, for `MaskablePPO`.
 
 Each game's own are found here too: `BoardNetwork`, `EntitiesNetwork` and `HexConv2d` of CELL, and
-`MazeNetwork` of PACS. They need the extra `train`.
+`DestinationsNetwork` and `MazeNetwork` of PACS. They need the extra `train`.
 """
 
 from typing import Any

@@ -6,6 +6,7 @@ from leprechaun._games import register
 from leprechaun.pacs import _native
 from leprechaun.pacs._description import PACS
 from leprechaun.pacs._gym import parallel_vector_env
+from leprechaun.pacs._lineup import Lineup
 from leprechaun.pacs._native import Bot, Game, Maze, View
 from leprechaun.pacs._play import Result, Team, bot, play, play_many
 from leprechaun.pacs._policy import Policy, observe
@@ -24,6 +25,7 @@ __all__ = [
     "STRATEGIES",
     "Bot",
     "Game",
+    "Lineup",
     "Maze",
     "Policy",
     "Result",

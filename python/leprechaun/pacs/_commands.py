@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from leprechaun._config.one_of import OneOf
 from leprechaun._parts import Cases
 from leprechaun.cli._options import MoveSeconds, split_names
 from leprechaun.cli._output import console, print_table
@@ -22,7 +23,7 @@ ROW = re.compile(rb"\s*#(?!.*[A-Za-z]{2})(?=.*[ .WB]).*#\s*")
 """What an inner line of a maze's file is like, even a faulty one. A banner has words, or only `#`."""
 SINGLE_BENCHMARKS: Cases = {}
 BATCH_BENCHMARKS: Cases = {
-    f"PACS {obs}, batch": {"obs": obs} for obs in ("vector", "window", "board")
+    f"PACS {obs}, batch": {"obs": obs} for obs in ("vector", "window", "board", "destinations")
 } | {"PACS vector, batch, against tactician": {"obs": "vector", "opponent": "tactician"}}
 
 
@@ -37,12 +38,25 @@ def generate(
 
 def training_settings(
     control: Annotated[
-        str | None, Option(help="PACS: the roles to learn. By default, eater.")
+        str | None,
+        Option(help="PACS: the roles to learn. By default eater, or all with destinations."),
     ] = None,
     teammates: Annotated[str | None, Option(help="PACS: who plays the other roles.")] = None,
     talk: Annotated[bool | None, Option(help="PACS: whether the team may send messages.")] = None,
+    reports: Annotated[
+        bool | None, Option(help="PACS: whether players that choose destinations report.")
+    ] = None,
+    team: Annotated[
+        str | None,
+        Option(
+            help="PACS: white, black or white,black. By default white, or both with destinations."
+        ),
+    ] = None,
 ) -> dict[str, Any]:
+    teams = None if team is None else split_names(team)
     return {
+        "team": teams and (OneOf(teams) if len(teams) > 1 else teams[0]),
+        "reports": reports,
         "control": None if control is None else split_names(control),
         "teammates": teammates,
         "talk": talk,

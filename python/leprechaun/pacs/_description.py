@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Annotated, Any, TypedDict
 
-from leprechaun._config.one_of import OneOf
+from leprechaun._config.one_of import OneOf, as_one_of
 from leprechaun._config.recipe import as_list
 from leprechaun._config.settings import About
 from leprechaun._envs.options import CommonSettings
@@ -38,8 +38,11 @@ class SelfPlaySettings(CommonSettings, Numbers, total=False):
         Mazes,
         About("orchard", 'A name, a path, a Maze or "generated", or a list or OneOf of them.'),
     ]
-    obs: Annotated[str, About("board", '"board", "window" or "vector".')]
+    obs: Annotated[str, About("board", '"board", "window", "vector" or "destinations".')]
     talk: Annotated[bool, About(False, "Whether an action has a message.")]
+    reports: Annotated[
+        bool, About(True, "With destinations, whether players send and hear reports.")
+    ]
     reward: Annotated[
         str | Mapping[str, float],
         About("lead", '"lead", or weights over that and the counts of events.'),
@@ -47,13 +50,18 @@ class SelfPlaySettings(CommonSettings, Numbers, total=False):
 
 
 class Settings(SelfPlaySettings, total=False):
+    team: Annotated[
+        str | OneOf[str], About("white", 'The agent\'s colour: "white", "black" or a OneOf.')
+    ]
     control: Annotated[
-        str | Sequence[str], About(tuple(_native.ROLES), "The white roles that the agent plays.")
+        str | Sequence[str], About(tuple(_native.ROLES), "The roles that the agent plays.")
     ]
     teammates: Annotated[
-        Any, About("greedy", "Who plays the other white roles: a player, or a OneOf of them.")
+        Any, About("greedy", "Who plays its team's other roles: a player, or a OneOf of them.")
     ]
-    opponent: Annotated[Any, About("greedy", "Who plays black: a player, or a OneOf of them.")]
+    opponent: Annotated[
+        Any, About("greedy", "Who plays the other team: a player, or a OneOf of them.")
+    ]
 
 
 class Pacs(Description):
@@ -65,6 +73,8 @@ class Pacs(Description):
     seat_settings = ("teammates", "opponent")
     settings = Settings
     sides = 2
+    teams = TEAMS
+    roles = tuple(_native.ROLES)
     render_fps = 12
     statuses = ("won", "lost", "drawn", "disqualified")
 
@@ -73,12 +83,14 @@ class Pacs(Description):
         control = as_list(settings["control"]) if has_teammates else []
         if has_teammates and not control:
             raise ValueError(f"control must name at least one of {', '.join(_native.ROLES)}")
-        return {
+        modes = {
             "obs": settings["obs"],
             "talk": settings["talk"],
             "control": control,
             "roles": _native.ROLES,
         }
+        # Result files hold digests of these modes, which must not gain a key for the same policy.
+        return modes if settings["reports"] is True else modes | {"reports": settings["reports"]}
 
     def lineup(self, seated: Mapping[str, Any], learner: SeatT, agents: int) -> list[SeatT]:
         return [seated["teammates"], seated["opponent"], learner] if seated else [learner] * 2
@@ -100,10 +112,13 @@ class Pacs(Description):
     def side_names(self, names: list[str]) -> list[str]:
         return [names[2], names[1]] if len(names) == 3 else names
 
-    def player_names(self, players: int, agents: int) -> tuple[str, ...]:
+    def player_names(self, players: int, agents: int, team: Any = None) -> tuple[str, ...]:
         *roles, ghost = _native.ROLES
         roles += [f"{ghost}_{slot}" for slot in range(players // 2 - len(roles))]
-        return tuple(f"{team}_{role}" for team in TEAMS[:agents] for role in roles)
+        teams = TEAMS[:agents] if team is None else set(as_one_of(team).choices)
+        if len(teams) > agents:
+            return tuple(roles)
+        return tuple(f"{team}_{role}" for team in teams for role in roles)
 
 
 PACS = Pacs(_native, _native.Maze)

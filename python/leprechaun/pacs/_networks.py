@@ -1,4 +1,4 @@
-"""A network for PACS's planes."""
+"""Networks for PACS's planes and its destinations."""
 
 from typing import Any
 
@@ -8,8 +8,9 @@ from torch.nn.functional import pad
 
 from leprechaun.learn._distribution import part_sizes
 from leprechaun.learn._network import Network, Tensors, head
+from leprechaun.learn._samples import PACKED
 
-PUBLIC = ["MazeNetwork"]
+PUBLIC = ["DestinationsNetwork", "MazeNetwork"]
 
 PLANES, WALLS, OWN_HOME, OTHER_HOME, SELF = 19, 4, 4, 5, 7
 RADIUS = 4
@@ -17,6 +18,43 @@ OWN_FEATURES, MESSAGES_OF_OTHER_ROLES = 28, 18
 # The planes that a player may head for or flee from: its home, the elements, and the opponents.
 TARGETS = [OWN_HOME, 8, 9, 15, 16, 17, 18]
 FADING, FLOOD_STEPS = 0.8, 7
+
+
+class DestinationsNetwork(Network):
+    """For `obs="destinations"`. One perceptron scores each row that is there, and the others get a logit
+    of 0. A second one values the first row, which is the choice to stop."""
+
+    obs = "destinations"
+
+    def __init__(self, observation_space: Any, action_space: Any, width: int = 48) -> None:
+        super().__init__()
+        features = observation_space["observation"].shape[1]
+        self.actor = _perceptron(features, width, width // 2, gain=0.01)
+        self.critic = _perceptron(features, 96, 64, gain=1.0)
+
+    def prepare(self, observations: Tensors) -> Tensors:
+        rows, mask = observations["observation"].float(), observations["action_mask"] != 0
+        there = rows.flatten(0, 1).index_select(0, mask.flatten().nonzero()[:, 0])
+        return {PACKED: there, "mask": mask, "stop": rows[:, 0].clone()}
+
+    def decide(self, prepared: Tensors) -> tuple[Tensor, Tensor]:
+        scores, mask = self.actor(prepared[PACKED])[:, 0], prepared["mask"]
+        logits = scores.new_zeros(mask.shape).masked_scatter(mask, scores)
+        return logits, self.critic(prepared["stop"])[:, 0]
+
+    def perceptron(self) -> nn.Sequential:
+        """The actor alone, as a native policy runs it on each row."""
+        return self.actor
+
+
+def _perceptron(inputs: int, first: int, second: int, gain: float) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Linear(inputs, first),
+        nn.ReLU(inplace=True),
+        nn.Linear(first, second),
+        nn.ReLU(inplace=True),
+        head(second, 1, gain),
+    )
 
 
 class MazeNetwork(Network):
@@ -120,4 +158,7 @@ def _pull(homes: Tensor, own: Tensor) -> Tensor:
 
 
 def suited_to(observation_space: Any) -> type[Network] | None:
-    return MazeNetwork if observation_space["observation"].shape[:-2] == (PLANES,) else None
+    shape = observation_space["observation"].shape
+    if len(shape) == 2:
+        return DestinationsNetwork
+    return MazeNetwork if shape[:-2] == (PLANES,) else None

@@ -21,7 +21,8 @@ class Policy(BatchedPolicy):
     def move_all(
         self, views: Sequence[View], context: Context | None = None
     ) -> list[tuple[int, str | None]]:
-        """An action and a message for each view, from one call of the function."""
+        """An action and a message for each view, from one call of the function. With destinations,
+        a player has a memory only in a game that seats it: here it takes the first step of a new choice."""
         actions = self._act(views, context)
         decisions = read_decisions(self._encoding.modes, list(zip(views, actions, strict=True)))
         return [
@@ -37,5 +38,8 @@ def observe(
     views: Sequence[View], obs: str = "board", talk: bool = False, **settings: Any
 ) -> dict[str, Any]:
     """What a batch with these settings would show of each view. Arrays have room for the largest
-    maze and the most ghosts among the views, `maze` and `max_ghosts`."""
+    maze and the most ghosts among the views, `maze` and `max_ghosts`.
+
+    A view has no past. So with `obs="destinations"`, each player remembers only what it sees and hears
+    in that view, and all other cells count as never seen."""
     return Encoding(PACS, {"obs": obs, "talk": talk, **settings}).observe(views)

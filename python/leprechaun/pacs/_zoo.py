@@ -32,7 +32,7 @@ class PacsAECEnv(ZooEnvironment[Game], AECEnv[str, dict[str, Any], Any]):
         self._seat(engine, names, is_parallel=False)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        _, info = self._reset(seed, options)
+        self._shown, info = self._reset(seed, options)
         self._position = self.game
         self.agents = self._position.names
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -48,6 +48,10 @@ class PacsAECEnv(ZooEnvironment[Game], AECEnv[str, dict[str, Any], Any]):
         if "_position" not in vars(self):
             raise ResetNeeded("there is no game yet: call reset() first")
         engine = self._engine
+        if engine.settings["obs"] == "destinations" and agent == self._position.to_act:
+            # Only the batch has the player's memory.
+            own = {key: rows[:, _team(agent)].copy() for key, rows in self._shown.items()}
+            return self._observation(own, 0)
         modes, extent = PACS.modes(engine.settings), tuple(engine.layout["extent"].values())
         return self._observation(observe(PACS.name, modes, extent, [self._position.view(agent)]), 0)
 
@@ -59,7 +63,8 @@ class PacsAECEnv(ZooEnvironment[Game], AECEnv[str, dict[str, Any], Any]):
             self._was_dead_step(action)
             return
         # The team without the go has its action ignored.
-        (_, info), rewards, _, _, _, results, _ = batch.step([[self._checked(agent, action)] * 2])
+        actions = [[self._checked(agent, action)] * 2]
+        (self._shown, info), rewards, _, _, _, results, _ = batch.step(actions)
         self._cumulative_rewards[agent] = 0.0
         self.rewards = {name: float(rewards[0, _team(name)]) for name in self.agents}
         self._accumulate_rewards()

@@ -6,9 +6,11 @@ from typing import Any
 
 from leprechaun._games import Description
 from leprechaun._play import recipe_at
+from leprechaun._players.ensembles import each_member
 from leprechaun._players.kinds import (
     AgentObject,
     Native,
+    Player,
     PolicyPlayer,
     Use,
     describe,
@@ -29,8 +31,7 @@ class Adviser:
         # A trained policy advises its likeliest action, unless it is told otherwise.
         if is_sampling and isinstance(given, str | os.PathLike) and ":sample=" not in self.name:
             player = resolve(game, f"{self.name}:sample=false", "advice")
-        if isinstance(player, AgentObject):
-            player = replace(player, use=Use.COPY_FOR_EACH_GAME)
+        player = each_member(player, _for_each_side)
         self._bot = player.bot if isinstance(player, Native) else None
         recipe = recipe_at(next(replay.positions()), [player] * len(replay.players))
         self._advice = replay._recording.advice(recipe)
@@ -48,3 +49,9 @@ class Adviser:
         """Of each move, if it is a native policy."""
         found = self._bot and self._bot._probabilities(view)
         return found and [round(chance, 3) for chance in found]
+
+
+def _for_each_side(player: Player) -> Player:
+    return (
+        replace(player, use=Use.COPY_FOR_EACH_GAME) if isinstance(player, AgentObject) else player
+    )

@@ -5,7 +5,7 @@ mod requirements;
 
 use std::sync::Arc;
 
-pub use recipe::{Player, Recipe};
+pub use recipe::{Player, Recipe, Speech};
 pub(super) use requirements::Requirements;
 
 use super::{ActionSpec, Encoding, Environment};
@@ -28,6 +28,8 @@ pub struct Config<E: Environment> {
     /// Whether games draw any number or any player.
     pub(super) varies: bool,
     generates_boards: bool,
+    /// Whether a learner or a policy has a memory that must be kept up.
+    pub(super) has_memories: bool,
     pub(super) extent: Extent,
     /// One of the largest games that can be dealt.
     pub(super) sample: E,
@@ -50,6 +52,24 @@ impl<E: Environment> Config<E> {
             recipe.referee.is_none() || recipe.agents == 0,
             "a referee is only for whole games"
         );
+        ensure!(
+            recipe.swapped.choices() == [false] || E::TEAMS && recipe.agents == 1,
+            "only one learner in a game of two teams can change sides"
+        );
+        let players = || recipe.lineup.iter().flat_map(OneOf::choices);
+        for player in players() {
+            let Player::Team(members) = player else { continue };
+            let plays = |(member, _): &(Player<E>, _)| {
+                matches!(member, Player::Bot(_) | Player::Agent(_) | Player::Policy(_))
+            };
+            ensure!(
+                E::TEAMS && members.len() > E::member(u8::MAX.into()) && members.iter().all(plays),
+                "a team needs a player for each role"
+            );
+        }
+        let actions = recipe.encoding.action_spec();
+        let remembers = |player: &Player<E>| matches!(player, Player::Policy(policy) if policy.actions.has_memory);
+        let has_memories = actions.has_memory || players().flat_map(Player::members).any(remembers);
         let entries = |has: fn(&[Player<E>]) -> bool| {
             recipe.lineup.iter().filter(|entry| has(entry.choices())).count()
         };
@@ -86,8 +106,10 @@ impl<E: Environment> Config<E> {
         Ok(Self {
             counts_events: recipe.full_info || count_weights.iter().any(|&weight| weight != 0.0),
             varies: recipe.numbers.iter().any(|(_, number)| number.varies())
-                || recipe.lineup.iter().any(OneOf::varies),
-            actions: recipe.encoding.action_spec(),
+                || recipe.lineup.iter().any(OneOf::varies)
+                || recipe.swapped.varies(),
+            actions,
+            has_memories,
             generates_boards: recipe.boards.choices().iter().any(Deck::generates),
             running_weight: rewards
                 .iter()
@@ -112,6 +134,11 @@ impl<E: Environment> Config<E> {
 
     pub fn extent(&self) -> Extent {
         self.extent
+    }
+
+    /// How many players an agent has, in a game of this size.
+    pub(super) fn members(&self, extent: Extent) -> usize {
+        E::schema(extent, self.recipe.agents, &self.recipe.encoding).members.unwrap_or(1)
     }
 
     #[inline]

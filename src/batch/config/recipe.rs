@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use crate::batch::{Agent, Environment, Policy, Referee};
+use crate::core::named;
 use crate::{Deck, Number, OneOf};
 
 /// Who decides for a player or a team.
@@ -14,11 +15,36 @@ pub enum Player<E: Environment> {
     Bot(E::Bot),
     Agent(Box<dyn Agent<E>>),
     Policy(Box<Policy<E>>),
+    /// Bots, agents and policies, by `Environment::member`.
+    Team(Vec<(Player<E>, Speech)>),
+}
+
+named! {
+    /// What becomes of a player's messages.
+    Speech "messages" { Free "keep", Mute "mute", Scramble "scramble" }
 }
 
 impl<E: Environment> Player<E> {
     pub(crate) fn is_empty(&self) -> bool {
         matches!(self, Self::Empty)
+    }
+
+    /// Who decides for this player of the game.
+    #[inline(always)]
+    pub(crate) fn member(&self, player: usize) -> (&Self, Speech) {
+        match self {
+            Self::Team(members) if E::TEAMS => {
+                let (member, speech) = &members[E::member(player)];
+                (member, *speech)
+            }
+            _ => (self, Speech::Free),
+        }
+    }
+
+    /// A team's members, or else itself.
+    pub(crate) fn members(&self) -> impl Iterator<Item = &Self> {
+        let members = if let Self::Team(members) = self { &members[..] } else { &[] };
+        members.iter().map(|(member, _)| member).chain(members.is_empty().then_some(self))
     }
 }
 
@@ -28,6 +54,8 @@ pub struct Recipe<E: Environment> {
     /// By their index in `Numbers::KINDS`. Those left out keep their defaults.
     pub numbers: Vec<(usize, OneOf<Number>)>,
     pub lineup: Vec<OneOf<Player<E>>>,
+    /// Whether each of two teams is played by the other's entries of the lineup.
+    pub swapped: OneOf<bool>,
     /// Learners in each game.
     pub agents: usize,
     pub encoding: E::Encoding,

@@ -59,9 +59,9 @@ impl<E: Environment> Config<E> {
         let mut microseconds = 0;
         for entry in &self.recipe.lineup {
             let mut slowest = 0;
-            for player in possible(entry) {
+            for player in possible(entry).flat_map(Player::members) {
                 match player {
-                    Player::Empty | Player::Learner => {}
+                    Player::Empty | Player::Learner | Player::Team(_) => {}
                     Player::Bot(bot) => slowest = bot.microseconds().max(slowest),
                     Player::Agent(agent) => {
                         (needs.callbacks, needs.undo) = (true, true);
@@ -75,7 +75,7 @@ impl<E: Environment> Config<E> {
             }
             microseconds += slowest;
         }
-        microseconds *= E::schema(self.extent, self.recipe.agents).members.unwrap_or(1);
+        microseconds *= self.members(self.extent);
         needs.slow_bots = microseconds > 0;
         needs.interrupts = microseconds >= SLOW_GAME_MICROSECONDS
             && microseconds.saturating_mul(games) > LONG_STEP_MICROSECONDS;

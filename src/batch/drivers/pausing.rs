@@ -60,6 +60,10 @@ impl Pass<'_> {
                             return Ok(true);
                         }
                     }
+                    // A review's one round leads to a position that may never come about.
+                    if !(has_played && matches!(until, Until::OneRound)) {
+                        episode.remind();
+                    }
                     let turn = episode.game.turn();
                     let is_done = match until {
                         Until::OneRound => has_played,

@@ -150,6 +150,7 @@ fn play_rounds<E: Environment>(
                     }
                     let episode = &mut slots[game].episode;
                     episode.advance(index + game, inputs)?;
+                    episode.remind();
                     moving.insert_if(game, !episode.awaits_learners());
                 }
                 is_first = false;

@@ -144,6 +144,7 @@ pub fn play_out<E: Environment<Encoding: Default>>(
         boards: Deck::new([Arc::clone(game.board())])?.into(),
         numbers: Vec::new(),
         lineup: bots.into_iter().map(|bot| Player::Bot(bot).into()).collect(),
+        swapped: false.into(),
         agents: 0,
         encoding: E::Encoding::default(),
         reward: Vec::new(),

@@ -127,6 +127,11 @@ impl Row<'_, '_> {
         self.columns[column].rows(self.index, 1)
     }
 
+    #[inline(always)]
+    pub fn columns(&self) -> usize {
+        self.columns.len()
+    }
+
     pub fn clear(&mut self) {
         (0..self.columns.len()).for_each(|column| self.get::<u8>(column).fill(0));
     }

@@ -119,7 +119,7 @@ impl Layout {
     /// For games of this configuration, in arrays of this extent.
     pub(in crate::batch) fn new<E: Environment>(config: &Config<E>, extent: Extent) -> Self {
         let Recipe { encoding, agents, full_info, .. } = &config.recipe;
-        let Schema { members, details, state, arrays } = E::schema(extent, *agents);
+        let Schema { members, details, state, arrays } = E::schema(extent, *agents, encoding);
         let results = E::RESULTS.iter().map(|name| Field::new(name, Dtype::Int64, &[]));
         let counts =
             E::COUNTS.iter().map(|name| Field::new(name, Dtype::Int64, members.as_slice()));

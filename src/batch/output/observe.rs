@@ -40,12 +40,17 @@ fn write_observations<E: Environment>(
     let (mut views, mut agent) = ([None; VIEWS_AT_ONCE], 0);
     while let Some(first) = slots.first() {
         let (config, mut count) = (&first.episode.config, 0);
+        let has_memory = E::TEAMS && config.actions.has_memory;
+        let mut memories = arrayvec::ArrayVec::<_, VIEWS_AT_ONCE>::new();
         for (view, is_active) in views.iter_mut().zip(&mut into.active[row..]) {
             let [Slot { episode, .. }, later @ ..] = slots else { break };
             if !Arc::ptr_eq(&episode.config, config) {
                 break;
             }
-            let player = episode.game.observer(agent, &episode.seats);
+            let player = episode.game.observer(episode.seats.facing(agent), &episode.seats);
+            if has_memory {
+                memories.push(player.and_then(|player| episode.seats.assistant(player)));
+            }
             *view = player.map(|player| episode.game.view(player));
             *is_active =
                 player.is_some() & !episode.game.has_ended(agent) & !episode.progress.is_over;
@@ -54,6 +59,7 @@ fn write_observations<E: Environment>(
         }
         config.recipe.encoding.observe(
             &views[..count],
+            &memories,
             &layout.extent,
             into.observations.rows(row..row + count),
         );
@@ -68,7 +74,7 @@ fn write_info<E: Environment>(slots: &[Slot<E>], agents: usize, mut into: Rows) 
     for (first, slot) in (0..).step_by(agents).zip(slots) {
         let Episode { game, seats, counts, progress, .. } = &slot.episode;
         for agent in 0..agents {
-            let (mut row, result) = (into.row(first + agent), game.result(agent));
+            let (mut row, result) = (into.row(first + agent), game.result(seats.facing(agent)));
             (0..RESULT_FIELDS).for_each(|column| row.get(column)[0] = result[column]);
             game.write_details(agents, seats, details, row);
         }

@@ -43,7 +43,7 @@ impl<E: Environment> Advisers<E> {
         let encoding = &config.recipe.encoding;
         into.fill(0);
         for (agent, action) in into.chunks_exact_mut(config.actions.sizes.len()).enumerate() {
-            let player = game.observer(agent, seats);
+            let player = game.observer(seats.facing(agent), seats);
             for player in bots.len()..player.map_or(0, |player| player + 1) {
                 bots.push(model.clone());
                 bots[player].start(progress.seed, player);

@@ -15,7 +15,11 @@ impl<E: Environment> Episode<E> {
             let (external, view) =
                 (self.seats.external(&self.config, player)?, self.game.view(player));
             let id = match external {
-                Player::Policy(policy) if policy.encoding.needs_action(view) => policy.id(),
+                Player::Policy(policy)
+                    if policy.encoding.needs_action(view, self.seats.assistant(player)) =>
+                {
+                    policy.id()
+                }
                 Player::Agent(agent) if E::decides(view) => agent.batch_id()?,
                 _ => return None,
             };
@@ -127,7 +131,7 @@ fn ask<E: Environment>(
     let (Question { game, player, .. }, start) = (asked[0], actions.len());
     let config = std::sync::Arc::clone(&slots[game].episode.config);
     let seats = &slots[game].episode.seats;
-    let (outcome, parts) = match seats.seats[player].chosen(&config, &seats.drawn) {
+    let (outcome, parts) = match seats.seats[player].chosen(&config, &seats.drawn, player) {
         Player::Policy(policy) => {
             (policy.ask(asked, slots, extent, pool, actions), policy.actions.sizes.len())
         }

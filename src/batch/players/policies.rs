@@ -117,7 +117,11 @@ impl<E: Environment> Policy<E> {
             let view = |asked: &Question| Some(slots[asked.game].episode.game.view(asked.player));
             views.clear();
             views.extend(questions.iter().map(view));
-            self.encoding.observe(&views, extent, into.rows(row..row + views.len()));
+            let memory = |asked: &Question| slots[asked.game].episode.seats.assistant(asked.player);
+            let remembering = if E::TEAMS && self.actions.has_memory { questions } else { &[] };
+            let memories: arrayvec::ArrayVec<_, VIEWS_AT_ONCE> =
+                remembering.iter().map(memory).collect();
+            self.encoding.observe(&views, &memories, extent, into.rows(row..row + views.len()));
             row += views.len();
         }
     }

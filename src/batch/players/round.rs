@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::agents::{AgentSeat, GameId};
 use super::seats::{Kind, Seats};
 use crate::Chance;
-use crate::batch::{Config, Environment, Layout, Player};
+use crate::batch::{Config, Environment, Layout, Player, Speech};
 use crate::core::error::{Result, invalid};
 use crate::core::processor::prefetch;
 
@@ -79,9 +79,15 @@ impl<E: Environment> Round<'_, E> {
         }
     }
 
-    /// `agent` is the learner that plays it, if one does.
+    /// What becomes of a player's messages, and the chance for scrambling them.
     #[inline(always)]
-    pub fn decider(&mut self, player: usize, agent: usize) -> Result<Decider<'_, E>> {
+    pub fn speech(&mut self, player: usize) -> (Speech, &mut Chance) {
+        (self.seats.seats[player].speech, &mut self.seats.substitute)
+    }
+
+    #[inline(always)]
+    pub fn decider(&mut self, player: usize, side: usize) -> Result<Decider<'_, E>> {
+        let agent = self.seats.facing(side);
         if self.seats.is_plain_learner(player) {
             self.seats.last_learner = Some(player as u8);
             let (encoding, substitute) = (&self.config.recipe.encoding, &mut self.seats.substitute);
@@ -103,7 +109,7 @@ impl<E: Environment> Round<'_, E> {
             {
                 return Ok(Decider::Nobody);
             }
-            Kind::External => match seat.chosen(self.config, drawn) {
+            Kind::External => match seat.chosen(self.config, drawn, player) {
                 Player::Agent(agent) => {
                     seat.answer = None;
                     let (game, config) =

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::agents::Proceedings;
 use crate::BuiltIn;
-use crate::batch::{Config, Environment, Player};
+use crate::batch::{Config, Environment, Player, Speech};
 use crate::core::chance::{Chance, Stream};
 use crate::core::clone_in_place;
 use crate::core::error::{Result, ensure};
@@ -23,6 +23,7 @@ pub(super) enum Kind {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Seat<B> {
     pub kind: Kind,
+    pub speech: Speech,
     /// In the lineup.
     entry: u16,
     /// How often a policy has decided for it in this game.
@@ -34,18 +35,19 @@ pub(super) struct Seat<B> {
     pub bot: Option<B>,
 }
 
-clone_in_place!(Seat<B: Clone> { kind, entry, decisions, answer, bot });
+clone_in_place!(Seat<B: Clone> { kind, speech, entry, decisions, answer, bot });
 
 impl<B> Seat<B> {
-    /// The player that its entry of the lineup has drawn.
+    /// Whom its entry of the lineup has drawn, if this is the seat of `player`.
     #[inline(always)]
     pub fn chosen<'a, E: Environment>(
         &self,
         config: &'a Config<E>,
         drawn: &[u32],
+        player: usize,
     ) -> &'a Player<E> {
         let entry = usize::from(self.entry);
-        &config.recipe.lineup[entry].choices()[drawn[entry] as usize]
+        config.recipe.lineup[entry].choices()[drawn[entry] as usize].member(player).0
     }
 }
 
@@ -54,9 +56,10 @@ impl<B> Seat<B> {
 pub struct Seats<E: Environment> {
     /// By player.
     pub(super) seats: Vec<Seat<E::Bot>>,
-    /// Stands in for illegal actions.
+    /// Stands in for illegal actions and scrambled messages.
     pub(super) substitute: Chance,
     pub(super) last_learner: Option<u8>,
+    is_swapped: bool,
     /// A bit for each of the first players that is a learner, so that its seat need not be fetched.
     learners: u32,
     /// The same for those that have no assistant.
@@ -67,7 +70,7 @@ pub struct Seats<E: Environment> {
     pub(in crate::batch) proceedings: Option<Box<Proceedings<E>>>,
 }
 
-clone_in_place!(Seats<E: Environment> { seats, substitute, last_learner, learners, plain_learners, drawn, proceedings });
+clone_in_place!(Seats<E: Environment> { seats, substitute, last_learner, is_swapped, learners, plain_learners, drawn, proceedings });
 
 impl<E: Environment> Seats<E> {
     pub(in crate::batch) fn new() -> Self {
@@ -76,6 +79,7 @@ impl<E: Environment> Seats<E> {
             seats: Vec::new(),
             substitute,
             last_learner: None,
+            is_swapped: false,
             learners: 0,
             plain_learners: 0,
             drawn: Vec::new(),
@@ -98,6 +102,23 @@ impl<E: Environment> Seats<E> {
     #[inline(always)]
     pub(super) fn is_plain_learner(&self, player: usize) -> bool {
         self.plain_learners.unbounded_shr(player as u32) & 1 == 1
+    }
+
+    /// An agent's side, and so also a side's agent. For a player, the one whose entry of the lineup it has.
+    #[inline(always)]
+    pub fn facing(&self, index: usize) -> usize {
+        index ^ usize::from(E::TEAMS && self.is_swapped)
+    }
+
+    /// That of a learner or a policy.
+    #[inline(always)]
+    pub fn assistant(&self, player: usize) -> Option<&E::Bot> {
+        self.seats[player].bot.as_ref()
+    }
+
+    #[inline(always)]
+    pub fn assistant_mut(&mut self, player: usize) -> Option<&mut E::Bot> {
+        self.seats[player].bot.as_mut()
     }
 
     /// Those of these players that are bots.
@@ -139,6 +160,7 @@ impl<E: Environment> Seats<E> {
     /// Draws the lineup, and returns how many of its entries are filled.
     pub(in crate::batch) fn draw(&mut self, config: &Config<E>, seed: u64) -> usize {
         let lineup = config.recipe.lineup.iter().enumerate();
+        self.is_swapped = *config.recipe.swapped.draw(seed, Stream::SideChoice);
         self.drawn.clear();
         self.drawn.extend(
             lineup.map(|(entry, choices)| choices.index(seed, Stream::PlayerChoice(entry)) as u32),
@@ -193,12 +215,14 @@ impl<E: Environment> Seats<E> {
             Self::filled(&self.drawn, config).take(256).collect();
         (self.learners, self.plain_learners) = (0, 0);
         for player in 0..players {
-            let (entry, chosen) = filled[usize::from(config.actions.lineup_entries[player])];
+            let (entry, chosen) =
+                filled[usize::from(config.actions.lineup_entries[self.facing(player)])];
+            let (chosen, speech) = chosen.member(player);
             let (kind, model) = match chosen {
                 Player::Bot(bot) => (Kind::Bot, Some(bot)),
                 Player::Learner => (Kind::Learner, config.actions.assistant.as_ref()),
                 Player::Policy(policy) => (Kind::External, policy.actions.assistant.as_ref()),
-                Player::Agent(_) | Player::Empty => (Kind::External, None),
+                Player::Agent(_) | Player::Empty | Player::Team(_) => (Kind::External, None),
             };
             let bot = model.map(|model| {
                 match spares.iter().position(|spare| spare.name() == model.name()) {
@@ -213,7 +237,14 @@ impl<E: Environment> Seats<E> {
             let bit = u32::from(kind == Kind::Learner).unbounded_shl(player as u32);
             self.learners |= bit;
             self.plain_learners |= if bot.is_none() { bit } else { 0 };
-            self.seats.push(Seat { kind, entry: entry as u16, decisions: 0, answer: None, bot });
+            self.seats.push(Seat {
+                kind,
+                speech,
+                entry: entry as u16,
+                decisions: 0,
+                answer: None,
+                bot,
+            });
         }
     }
 
@@ -242,7 +273,7 @@ impl<E: Environment> Seats<E> {
                 .proceedings
                 .as_ref()
                 .is_some_and(|so_far| so_far.has_forfeited(config.side_of(player)));
-        is_asked.then(|| seat.chosen(config, &self.drawn))
+        is_asked.then(|| seat.chosen(config, &self.drawn, player))
     }
 
     /// Asks for the memory of the first seats that are not those of plain learners.
@@ -262,13 +293,15 @@ impl<E: Environment> Seats<E> {
             |(entry, &choice): (&crate::OneOf<_>, &u32)| (choice as usize) < entry.choices().len();
         let fits = self.drawn.len() == lineup.len()
             && lineup.iter().zip(&self.drawn).all(is_choice)
+            && config.recipe.swapped.choices().contains(&self.is_swapped)
             && (0..players).all(|player| {
                 usize::from(config.actions.lineup_entries[player])
                     < Self::filled(&self.drawn, config).count()
             })
             && self.last_learner().is_none_or(|player| player < players)
             && {
-                let mut dealt = Self { drawn: self.drawn.clone(), ..Self::new() };
+                let mut dealt =
+                    Self { drawn: self.drawn.clone(), is_swapped: self.is_swapped, ..Self::new() };
                 dealt.fill(config, players, &mut Vec::new());
                 let outline = |seat: &Seat<E::Bot>| {
                     (seat.kind, seat.entry, seat.bot.as_ref().map(BuiltIn::name))

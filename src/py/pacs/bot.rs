@@ -94,7 +94,7 @@ pub fn read_decisions(
     let modes = Game::encoding(modes)?;
     let read = |(view, action): &(PyRef<PyView>, Vec<i64>)| {
         binding::check_action::<Game>(&modes, action)?;
-        let Decision { action, message } = modes.read_action(action, view.0.view());
+        let Decision { action, message } = modes.read_action(action, None, view.0.view());
         Ok((action.index(), message.map(String::from)))
     };
     answers.iter().map(read).collect()

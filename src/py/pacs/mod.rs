@@ -16,9 +16,11 @@ use self::maze::PyMaze;
 use self::view::PyView;
 use super::binding::Binding;
 use super::convert::{self, Any};
+use super::policy::{Network, perceptron};
 use crate::BuiltIn;
 use crate::core::error::ensure;
-use crate::games::pacs::{Bot, Decision, Direction, Game, Maze, Modes, Role, View};
+use crate::games::pacs::{Bot, Decision, Direction, Game, Maze, Modes, ObsMode, Role, View};
+use crate::policy::Policy;
 
 impl Binding for Game {
     fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -76,16 +78,46 @@ impl Binding for Game {
         Ok(decision)
     }
 
+    /// The inputs of destinations are the mask, and then the rows. Rows that are not there get 0.
+    fn network(policy: &Policy) -> crate::Result<Network<'_>> {
+        if policy.field("obs") != "destinations" {
+            return Ok(perceptron(policy));
+        }
+        Ok(Box::new(|inputs| {
+            let width = 1 + policy.inputs();
+            ensure!(
+                policy.inputs() > 0 && inputs.len() % width == 0,
+                "the policy takes rows of {} features",
+                width - 1
+            );
+            let mut logits = vec![0.0; inputs.len() / width];
+            policy.score_each(&inputs[logits.len()..], &mut logits);
+            let shown = |(logit, &mask): (f32, &f32)| if mask == 0.0 { 0.0 } else { logit };
+            Ok(logits.into_iter().zip(inputs).map(shown).collect())
+        }))
+    }
+
     fn encoding(modes: Any) -> PyResult<Modes> {
-        let GivenModes { obs, talk, control, roles } = modes.extract()?;
+        let GivenModes { obs, talk, reports, control, roles } = modes.extract()?;
         let by_role = |names: Vec<Bound<PyAny>>| -> PyResult<[bool; 4]> {
             let named = names.iter().map(convert::choice).collect::<PyResult<Vec<Role>>>()?;
             Ok(Role::ALL.map(|role| named.contains(&role)))
         };
         let others = by_role(roles)?.map(|is_played| !is_played);
+        let (obs, talk) = (convert::choice(&obs)?, convert::flag(&talk, "talk")?);
+        let reports = reports.map_or(Ok(true), |reports| convert::flag(&reports, "reports"))?;
+        ensure!(
+            !(talk && obs == ObsMode::Destinations),
+            "talk=True does not apply to obs='destinations', whose players talk by reports"
+        );
+        ensure!(
+            reports || obs == ObsMode::Destinations,
+            "reports applies only to obs='destinations'"
+        );
         Ok(Modes {
-            obs: convert::choice(&obs)?,
-            talk: convert::flag(&talk, "talk")?,
+            obs,
+            talk,
+            reports,
             control: by_role(control)?,
             fallback: others.contains(&true).then_some((Bot::parse("greedy")?, others)),
         })
@@ -98,6 +130,8 @@ impl Binding for Game {
 struct GivenModes<'py> {
     obs: Bound<'py, PyAny>,
     talk: Bound<'py, PyAny>,
+    #[pyo3(default)]
+    reports: Option<Bound<'py, PyAny>>,
     control: Vec<Bound<'py, PyAny>>,
     roles: Vec<Bound<'py, PyAny>>,
 }

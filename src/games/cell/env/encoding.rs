@@ -75,13 +75,14 @@ impl Encoding<Game> for Modes {
             sizes: self.trade.action_sizes(),
             lineup_entries: std::array::from_fn(|seat| seat as u8),
             assistant: self.trader.clone(),
+            has_memory: false,
             acts_only_first: self.trade == TradeMode::Auto,
             is_strict: self.illegal == Illegal::Raise,
         }
     }
 
     #[inline(never)]
-    fn observe(&self, views: &[Option<View>], extent: &Extent, mut into: Rows) {
+    fn observe(&self, views: &[Option<View>], _: &[Option<&Bot>], extent: &Extent, mut into: Rows) {
         for (row, _) in views.iter().enumerate().filter(|(_, view)| view.is_none()) {
             into.row(row).clear();
         }
@@ -97,7 +98,7 @@ impl Encoding<Game> for Modes {
     }
 
     #[inline(always)]
-    fn needs_action(&self, view: View) -> bool {
+    fn needs_action(&self, view: View, _: Option<&Bot>) -> bool {
         !view.legal_moves().is_empty() || self.trade != TradeMode::Auto && view.has_offer()
     }
 

@@ -32,8 +32,9 @@ impl Environment for Game {
     const RESULTS: [&str; RESULT_FIELDS] = ["status", "rank", "turn"];
     const STATUSES: &[&str] = &Status::NAMES;
     const FORFEIT_SETTLES: bool = false;
+    const TEAMS: bool = false;
 
-    fn schema(extent: Extent, agents: usize) -> Schema {
+    fn schema(extent: Extent, agents: usize, _: &Modes) -> Schema {
         Schema {
             members: None,
             details: vec![Field::new("opponents", Dtype::Int64, &[extent.players - agents])],

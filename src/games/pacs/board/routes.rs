@@ -188,11 +188,23 @@ impl Maze {
 
     #[cold]
     fn search(&self, team: Team, from: Spot, to: Spot) -> Way {
+        self.read_ways(team, from, |ways| ways[self.index(to)])
+    }
+
+    /// Hands `read` the ways from a spot to each cell. It must not ask the maze for other ways.
+    #[inline(always)]
+    pub(crate) fn read_ways<T>(&self, team: Team, from: Spot, read: impl FnOnce(&[Way]) -> T) -> T {
         let cells = self.grid().len();
-        if cells <= TABLE_LIMIT {
-            self.routes.table.get_or_init(|| self.tabulate(Vec::new()));
-            return self.way(team, from, to);
+        if cells > TABLE_LIMIT {
+            return self.read_recent(team, from, read);
         }
+        let table = self.routes.table.get_or_init(|| self.tabulate(Vec::new()));
+        read(&table.as_flattened()[self.row(team, from)..][..cells])
+    }
+
+    #[cold]
+    fn read_recent<T>(&self, team: Team, from: Spot, read: impl FnOnce(&[Way]) -> T) -> T {
+        let cells = self.grid().len();
         RECENT.with_borrow_mut(|(fields, queue)| {
             let source = Some((self.routes.id, team, from));
             let found = fields.iter().position(|field| field.source == source);
@@ -204,7 +216,7 @@ impl Maze {
                 field.ways.resize(cells, Way::NONE);
                 self.flood(team, from, &mut field.ways, queue);
             }
-            field.ways[self.index(to)]
+            read(&field.ways)
         })
     }
 

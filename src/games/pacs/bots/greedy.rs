@@ -9,7 +9,7 @@ use crate::{Chance, Options, Result};
 const ENOUGH_APPLES: u32 = 4;
 
 /// Goes for the nearest target in sight, and otherwise to a random cell.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Greedy {
     goal: Option<Spot>,
     /// The goal is a target, kept in mind while the way to it leads out of sight.
@@ -18,7 +18,7 @@ pub struct Greedy {
 
 impl Strategy for Greedy {
     fn new(_: &mut Options) -> Result<Self> {
-        Ok(Self { goal: None, chasing: false })
+        Ok(Self::default())
     }
 
     fn forget(&mut self) {

@@ -1,9 +1,11 @@
 use serde::{Deserialize, Serialize};
 
-use super::Strategy;
 use super::greedy::Greedy;
-use crate::core::error::Error;
+use super::{Strategy, Walker};
+use crate::core::clone_in_place;
+use crate::core::error::{Error, ensure};
 use crate::core::sharing::Shared;
+use crate::games::pacs::env::destinations::{COLUMNS, ROWS};
 use crate::games::pacs::env::{action, features};
 use crate::games::pacs::{Decision, ObsMode, Role, Settings, View};
 use crate::policy::{Policy, choose_parts, probabilities};
@@ -17,31 +19,35 @@ const CHAMPION: &[u8] =
 pub type Champion = Learned;
 
 /// A trained policy in the roles that it was trained for, and `greedy` in the others.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "(Shared<Policy>, bool, bool, Greedy)")]
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(try_from = "Stored")]
 pub struct Learned {
     policy: Shared<Policy>,
     /// Draws its actions as in training, instead of taking the likeliest.
     pub(super) sample: bool,
-    /// Training always plays white, whose homes are usually on top. With this, a team whose homes
-    /// lie below the other's sees the maze upside down.
+    /// For a policy that has learned as white, whose homes are usually on top. With this, a team
+    /// whose homes lie below the other's sees the maze upside down.
     mirror: bool,
     fallback: Greedy,
+    /// If it chooses destinations.
+    walker: Option<Box<Walker>>,
     #[serde(skip)]
     plays: [bool; 4],
     #[serde(skip)]
-    pub(super) talk: bool,
+    talk: bool,
     /// How many players' messages it was trained to hear.
     #[serde(skip)]
     senders: usize,
 }
 
-impl TryFrom<(Shared<Policy>, bool, bool, Greedy)> for Learned {
+clone_in_place!(Learned { policy, sample, mirror, fallback, walker, plays, talk, senders });
+
+type Stored = (Shared<Policy>, bool, bool, Greedy, Option<Box<Walker>>);
+
+impl TryFrom<Stored> for Learned {
     type Error = Error;
 
-    fn try_from(
-        (policy, sample, mirror, fallback): (Shared<Policy>, bool, bool, Greedy),
-    ) -> Result<Self> {
+    fn try_from((policy, sample, mirror, fallback, mut walker): Stored) -> Result<Self> {
         policy.0.check_game("pacs")?;
         let roles =
             policy.0.field("roles").split(',').map(str::parse).collect::<Result<Vec<Role>>>()?;
@@ -51,16 +57,23 @@ impl TryFrom<(Shared<Policy>, bool, bool, Greedy)> for Learned {
         };
         settings.check()?;
         let talk = policy.0.field("talk") == "true";
-        let outputs = action::mask_len(talk);
-        policy.0.check_shape(
-            outputs + features::features(ObsMode::Vector, settings.players()).len(),
-            outputs,
-        )?;
+        if policy.0.field("obs") == "destinations" {
+            ensure!(!mirror, "mirror does not apply to destinations, which know no compass");
+            policy.0.check_shape(COLUMNS, 1)?;
+            let reports = policy.0.field("reports") == "true";
+            walker.get_or_insert_with(|| Box::new(Walker::new(reports)));
+        } else {
+            let outputs = action::mask_len(talk);
+            let inputs = outputs + features::features(ObsMode::Vector, settings.players()).len();
+            policy.0.check_shape(inputs, outputs)?;
+            walker = None;
+        }
         Ok(Self {
             policy,
             sample,
             mirror,
             fallback,
+            walker,
             plays: Role::ALL.map(|role| roles.contains(&role)),
             talk,
             senders: settings.players(),
@@ -75,12 +88,13 @@ impl Strategy for Learned {
         let (mirror, shipped) =
             (options.take("mirror", is_champion)?, if is_champion { CHAMPION } else { SHIPPED });
         Policy::open(options.file(), shipped, |policy| {
-            (policy, sample, mirror, fallback).try_into()
+            (policy, sample, mirror, fallback, None).try_into()
         })
     }
 
     fn forget(&mut self) {
         self.fallback.forget();
+        self.walker.iter_mut().for_each(|walker| walker.forget());
     }
 
     fn microseconds(&self) -> usize {
@@ -91,20 +105,34 @@ impl Strategy for Learned {
         if !self.plays[view.id().role() as usize] {
             return self.fallback.decide(view, chance);
         }
-        let (mut parts, sizes, chance) =
-            ([0; 4], action::action_sizes(self.talk), self.sample.then_some(chance));
+        let (mut parts, chance) = ([0; 4], self.sample.then_some(chance));
+        if let Some(walker) = &mut self.walker {
+            walker.look(view);
+            return walker.step(view, |walker| {
+                let (mut rows, mut logits) = ([[0.0; COLUMNS]; ROWS], [0.0; ROWS]);
+                let count = walker.describe(view, &mut rows);
+                self.policy.0.score_each(rows[..count].as_flattened(), &mut logits);
+                choose_parts(&logits, &[1; ROWS], &[count as i64], chance, &mut parts);
+                parts[0] as usize
+            });
+        }
+        let sizes = action::action_sizes(self.talk);
         self.think(view, |logits, mask| choose_parts(logits, mask, sizes, chance, &mut parts));
         action::read_action(&parts, view)
     }
 
     fn probabilities(&self, view: View) -> Option<Vec<f32>> {
         let moves = action::mask_len(false);
-        self.plays[view.id().role() as usize]
+        (self.plays[view.id().role() as usize] && self.walker.is_none())
             .then(|| self.think(view, |logits, mask| probabilities(&logits[..moves], mask)))
     }
 }
 
 impl Learned {
+    pub(super) fn talks(&self) -> bool {
+        self.walker.as_ref().map_or(self.talk, |walker| walker.reports)
+    }
+
     /// Hands the logits and the mask to `read`.
     fn think<T>(&self, view: View, read: impl FnOnce(&[f32], &[i8]) -> T) -> T {
         let row_of_home = |team| view.maze().homes(team)[0].row;

@@ -1,11 +1,53 @@
 //! The tactician's messages: a number in base 95 that holds two reports, or one in a large maze.
 
-use super::notes::Kind;
-use crate::games::pacs::{Maze, Message, Role, Spot};
+use super::notes::{Kind, Note, Notes};
+use crate::games::pacs::{Action, Maze, Message, Role, Spot, View};
 
 const LETTERS: u32 = Message::LETTERS;
 
-pub type Report = (Kind, Spot);
+type Report = (Kind, Spot);
+
+/// Notes the reports of team-mates.
+pub fn listen(view: View, notes: &mut Notes) {
+    let id = view.id();
+    for sender in view.ids().filter(|&other| other.team() == id.team() && other != id) {
+        for (kind, spot) in view
+            .message(sender)
+            .into_iter()
+            .flat_map(|message| decode(view.maze(), sender.role(), message))
+        {
+            notes.add(kind, Note { spot, turn: view.turn(), own: false });
+        }
+    }
+}
+
+/// What to say with an action: new mines, then opponents just seen, then what the others gather.
+pub fn report(view: View, notes: &Notes, action: Action) -> Option<Message> {
+    // The last move of a go has seen the most.
+    if !(view.can_talk() && (view.moves_left() == 1 || action == Action::Stop)) {
+        return None;
+    }
+    let (id, turn) = (view.id(), view.turn());
+    let fresh = |kind: Kind| {
+        notes
+            .of(kind)
+            .iter()
+            .rev()
+            .filter(move |note| note.own && note.turn == turn)
+            .map(move |note| (kind, note.spot))
+    };
+    let news = [Kind::Mine, Kind::Prey, Kind::Ghost, Kind::Bonus, Kind::Hunter]
+        .into_iter()
+        .flat_map(fresh);
+    let position = (id.role() == Role::Eater).then_some((Kind::OwnEater, view.spot()));
+    // New ghosts know of no mine, so old ones are told again in rotation.
+    let mines = notes.of(Kind::Mine);
+    let reminder = mines
+        .get(turn as usize % mines.len().max(1))
+        .filter(|note| note.own)
+        .map(|note| (Kind::Mine, note.spot));
+    encode(view.maze(), id.role(), news.chain(position).chain(reminder).chain(fresh(Kind::Apple)))
+}
 
 /// What each role may speak of. Short lists leave room for a second report.
 fn topics(speaker: Role) -> &'static [Kind; 5] {
@@ -27,11 +69,7 @@ fn capacity(maze: &Maze) -> usize {
 }
 
 /// Says as many of the reports as fit, the first first.
-pub fn encode(
-    maze: &Maze,
-    speaker: Role,
-    reports: impl Iterator<Item = Report>,
-) -> Option<Message> {
+fn encode(maze: &Maze, speaker: Role, reports: impl Iterator<Item = Report>) -> Option<Message> {
     let digit = |(kind, spot): Report| {
         Some(
             1 + 5 * maze.index(spot) as u32
@@ -48,7 +86,7 @@ pub fn encode(
 }
 
 /// Any message reads as some reports within the maze.
-pub fn decode(maze: &Maze, speaker: Role, message: Message) -> impl Iterator<Item = Report> {
+fn decode(maze: &Maze, speaker: Role, message: Message) -> impl Iterator<Item = Report> {
     let number =
         message.digits().into_iter().rev().fold(0, |number, digit| number * LETTERS + digit);
     let (base, width) = (base(maze), maze.width());

@@ -10,6 +10,11 @@ mod notes;
 mod positioning;
 mod random;
 mod tactician;
+mod walker;
+
+pub(super) use notes::{Kind, Note, Notes};
+pub(super) use positioning::Path;
+pub(super) use walker::Walker;
 
 use super::{Decision, View};
 use crate::{Chance, Options, Result};
@@ -22,6 +27,7 @@ crate::core::strategy::strategies! {
     "raider" => doctrine::Raider,
     "guardian" => doctrine::Guardian,
     "champion" => learned::Champion,
+    unlisted "guide" => walker::Guide,
 }
 
 trait Strategy: Sized {
@@ -45,6 +51,26 @@ trait Strategy: Sized {
 }
 
 impl Bot {
+    /// The assistant of a player that chooses destinations.
+    pub(super) fn guide(reports: bool) -> Self {
+        Self::playing(AnyStrategy::Guide(walker::Guide::reporting(reports)))
+    }
+
+    /// A guide's memory.
+    #[inline(always)]
+    pub(super) fn walker(&self) -> Option<&Walker> {
+        if let AnyStrategy::Guide(guide) = &self.strategy { Some(&guide.walker) } else { None }
+    }
+
+    #[inline(always)]
+    pub(super) fn walker_mut(&mut self) -> Option<&mut Walker> {
+        if let AnyStrategy::Guide(guide) = &mut self.strategy {
+            Some(&mut guide.walker)
+        } else {
+            None
+        }
+    }
+
     /// Whether it is a policy that draws its actions.
     pub fn is_sampling(&self) -> bool {
         matches!(&self.strategy, AnyStrategy::Learned(learned) | AnyStrategy::Champion(learned) if learned.sample)
@@ -56,8 +82,8 @@ impl Bot {
             AnyStrategy::Tactician(team)
             | AnyStrategy::Raider(team)
             | AnyStrategy::Guardian(team) => team.talk,
-            AnyStrategy::Learned(team) | AnyStrategy::Champion(team) => team.talk,
-            AnyStrategy::Random(_) | AnyStrategy::Greedy(_) => false,
+            AnyStrategy::Learned(team) | AnyStrategy::Champion(team) => team.talks(),
+            AnyStrategy::Random(_) | AnyStrategy::Greedy(_) | AnyStrategy::Guide(_) => false,
         }
     }
 

@@ -27,6 +27,8 @@ impl Kind {
         Self::OwnEater,
     ];
 
+    pub const NAMES: [&str; 7] = ["apple", "bonus", "mine", "prey", "ghost", "hunter", "own_eater"];
+
     fn of(player: PlayerId, viewer: PlayerId) -> Option<Self> {
         match (player.team() == viewer.team(), player.role()) {
             (true, role) => (role == Role::Eater).then_some(Self::OwnEater),
@@ -37,15 +39,24 @@ impl Kind {
     }
 
     /// How many of them a player keeps in mind, and for how many turns.
-    fn memory(self) -> (usize, u32) {
-        match self {
-            Self::Apple => (12, 60),
-            Self::Bonus => (3, 6),
-            Self::Mine => (16, u32::MAX),
-            Self::Prey | Self::Ghost | Self::Hunter => (3, 1),
-            Self::OwnEater => (1, 3),
-        }
+    fn memory(self, span: Span) -> (usize, u32) {
+        let [short, long] = match self {
+            Self::Apple => [(12, 60), (64, 60)],
+            Self::Bonus => [(3, 6), (16, 10)],
+            Self::Mine => [(16, u32::MAX), (32, u32::MAX)],
+            Self::Prey | Self::Ghost | Self::Hunter => [(3, 1), (8, 2)],
+            Self::OwnEater => [(1, 3); 2],
+        };
+        if span == Span::Short { short } else { long }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Span {
+    /// The tactician's.
+    Short,
+    /// A learner's, which must judge for itself what is too old.
+    Long,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -58,28 +69,33 @@ pub struct Note {
 
 /// For each kind, the oldest note first.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Notes([Vec<Note>; Kind::ALL.len()]);
+pub struct Notes([Vec<Note>; Kind::ALL.len()], Span);
 
 impl Default for Notes {
     fn default() -> Self {
-        Self(Kind::ALL.map(|kind| Vec::with_capacity(kind.memory().0)))
+        Self::new(Span::Short)
     }
 }
 
 /// Keeps the room for more, so that play allocates nothing.
 impl Clone for Notes {
     fn clone(&self) -> Self {
-        let mut notes = Self::default();
+        let mut notes = Self::new(self.1);
         notes.clone_from(self);
         notes
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.0.clone_from(&source.0);
+        self.1 = source.1;
     }
 }
 
 impl Notes {
+    pub fn new(span: Span) -> Self {
+        Self(Kind::ALL.map(|kind| Vec::with_capacity(kind.memory(span).0)), span)
+    }
+
     pub fn clear(&mut self) {
         self.0.iter_mut().for_each(Vec::clear);
     }
@@ -95,16 +111,21 @@ impl Notes {
     pub fn add(&mut self, kind: Kind, note: Note) {
         let notes = &mut self.0[kind as usize];
         notes.retain(|other| other.spot != note.spot);
-        if notes.len() >= kind.memory().0 {
+        if notes.len() >= kind.memory(self.1).0 {
             notes.remove(0);
         }
         notes.push(note);
     }
 
+    /// For the mine that the player is about to lay.
+    pub fn add_own_mine(&mut self, view: View) {
+        self.add(Kind::Mine, Note { spot: view.spot(), turn: view.turn(), own: true });
+    }
+
     pub fn expire(&mut self, view: View) {
         for (kind, notes) in Kind::ALL.into_iter().zip(&mut self.0) {
             notes.retain(|note| {
-                view.turn().wrapping_sub(note.turn) <= kind.memory().1
+                view.turn().wrapping_sub(note.turn) <= kind.memory(self.1).1
                     && view.maze().contains(note.spot)
             });
         }

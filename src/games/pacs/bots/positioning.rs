@@ -24,12 +24,27 @@ pub struct Path {
 }
 
 impl Path {
-    fn then(self, direction: Direction) -> Self {
+    pub fn then(self, direction: Direction) -> Self {
         Self { steps: self.steps | (direction as u16) << (2 * self.len), len: self.len + 1 }
     }
 
     pub fn first(self) -> Option<Direction> {
         (self.len > 0).then_some(Direction::ALL[usize::from(self.steps % 4)])
+    }
+
+    pub fn len(self) -> u8 {
+        self.len
+    }
+
+    /// Whether it steps on `spot`, if it starts at `from`.
+    pub fn passes(mut self, mut from: Spot, spot: Spot) -> bool {
+        while let Some(direction) = self.first() {
+            (from, self) = (from.step(direction), self.rest());
+            if from == spot {
+                return true;
+            }
+        }
+        false
     }
 
     pub fn rest(self) -> Self {

@@ -5,7 +5,7 @@ use super::notes::{Kind, Note, Notes};
 use super::positioning::Path;
 use super::{Strategy, messages, positioning};
 use crate::core::clone_in_place;
-use crate::games::pacs::{Action, Decision, Direction, Element, Message, Role, Spot, View};
+use crate::games::pacs::{Action, Decision, Direction, Element, Role, Spot, View};
 use crate::{Chance, Options, Result};
 
 /// The maze is cut into this many bands each way, to remember where the player has been.
@@ -73,7 +73,7 @@ impl Strategy for Tactician {
             memory.plan = None;
             memory.notes.expire(view);
             if self.talk {
-                memory.listen(view);
+                messages::listen(view, &mut memory.notes);
             }
         }
         let is_news = memory.notes.look(view);
@@ -81,9 +81,7 @@ impl Strategy for Tactician {
 
         let action = match memory.next_step(view, is_news, chance) {
             Some(direction) if self.mines && memory.is_good_for_a_mine(view) => {
-                memory
-                    .notes
-                    .add(Kind::Mine, Note { spot: view.spot(), turn: view.turn(), own: true });
+                memory.notes.add_own_mine(view);
                 Action::Mine(direction)
             }
             Some(direction) => Action::Move(direction),
@@ -92,10 +90,8 @@ impl Strategy for Tactician {
                 Action::Stop
             }
         };
-        // The last move of a go has seen the most.
-        let speaks =
-            self.talk && view.can_talk() && (view.moves_left() == 1 || action == Action::Stop);
-        Decision { action, message: if speaks { memory.report(view) } else { None } }
+        let message = self.talk.then(|| messages::report(view, &memory.notes, action)).flatten();
+        Decision { action, message }
     }
 }
 
@@ -119,47 +115,6 @@ impl Memory {
         });
         self.plan = path.first().map(|way| (goal, path.rest(), view.spot().step(way)));
         path.first()
-    }
-
-    fn listen(&mut self, view: View) {
-        let id = view.id();
-        for sender in view.ids().filter(|&other| other.team() == id.team() && other != id) {
-            for (kind, spot) in view
-                .message(sender)
-                .into_iter()
-                .flat_map(|message| messages::decode(view.maze(), sender.role(), message))
-            {
-                self.notes.add(kind, Note { spot, turn: view.turn(), own: false });
-            }
-        }
-    }
-
-    /// New mines, then opponents just seen, then what the others gather.
-    fn report(&self, view: View) -> Option<Message> {
-        let (id, turn) = (view.id(), view.turn());
-        let fresh = |kind: Kind| {
-            self.notes
-                .of(kind)
-                .iter()
-                .rev()
-                .filter(move |note| note.own && note.turn == turn)
-                .map(move |note| (kind, note.spot))
-        };
-        let news = [Kind::Mine, Kind::Prey, Kind::Ghost, Kind::Bonus, Kind::Hunter]
-            .into_iter()
-            .flat_map(fresh);
-        let position = (id.role() == Role::Eater).then_some((Kind::OwnEater, view.spot()));
-        // New ghosts know of no mine, so old ones are told again in rotation.
-        let mines = self.notes.of(Kind::Mine);
-        let reminder = mines
-            .get(turn as usize % mines.len().max(1))
-            .filter(|note| note.own)
-            .map(|note| (Kind::Mine, note.spot));
-        messages::encode(
-            view.maze(),
-            id.role(),
-            news.chain(position).chain(reminder).chain(fresh(Kind::Apple)),
-        )
     }
 
     /// The nearest of a kind that is worth the walk.

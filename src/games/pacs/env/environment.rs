@@ -1,13 +1,14 @@
-//! A step is one move of whichever of the learners' players has the go. The lineup is white, black,
-//! and the learner that controls some of white's roles, if there is one.
+//! A step is one move, or one walk to a destination, of whichever of the learners' players has the go.
+//! The lineup is white, black, and the learner that controls some of white's roles, if there is one.
 
 use std::ops::Range;
 
-use super::{Modes, export, scoring};
+use super::{Modes, ObsMode, export, scoring};
 use crate::batch::{
-    Count, Decider, Dtype, Environment, Export, Field, RESULT_FIELDS, Round, Row, Schema, Seats,
+    Count, Decider, Dtype, Encoding, Environment, Export, Field, RESULT_FIELDS, Round, Row, Schema,
+    Seats, Speech,
 };
-use crate::games::pacs::{Action, Bot, Decision, Event, Game, PlayerId, View};
+use crate::games::pacs::{Action, Bot, Decision, Event, Game, Message, PlayerId, View};
 use crate::{Extent, Result, Rules};
 
 impl Environment for Game {
@@ -20,11 +21,14 @@ impl Environment for Game {
     const RESULTS: [&str; RESULT_FIELDS] = ["status", "score", "opponent_score"];
     const STATUSES: &[&str] = &["playing", "lost", "drawn", "won"];
     const FORFEIT_SETTLES: bool = true;
+    const TEAMS: bool = true;
 
-    fn schema(extent: Extent, _: usize) -> Schema {
+    fn schema(extent: Extent, _: usize, learners: &Modes) -> Schema {
+        let details = &["opponent", "player", "turn"]
+            [..2 + usize::from(learners.obs == ObsMode::Destinations)];
         Schema {
             members: Some(extent.players / 2),
-            details: ["opponent", "player"].map(|name| Field::new(name, Dtype::Int64, &[])).into(),
+            details: details.iter().map(|name| Field::new(name, Dtype::Int64, &[])).collect(),
             state: export::state_field(extent),
             arrays: export::array_fields(extent),
         }
@@ -43,7 +47,7 @@ impl Environment for Game {
     fn play_round(&mut self, mut round: Round<Self>) -> Result<()> {
         let Some(id) = self.to_act() else { return Ok(()) };
         let view = self.view_of(id);
-        let decision = match round.decider(id.index(), id.team() as usize)? {
+        let mut decision = match round.decider(id.index(), id.team() as usize)? {
             Decider::Bot(bot) => bot.decide(view),
             Decider::Agent(seat) => match seat.ask(view)? {
                 Some(decision) => decision,
@@ -56,8 +60,17 @@ impl Environment for Game {
             {
                 bot.decide_apart(view)
             }
-            Decider::Action { action, encoding, .. } => encoding.read_action(action, view),
+            Decider::Action { action, encoding, assistant, .. } => {
+                encoding.read_action(action, assistant, view)
+            }
         };
+        if decision.message.is_some() {
+            match round.speech(id.index()) {
+                (Speech::Free, _) => {}
+                (Speech::Mute, _) => decision.message = None,
+                (Speech::Scramble, chance) => decision.message = Some(Message::noise(chance)),
+            }
+        }
         self.step(decision)?;
         // Other games move before this one does again, or is observed.
         if let Some(next) = self.to_act() {
@@ -70,8 +83,24 @@ impl Environment for Game {
     }
 
     #[inline(always)]
-    fn awaits_learners(&self, _: &Modes, _: usize, seats: &Seats<Self>) -> bool {
-        self.to_act().is_none_or(|id| seats.is_learner(id.index()))
+    fn awaits_learners(&self, learners: &Modes, _: usize, seats: &Seats<Self>) -> bool {
+        self.to_act().is_none_or(|id| {
+            seats.is_learner(id.index())
+                && (learners.obs != ObsMode::Destinations
+                    || learners.needs_action(self.view_of(id), seats.assistant(id.index())))
+        })
+    }
+
+    #[inline(always)]
+    fn remind(&self, seats: &mut Seats<Self>) {
+        let Some(id) = self.to_act() else { return };
+        if let Some(walker) = seats.assistant_mut(id.index()).and_then(Bot::walker_mut) {
+            walker.look(self.view_of(id));
+        }
+    }
+
+    fn member(player: usize) -> usize {
+        PlayerId(player as u8).role() as usize
     }
 
     /// Once the game is over, it is the learners' last mover.
@@ -111,12 +140,15 @@ impl Environment for Game {
         scoring::count(event, add);
     }
 
-    /// The index of a player counts white's players, then black's.
+    /// The index of a player counts the first agent's players, then the other team's.
     fn write_details(&self, _: usize, seats: &Seats<Self>, first: usize, mut into: Row) {
         let team = into.get::<i64>(RESULT_FIELDS).len();
         let player = self.to_act().map(PlayerId::index).or(seats.last_learner()).unwrap_or(0);
         into.get(first)[0] = i64::from(seats.drawn()[1]);
-        into.get(first + 1)[0] = (player % 2 * team + player / 2) as i64;
+        into.get(first + 1)[0] = (seats.facing(player % 2) * team + player / 2) as i64;
+        if into.columns() > first + 2 {
+            into.get(first + 2)[0] = i64::from(self.turn());
+        }
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! PACS as its learners meet it.
 
 pub(super) mod action;
+pub(super) mod destinations;
 mod encoding;
 mod environment;
 mod export;

@@ -91,6 +91,10 @@ impl Message {
         Self(digits.map(|digit| b' ' + (digit % Self::LETTERS) as u8))
     }
 
+    pub(crate) fn noise(chance: &mut Chance) -> Self {
+        Self::from_digits([(); 3].map(|()| chance.below(Self::LETTERS as usize) as u32))
+    }
+
     pub(crate) fn bytes(self) -> [u8; 3] {
         self.0
     }

@@ -76,6 +76,16 @@ impl Sight {
         (self.col - west).max(0) as usize..Maze::MAX_SIDE.min((self.col + east + 1) as usize)
     }
 
+    /// The indices of the cells in sight, row by row.
+    #[inline(always)]
+    pub fn runs(self, maze: &Maze) -> impl Iterator<Item = Range<usize>> + use<> {
+        let width = maze.width();
+        self.rows(maze.height()).map(move |row| {
+            let cols = self.cols(row);
+            row * width + cols.start..row * width + cols.end.min(width)
+        })
+    }
+
     /// Calls `visit` with each spot in sight whose bit is set.
     #[inline(always)]
     pub fn scan(&self, layer: &[u128], mut visit: impl FnMut(Spot)) {

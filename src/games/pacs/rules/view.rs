@@ -132,9 +132,23 @@ impl<'a> View<'a> {
 
     #[inline(always)]
     pub(crate) fn sight(self) -> Sight {
-        let radius =
-            if self.id.role().sees_through_walls() { self.settings.radius as i32 } else { 0 };
-        if self.is_present() { Sight::new(self.maze, self.spot(), radius) } else { Sight::BLIND }
+        if self.is_present() {
+            self.sight_through(self.spot(), self.radius())
+        } else {
+            Sight::BLIND
+        }
+    }
+
+    /// How far it sees through walls.
+    #[inline(always)]
+    pub(crate) fn radius(self) -> i32 {
+        if self.id.role().sees_through_walls() { self.settings.radius as i32 } else { 0 }
+    }
+
+    /// The cells in sight from any spot, which the maze alone decides.
+    #[inline(always)]
+    pub(crate) fn sight_through(self, spot: Spot, radius: i32) -> Sight {
+        Sight::new(self.maze, spot, radius)
     }
 
     #[inline(always)]

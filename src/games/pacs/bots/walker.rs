@@ -1,0 +1,153 @@
+//! One player's memory with `obs="destinations"`, and its walk to the cell that has been chosen.
+
+use serde::{Deserialize, Serialize};
+
+use super::greedy::Greedy;
+use super::notes::{Notes, Span};
+use super::{Path, Strategy, messages};
+use crate::core::clone_in_place;
+use crate::core::processor::accelerated;
+use crate::games::pacs::env::destinations::{self, COLUMNS, ROWS};
+use crate::games::pacs::{Action, Decision, Spot, View};
+use crate::{Chance, Options, Result};
+
+/// After so many turns, a cell is as unknown as one that was never seen.
+const OLDEST: u8 = 20;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Walker {
+    pub notes: Notes,
+    /// By cell, the turns since it was in sight.
+    pub ages: Vec<u8>,
+    /// The turn of the last go.
+    turn: Option<u32>,
+    /// The steps that are left, and where they start. An adviser's player may have gone elsewhere.
+    path: Path,
+    start: Spot,
+    pub reports: bool,
+}
+
+clone_in_place!(Walker { notes, ages, turn, path, start, reports });
+
+impl Walker {
+    pub fn new(reports: bool) -> Self {
+        let (notes, (ages, turn, path, start)) = (Notes::new(Span::Long), Default::default());
+        Self { notes, ages, turn, path, start, reports }
+    }
+
+    /// One that knows nothing but this view, with the reports that can be heard in it.
+    pub fn without_past(view: View, reports: bool) -> Self {
+        let mut walker = Self::new(reports);
+        walker.look(view);
+        walker
+    }
+
+    pub fn forget(&mut self) {
+        self.notes.clear();
+        self.ages.clear();
+        (self.turn, self.path) = Default::default();
+    }
+
+    /// Takes in a view, and ends the walk if it shows something new. A second look changes nothing.
+    #[inline(never)]
+    pub fn look(&mut self, view: View) {
+        let (maze, turn) = (view.maze(), view.turn());
+        if self.turn != Some(turn) {
+            if view.is_newborn() {
+                self.forget();
+            }
+            let passed = self.turn.replace(turn).map_or(0, |last| turn.wrapping_sub(last));
+            let passed = passed.min(OLDEST.into()) as u8;
+            self.ages.iter_mut().for_each(|age| *age = age.saturating_add(passed).min(OLDEST));
+            self.path = Path::default();
+            self.notes.expire(view);
+            if self.reports {
+                messages::listen(view, &mut self.notes);
+            }
+        }
+        self.ages.resize(maze.grid().len(), OLDEST);
+        view.sight().runs(maze).for_each(|cells| self.ages[cells].fill(0));
+        let is_news = self.notes.look(view);
+        let is_open = self.path.first().is_some_and(|way| view.legal_actions().moves.contains(way));
+        if is_news || !is_open || self.start != view.spot() {
+            self.path = Path::default();
+        }
+    }
+
+    /// The sum of the ages of the cells that the player would see from a spot.
+    #[inline(always)]
+    pub fn age_in_sight(&self, view: View, spot: Spot) -> u32 {
+        let runs = view.sight_through(spot, view.radius()).runs(view.maze());
+        let ages = runs.flat_map(|cells| self.ages.get(cells).unwrap_or_default());
+        ages.map(|&age| u32::from(age)).sum()
+    }
+
+    /// Whether its next move needs no choice.
+    #[inline(always)]
+    pub fn is_walking(&self) -> bool {
+        self.path.first().is_some()
+    }
+
+    /// Writes a row for each destination, and returns how many there are.
+    #[inline(never)]
+    pub fn describe(&self, view: View, rows: &mut [[f32; COLUMNS]; ROWS]) -> usize {
+        accelerated(
+            #[inline(always)]
+            || {
+                let found = destinations::in_reach(view, &self.notes);
+                destinations::write_features(view, self, &found, rows);
+                found.len()
+            },
+        )
+    }
+
+    /// The next move of its walk, or else the first towards the row that `choose` gives. A row that is
+    /// not there ends the go.
+    pub fn step(&mut self, view: View, choose: impl FnOnce(&Self) -> usize) -> Decision {
+        let mut lays_mine = false;
+        if !self.is_walking() {
+            let chosen = destinations::in_reach(view, &self.notes).get(choose(self)).copied();
+            (self.path, lays_mine) = chosen.map(|to| (to.path, to.lays_mine)).unwrap_or_default();
+        }
+        let action = self.path.first().map_or(Action::Stop, |way| {
+            (self.path, self.start) = (self.path.rest(), view.spot().step(way));
+            if lays_mine { Action::Mine(way) } else { Action::Move(way) }
+        });
+        if lays_mine {
+            self.notes.add_own_mine(view);
+        }
+        let message = self.reports.then(|| messages::report(view, &self.notes, action)).flatten();
+        Decision { action, message }
+    }
+}
+
+/// The assistant of a learner or a policy that chooses destinations. As a strategy it is `greedy`, for
+/// the roles that a policy has not learned.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Guide {
+    pub walker: Box<Walker>,
+    fallback: Greedy,
+}
+
+clone_in_place!(Guide { walker, fallback });
+
+impl Guide {
+    pub fn reporting(reports: bool) -> Self {
+        Self { walker: Box::new(Walker::new(reports)), fallback: Greedy::default() }
+    }
+}
+
+impl Strategy for Guide {
+    fn new(options: &mut Options) -> Result<Self> {
+        options.take("reports", true).map(Self::reporting)
+    }
+
+    fn forget(&mut self) {
+        self.walker.forget();
+        self.fallback.forget();
+    }
+
+    fn decide(&mut self, view: View, chance: &mut Chance) -> Decision {
+        self.fallback.decide(view, chance)
+    }
+}

@@ -1,0 +1,128 @@
+//! The choices of `obs="destinations"`: where a player can go in what is left of its go.
+
+mod features;
+
+use arrayvec::ArrayVec;
+
+pub(crate) use features::{COLUMNS, labels, write_features};
+
+use crate::games::pacs::bots::{Kind, Notes, Path};
+use crate::games::pacs::{Action, Direction, Role, Spot, View};
+
+/// The rows of an observation. They hold all cells within four steps, even without walls.
+pub(crate) const ROWS: usize = 48;
+const MOST_MOVES: usize = 6;
+/// The rows, and one more ring of cells that may not fit.
+type List = ArrayVec<Destination, { ROWS + 4 * MOST_MOVES }>;
+
+/// A cell in reach, and what the way there brings if the notes are true.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Destination {
+    pub spot: Spot,
+    pub path: Path,
+    pub lays_mine: bool,
+    /// The player's apples, bonuses or victims, whichever its role takes.
+    taken: u8,
+    delivered: u8,
+    /// On arrival, up to a full load of apples.
+    load: u8,
+}
+
+/// What a role takes by stepping on it.
+fn quarry(role: Role) -> Kind {
+    match role {
+        Role::Eater => Kind::Apple,
+        Role::Explorer => Kind::Bonus,
+        Role::Hunter => Kind::Ghost,
+        Role::Ghost => Kind::Prey,
+    }
+}
+
+impl Destination {
+    #[inline(always)]
+    fn then(self, direction: Direction, view: View, notes: &Notes) -> Self {
+        let (spot, role) = (self.spot.step(direction), view.id().role());
+        let mut next = Self { spot, path: self.path.then(direction), ..self };
+        let (is_home, has_room) = (view.maze().home(spot).is_some(), self.load < FULL);
+        let is_there = notes.of(quarry(role)).iter().any(|note| {
+            note.spot == spot && (role.sees_through_walls() || note.turn == view.turn())
+        });
+        let takes = is_there && !is_home && (role != Role::Eater || has_room);
+        next.taken += u8::from(takes);
+        next.load += u8::from(takes && role.sees_through_walls() && has_room);
+        if role == Role::Eater && is_home {
+            next.delivered += std::mem::take(&mut next.load);
+        }
+        next
+    }
+}
+
+const FULL: u8 = Role::MOST_APPLES as u8;
+
+/// Stopping, the single steps, the same with a mine, and then the other cells by distance. Of equally short
+/// ways, the one that brings most is taken. A distance whose cells do not all fit is left out, with all
+/// beyond it, so that no direction is favoured.
+#[inline(always)]
+pub(crate) fn in_reach(view: View, notes: &Notes) -> List {
+    const SIDE: usize = 2 * MOST_MOVES + 1;
+    const UNSEEN: u8 = u8::MAX;
+    let (maze, id, here, legal) = (view.maze(), view.id(), view.spot(), view.legal_actions());
+    let place = |spot: Spot| {
+        let offset = |to: u8, from: u8| usize::from(to) + MOST_MOVES - usize::from(from);
+        offset(spot.row, here.row) * SIDE + offset(spot.col, here.col)
+    };
+    // By place, the row of each cell that has been reached. One that is blocked counts as the start.
+    let mut rows = [UNSEEN; SIDE * SIDE];
+    rows[place(here)] = 0;
+    for (other, spot) in view.players() {
+        let is_near = spot.distance(here) as usize <= MOST_MOVES;
+        if is_near && id.is_blocked_by(other) && maze.home(spot).is_none() {
+            rows[place(spot)] = 0;
+        }
+    }
+    let load = view.load().min(Role::MOST_APPLES) as u8;
+    let mut found = List::new();
+    found.push(Destination { spot: here, load, ..Destination::default() });
+    let mut ring = 0..1;
+    for steps in 0..view.moves_left() {
+        let first = found.len();
+        for from in ring {
+            let from = found[from];
+            let exits = if steps == 0 { legal.moves } else { maze.exits(id.team(), from.spot) };
+            for direction in exits.iter() {
+                let row = &mut rows[place(from.spot.step(direction))];
+                if *row == UNSEEN || steps == 0 {
+                    *row = found.len() as u8;
+                    found.push(from.then(direction, view, notes));
+                } else if usize::from(*row) >= first {
+                    let (new, old) = (from.then(direction, view, notes), &mut found[*row as usize]);
+                    if (new.taken, new.delivered) > (old.taken, old.delivered) {
+                        *old = new;
+                    }
+                }
+            }
+        }
+        ring = first..found.len();
+        if found.len() > ROWS {
+            found.truncate(first);
+            break;
+        }
+        for step in ring.clone().filter(|_| steps == 0 && legal.can_mine) {
+            let load = (view.load().saturating_sub(1) + u32::from(found[step].taken))
+                .min(Role::MOST_APPLES) as u8;
+            found.push(Destination { lays_mine: true, load, ..found[step] });
+        }
+    }
+    found
+}
+
+/// The row that makes just this move. An action that is not allowed ends the go, as row 0 does.
+pub(crate) fn row_of(action: Action, view: View) -> usize {
+    let legal = view.legal_actions();
+    let after = |way| 1 + legal.moves.iter().take_while(|&other| other != way).count();
+    match action {
+        Action::Move(way) if legal.contains(action) => after(way),
+        Action::Mine(way) if legal.contains(action) => after(way) + legal.moves.len(),
+        _ => 0,
+    }
+}
