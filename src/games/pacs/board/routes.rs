@@ -32,8 +32,8 @@ impl Way {
 
     /// Counted up to 4094. It is 4095 where there is no way.
     #[inline(always)]
-    pub fn distance(self) -> u32 {
-        u32::from(self.0 >> 4)
+    pub const fn distance(self) -> u32 {
+        (self.0 >> 4) as u32
     }
 
     /// The first steps of all shortest ways.

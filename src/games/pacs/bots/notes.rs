@@ -29,6 +29,11 @@ impl Kind {
 
     pub const NAMES: [&str; 7] = ["apple", "bonus", "mine", "prey", "ghost", "hunter", "own_eater"];
 
+    #[inline(always)]
+    pub fn is_opponent(self) -> bool {
+        matches!(self, Self::Prey | Self::Ghost | Self::Hunter)
+    }
+
     fn of(player: PlayerId, viewer: PlayerId) -> Option<Self> {
         match (player.team() == viewer.team(), player.role()) {
             (true, role) => (role == Role::Eater).then_some(Self::OwnEater),

@@ -74,14 +74,6 @@ impl Walker {
         }
     }
 
-    /// The sum of the ages of the cells that the player would see from a spot.
-    #[inline(always)]
-    pub fn age_in_sight(&self, view: View, spot: Spot) -> u32 {
-        let runs = view.sight_through(spot, view.radius()).runs(view.maze());
-        let ages = runs.flat_map(|cells| self.ages.get(cells).unwrap_or_default());
-        ages.map(|&age| u32::from(age)).sum()
-    }
-
     /// Whether its next move needs no choice.
     #[inline(always)]
     pub fn is_walking(&self) -> bool {
@@ -106,7 +98,9 @@ impl Walker {
     pub fn step(&mut self, view: View, choose: impl FnOnce(&Self) -> usize) -> Decision {
         let mut lays_mine = false;
         if !self.is_walking() {
-            let chosen = destinations::in_reach(view, &self.notes).get(choose(self)).copied();
+            let row = Some(choose(self)).filter(|&row| row > 0);
+            let chosen =
+                row.and_then(|row| destinations::in_reach(view, &self.notes).get(row).copied());
             (self.path, lays_mine) = chosen.map(|to| (to.path, to.lays_mine)).unwrap_or_default();
         }
         let action = self.path.first().map_or(Action::Stop, |way| {

@@ -2,21 +2,26 @@
 //!
 //! None depends on a direction or a colour, and sums are of whole numbers, so that their order cannot matter.
 
+use arrayvec::ArrayVec;
+
 use super::{Destination, quarry};
 use crate::batch::{Label, at_most, flag, floats_of};
 use crate::games::pacs::bots::{Kind, Note, Walker};
-use crate::games::pacs::{Element, Role, Spot, Team, View, Way};
+use crate::games::pacs::{Element, Maze, Role, Team, View, Way};
 
-pub(crate) const COLUMNS: usize = OWN + WAY + CELL + 2 * Kind::ALL.len() + 3 * OPPONENTS.len();
+pub(crate) const COLUMNS: usize = OWN + WAY + CELL + KNOWN;
 const OWN: usize = 9;
 const WAY: usize = 10;
 const CELL: usize = 12;
-const OPPONENTS: [Kind; 3] = [Kind::Prey, Kind::Ghost, Kind::Hunter];
+/// Two for each kind of note, and three more for each of the three kinds of opponent.
+const KNOWN: usize = 2 * Kind::ALL.len() + 3 * 3;
 /// Features are scaled so that usual values are near 1, and stop here.
 const MOST: f32 = 4.0;
 /// A cell's pull fades with its distance, to nothing at this many steps.
 const PULL_RANGE: u16 = 12;
 const FULL_PULL: f32 = (PULL_RANGE * PULL_RANGE) as f32;
+/// The distance of what no way leads to.
+const NOWHERE: u32 = Way::NONE.distance();
 /// The moves of a hunter or a ghost.
 const KILLERS_REACH: u32 = 5;
 
@@ -41,7 +46,7 @@ pub(crate) fn labels() -> Vec<Label> {
     );
     for (kind, name) in Kind::ALL.into_iter().zip(Kind::NAMES) {
         let rows = [amounts(&["nearness", "closeness"]), flags(&["in_reach", "in_line", "fresh"])];
-        let rows = &rows[..1 + usize::from(OPPONENTS.contains(&kind))];
+        let rows = &rows[..1 + usize::from(kind.is_opponent())];
         labels.extend(Label::expand(&format!("{name}_"), rows));
     }
     labels
@@ -66,44 +71,59 @@ pub(crate) fn write_features(
         count(Element::Mine) / 8.0,
         f32::from(view.ghosts(id.team().other())) / 2.0,
     ]);
-    let teammates: arrayvec::ArrayVec<_, 128> =
+    destinations.iter().for_each(|to| maze.prefetch_ways(id.team(), to.spot));
+    let teammates: ArrayVec<_, 128> =
         view.players().filter(|(other, _)| other.team() == id.team()).collect();
-    let [to_home, to_opponent_home] =
-        [id.team(), id.team().other()].map(|team| steps_home(view, team, destinations));
+    let to_home = steps_home(view, id.team(), destinations);
+    let to_opponent_home = steps_home(view, id.team().other(), destinations);
+    // A run of cells has the difference of two of these as the sum of its ages.
+    let (mut ages_before, mut sum) = (ArrayVec::<u16, { Maze::MAX_SIDE.pow(2) + 1 }>::new(), 0u16);
+    ages_before.push(0);
+    for &age in walker.ages.iter().take(maze.grid().len()) {
+        sum = sum.wrapping_add(age.into());
+        ages_before.push(sum);
+    }
+    let before = |cell: usize| ages_before.get(cell).copied().unwrap_or(sum);
 
     for (index, (&to, row)) in destinations.iter().zip(rows).enumerate() {
         let (front, rest) = row.split_at_mut(OWN + WAY);
         let (cell, known) = rest.split_at_mut(CELL);
         front[..OWN].copy_from_slice(&own);
         front[OWN..].copy_from_slice(&way_features(view, to));
-        let to_home = f32::from(to_home[index]) / 8.0;
+        let (to_home, mut stale_in_sight) = (f32::from(to_home[index]) / 8.0, 0);
+        for run in view.sight_through(to.spot, view.radius()).runs(maze) {
+            stale_in_sight += u32::from(before(run.end).wrapping_sub(before(run.start)));
+        }
         maze.read_ways(
             id.team(),
             to.spot,
             #[inline(always)]
             |ways| {
-                let nearness = |(_, spot): &(_, Spot)| nearness(ways[maze.index(*spot)].distance());
-                let hunters = teammates.iter().filter(|(other, _)| other.role() == Role::Hunter);
-                let apples = walker.notes.of(Kind::Apple).iter();
-                let apple_pull: u32 =
-                    apples.map(|note| u32::from(pull(way_to(view, ways, note)))).sum();
-                let ages = ways.iter().zip(&walker.ages);
-                let stale_pull = ages.fold(0u32, |sum, (&way, &age)| {
-                    sum.wrapping_add(pull(way).wrapping_mul(age.into()).into())
-                });
+                let (mut stale_pull, mut apple_pull, mut nearest) = (0u32, 0, [NOWHERE; 2]);
+                for (&way, &age) in ways.iter().zip(&walker.ages) {
+                    stale_pull = stale_pull.wrapping_add(pull(way).wrapping_mul(age.into()).into());
+                }
+                for note in walker.notes.of(Kind::Apple) {
+                    apple_pull += u32::from(pull(way_to(view, ways, note)));
+                }
+                for &(other, spot) in &teammates {
+                    let nearest = &mut nearest[usize::from(other.role() == Role::Hunter)];
+                    *nearest = ways[maze.index(spot)].distance().min(*nearest);
+                }
+                let [north, east, south, west] = maze.rays(to.spot);
                 cell.copy_from_slice(&[
                     flag(walker.notes.has(Kind::Mine, to.spot)),
                     flag(maze.home(to.spot).is_some()),
                     to_home,
                     f32::from(to_opponent_home[index]) / 8.0,
                     flag(id.role() == Role::Eater) * f32::from(to.load) / 3.0 * to_home,
-                    f32::from(maze.rays(to.spot).map(u16::from).iter().sum::<u16>()) / 5.0,
+                    (f32::from(north + south) + f32::from(east + west)) / 5.0,
                     maze.exits(id.team(), to.spot).len() as f32 - 2.0,
-                    walker.age_in_sight(view, to.spot) as f32 / 150.0,
+                    stale_in_sight as f32 / 150.0,
                     stale_pull as f32 / (150.0 * FULL_PULL),
                     apple_pull as f32 / FULL_PULL,
-                    teammates.iter().map(nearness).fold(0.0, f32::max),
-                    hunters.map(nearness).fold(0.0, f32::max),
+                    nearness(nearest[0].min(nearest[1])),
+                    nearness(nearest[1]),
                 ]);
                 write_nearest(view, walker, to, ways, known);
             },
@@ -135,11 +155,16 @@ fn way_features(view: View, to: Destination) -> [f32; WAY] {
 fn steps_home(view: View, team: Team, destinations: &[Destination]) -> [u16; super::ROWS] {
     let (maze, mut least) = (view.maze(), [u16::MAX; super::ROWS]);
     for &home in maze.homes(team) {
-        maze.read_ways(team, home, |ways| {
-            for (least, to) in least.iter_mut().zip(destinations) {
-                *least = (ways[maze.index(to.spot)].distance() as u16).min(*least);
-            }
-        });
+        maze.read_ways(
+            team,
+            home,
+            #[inline(always)]
+            |ways| {
+                for (least, to) in least.iter_mut().zip(destinations) {
+                    *least = (ways[maze.index(to.spot)].distance() as u16).min(*least);
+                }
+            },
+        );
     }
     least
 }
@@ -149,23 +174,25 @@ fn steps_home(view: View, team: Team, destinations: &[Destination]) -> [u16; sup
 fn write_nearest(view: View, walker: &Walker, to: Destination, ways: &[Way], mut into: &mut [f32]) {
     let line = view.sight_through(to.spot, 0);
     for kind in Kind::ALL {
+        let is_opponent = kind.is_opponent();
         let takes = to.taken > 0 && kind == quarry(view.id().role());
-        let is_left = |note: &&Note| !(takes && to.path.passes(view.spot(), note.spot));
-        let notes = walker.notes.of(kind).iter().filter(is_left);
-        let is_old = |note: &Note| u32::from(note.turn != view.turn());
-        let nearest =
-            notes.clone().map(|note| way_to(view, ways, note).distance() << 1 | is_old(note));
-        let nearest = nearest.fold(Way::NONE.distance() << 1 | 1, u32::min);
+        // Twice the steps, and 1 if the note is not of this turn.
+        let (mut nearest, mut is_in_line) = (NOWHERE << 1 | 1, false);
+        for note in walker.notes.of(kind) {
+            let steps = way_to(view, ways, note).distance();
+            if takes && steps < to.path.len().into() && to.path.passes(view.spot(), note.spot) {
+                continue;
+            }
+            nearest = nearest.min(steps << 1 | u32::from(note.turn != view.turn()));
+            is_in_line |= is_opponent && line.covers(note.spot);
+        }
         let steps = nearest >> 1;
-        let is_known = flag(steps < Way::NONE.distance());
-        (into[0], into[1]) = (is_known * nearness(steps), 16u32.saturating_sub(steps) as f32 / 8.0);
+        (into[0], into[1]) = (nearness(steps), 16u32.saturating_sub(steps) as f32 / 8.0);
         into = &mut into[2..];
-        if OPPONENTS.contains(&kind) {
-            into[..3].copy_from_slice(&[
-                flag(steps <= KILLERS_REACH),
-                flag(notes.clone().any(|note| line.covers(note.spot))),
-                is_known * flag(nearest & 1 == 0),
-            ]);
+        if is_opponent {
+            let is_fresh = steps < NOWHERE && nearest & 1 == 0;
+            (into[0], into[1], into[2]) =
+                (flag(steps <= KILLERS_REACH), flag(is_in_line), flag(is_fresh));
             into = &mut into[3..];
         }
     }
@@ -178,7 +205,7 @@ fn way_to(view: View, ways: &[Way], note: &Note) -> Way {
 
 #[inline(always)]
 fn nearness(steps: u32) -> f32 {
-    2.0 / (1 + steps) as f32
+    flag(steps < NOWHERE) * 2.0 / (1 + steps) as f32
 }
 
 #[inline(always)]
