@@ -76,4 +76,14 @@ GYM += [case(CELL, {"opponents": [LEAGUE] * 3, **settings}) for settings in CELL
 GYM += [case(PACS, VARIED_PACS | {"opponent": OneOf(["greedy", "tactician"])})]
 AEC += [case(cell.env, {"opponents": [LEAGUE], **settings}) for settings in CELL_MODES[-2:]]
 AEC += [case(pacs.env, VARIED_PACS | {"max_ghosts": 2})]
+
+WALKING = {"maze": ["courtyard", "generated:width=6:height=9"], "max_turns": 4, "obs": "destinations"}
+BOTH_COLOURS = {"team": OneOf(["white", "black"]), "info": "full"}
+LINEUP = pacs.Lineup("tactician", eater="greedy", messages="scramble")
+GYM += [
+    case(PACS, WALKING | BOTH_COLOURS | {"opponent": "tactician+messages=mute"}),
+    case(PACS, WALKING | {"control": ["ghost"], "teammates": LINEUP, "reports": False}),
+    case(PACS, BOTH_COLOURS | {"obs": "window", "max_turns": 3, "control": ["eater"]}),
+]
+AEC += [case(pacs.env, WALKING)]
 IDS = [CELL, PACS]

@@ -20,7 +20,10 @@ def played(env_id, steps, games=6, **settings):
         ]
 
 
-@pytest.mark.parametrize(("env_id", "settings"), GYM)
+# A view has no past, and destinations are described from a memory.
+@pytest.mark.parametrize(
+    ("env_id", "settings"), [case for case in GYM if case.values[1].get("obs") != "destinations"]
+)
 def test_observe_equals_the_batch(env_id, settings):
     for envs, observations in played(env_id, 40, **settings):
         games = {row: envs.game(row) for row in range(6)}

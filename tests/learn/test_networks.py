@@ -42,6 +42,7 @@ def observations_of(env_id, steps=12, **settings):
             {"leprechauns": 0, "opponents": []},
         ),
         (PACS, "MazeNetwork", {"talk": True}, {"maze": "warren", "max_ghosts": 7}),
+        (PACS, "DestinationsNetwork", {"obs": "destinations"}, {"maze": "warren", "max_ghosts": 7}),
     ],
 )
 @pytest.mark.filterwarnings("ignore:the advice of")
@@ -96,6 +97,17 @@ def test_the_native_entities_network_agrees_with_torch(trade, tmp_path):
     expected = network(observations)[0].detach().numpy()
     assert np.abs(learn.logits(path, observations) - expected).max() < 1e-4 < expected.std()
     assert observations["observation"][:, 0].any() == (trade != "auto")
+
+
+def test_the_native_destinations_network_agrees_with_torch(tmp_path):
+    envs, observations = observations_of(PACS, 200, obs="destinations", maze="generated")
+    network = decided(
+        learn.networks.DestinationsNetwork(envs.single_observation_space, envs.single_action_space)
+    )
+    learn.export(network, path := tmp_path / "p.safetensors", "pacs")
+    there = observations["action_mask"] != 0
+    expected = network(observations)[0].detach().numpy()[there]
+    assert np.abs(learn.logits(path, observations)[there] - expected).max() < 1e-4 < expected.std()
 
 
 def test_an_export_is_the_same_policy_or_is_refused(tmp_path):

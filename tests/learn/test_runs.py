@@ -40,6 +40,8 @@ def test_the_hex_grid_learns(tmp_path):
         ("cell", {"trader": "planner"}),
         ("pacs", {"obs": "window", "talk": True}),
         ("pacs", {"control": ["eater", "ghost"], "max_ghosts": OneOf([1, 4])}),
+        ("pacs", {"obs": "destinations"}),
+        ("pacs", {"obs": "destinations", "control": ["eater"], "reports": False, "team": "black"}),
     ],
 )
 def test_a_runs_folder_plays_as_its_model_does(game, settings, tmp_path):
@@ -90,25 +92,61 @@ def test_a_league_prefers_those_that_beat_the_learner():
     )
 
 
-def test_each_player_of_a_team_is_paid_along_its_own_decisions():
+def returns_of(steps):
+    """Each step is who decides, in which turn, what all are paid, and whose trajectory ends."""
     import torch
-    from leprechaun.learn._ppo import Rollout
+    from leprechaun.learn._ppo import Moment, Rollout
+
+    def moment(actor, turn):
+        return Moment(np.array([actor]), None if turn is None else np.array([turn]))
 
     rollout = Rollout(4, gamma=0.5, gae_lambda=1)
-    for actor, rewards, done in [
-        (0, [0, 0], False),
-        (1, [4, 0], False),
-        (0, [8, 1], False),
-        (1, [0, 2], True),
-    ]:
-        rollout.put(
-            {".values": torch.zeros(1, 1)},
-            np.array([actor]),
-            np.array([rewards], np.float32),
-            np.array([done]),
-        )
-    rollout.finish(torch.full((1, 1), 99.0), np.array([0]))
-    assert rollout.returns[:, 0].tolist() == [4 + 8 / 2, 1 + 2 / 2, 8, 2]
+    for actor, turn, rewards, ended in steps:
+        outcome = np.array([rewards], np.float32), np.array([ended], bool)
+        rollout.put({".values": torch.zeros(1, 1)}, moment(actor, turn), *outcome)
+    rollout.finish(torch.full((1, 1), 99.0), moment(0, turn and 1))
+    return rollout.returns[:, 0].tolist()
+
+
+def test_each_player_of_a_team_is_paid_along_its_own_decisions():
+    steps = [
+        (0, None, [0, 0], [0, 0]),
+        (1, None, [4, 0], [0, 0]),
+        (0, None, [8, 1], [0, 0]),
+        (1, None, [0, 2], [1, 1]),
+    ]
+    assert returns_of(steps) == [4 + 8 / 2, 1 + 2 / 2, 8, 2]
+
+
+def test_a_discount_by_turns_ignores_how_many_choices_a_go_takes():
+    steps = [
+        (0, 1, [0, 0], [0, 0]),
+        (1, 1, [0, -2], [0, 1]),
+        (0, 3, [0, 0], [0, 0]),
+        (0, 3, [8, 0], [0, 0]),
+        (1, 3, [0, 4], [1, 1]),
+    ]
+    assert returns_of(steps) == pytest.approx([8 / 4, -2, 8, 8, 4], rel=0.011)
+
+
+def test_a_player_is_paid_the_points_that_its_game_drew():
+    from leprechaun.learn._training_env import TrainingEnv
+    from leprechaun.pacs._description import PACS
+
+    points = {"apple_points": 0, "bonus_points": OneOf([1, 5]), "kill_points": 0}
+    settings = points | {"obs": "destinations", "max_turns": 30, "team": OneOf(["white", "black"])}
+    env = TrainingEnv(PACS, settings, 16, 1, "player")
+    env.reset()
+    paid, seen = np.zeros(16), set()
+    while len(env.finished) < 30:
+        worth = [env.envs.drawn(game)["bonus_points"] for game in range(16)]
+        _, rewards, ended = env.advance(env.envs.advice("tactician"))
+        paid += rewards.sum(axis=1) / PACS.training.reward_scale
+        if len(over := np.flatnonzero(ended.all(axis=1))):
+            assert paid[over] == pytest.approx(env.finished[-1]["score"])
+            seen |= {worth[game] for game in over if paid[game]}
+            paid[over] = 0
+    assert seen == {1, 5}
 
 
 def test_options_are_recorded_and_a_resumed_run_applies_or_refuses_them(tmp_path):

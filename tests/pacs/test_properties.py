@@ -84,8 +84,8 @@ def test_nothing_unseen_shows():
         assert pickle.dumps(one) != pickle.dumps(other)
         assert pickle.dumps(views[0]) == pickle.dumps(views[1])
         assert_same(one.legal_actions(), other.legal_actions())
-        for obs in ("board", "window", "vector"):
-            assert_same(*(pacs.observe([view], obs, talk=True) for view in views))
+        for obs in ("board", "window", "vector", "destinations"):
+            assert_same(*(pacs.observe([view], obs, talk=obs != "destinations") for view in views))
 
 
 @pytest.mark.parametrize("obs", ["board", "window", "vector"])

@@ -18,6 +18,9 @@ from leprechaun.pacs._native import Game, Maze
 from leprechaun.pacs._play import winner_by
 from leprechaun.viewer import to_terminal
 
+Team = Annotated[
+    str, Option(help=f"{PLAYERS}. By role: tactician+eater=runs/a+messages=mute.")
+]
 KINDS = ["maze"]
 ROW = re.compile(rb"\s*#(?!.*[A-Za-z]{2})(?=.*[ .WB]).*#\s*")
 """What an inner line of a maze's file is like, even a faulty one. A banner has words, or only `#`."""
@@ -71,8 +74,8 @@ def play(
     maze: Annotated[
         str, Option(help="A shipped maze's name, a file, or generated[:test].")
     ] = "orchard",
-    white: Annotated[str, Option(help=f"{PLAYERS}.")] = "tactician",
-    black: Annotated[str, Option(help=f"{PLAYERS}.")] = "greedy",
+    white: Team = "tactician",
+    black: Team = "greedy",
     max_turns: int = 200,
     seed: Seed = 0,
     games: Games = 1,

@@ -127,6 +127,15 @@ impl Notes {
         self.add(Kind::Mine, Note { spot: view.spot(), turn: view.turn(), own: true });
     }
 
+    /// What a player has picked up is no news to it.
+    pub fn drop_taken(&mut self, view: View) {
+        for (element, kind) in [(Element::Apple, Kind::Apple), (Element::Bonus, Kind::Bonus)] {
+            if view.finds(element, view.spot()) == Some(false) {
+                self.0[kind as usize].retain(|note| note.spot != view.spot());
+            }
+        }
+    }
+
     pub fn expire(&mut self, view: View) {
         for (kind, notes) in Kind::ALL.into_iter().zip(&mut self.0) {
             notes.retain(|note| {

@@ -67,6 +67,7 @@ impl Walker {
         }
         self.ages.resize(maze.grid().len(), OLDEST);
         view.sight().runs(maze).for_each(|cells| self.ages[cells].fill(0));
+        self.notes.drop_taken(view);
         let is_news = self.notes.look(view);
         let is_open = self.path.first().is_some_and(|way| view.legal_actions().moves.contains(way));
         if is_news || !is_open || self.start != view.spot() {
