@@ -77,7 +77,11 @@ GYM += [case(PACS, VARIED_PACS | {"opponent": OneOf(["greedy", "tactician"])})]
 AEC += [case(cell.env, {"opponents": [LEAGUE], **settings}) for settings in CELL_MODES[-2:]]
 AEC += [case(pacs.env, VARIED_PACS | {"max_ghosts": 2})]
 
-WALKING = {"maze": ["courtyard", "generated:width=6:height=9"], "max_turns": 4, "obs": "destinations"}
+WALKING = {
+    "maze": ["courtyard", "generated:width=6:height=9"],
+    "max_turns": 4,
+    "obs": "destinations",
+}
 BOTH_COLOURS = {"team": OneOf(["white", "black"]), "info": "full"}
 LINEUP = pacs.Lineup("tactician", eater="greedy", messages="scramble")
 GYM += [

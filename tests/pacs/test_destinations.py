@@ -105,7 +105,9 @@ def test_the_explorer_remembers_the_mine_that_it_lays():
 
 
 def test_cells_that_do_not_fit_are_left_out_by_whole_distances():
-    game = pacs.Game(open_maze(15, 15), players={"white_explorer": (7, 7)}, order=["white_explorer"])
+    game = pacs.Game(
+        open_maze(15, 15), players={"white_explorer": (7, 7)}, order=["white_explorer"]
+    )
     steps = [4 * row["steps"] for row in rows_of(start(game, "explorer")[1])]
     assert np.bincount(np.int64(steps)).tolist() == [1, 4, 8, 12, 16]
 
@@ -154,7 +156,9 @@ def test_moving_what_was_neither_seen_nor_told_changes_no_observation(control):
             view, row = env.game.view(env.game.to_act), pick(observation["action_mask"], rng)
             steps = 4 * rows_of(observation)[row]["steps"]
             observations.append(observation := env.step(row)[0])
-            seen |= sight_between(maze, view.name, view.position, env.game.players[view.name], steps)
+            seen |= sight_between(
+                maze, view.name, view.position, env.game.players[view.name], steps
+            )
         return observations, seen | env.game.view(env.game.to_act).in_sight
 
     differences = 0
@@ -171,7 +175,9 @@ def test_moving_what_was_neither_seen_nor_told_changes_no_observation(control):
             if hidden_only:
                 assert_same(play(maze, other, seed)[0], observations)
             else:
-                differences += pickle.dumps(play(maze, other, seed)[0]) != pickle.dumps(observations)
+                differences += pickle.dumps(play(maze, other, seed)[0]) != pickle.dumps(
+                    observations
+                )
     assert differences == 8
 
 
@@ -202,7 +208,9 @@ def test_features_know_no_colour_or_compass(role):
         pieces = scattered(maze, rng)
         turned = moved(pieces, lambda cell: (9 - cell[0], 12 - cell[1]), swapped)
         (white, one), (black, other) = (
-            start(pacs.Game(board, order=list(each["players"]), **each, **NO_BIRTHS), role, team=team)
+            start(
+                pacs.Game(board, order=list(each["players"]), **each, **NO_BIRTHS), role, team=team
+            )
             for board, each, team in [(maze, pieces, "white"), (flipped(maze), turned, "black")]
         )
         # After a kill, chance picks a home.

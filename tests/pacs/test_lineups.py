@@ -75,7 +75,9 @@ def test_a_tournament_seats_lineups_in_workers_too():
     lazy = pacs.Lineup("tactician", hunter=lambda view: STOP)
     entrants = {"mixed": lazy, "mute": "raider+messages=mute"}
     here, in_workers = (
-        arena.tournament("pacs", entrants, seeds=2, settings={"max_turns": 9}, progress=False, **how)
+        arena.tournament(
+            "pacs", entrants, seeds=2, settings={"max_turns": 9}, progress=False, **how
+        )
         for how in ({}, {"move_seconds": 30})
     )
     assert here.rows == in_workers.rows
@@ -107,7 +109,9 @@ def test_the_learner_plays_its_colour_and_is_paid_that_teams_lead(team):
         returns += rewards
         for row in np.flatnonzero(ended & playing):
             order = 1 if teams[row] == "white" else -1
-            own, other = pacs.play("orchard", *["tactician", "greedy"][::order], seed=int(row), max_turns=25).score[::order]
+            own, other = pacs.play(
+                "orchard", *["tactician", "greedy"][::order], seed=int(row), max_turns=25
+            ).score[::order]
             assert (info["score"][row], info["opponent_score"][row]) == (own, other)
             assert returns[row] == own - other
         playing &= ~ended

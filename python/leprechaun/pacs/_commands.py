@@ -18,9 +18,7 @@ from leprechaun.pacs._native import Game, Maze
 from leprechaun.pacs._play import winner_by
 from leprechaun.viewer import to_terminal
 
-Team = Annotated[
-    str, Option(help=f"{PLAYERS}. By role: tactician+eater=runs/a+messages=mute.")
-]
+Team = Annotated[str, Option(help=f"{PLAYERS}. By role: tactician+eater=runs/a+messages=mute.")]
 KINDS = ["maze"]
 ROW = re.compile(rb"\s*#(?!.*[A-Za-z]{2})(?=.*[ .WB]).*#\s*")
 """What an inner line of a maze's file is like, even a faulty one. A banner has words, or only `#`."""

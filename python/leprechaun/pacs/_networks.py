@@ -1,5 +1,6 @@
 """Networks for PACS's planes and its destinations."""
 
+import copy
 from typing import Any
 
 import torch
@@ -18,6 +19,8 @@ OWN_FEATURES, MESSAGES_OF_OTHER_ROLES = 28, 18
 # The planes that a player may head for or flee from: its home, the elements, and the opponents.
 TARGETS = [OWN_HOME, 8, 9, 15, 16, 17, 18]
 FADING, FLOOD_STEPS = 0.8, 7
+# Adam moves every weight at one pace, at which the outputs would take long to grow large enough.
+OUTPUT_SCALE = 3
 
 
 class DestinationsNetwork(Network):
@@ -38,13 +41,16 @@ class DestinationsNetwork(Network):
         return {PACKED: there, "mask": mask, "stop": rows[:, 0].clone()}
 
     def decide(self, prepared: Tensors) -> tuple[Tensor, Tensor]:
-        scores, mask = self.actor(prepared[PACKED])[:, 0], prepared["mask"]
+        scores, mask = OUTPUT_SCALE * self.actor(prepared[PACKED])[:, 0], prepared["mask"]
         logits = scores.new_zeros(mask.shape).masked_scatter(mask, scores)
-        return logits, self.critic(prepared["stop"])[:, 0]
+        return logits, OUTPUT_SCALE * self.critic(prepared["stop"])[:, 0]
 
     def perceptron(self) -> nn.Sequential:
         """The actor alone, as a native policy runs it on each row."""
-        return self.actor
+        actor = copy.deepcopy(self.actor)
+        for weights in actor[-1].parameters():
+            weights.data *= OUTPUT_SCALE
+        return actor
 
 
 def _perceptron(inputs: int, first: int, second: int, gain: float) -> nn.Sequential:

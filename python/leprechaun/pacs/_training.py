@@ -22,6 +22,7 @@ FOR_DESTINATIONS = {
     "n_envs": 256,
     "n_steps": 64,
     "batch_size": 512,
+    "optimizer": "adam",
     "learning_rate": 4e-3,
     "max_grad_norm": 1.0,
 }
