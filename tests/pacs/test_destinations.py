@@ -112,6 +112,14 @@ def test_cells_that_do_not_fit_are_left_out_by_whole_distances():
     assert np.bincount(np.int64(steps)).tolist() == [1, 4, 8, 12, 16]
 
 
+def test_detours_may_crowd_more_cells_into_one_distance_than_an_open_room_has():
+    players, loads = {"white_explorer": (5, 9)}, {"white_explorer": 1}
+    maze = pacs.Maze.generate(seed=1364)  # 26 cells are six steps away
+    game = pacs.Game(maze, players=players, loads=loads, order=list(players), seed=0)
+    steps = [4 * row["steps"] for row in rows_of(start(game, "explorer")[1])]
+    assert np.bincount(np.int64(steps)).tolist() == [1, 6, 7, 10, 10, 14]
+
+
 def test_a_row_that_is_not_there_ends_the_go():
     game = pacs.Game(open_maze(3, 9), players={"white_eater": (4, 1)}, order=["white_eater"])
     env, observation = start(game, "eater")

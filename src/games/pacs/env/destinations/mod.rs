@@ -12,8 +12,8 @@ use crate::games::pacs::{Action, Direction, Role, Spot, View};
 /// The rows of an observation. They hold all cells within four steps, even without walls.
 pub(crate) const ROWS: usize = 48;
 const MOST_MOVES: usize = 6;
-/// The rows, and one more ring of cells that may not fit.
-type List = ArrayVec<Destination, { ROWS + 4 * MOST_MOVES }>;
+/// Every cell that a go can reach, and the four steps with a mine.
+type List = ArrayVec<Destination, { 2 * MOST_MOVES * (MOST_MOVES + 1) + 1 + 4 }>;
 
 /// A cell in reach, and what the way there brings if the notes are true.
 #[derive(Clone, Copy, Default)]
