@@ -10,6 +10,7 @@ from torch.nn.functional import pad
 from leprechaun.learn._distribution import part_sizes
 from leprechaun.learn._network import Network, Tensors, head
 from leprechaun.learn._samples import PACKED
+from leprechaun.pacs._native import ROLES
 
 PUBLIC = ["DestinationsNetwork", "MazeNetwork"]
 
@@ -21,6 +22,8 @@ TARGETS = [OWN_HOME, 8, 9, 15, 16, 17, 18]
 FADING, FLOOD_STEPS = 0.8, 7
 # Adam moves every weight at one pace, at which the outputs would take long to grow large enough.
 OUTPUT_SCALE = 3
+# The first features name the role. Their weights start large, so that each role has units of its own.
+ROLE_GAIN = 10
 
 
 class DestinationsNetwork(Network):
@@ -54,8 +57,10 @@ class DestinationsNetwork(Network):
 
 
 def _perceptron(inputs: int, first: int, second: int, gain: float) -> nn.Sequential:
+    layer = nn.Linear(inputs, first)
+    layer.weight.data[:, : len(ROLES)] *= ROLE_GAIN
     return nn.Sequential(
-        nn.Linear(inputs, first),
+        layer,
         nn.ReLU(inplace=True),
         nn.Linear(first, second),
         nn.ReLU(inplace=True),
