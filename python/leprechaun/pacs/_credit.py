@@ -40,7 +40,7 @@ class OwnEvents(Credit):
 
 
 class OwnEventsAndMines(OwnEvents):
-    """The explorer also gets the kills of mines, and an eater that dies pays back what its load earned."""
+    """The explorer is also paid for mines, and an eater that dies pays back what its load earned."""
 
     def __init__(self, envs: Any, settings: Mapping[str, Any]) -> None:
         super().__init__(envs, settings)
@@ -56,6 +56,8 @@ class OwnEventsAndMines(OwnEvents):
         # Only a mine scores without being any player's event.
         paid[:, EXPLORER] += info["score"] - self._score - scored.sum(axis=1)
         self._score[:] = info["score"]
+        # A bonus buys a mine, whose kill comes too late to draw the explorer out of its home.
+        paid += kill * info["bonuses"]
         self._load += info["apples_taken"][:, EATER] - info["apples_delivered"][:, EATER]
         dropped = self._load * (info["deaths"][:, EATER] > 0)
         self._load -= dropped

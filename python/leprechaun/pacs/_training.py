@@ -16,7 +16,7 @@ from leprechaun.pacs._native import ROLES
 DESTINATIONS = "destinations"
 # The discount is for a turn, however many choices a player makes in it.
 FOR_DESTINATIONS = {
-    "gamma": 0.82,
+    "gamma": 0.88,
     "gae_lambda": 0.8,
     "ent_coef": 0.01,
     "n_envs": 256,
