@@ -6,22 +6,46 @@ import argparse
 import re
 import shutil
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from leprechaun import arena, cell, learn, pacs
 
 PAGE = Path(__file__).parents[1] / "docs" / "baselines.md"
 SUITES = {"cell-v0": cell.STRATEGIES, "pacs-v0": pacs.STRATEGIES}
 SEEDS = range(3)
+MOST_MOVES_IN_A_CHOICE = 6
 
 
-def train(suite, folder, seed):
+class Learner(NamedTuple):
+    options: str
+    settings: dict[str, Any]
+    cost: int
+    """The steps of a task's budget that each of its own counts for."""
+
+
+LEARNERS = {suite: {"train": Learner("--task", {}, 1)} for suite in SUITES}
+LEARNERS["pacs-v0"]["destinations"] = Learner(
+    "--task --obs destinations", {"obs": "destinations"}, MOST_MOVES_IN_A_CHOICE
+)
+
+
+def train(suite, learner, folder, seed):
     tasks = arena.suite(suite)
     for index, task in enumerate(tasks):
         out = folder / task.name.split("/")[1]
         is_new = all(task.settings != earlier.settings for earlier in tasks[:index])
         if is_new and not (out / "done").exists():
             shutil.rmtree(out, ignore_errors=True)
-            run = learn.train(task.game, out, task=task.name, seed=seed, threads=1, eval_games=1)
+            run = learn.train(
+                task.game,
+                out,
+                task=task.name,
+                steps=task.steps // learner.cost,
+                seed=seed,
+                threads=1,
+                eval_games=1,
+                **learner.settings,
+            )
             (out / "done").touch()
             print(
                 f"{task.name}, seed {seed}: {run.steps:,} steps in {run.seconds:.0f} s", flush=True
@@ -42,7 +66,9 @@ def row(name, scores):
             return ", ".join(f"{raw.value:.{digits}f}" for raw in task.raw)
         return f"{task.raw[0].value:.{digits}f} ± {task.raw[0].high - task.raw[0].value:.{digits}f}"
 
-    link = f"[`{name.replace('train', 'train --task')}`](baselines/{scores.suite}/{name}.json)"
+    learner = LEARNERS[scores.suite].get(name)
+    label = f"train {learner.options}" if learner else name
+    link = f"[`{label}`](baselines/{scores.suite}/{name}.json)"
     return [
         link,
         "{:.2f} ({:.2f} to {:.2f})".format(*scores.score),
@@ -65,11 +91,12 @@ if __name__ == "__main__":
     parser.add_argument("--only-train", action="store_true")
     arguments = parser.parse_args()
     for suite, strategies in SUITES.items():
-        folders = [arguments.work / suite / f"seed-{seed}" for seed in SEEDS]
-        for seed, folder in zip(SEEDS, folders, strict=True):
-            train(suite, folder, seed)
+        methods = {name: name for name in strategies}
+        for name, learner in LEARNERS[suite].items():
+            methods[name] = [arguments.work / suite / name / f"seed-{seed}" for seed in SEEDS]
+            for seed, folder in zip(SEEDS, methods[name], strict=True):
+                train(suite, learner, folder, seed)
         if not arguments.only_train:
-            methods = {name: name for name in strategies} | {"train": folders}
             results = {
                 name: score(suite, name, each, arguments.work) for name, each in methods.items()
             }

@@ -53,7 +53,7 @@ def test_every_strategy_has_a_baseline_and_greedy_is_best_at_no_task(suite, stra
     results = {
         path.stem: arena.Scores.load(path) for path in (ROOT / "docs/baselines" / suite).iterdir()
     }
-    assert set(results) == {*strategies, "train"}
+    assert set(results) - {"destinations"} == {*strategies, "train"}
     for name, greedy in results["greedy"].tasks.items():
         assert (
             max(each.tasks[name].score[0].low for each in results.values()) > greedy.score[0].high
