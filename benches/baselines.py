@@ -10,23 +10,22 @@ from typing import Any, NamedTuple
 
 from leprechaun import arena, cell, learn, pacs
 
-PAGE = Path(__file__).parents[1] / "docs" / "baselines.md"
+ROOT = Path(__file__).parents[1]
+PAGE = ROOT / "docs" / "baselines.md"
+SHIPPED = ROOT / "python" / "leprechaun" / "arena" / "baselines"
 SUITES = {"cell-v0": cell.STRATEGIES, "pacs-v0": pacs.STRATEGIES}
 SEEDS = range(3)
 MOST_MOVES_IN_A_CHOICE = 6
 
 
 class Learner(NamedTuple):
-    options: str
     settings: dict[str, Any]
     cost: int
     """The steps of a task's budget that each of its own counts for."""
 
 
-LEARNERS = {suite: {"train": Learner("--task", {}, 1)} for suite in SUITES}
-LEARNERS["pacs-v0"]["destinations"] = Learner(
-    "--task --obs destinations", {"obs": "destinations"}, MOST_MOVES_IN_A_CHOICE
-)
+LEARNERS = {suite: {"train": Learner({}, 1)} for suite in SUITES}
+LEARNERS["pacs-v0"]["destinations"] = Learner({"obs": "destinations"}, MOST_MOVES_IN_A_CHOICE)
 
 
 def train(suite, learner, folder, seed):
@@ -54,8 +53,8 @@ def train(suite, learner, folder, seed):
 
 def score(suite, name, players, work):
     scores = arena.benchmark(players, suite, out=work / suite / f"{name}.json")
-    (PAGE.with_suffix("") / suite).mkdir(parents=True, exist_ok=True)
-    scores.save(PAGE.with_suffix("") / suite / f"{name}.json")
+    (SHIPPED / suite).mkdir(parents=True, exist_ok=True)
+    scores.save(SHIPPED / suite / f"{name}.json")
     return scores
 
 
@@ -66,11 +65,8 @@ def row(name, scores):
             return ", ".join(f"{raw.value:.{digits}f}" for raw in task.raw)
         return f"{task.raw[0].value:.{digits}f} ± {task.raw[0].high - task.raw[0].value:.{digits}f}"
 
-    learner = LEARNERS[scores.suite].get(name)
-    label = f"train {learner.options}" if learner else name
-    link = f"[`{label}`](baselines/{scores.suite}/{name}.json)"
     return [
-        link,
+        f"`{name}`",
         "{:.2f} ({:.2f} to {:.2f})".format(*scores.score),
         *map(figure, scores.tasks.values()),
     ]

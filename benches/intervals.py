@@ -1,11 +1,12 @@
-"""How often a benchmark's overall interval holds the truth, in simulated experiments.
+"""How often a benchmark's intervals hold the truth, in simulated experiments.
 
 A score is its task's mean, plus the luck of the run that plays it, plus that of each test seed.
+Half of a seed's variance is the same for every task and player, as a board's is.
 """
 
 import numpy as np
-from leprechaun._statistics import interquartile_mean
-from leprechaun.arena._scores import _aggregate
+from leprechaun._statistics import Estimate, interquartile_mean, student
+from leprechaun.arena._bootstrap import Method, difference, overall
 
 RUN_OF_EACH_TASK = {
     "independent": [0, 1, 2, 3, 4, 5],
@@ -14,6 +15,13 @@ RUN_OF_EACH_TASK = {
 }
 TASK_MEANS, RUN_DEVIATION = np.linspace(0.8, 1.3, 6)[:, None], 0.2
 SEEDS, SEED_DEVIATION = 20, 0.2
+HALF = SEED_DEVIATION / 2**0.5
+
+
+def methods(rng, count, runs, players, run_deviation=RUN_DEVIATION):
+    """Equal methods on the same test seeds: scores by method, task, player and seed."""
+    means = TASK_MEANS + rng.normal(0, run_deviation, (count, 6, players))[:, runs]
+    return rng.normal(means[..., None] + rng.normal(0, HALF, SEEDS), HALF)
 
 
 def coverage(runs, players, experiments):
@@ -22,12 +30,36 @@ def coverage(runs, players, experiments):
     truth = interquartile_mean(rng.normal(TASK_MEANS, deviation, (6, 200_000)).ravel())
     covered = 0
     for _ in range(experiments):
-        means = TASK_MEANS + rng.normal(0, RUN_DEVIATION, (6, players))[runs]
-        _, low, high = _aggregate(rng.normal(means[..., None], SEED_DEVIATION, (6, players, SEEDS)))
+        _, low, high = overall(Method.of(*methods(rng, 1, runs, players)))
         covered += low <= truth <= high
     return covered / experiments
+
+
+def as_version_1(scores, stream):
+    means = scores.mean(axis=2)
+    halves = student(SEEDS - 1) * scores.std(axis=2, ddof=1) / SEEDS**0.5
+    return Method.of_intervals(
+        np.stack(Estimate(means, means - halves, means + halves), -1), stream
+    )
+
+
+def comparisons(runs, players, experiments):
+    """How often equal methods are found to differ, and the interval's width over the unpaired one's.
+    A single player stands for a strategy, which has no luck of training."""
+    rng, found, widths = np.random.default_rng(0), 0, np.zeros(2)
+    for _ in range(experiments):
+        pair = methods(rng, 2, runs, players, RUN_DEVIATION if players > 1 else 0)
+        paired = difference(*map(Method.of, pair), interquartile_mean)
+        unpaired = difference(*map(as_version_1, pair, [0, 1]), interquartile_mean)
+        found += not paired.low <= 0 <= paired.high
+        widths += [each.high - each.low for each in (paired, unpaired)]
+    return found / experiments, widths[0] / widths[1]
 
 
 if __name__ == "__main__":
     for name, runs in RUN_OF_EACH_TASK.items():
         print(f"| {name} |", *(f"{coverage(runs, players, 2000):.1%} |" for players in (3, 5, 10)))
+    print()
+    for name, runs in RUN_OF_EACH_TASK.items():
+        cells = (comparisons(runs, players, 1000) for players in (1, 3, 5, 10))
+        print(f"| {name} |", *("{:.1%}, {:.2f} |".format(*cell) for cell in cells))

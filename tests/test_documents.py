@@ -6,14 +6,16 @@ from pathlib import Path
 import pytest
 from leprechaun import arena
 from leprechaun._runs import RUN, Run
+from leprechaun.arena._compare import BASELINES
 
 FILES = Path(__file__).parent / "released" / "files"
 SOURCES = ["scores-v1.json", "run-v1/run.json", "run-v2/run.json"]
+SOURCES.append(BASELINES / "pacs-v0" / "greedy.json")
 
 
 def load(source, text, folder, encoding="utf-8"):
     (folder / RUN).write_text(text, encoding=encoding)
-    return arena.Scores.load(folder / RUN) if "scores" in source else Run.load(folder)
+    return arena.Scores.load(folder / RUN) if RUN not in str(source) else Run.load(folder)
 
 
 def edits(value):

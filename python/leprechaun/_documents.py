@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -30,6 +31,7 @@ def write_document(path: str | os.PathLike[str], fields: dict[str, Any]) -> None
     """JSON has no infinity and no NaN, so those become `null`."""
     text = json.dumps(fields, default=lambda number: number.item())
     text = json.dumps(json.loads(text, parse_constant=lambda _: None), indent=1)
+    text = re.sub(r",\n +(?=-?\d)", ", ", text)  # a list's numbers share a line
     with replacing(path) as scratch:
         scratch.write_bytes(f"{text}\n".encode())
 

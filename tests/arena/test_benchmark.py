@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 from leprechaun import arena, cell, pacs
 from leprechaun._runs import Run
-from leprechaun.arena import _scores
+from leprechaun.arena._bootstrap import Method, overall
+from leprechaun.arena._compare import BASELINES
 from leprechaun.cli import app
 from typer.testing import CliRunner
 
@@ -43,17 +44,16 @@ def test_the_baselines_score_0_and_1_as_the_manual_says(suite):
     for expected, name in enumerate(arena.suite(suite)[0].baselines):
         scores = arena.benchmark(name, suite, progress=False)
         assert [task.score[0].value for task in scores.tasks.values()] == [expected] * 6
-        assert scores == arena.Scores.load(ROOT / f"docs/baselines/{suite}/{name}.json")
+        assert asdict(scores) == asdict(arena.Scores.load(BASELINES / suite / f"{name}.json"))
 
 
 @pytest.mark.parametrize(
     ("suite", "strategies"), [("cell-v0", cell.STRATEGIES), ("pacs-v0", pacs.STRATEGIES)]
 )
 def test_every_strategy_has_a_baseline_and_greedy_is_best_at_no_task(suite, strategies):
-    results = {
-        path.stem: arena.Scores.load(path) for path in (ROOT / "docs/baselines" / suite).iterdir()
-    }
-    assert set(results) - {"destinations"} == {*strategies, "train"}
+    results = {path.stem: arena.Scores.load(path) for path in (BASELINES / suite).iterdir()}
+    assert set(results) == {*strategies, "train", *["destinations"] * (suite == "pacs-v0")}
+    assert all(task.by_seed for each in results.values() for task in each.tasks.values())
     for name, greedy in results["greedy"].tasks.items():
         assert (
             max(each.tasks[name].score[0].low for each in results.values()) > greedy.score[0].high
@@ -73,6 +73,7 @@ def test_a_raw_figure_is_the_mean_of_the_games_from_every_seat():
     (raw,), (score,) = scored.raw, scored.score
     assert (raw.value, scored.games) == (pytest.approx(np.mean(ranks)), len(ranks))
     assert raw.low < raw.value < raw.high
+    assert scored.by_seed == [np.reshape(ranks, (4, -1)).mean(axis=0).tolist()]
     greedy, planner = task.baselines.values()
     assert score == pytest.approx(
         [(each - greedy) / (planner - greedy) for each in (raw.value, raw.high, raw.low)], abs=1e-5
@@ -81,16 +82,43 @@ def test_a_raw_figure_is_the_mean_of_the_games_from_every_seat():
 
 def test_the_aggregate_is_the_interquartile_mean_with_an_interval_over_players_and_seeds():
     def aggregate(*tasks):
-        return _scores._aggregate(
-            [np.array(players, float)[:, None].repeat(5, axis=1) for players in tasks]
-        )
+        scores = [np.array(players, float)[:, None].repeat(5, axis=1) for players in tasks]
+        return overall(Method.of(scores))
 
     # Players that agree leave no doubt, however far apart the tasks are.
-    assert aggregate([0, 0], [1, 1], [3, 3], [100, 100]) == [2, 2, 2]
+    assert aggregate([0, 0], [1, 1], [3, 3], [100, 100]) == (2, 2, 2)
     value, low, high = aggregate([0, 1, 2, 9], [0, 1, 2, 9])
     assert low < value == 1.5 < high
-    value, low, high = _scores._aggregate([np.random.default_rng(0).normal(size=(1, 400))])
-    assert high - low == pytest.approx(2 * 1.96 / 20, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("counts", "error"), [([400], 1 / 20), ([400] * 3, 1 / 20), ([400, 100], (7 / 1600) ** 0.5)]
+)
+def test_a_seed_that_tasks_share_counts_once(counts, error):
+    luck = np.random.default_rng(0).normal(size=(1, 400))
+    _, low, high = overall(Method.of([luck[:, :count] for count in counts]))
+    assert high - low == pytest.approx(2 * 1.96 * error, rel=0.12)
+
+
+def test_a_short_run_is_the_start_of_the_full_one_and_cannot_pass_for_it(tmp_path):
+    full = arena.benchmark("shy", "cell-v0", out=tmp_path / "full.json", seeds=200, **QUICK)
+    arguments = ["benchmark", "shy", "--suite", "cell-v0", "--task", "contested", "--seeds", "20"]
+    printed = CliRunner().invoke(app, [*arguments, "--out", f"{tmp_path}/short.json"]).output
+    short = arena.Scores.load(tmp_path / "short.json")
+    (whole,), (part,) = full.tasks.values(), short.tasks.values()
+    assert (full.seeds, short.seeds, part.games) == (None, 20, 80)
+    assert part.by_seed == [whole.by_seed[0][:20]]
+    assert "SHORT" not in repr(full)
+    for shown in (printed, short._repr_html_(), short.to_latex(), short.to_markdown()):
+        assert "SHORT RUN: at most 20" in shown
+    with pytest.raises(ValueError, match="holds a full run"):
+        arena.benchmark("shy", "cell-v0", out=tmp_path / "full.json", seeds=20, **QUICK)
+    assert arena.benchmark("shy", "cell-v0", out=tmp_path / "short.json", **QUICK) == full
+
+
+def test_several_players_are_said_to_be_pooled():
+    assert "2 players are POOLED" in repr(arena.benchmark(["shy", "random"], "cell-v0", seeds=2))
+    assert "POOLED" not in repr(arena.benchmark("shy", "cell-v0", seeds=2))
 
 
 def test_the_file_is_the_same_however_it_was_played_and_resumes(tmp_path):
@@ -148,7 +176,7 @@ def test_a_forfeit_is_reported_and_never_pays():
     lead = arena.suite("pacs-v0")[0]._figure.of(
         {"status_0": "disqualified", "score_0": 0, "score_1": 0}, 0
     )
-    worst = arena.Scores.load(ROOT / "docs/baselines/pacs-v0/random.json").tasks.values()
+    worst = arena.Scores.load(BASELINES / "pacs-v0/random.json").tasks.values()
     assert lead < min(task.raw[0].low for task in worst)
 
 
@@ -174,6 +202,8 @@ def test_a_folder_of_runs_gives_each_task_its_own_player(tmp_path):
         ([], "cell-v0", {}, "at least one player"),
         (["greedy", "tactician"], "cell-v0", {"out": "new.json"}, "no strategy is called"),
         ("greedy", "cell-v0", {"tasks": ["eater"]}, "no task 'eater'"),
+        ("greedy", "cell-v0", {"seeds": 1, "out": "new.json"}, "from 2 up, not 1"),
+        ("greedy", "cell-v0", {"seeds": range(9)}, "a whole number"),
         ("greedy", "cell-v0", {"out": "new.csv"}, r"a \.json file"),
         ("greedy", "cell-v0", {"out": "other.json"}, "does not hold a benchmark's scores"),
         ("greedy", "cell-v0", {"out": "later.json"}, "upgrade"),
@@ -185,7 +215,7 @@ def test_mistakes_are_refused_before_anything_is_written(
     monkeypatch.chdir(tmp_path)
     files = {
         "other.json": '{"version": 1}',
-        "later.json": '{"format": "leprechaun-scores", "version": 2}',
+        "later.json": '{"format": "leprechaun-scores", "version": 3}',
     }
     for name, text in files.items():
         Path(name).write_text(text)

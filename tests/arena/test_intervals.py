@@ -16,6 +16,14 @@ def test_a_benchmarks_interval_covers_the_truth(runs, players):
     assert 0.88 <= SIMULATION["coverage"](runs, players, 150) < 1
 
 
+@pytest.mark.parametrize("runs", SIMULATION["RUN_OF_EACH_TASK"].values())
+@pytest.mark.parametrize("players", [1, 3])
+def test_equal_methods_are_seldom_found_to_differ_and_pairing_narrows(runs, players):
+    found, width = SIMULATION["comparisons"](runs, players, 200)
+    assert found <= 0.08
+    assert width < 1
+
+
 def rows_of(ranks, seeds=None):
     return [
         {"seed": index if seeds is None else seeds[index]}

@@ -5,6 +5,8 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,7 @@ from leprechaun._players.kinds import name_of
 from leprechaun._runs import RUN, Run
 from leprechaun.arena._plan import Plan, Row
 from leprechaun.arena._resuming import Changed
-from leprechaun.arena._scores import Played, Scores
+from leprechaun.arena._scores import FEWEST_SEEDS, Played, Scores
 from leprechaun.arena._tournament import check_resources, play_out
 
 
@@ -34,6 +36,7 @@ def benchmark(
     ray: str | None = None,
     progress: bool = True,
     move_seconds: float | None = None,
+    seeds: int | None = None,
 ) -> Scores:
     """Scores one method on a suite.
 
@@ -48,8 +51,11 @@ def benchmark(
         ray: The address of a Ray cluster to play on instead.
         progress: Whether to show a progress bar.
         move_seconds: How long a Python player may take over one answer before it forfeits the game.
+        seeds: Plays at most this many of each task's test seeds. The scores are marked as a short run.
     """
     chosen = _chosen(suite, tasks)
+    seeds = _limit(seeds, chosen)
+    chosen = [replace(task, seeds=task.seeds[:seeds]) for task in chosen]
     players = list(players) if isinstance(players, list | tuple) else [players]
     if not players:
         raise ValueError("a benchmark needs at least one player")
@@ -57,11 +63,11 @@ def benchmark(
     names = list(map(_name, players))
     by_task = [_by_task(player, suite, chosen) for player in players]
     plans = [[_plan(task, each[task.name], move_seconds) for task in chosen] for each in by_task]
-    with _folder_of_games(out) as folder:
+    with _folder_of_games(out, seeds) as folder:
 
         def play(index: int) -> list[Played]:
             files = [
-                folder and folder / _file_name(task, index, names[index], plan)
+                folder and folder / _file_name(task, index, names[index], plan, seeds)
                 for task, plan in zip(chosen, plans[index], strict=True)
             ]
             try:
@@ -76,7 +82,7 @@ def benchmark(
             return _played(task, plan, play_out(plan, file, threads, ray, progress, task.name))
 
         played = list(zip(*map(play, range(len(players))), strict=True))
-        scores = Scores.of(suite, names, chosen, played)
+        scores = Scores.of(suite, names, chosen, played, seeds)
         if out is not None:
             scores.save(out)
     return scores
@@ -89,6 +95,15 @@ def _chosen(suite: str, names: Sequence[str] | None) -> list[Task]:
     if not (wanted := {_full_name(suite, name) for name in as_list(names)}):
         raise ValueError("tasks must name at least one task")
     return [task for task in tasks if task.name in wanted]
+
+
+def _limit(seeds: int | None, tasks: Sequence[Task]) -> int | None:
+    """None, unless it shortens a task."""
+    if seeds is None:
+        return None
+    if not isinstance(seeds, Integral) or seeds < FEWEST_SEEDS:
+        raise ValueError(f"seeds must be a whole number from {FEWEST_SEEDS} up, not {seeds!r}")
+    return int(seeds) if any(len(task.seeds) > seeds for task in tasks) else None
 
 
 def _full_name(suite: str, name: str) -> str:
@@ -165,9 +180,11 @@ def _plan(task: Task, player: Any, move_seconds: float | None) -> Plan:
     )
 
 
-def _file_name(task: Task, index: int, name: str, plan: Plan) -> str:
+def _file_name(task: Task, index: int, name: str, plan: Plan, seeds: int | None) -> str:
     """A changed player plays its games afresh. Two players can differ where no fingerprint sees it."""
-    identity = json.dumps([name, plan.entrants[0].fingerprint, plan.move_seconds])
+    identity = json.dumps(
+        [name, plan.entrants[0].fingerprint, plan.move_seconds, *filter(None, [seeds])]
+    )
     return f"{task.name.replace('/', '-')}-{index}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}.csv"
 
 
@@ -179,7 +196,9 @@ def _played(task: Task, plan: Plan, rows: Sequence[Row]) -> Played:
 
 
 @contextlib.contextmanager
-def _folder_of_games(out: str | os.PathLike[str] | None) -> Iterator[Path | None]:
+def _folder_of_games(
+    out: str | os.PathLike[str] | None, seeds: int | None
+) -> Iterator[Path | None]:
     if out is None:
         yield None
         return
@@ -188,6 +207,8 @@ def _folder_of_games(out: str | os.PathLike[str] | None) -> Iterator[Path | None
         raise ValueError(f"{out}: scores go to a .json file")
     with exclusively(path):
         if path.exists() and path.stat().st_size:
-            Scores.load(path)  # any other file is not ours to replace
+            stored = Scores.load(path)  # any other file is not ours to replace
+            if seeds and not stored.seeds:
+                raise ValueError(f"{out} holds a full run: give the short run another file")
         path.with_suffix(".games").mkdir(exist_ok=True)
         yield path.with_suffix(".games")

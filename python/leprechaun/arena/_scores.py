@@ -1,9 +1,8 @@
 """What a benchmark's games say about a method, and the file that holds it."""
 
-import math
 import os
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,11 +10,12 @@ from numpy.typing import NDArray
 
 from leprechaun._config.task import Task
 from leprechaun._documents import read_document, typed, write_document
-from leprechaun._statistics import Estimate, interquartile_mean, mean, show, student
+from leprechaun._statistics import Estimate, mean, show
+from leprechaun.arena._bootstrap import Method, overall
 from leprechaun.arena._tables import Tabular
 
-FORMAT, VERSION = "leprechaun-scores", 1
-RESAMPLES = 2000
+FORMAT, VERSION = "leprechaun-scores", 2
+FEWEST_SEEDS = 2
 # So that the last bits of a sum, which may differ between machines, do not reach the file.
 DECIMALS = 6
 
@@ -30,7 +30,7 @@ class Played(NamedTuple):
 
 @dataclass(frozen=True)
 class TaskScores:
-    """`raw`, `score` and `forfeits` have an entry for each player."""
+    """`raw`, `score`, `forfeits` and `by_seed` have an entry for each player."""
 
     figure: str
     baselines: dict[str, float]
@@ -40,6 +40,8 @@ class TaskScores:
     """0 at the first baseline, and 1 at the second."""
     forfeits: list[int]
     first_error: str
+    by_seed: list[list[float]] = field(default_factory=list, repr=False, compare=False)
+    """The raw figure on each test seed. It is empty if the scores come from a file of version 1."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +53,8 @@ class Scores(Tabular):
     tasks: dict[str, TaskScores]
     score: Estimate
     """The interquartile mean of all players' scores on all tasks."""
+    seeds: int | None = None
+    """The limit on each task's test seeds, if this is a short run."""
 
     @classmethod
     def of(
@@ -59,14 +63,15 @@ class Scores(Tabular):
         players: list[str],
         tasks: Sequence[Task],
         played: Sequence[Sequence[Played]],
+        seeds: int | None = None,
     ) -> Self:
         pairs = list(zip(tasks, played, strict=True))
         by_seed = [
-            np.array([_normalised(task, one.figures.mean(axis=1)) for one in each])
+            np.array([normalised(task.baselines, one.figures.mean(axis=1)) for one in each])
             for task, each in pairs
         ]
         summaries = {task.name: _summary(task, each) for task, each in pairs}
-        return cls(suite, players, summaries, _rounded(_aggregate(by_seed)))
+        return cls(suite, players, summaries, rounded(overall(Method.of(by_seed))), seeds)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -83,6 +88,15 @@ class Scores(Tabular):
                 raise ValueError(
                     f"{name} must have an entry for each player in raw, score and forfeits"
                 )
+            counts = {len(figures) for figures in task.by_seed}
+            if counts and (
+                (len(task.by_seed), len(counts)) != (len(scores.players), 1)
+                or min(counts) < FEWEST_SEEDS
+                or not np.isfinite(task.by_seed).all()
+            ):
+                raise ValueError(f"{name} must have a figure for each player and seed in by_seed")
+            if len(set(task.baselines.values())) != 2 or len(task.baselines) != 2:
+                raise ValueError(f"{name} must have two baselines that differ")
         return scores
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -97,51 +111,51 @@ class Scores(Tabular):
         ]
 
     def _notes(self) -> list[str]:
-        return [
+        forfeits = [
             f"{name}: {sum(task.forfeits)} games were forfeited, the first for {task.first_error}"
             for name, task in self.tasks.items()
             if any(task.forfeits)
-        ] + [f"Interquartile mean of the scores: {show(self.score, '.2f')}"]
+        ]
+        pooled = [
+            f"These {len(self.players)} players are POOLED, as the training seeds of one method. "
+            "To compare methods, benchmark each alone and use `compare`."
+        ]
+        return [
+            *short_run(self.seeds),
+            *forfeits,
+            *(pooled if len(self.players) > 1 else []),
+            f"Interquartile mean of the scores: {show(self.score, '.2f')}",
+        ]
 
 
-def _normalised(task: Task, raw: Any) -> Any:
-    zero, one = task.baselines.values()
+def short_run(seeds: int | None) -> list[str]:
+    """The note that goes with every figure of one."""
+    return (
+        [f"SHORT RUN: at most {seeds} test seeds of each task, not the suite's test."]
+        if seeds
+        else []
+    )
+
+
+def normalised(baselines: Mapping[str, float], raw: Any) -> Any:
+    zero, one = baselines.values()
     return (raw - zero) / (one - zero)
 
 
-def _rounded(numbers: Sequence[float]) -> Estimate:
+def rounded(numbers: Sequence[float]) -> Estimate:
     return Estimate(*(round(float(number), DECIMALS) + 0.0 for number in numbers))
 
 
 def _summary(task: Task, played: Sequence[Played]) -> TaskScores:
-    raws = [_rounded(mean(list(enumerate(one.figures.mean(axis=1).tolist())))) for one in played]
-    scores = ([_normalised(task, number) for number in raw] for raw in raws)
+    raws = [rounded(mean(list(enumerate(one.figures.mean(axis=1).tolist())))) for one in played]
+    scores = ([normalised(task.baselines, number) for number in raw] for raw in raws)
     return TaskScores(
         figure=task.figure,
         baselines=task.baselines,
         games=played[0].figures.size,
         raw=raws,
-        score=[_rounded([value, *sorted(ends)]) for value, *ends in scores],
+        score=[rounded([value, *sorted(ends)]) for value, *ends in scores],
         forfeits=[len(one.errors) for one in played],
         first_error=next((error for one in played for error in one.errors), ""),
+        by_seed=[one.figures.mean(axis=1).round(DECIMALS).tolist() for one in played],
     )
-
-
-def _aggregate(tasks: Sequence[NDArray[Any]]) -> list[float]:
-    """From each task's scores by player and seed. The interval joins two bootstraps: of the seeds,
-    and of whole players, since one run may serve several tasks."""
-    chance = np.random.RandomState(0)  # the one generator that NumPy promises never to change
-
-    def draw(count: int) -> NDArray[np.int64]:
-        return chance.randint(count, size=(RESAMPLES, count), dtype=np.int64)
-
-    means = np.array([scores.mean(axis=1) for scores in tasks])
-    value, players = interquartile_mean(means.ravel()), means.shape[1]
-    by_seeds = np.concatenate([scores[:, draw(scores.shape[1])].mean(axis=2) for scores in tasks])
-    low, high = np.percentile(interquartile_mean(by_seeds), [2.5, 97.5])
-    if players == 1:
-        return [value, low, high]
-    by_players = interquartile_mean(means[:, draw(players).T].reshape(-1, RESAMPLES))
-    # A bootstrap of a few players is too narrow, by the two corrections of a small sample's mean.
-    half = student(players - 1) * math.sqrt(players / (players - 1)) * by_players.std()
-    return [value, value - math.hypot(half, value - low), value + math.hypot(half, high - value)]

@@ -27,6 +27,7 @@ for _command in (
     _tournament.tournament,
     _train.train,
     _benchmark.benchmark,
+    _benchmark.compare,
     _watch.watch,
     _bench.bench,
 ):

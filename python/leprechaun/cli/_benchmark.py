@@ -1,4 +1,4 @@
-"""`leprechaun benchmark`."""
+"""`leprechaun benchmark` and `leprechaun compare`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -27,6 +27,9 @@ def benchmark(
     threads: Threads = None,
     ray: Ray = None,
     move_seconds: MoveSeconds = None,
+    seeds: Annotated[
+        int | None, Option(help="A short run, of at most this many test seeds of each task.")
+    ] = None,
 ) -> None:
     """Score a method on a suite of tasks."""
     with resumable(out):
@@ -39,5 +42,23 @@ def benchmark(
                 threads=threads,
                 ray=ray,
                 move_seconds=move_seconds,
+                seeds=seeds,
             )
         )
+
+
+def compare(
+    a: Annotated[str, Argument(help="A file of benchmark --out, or a shipped baseline's name.")],
+    b: Annotated[str, Argument(help="The same for the other method.")],
+    suite: Annotated[str | None, Option(help="For two baselines that several suites have.")] = None,
+    names: Annotated[
+        str | None, Option(help="What the table calls the two, separated by a comma.")
+    ] = None,
+    latex: Annotated[bool, Option("--latex", help="Print the table as LaTeX.")] = False,
+    markdown: Annotated[bool, Option("--markdown", help="Print it as Markdown.")] = False,
+) -> None:
+    """Say whether one method scores better than another."""
+    if latex and markdown:
+        raise ValueError("choose --latex or --markdown, not both")
+    found = arena.compare(a, b, suite=suite, names=None if names is None else split_names(names))
+    print(found.to_latex() if latex else found.to_markdown() if markdown else found)

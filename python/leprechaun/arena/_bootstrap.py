@@ -1,0 +1,121 @@
+"""Intervals over the two kinds of luck in a benchmark: that of the test seeds, and that of training."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leprechaun._statistics import Estimate, Z, interquartile_mean, student
+
+RESAMPLES = 2000
+Statistic = Callable[[NDArray[Any]], Any]
+"""Sums up the first axis."""
+
+
+class Doubt(NamedTuple):
+    """A figure's variance from one cause."""
+
+    variance: float
+    freedom: int
+
+    @classmethod
+    def of(cls, resamples: NDArray[Any], count: int) -> Self:
+        """A bootstrap of `count` things is too narrow, as a sample's plain variance is."""
+        return cls(float(resamples.var()) * count / (count - 1), count - 1)
+
+
+class Method(NamedTuple):
+    """The scores of a method's players."""
+
+    means: NDArray[Any]
+    """By task and player."""
+    redrawn: NDArray[Any]
+    """The same on other test seeds, by task, player and resample."""
+    seeds: int
+    """Those of its smallest task."""
+
+    @classmethod
+    def of(cls, tasks: Sequence[NDArray[Any]]) -> Self:
+        """From each task's scores by player and seed. Methods with as many seeds get the same draws."""
+        counts = [scores.shape[1] for scores in tasks]
+        weights = _draws_of_seeds(counts)
+        redrawn = [
+            each @ weights[:count] / count for each, count in zip(tasks, counts, strict=True)
+        ]
+        means = [scores.mean(axis=1) for scores in tasks]
+        return cls(np.array(means), np.array(redrawn), min(counts))
+
+    @classmethod
+    def of_intervals(cls, tasks: Sequence[Sequence[Estimate]], stream: int) -> Self:
+        """From each player's interval alone. Each `stream` has luck of its own."""
+        means, lows, highs = np.moveaxis(np.array(tasks), -1, 0)
+        luck = _chance(stream).standard_normal((len(tasks), 1, RESAMPLES))
+        errors = (highs - lows) / (2 * Z)
+        return cls(means, means[..., None] + errors[..., None] * luck, RESAMPLES)
+
+    def task(self, index: int) -> "Method":
+        return Method(self.means[[index]], self.redrawn[[index]], self.seeds)
+
+    def value(self, statistic: Statistic) -> float:
+        return float(statistic(self.means.ravel()))
+
+    def by_seeds(self, statistic: Statistic) -> Any:
+        return statistic(self.redrawn.reshape(-1, RESAMPLES))
+
+    def by_players(self, statistic: Statistic) -> list[Doubt]:
+        """Draws whole players, since one run may serve several tasks. One player leaves no doubt."""
+        if (players := self.means.shape[1]) == 1:
+            return []
+        drawn = _chance(1).randint(players, size=(players, RESAMPLES), dtype=np.int64)
+        return [Doubt.of(statistic(self.means[:, drawn].reshape(-1, RESAMPLES)), players)]
+
+
+def plain_mean(values: NDArray[Any]) -> Any:
+    return values.mean(axis=0)
+
+
+def overall(method: Method) -> Estimate:
+    """The interquartile mean of all scores."""
+    value = method.value(interquartile_mean)
+    ends = np.percentile(method.by_seeds(interquartile_mean), [2.5, 97.5])
+    # What `Doubt` does for few things, on an interval that may be lopsided.
+    stretch = student(method.seeds - 1) / Z * math.sqrt(method.seeds / (method.seeds - 1))
+    players = _half_width(method.by_players(interquartile_mean))
+    below, above = np.hypot(players, stretch * (ends - value)).tolist()
+    return Estimate(value, value - below, value + above)
+
+
+def difference(a: Method, b: Method, statistic: Statistic) -> Estimate:
+    value = a.value(statistic) - b.value(statistic)
+    seeds = Doubt.of(a.by_seeds(statistic) - b.by_seeds(statistic), min(a.seeds, b.seeds))
+    players = a.by_players(statistic) + b.by_players(statistic)
+    half = math.hypot(_half_width([seeds]), _half_width(players))
+    return Estimate(value, value - half, value + half)
+
+
+def _half_width(doubts: Sequence[Doubt]) -> float:
+    """By Student's t, with Welch's degrees of freedom."""
+    if not (total := sum(doubt.variance for doubt in doubts)):
+        return 0.0
+    freedom = 1 / sum((variance / total) ** 2 / freedom for variance, freedom in doubts)
+    return student(int(freedom + 1e-9)) * math.sqrt(total)
+
+
+def _draws_of_seeds(counts: Sequence[int]) -> NDArray[Any]:
+    """How often each resample draws each seed. A suite's tasks start from the same seed, and so share
+    boards and luck: a seed is drawn for all its tasks at once, from the seeds of just those tasks."""
+    chance, weights = _chance(0), np.zeros((max(counts), RESAMPLES))
+    for start, end in pairwise(sorted({0, *counts})):
+        size = end - start
+        drawn = chance.randint(size, size=(size, RESAMPLES), dtype=np.int64)
+        places = (drawn * RESAMPLES + np.arange(RESAMPLES)).ravel()
+        weights[start:end] = np.bincount(places, minlength=places.size).reshape(size, RESAMPLES)
+    return weights
+
+
+def _chance(stream: int) -> np.random.RandomState:
+    """The one generator that NumPy promises never to change."""
+    return np.random.RandomState(stream)
