@@ -13,7 +13,7 @@ RELEASE := 34ced36
 PUFFERLIB := 3.0.0
 install_wheel = $(1)/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
 
-.PHONY: demo test test-oldest test-extras lint format golden docs notebooks pictures bench bench-release experiments scaling baselines fuzz miri build wheel
+.PHONY: demo test test-oldest test-extras lint format golden docs notebooks pictures bench bench-release experiments scaling grid baselines fuzz miri build wheel
 
 demo: build
 	$(BIN)/leprechaun play cell
@@ -93,6 +93,9 @@ experiments: build
 
 scaling: build
 	$(BIN)/python benches/scaling.py
+
+grid: build
+	$(BIN)/python benches/grid.py
 
 baselines: wheel .venv-extras/ready
 	$(call install_wheel,.venv-extras)

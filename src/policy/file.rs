@@ -168,6 +168,11 @@ impl Policy {
         fields.chain(self.bytes.get(8 + header..)).collect::<Vec<_>>().concat()
     }
 
+    /// The whole file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     pub fn field(&self, key: &str) -> &str {
         self.metadata.get(key).map_or("", String::as_str)
     }

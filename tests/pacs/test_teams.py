@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 from leprechaun import pacs
 
+STOP = 4
+QUIET = {"max_turns": 120, "ghost_rate": 0}
+
 
 def lead(white, black, games=20):
     return np.mean(
@@ -17,6 +20,25 @@ def lead(white, black, games=20):
 @pytest.mark.parametrize("name", ["raider", "guardian"])
 def test_it_beats_greedy_by_far(name):
     assert lead(name, "greedy") > 80
+
+
+def test_the_revised_tactician_beats_the_first_with_either_colour():
+    assert lead("tactician-v1", "tactician") > 10
+    assert lead("tactician", "tactician-v1") < -10
+
+
+@pytest.mark.parametrize("maze", list(pacs.Maze.shipped()))
+@pytest.mark.parametrize("apples", [6, 7])
+def test_its_laden_eater_gets_home_from_anywhere(maze, apples):
+    def delivers(name, place):
+        game = pacs.Game(
+            maze, seed=0, players={"white_eater": place}, loads={"white_eater": apples}, **QUIET
+        )
+        game.play_out([pacs.Lineup(lambda _: STOP, eater=name), lambda _: STOP], seed=0)
+        return game.score[0] >= apples
+
+    ground = np.argwhere(pacs.Maze.load(maze).homes < 0)[apples % 5 :: 5].tolist()
+    assert [place for place in ground if not delivers("tactician-v1", place)] == []
 
 
 def test_each_plan_posts_its_killers_elsewhere():

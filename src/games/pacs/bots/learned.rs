@@ -22,7 +22,7 @@ pub type Champion = Learned;
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(try_from = "Stored")]
 pub struct Learned {
-    policy: Shared<Policy>,
+    pub(super) policy: Shared<Policy>,
     /// Draws its actions as in training, instead of taking the likeliest.
     pub(super) sample: bool,
     /// For a policy that has learned as white, whose homes are usually on top. With this, a team

@@ -27,6 +27,7 @@ crate::core::strategy::strategies! {
     "raider" => doctrine::Raider,
     "guardian" => doctrine::Guardian,
     "champion" => learned::Champion,
+    "tactician-v1" => doctrine::Revised,
     unlisted "guide" => walker::Guide,
 }
 
@@ -76,12 +77,21 @@ impl Bot {
         matches!(&self.strategy, AnyStrategy::Learned(learned) | AnyStrategy::Champion(learned) if learned.sample)
     }
 
+    /// The file of its network, if it has one.
+    pub fn policy_file(&self) -> Option<&[u8]> {
+        match &self.strategy {
+            AnyStrategy::Learned(team) | AnyStrategy::Champion(team) => Some(team.policy.0.bytes()),
+            _ => None,
+        }
+    }
+
     /// Whether it ever sends a message.
     pub(crate) fn talks(&self) -> bool {
         match &self.strategy {
             AnyStrategy::Tactician(team)
             | AnyStrategy::Raider(team)
-            | AnyStrategy::Guardian(team) => team.talk,
+            | AnyStrategy::Guardian(team)
+            | AnyStrategy::Revised(team) => team.talk,
             AnyStrategy::Learned(team) | AnyStrategy::Champion(team) => team.talks(),
             AnyStrategy::Random(_) | AnyStrategy::Greedy(_) | AnyStrategy::Guide(_) => false,
         }

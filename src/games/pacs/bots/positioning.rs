@@ -2,15 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::doctrine::Habits;
 use super::notes::{Kind, Notes};
 use crate::Chance;
 use crate::games::pacs::{Direction, Role, Spot, View};
 
 /// More than the cells within six steps.
 const MOST_CELLS: usize = 88;
-/// Costs are counted in steps to the goal. This is the cost of plugging a team-mate's corridor.
-const IN_THE_WAY: f32 = 3.0;
-const STEPS_PER_POINT: f32 = 3.5;
 /// The chance of being found by a killer that nobody has seen, for each cell that has a view of this one.
 const RISK_PER_RAY_CELL: f32 = 0.02;
 /// A known killer is a risk that fades out at this distance.
@@ -52,8 +50,16 @@ impl Path {
     }
 }
 
-/// The way to the goal if this go can reach it, or else to the best cell that it can.
-pub fn plan(view: View, notes: &Notes, goal: Spot, chance: &mut Chance) -> Path {
+/// The way to the goal if this go can reach it, or else to the best cell that it can. `caution` scales all
+/// that speaks against a cell.
+pub fn plan(
+    view: View,
+    notes: &Notes,
+    habits: &Habits,
+    caution: f32,
+    goal: Spot,
+    chance: &mut Chance,
+) -> Path {
     let (maze, id, here) = (view.maze(), view.id(), view.spot());
     let mut others = [None; 8];
     others
@@ -67,8 +73,15 @@ pub fn plan(view: View, notes: &Notes, goal: Spot, chance: &mut Chance) -> Path 
             && others.clone().any(|(other, at)| other.team() == id.team() && at.distance(spot) <= 2)
     };
     let steps_to_go = |spot: Spot| maze.way(id.team(), goal, spot).distance() as f32;
-    let trouble =
-        |spot: Spot| hazard(view, notes, spot) + if in_the_way(spot) { IN_THE_WAY } else { 0.0 };
+    let trouble = |spot: Spot| {
+        caution
+            * (hazard(view, notes, habits, spot)
+                + if in_the_way(spot) { habits.in_the_way } else { 0.0 })
+    };
+    let is_worth_ending_on = |goal: Spot| {
+        let prize = habits.prize[id.role() as usize];
+        !notes.has(Kind::Mine, goal) && (prize.is_infinite() || trouble(goal) < prize)
+    };
 
     let mut reached = [(here, Path::default()); MOST_CELLS];
     // Cells within six steps are less than 16 apart, so their coordinates can wrap.
@@ -93,7 +106,7 @@ pub fn plan(view: View, notes: &Notes, goal: Spot, chance: &mut Chance) -> Path 
             if !is_new(spot) {
                 continue;
             }
-            if spot == goal && (path.len < view.moves_left() || !notes.has(Kind::Mine, spot)) {
+            if spot == goal && (path.len < view.moves_left() || is_worth_ending_on(goal)) {
                 return path;
             }
             reached[count] = (spot, path);
@@ -115,17 +128,17 @@ pub fn plan(view: View, notes: &Notes, goal: Spot, chance: &mut Chance) -> Path 
 }
 
 /// What ending the go on this cell risks, in steps that would be worth avoiding it.
-fn hazard(view: View, notes: &Notes, spot: Spot) -> f32 {
+fn hazard(view: View, notes: &Notes, habits: &Habits, spot: Spot) -> f32 {
     let (maze, id) = (view.maze(), view.id());
     if notes.has(Kind::Mine, spot) {
         return 10_000.0;
     }
-    let (killer, stake) = match id.role() {
+    let (killer, points) = match id.role() {
         _ if maze.home(spot).is_some() => return 0.0,
         Role::Hunter => return 0.0,
-        Role::Ghost => (Kind::Hunter, 2.0 * STEPS_PER_POINT),
-        Role::Explorer => (Kind::Ghost, 2.0 * STEPS_PER_POINT),
-        Role::Eater => (Kind::Ghost, STEPS_PER_POINT * (2 + view.load()) as f32),
+        Role::Ghost => (Kind::Hunter, 2),
+        Role::Explorer => (Kind::Ghost, 2),
+        Role::Eater => (Kind::Ghost, 2 + view.load()),
     };
     // Killers see along rays only, so a nook is safer than a crossing.
     let exposure = maze.rays(spot).into_iter().map(f32::from).sum::<f32>() * RISK_PER_RAY_CELL;
@@ -133,5 +146,5 @@ fn hazard(view: View, notes: &Notes, spot: Spot) -> f32 {
         (PURSUIT_RANGE - maze.way(id.team().other(), note.spot, spot).distance() as f32).max(0.0)
             / PURSUIT_RANGE
     });
-    stake * (exposure + pursuit.sum::<f32>())
+    habits.steps_per_point[id.role() as usize] * points as f32 * (exposure + pursuit.sum::<f32>())
 }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::doctrine::{Doctrine, Post};
+use super::doctrine::{Doctrine, Habits, Post};
 use super::notes::{Kind, Note, Notes};
 use super::positioning::Path;
 use super::{Strategy, messages, positioning};
@@ -11,14 +11,10 @@ use crate::{Chance, Options, Result};
 /// The maze is cut into this many bands each way, to remember where the player has been.
 const ZONES: usize = 5;
 const WAYPOINTS_TRIED: usize = 6;
-/// Steps beyond which a reported victim will be gone before anybody gets there.
-const CHASE_RANGE: u32 = 12;
 /// In choosing an apple, the way back counts less than the way there, as more apples will follow.
 const WEIGHT_OF_RETURN: f32 = 0.3;
 /// Mines go this near to the other team's homes, or further out when bonuses pile up.
 const MINE_RANGE: u32 = 4;
-/// With more on the board, team-mates lose track of them.
-const MOST_MINES: u32 = 10;
 
 /// Plays as a team: it reports what it sees, and acts on what it hears.
 #[derive(Debug, Serialize, Deserialize)]
@@ -40,10 +36,34 @@ struct Memory {
     plan: Option<(Spot, Path, Spot)>,
     /// One more than the turn of the last visit.
     visits: [[u32; ZONES]; ZONES],
+    progress: Progress,
+}
+
+/// How a laden eater has fared since its load last changed.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Progress {
+    load: u32,
+    least_steps_home: u32,
+    caution: f32,
+}
+
+impl Progress {
+    fn note(&mut self, view: View, habits: &Habits) {
+        let load = if view.id().role() == Role::Eater { view.load() } else { 0 };
+        let way_home = || view.maze().way_home(view.id().team(), view.spot()).0.distance();
+        let steps = if load == 0 { 0 } else { way_home() };
+        if load == 0 || load != self.load {
+            *self = Self { load, least_steps_home: steps, caution: 1.0 };
+        } else if steps < self.least_steps_home {
+            self.least_steps_home = steps;
+        } else {
+            self.caution *= habits.caution_kept;
+        }
+    }
 }
 
 clone_in_place!(Tactician { talk, mines, memory });
-clone_in_place!(Memory { doctrine, notes, turn, waypoint, plan, visits });
+clone_in_place!(Memory { doctrine, notes, turn, waypoint, plan, visits, progress });
 
 impl Strategy for Tactician {
     fn new(options: &mut Options) -> Result<Self> {
@@ -58,9 +78,9 @@ impl Strategy for Tactician {
     }
 
     fn forget(&mut self) {
-        let Memory { notes, turn, waypoint, plan, visits, .. } = &mut *self.memory;
+        let Memory { notes, turn, waypoint, plan, visits, progress, .. } = &mut *self.memory;
         notes.clear();
-        (*turn, *waypoint, *plan, *visits) = Default::default();
+        (*turn, *waypoint, *plan, *visits, *progress) = Default::default();
     }
 
     fn microseconds(&self) -> usize {
@@ -72,6 +92,7 @@ impl Strategy for Tactician {
         if memory.turn.replace(view.turn()) != Some(view.turn()) {
             memory.plan = None;
             memory.notes.expire(view);
+            memory.progress.note(view, memory.doctrine.habits());
             if self.talk {
                 messages::listen(view, &mut memory.notes);
             }
@@ -111,14 +132,16 @@ impl Memory {
         });
         let (goal, path) = still_good.map(|(goal, path, _)| (goal, path)).unwrap_or_else(|| {
             let goal = self.target(view).unwrap_or_else(|| self.roam(view, chance));
-            (goal, positioning::plan(view, &self.notes, goal, chance))
+            let (habits, caution) = (self.doctrine.habits(), self.progress.caution);
+            (goal, positioning::plan(view, &self.notes, habits, caution, goal, chance))
         });
         self.plan = path.first().map(|way| (goal, path.rest(), view.spot().step(way)));
         path.first()
     }
 
     /// The nearest of a kind that is worth the walk.
-    fn nearest(&self, view: View, kind: Kind, range: u32) -> Option<Spot> {
+    fn nearest(&self, view: View, kind: Kind) -> Option<Spot> {
+        let range = self.doctrine.habits().chase_range[view.id().role() as usize];
         let distance =
             |note: &Note| view.maze().way(view.id().team(), view.spot(), note.spot).distance();
         let within =
@@ -129,9 +152,9 @@ impl Memory {
     fn target(&self, view: View) -> Option<Spot> {
         match view.id().role() {
             Role::Eater => self.apple_or_home(view),
-            Role::Explorer => self.nearest(view, Kind::Bonus, 4094),
-            Role::Ghost => self.nearest(view, Kind::Prey, CHASE_RANGE),
-            Role::Hunter => self.nearest(view, Kind::Ghost, CHASE_RANGE),
+            Role::Explorer => self.nearest(view, Kind::Bonus),
+            Role::Ghost => self.nearest(view, Kind::Prey),
+            Role::Hunter => self.nearest(view, Kind::Ghost),
         }
     }
 
@@ -159,13 +182,14 @@ impl Memory {
         let best = apples.min_by(|a, b| {
             (a.0.0 + WEIGHT_OF_RETURN * a.0.1).total_cmp(&(b.0.0 + WEIGHT_OF_RETURN * b.0.1))
         });
-        let patience = self.doctrine.patience()
-            / if self.notes.of(Kind::Ghost).is_empty() { 1.0 } else { 2.0 };
+        let habits = self.doctrine.habits();
+        let patience =
+            habits.patience / if self.notes.of(Kind::Ghost).is_empty() { 1.0 } else { 2.0 };
         let in_time = |turns: f32| turns + 2.0 < view.turns_left() as f32;
         match best {
             Some((_, apple)) if load == 0 => Some(apple),
             Some(((there, back), apple))
-                if load < Role::MOST_APPLES
+                if load < habits.most_apples
                     && there + back - direct < patience
                     && in_time(there + back) =>
             {
@@ -191,18 +215,18 @@ impl Memory {
             let staleness =
                 (view.turn() + 1).saturating_sub(*self.visit(view, spot)).min(12) as f32;
             let walk = distance(here, spot);
-            let merit = match (id.role(), self.doctrine.post(id.role())) {
-                (Role::Eater, _) => staleness - walk,
-                (Role::Explorer, _) | (_, Post::Anywhere) => staleness - 0.3 * walk,
-                (_, Post::OtherHome) => {
+            let merit = match self.doctrine.habits().posts[id.role() as usize] {
+                Post::Nearby => staleness - walk,
+                Post::Anywhere => staleness - 0.3 * walk,
+                Post::OtherHome => {
                     0.5 * staleness - 0.3 * walk - steps_from_other_home(view, spot) as f32
                 }
-                (_, Post::OwnHome) => {
+                Post::OwnHome => {
                     0.5 * staleness
                         - 0.3 * walk
                         - maze.way_home(id.team(), spot).0.distance() as f32
                 }
-                (_, Post::OwnEater) => {
+                Post::OwnEater => {
                     0.5 * staleness - eater.map_or(0.0, |eater| distance(eater, spot))
                 }
             };
@@ -215,13 +239,15 @@ impl Memory {
 
     /// Opponents stop most near their homes, where a laden eater crawls and everybody starts afresh.
     fn is_good_for_a_mine(&self, view: View) -> bool {
+        let habits = self.doctrine.habits();
         let reach = MINE_RANGE + view.load() / 2;
         let nearer_to_us = || {
             view.maze().way_home(view.id().team(), view.spot()).0.distance()
                 < steps_from_other_home(view, view.spot())
         };
         view.legal_actions().can_mine
-            && view.count(Element::Mine).min(self.notes.of(Kind::Mine).len() as u32) < MOST_MINES
+            && view.count(Element::Mine).min(self.notes.of(Kind::Mine).len() as u32)
+                < habits.most_mines
             && steps_from_other_home(view, view.spot()) <= reach
             && !nearer_to_us()
     }
