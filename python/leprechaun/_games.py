@@ -1,7 +1,7 @@
 """What shared code needs to know of a game, and the registry in which it looks one up."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import gymnasium
@@ -21,6 +21,17 @@ class Outcome(NamedTuple):
     turn: int
     score: int
     error: str = ""
+
+
+class Answer(NamedTuple):
+    """One recorded action, as an agent gives it. `player` is what the game's `view` takes."""
+
+    side: int
+    player: Any
+    action: Any
+
+
+Tape = Iterator[dict[str, Any]]
 
 
 class Description(ABC):
@@ -47,6 +58,8 @@ class Description(ABC):
     render_fps: int = 4
     statuses: tuple[str, ...]
     """Those of an `Outcome`."""
+    taped_actions: tuple[str, ...]
+    """The kinds of entry of a replay's tape that hold what the players did."""
     times_wins = False
     """Whether the turn of a win is worth reporting."""
 
@@ -80,6 +93,10 @@ class Description(ABC):
     @abstractmethod
     def outcomes(self, game: Any, forfeits: Mapping[int, str]) -> list[Outcome]:
         """Of a `Game` that has ended. `forfeits` has the reasons by side."""
+
+    @abstractmethod
+    def answers(self, game: Any, tape: Tape) -> list[Answer]:
+        """Takes the action that follows a position from the `taped_actions`, without those who gave none."""
 
     def side_names(self, names: list[str]) -> list[str]:
         """From the names of a lineup's filled entries."""

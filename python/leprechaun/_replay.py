@@ -1,11 +1,15 @@
+import itertools
 import os
 from collections.abc import Iterator, Sequence
 from html import escape
+from numbers import Integral
 from typing import Any, Self
 
 from leprechaun._files import replacing
+from leprechaun._games import game_called
 from leprechaun._native import Recording
 from leprechaun.viewer import to_html, write_gif
+from leprechaun.viewer._recorded import taped
 
 Path = str | os.PathLike[str]
 
@@ -62,6 +66,22 @@ class Replay:
     def positions(self) -> Iterator[Any]:
         """A live `Game` at the start, and after each action."""
         return self._recording.positions(0)
+
+    def decisions(self, seat: int | str) -> Iterator[tuple[Any, Any]]:
+        """Each view that this seat was asked about, with its action as an agent would have answered.
+        A PACS team is 0 or `"white"`, or 1 or `"black"`. A failure to answer is left out."""
+        game, seats = game_called(self.game), range(len(self.players))
+        side = game.teams.index(seat) if seat in game.teams else seat
+        if isinstance(side, bool) or not isinstance(side, Integral) or side not in seats:
+            known = ", ".join(map(repr, [*seats, *game.teams]))
+            raise ValueError(f"seat must be one of {known}, not {seat!r}")
+        tape = taped(self)
+        return (
+            (position.view(answer.player), answer.action)
+            for position, _ in itertools.pairwise(self.positions())
+            for answer in game.answers(position, tape)
+            if answer.side == side
+        )
 
     def to_json(self) -> str:
         """The text of its file."""

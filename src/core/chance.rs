@@ -16,6 +16,7 @@ pub(crate) enum Stream {
     Board,
     NextSeed,
     Imagination,
+    ImaginedPast,
     /// Stands in for illegal actions and scrambled messages.
     Substitute,
     Seat(usize),
@@ -45,6 +46,7 @@ impl Chance {
             Stream::Substitute => 4,
             Stream::BoardChoice => 5,
             Stream::SideChoice => 6,
+            Stream::ImaginedPast => 7,
             Stream::NumberChoice(number) => 1 << 16 | number as u64,
             Stream::PlayerChoice(entry) => 2 << 16 | entry as u64,
             Stream::Policy(player) => 3 << 16 | player as u64,

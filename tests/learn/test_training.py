@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -93,11 +94,10 @@ def test_ctrl_c_leaves_a_usable_checkpoint(tmp_path):
     assert pacs.play(white=tmp_path / "policy.safetensors", max_turns=5).game.turn == 5
 
 
-def run_example(name, folder):
-    """The last number of each line that it prints."""
+def output_of(name, folder, *arguments):
     environment = os.environ | {"MINARI_DATASETS_PATH": str(folder)}
     done = subprocess.run(
-        [sys.executable, EXAMPLES / name],
+        [sys.executable, EXAMPLES / name, *map(str, arguments)],
         cwd=folder,
         capture_output=True,
         text=True,
@@ -105,9 +105,14 @@ def run_example(name, folder):
         timeout=600,
     )
     assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def run_example(name, folder):
+    """The last number of each line that it prints."""
     return [
         float(line.split()[-1])
-        for line in done.stdout.splitlines()
+        for line in output_of(name, folder).splitlines()
         if "mean re" in line or line.startswith("won")
     ]
 
@@ -135,3 +140,23 @@ def test_supersuit(tmp_path):
 
 def test_recurrent_team(tmp_path):
     assert run_example("recurrent_team.py", tmp_path)[0] > 0.8
+
+
+def test_a_clone_of_replays_outranks_greedy(tmp_path):
+    assert float(output_of("clone_replays.py", tmp_path).split()[-1]) > 0.1
+
+
+def test_psro_weighs_each_population(tmp_path):
+    lines = output_of("psro.py", tmp_path, "--steps", 20_000, "--seeds", 30).splitlines()
+    rounds = [list(map(float, re.findall(r" (\d\.\d\d)", line))) for line in lines[:3]]
+    assert list(map(len, rounds)) == [3, 4, 5]
+    for greedy, *others in rounds:
+        assert greedy + sum(others) == pytest.approx(1, abs=0.03)
+        assert greedy < max(others)
+
+
+def test_the_tree_search_plays_whole_games_better_than_a_raw_network(tmp_path):
+    options = ["--steps", 60_000, "--seeds", 12, "--imagined", 4, "--simulations", 16]
+    printed = output_of("tree_search.py", tmp_path, *options)
+    alone, searching = map(float, re.findall(r"ranks (\S+)", printed))
+    assert searching < alone

@@ -50,6 +50,10 @@ class Training(ABC):
     def metadata(self, settings: Mapping[str, Any]) -> dict[str, str]:
         """What a native policy must know of the settings that it learned under."""
 
+    @abstractmethod
+    def settings_of(self, metadata: Mapping[str, str]) -> dict[str, Any]:
+        """The settings that `metadata` came from."""
+
     def settings_for(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Where a new run's defaults differ from the environment's."""
         return dict(self.settings)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from leprechaun._config.one_of import OneOf
 from leprechaun._native import unknown
 
 PlayerT = TypeVar("PlayerT")
@@ -51,6 +52,9 @@ def read_ensemble(roles: Sequence[str], text: str) -> Ensemble | None:
 
 
 def members_of(player: Any) -> tuple[Any, ...]:
+    """Also those of each choice of a `OneOf`."""
+    if isinstance(player, OneOf):
+        return tuple(member for choice in player.choices for member in members_of(choice))
     return player.members if isinstance(player, Ensemble) else (player,)
 
 

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from leprechaun._config.one_of import as_one_of, is_one_of
 from leprechaun._games import Description
 from leprechaun._players.ensembles import Ensemble, each_member, members_of, read_ensemble
 from leprechaun._players.policy import BatchedPolicy
@@ -66,6 +67,10 @@ def name_of(player: object) -> str:
     """What a player is called in results."""
     if isinstance(player, str | os.PathLike):
         return str(player)
+    if is_one_of(player):
+        one_of = as_one_of(player)
+        weights = [f"{weight:.3g} " * (len(set(one_of.weights)) > 1) for weight in one_of.weights]
+        return f"OneOf({', '.join(map(str.__add__, weights, map(name_of, one_of.choices)))})"
     name = getattr(player, "name", None)
     return name if isinstance(name, str) else getattr(player, "__name__", type(player).__name__)
 

@@ -1,5 +1,6 @@
 """A function from a batch of observations to actions, seated at games as a player."""
 
+import functools
 import secrets
 import weakref
 from collections.abc import Callable, Mapping, Sequence
@@ -57,6 +58,19 @@ class Encoding:
 
     def observe(self, views: Sequence[Any]) -> dict[str, Any]:
         return observe(self.game.name, self.modes, self.extent, views)
+
+
+def observe_views(game: Description, views: Sequence[Any], **settings: Any) -> dict[str, Any]:
+    """An encoding takes longer to make than a few views take to observe, so the usual ones are kept."""
+    is_usual = len(settings) == 2 and all(type(value) in (str, bool) for value in settings.values())
+    return (_kept_encoding(game, **settings) if is_usual else Encoding(game, settings)).observe(
+        views
+    )
+
+
+@functools.cache
+def _kept_encoding(game: Description, **settings: Any) -> Encoding:
+    return Encoding(game, settings)
 
 
 class Slots:

@@ -176,7 +176,7 @@ def _plan(task: Task, player: Any, move_seconds: float | None) -> Plan:
         task.seeds,
         len(entrants),
         move_seconds,
-        rotates=game.sides is None,
+        "rotations" if game.sides is None else "first stays",
     )
 
 

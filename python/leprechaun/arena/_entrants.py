@@ -1,9 +1,10 @@
 """Who takes part in a tournament."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from leprechaun._config.one_of import OneOf, as_one_of, is_one_of
 from leprechaun._games import Description
 from leprechaun._players.ensembles import each_member, members_of
 from leprechaun._players.kinds import (
@@ -27,19 +28,16 @@ class Entrant:
 
     def __init__(self, game: Description, name: str, given: Any) -> None:
         self.game, self.name = game, name
-        found: Any = each_member(
-            locate(game, given),
-            lambda member: member if isinstance(member, InFile) else self._resolve(member),
-        )
+        found = _each_choice(given, self._locate)
         self.file = found if is_in_file(found) else None
-        self._player: Player | None = None if self.file else found
+        self._player: Player | OneOf[Player] | None = None if self.file else found
         self.fingerprint = fingerprint(found)
         self.is_bot = is_native(found)
         self.has_weights = self.is_bot and not _is_strategy(game, given)
         self.is_batched = is_batched(self._player)
 
-    def player(self) -> Player:
-        self._player = self._player or self._resolve(self.file)
+    def player(self) -> Player | OneOf[Player]:
+        self._player = self._player or _each_choice(self.file, self._resolve)
         return self._player
 
     def note_memory(self) -> None:
@@ -47,11 +45,24 @@ class Entrant:
         if not (self.is_bot or self.file):
             alias(self.player(), self.fingerprint)
 
+    def _locate(self, given: Any) -> Any:
+        return each_member(
+            locate(self.game, given),
+            lambda member: member if isinstance(member, InFile) else self._resolve(member),
+        )
+
     def _resolve(self, found: Any) -> Player:
         return each_member(resolve(self.game, found, self.name), _for_many_games)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_player": None if self.file else self._player}
+
+
+def _each_choice(given: Any, change: Callable[[Any], Any]) -> Any:
+    if not is_one_of(given):
+        return change(given)
+    one_of = as_one_of(given)
+    return OneOf(map(change, one_of.choices), one_of.weights)
 
 
 def _for_many_games(player: Player) -> Player:
@@ -65,7 +76,7 @@ def _is_strategy(game: Description, given: Any) -> bool:
     return name_of(given).split(":")[0].strip() in game.strategies
 
 
-def is_batched(player: Player | None) -> bool:
+def is_batched(player: Player | OneOf[Player] | None) -> bool:
     return any(
         isinstance(member, PolicyPlayer)
         or (isinstance(member, AgentObject) and member.use is Use.ALL_GAMES_AT_ONCE)
@@ -75,7 +86,7 @@ def is_batched(player: Player | None) -> bool:
 
 def enrol(game: Description, entrants: Sequence[Any] | Mapping[str, Any]) -> list[Entrant]:
     """A name that is given twice is one entrant in two places."""
-    if isinstance(entrants, str) or not entrants:
+    if isinstance(entrants, str) or is_one_of(entrants) or not entrants:
         raise ValueError(f"entrants must be a list or a dict that is not empty, not {entrants!r}")
     if isinstance(entrants, Mapping):
         named = [(str(name), given) for name, given in entrants.items()]

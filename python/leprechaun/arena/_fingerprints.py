@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from leprechaun._config.one_of import OneOf
 from leprechaun._players.ensembles import Ensemble
 from leprechaun._players.kinds import (
     AgentFactory,
@@ -24,20 +25,21 @@ from leprechaun._players.kinds import (
 )
 from leprechaun._players.trained import Chooser
 
+Entered = Player | InFile | OneOf[Any]
 _AS_THEY_BEGAN: dict[str, str] = {}
 
 
-def fingerprint(player: Player | InFile) -> str:
+def fingerprint(player: Entered) -> str:
     digest = _digest(player)
     return _AS_THEY_BEGAN.get(digest, digest)
 
 
-def alias(player: Player, earlier: str) -> None:
+def alias(player: Entered, earlier: str) -> None:
     """In this process, the player as it is now keeps the fingerprint that it had."""
     _AS_THEY_BEGAN.setdefault(_digest(player), earlier)
 
 
-def _digest(player: Player | InFile) -> str:
+def _digest(player: Entered) -> str:
     digest = hashlib.sha256()
     for part in _parts(player):
         digest.update(part if isinstance(part, bytes) else repr(part).encode())
@@ -45,10 +47,12 @@ def _digest(player: Player | InFile) -> str:
     return f"f{digest.hexdigest()[:10]}"
 
 
-def _parts(player: Player | InFile) -> Iterator[Any]:
+def _parts(player: Entered) -> Iterator[Any]:
     match player:
         case InFile(sources, name):
             yield sources.digest, name
+        case OneOf():
+            yield [_digest(choice) for choice in player.choices], player.weights
         case Ensemble(_, members, speech):
             yield [_digest(member) for member in members], speech
         case Native(bot):

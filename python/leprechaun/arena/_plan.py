@@ -14,10 +14,20 @@ from leprechaun._games import Outcome, game_called
 from leprechaun._play import play_games
 from leprechaun._text import printable
 from leprechaun.arena._entrants import Entrant, enrol
-from leprechaun.arena._schedule import MOST_IN_A_CHUNK, Chunk, chunks, lay_tables
+from leprechaun.arena._schedule import MOST_IN_A_CHUNK, Chunk, Seatings, chunks, lay_tables
 
 VERSION = 2
 Row = dict[str, Any]
+
+
+def as_settings(given: Any) -> Sequence[Mapping[str, Any]]:
+    return [given or {}] if given is None or isinstance(given, Mapping) else given
+
+
+def as_deals(seeds: Any) -> Sequence[int]:
+    if isinstance(seeds, Integral):
+        return range(int(seeds))
+    return seeds if isinstance(seeds, range) else list(seeds)
 
 
 class Plan:
@@ -30,7 +40,7 @@ class Plan:
         seeds: Sequence[int],
         players: int | None,
         move_seconds: float | None,
-        rotates: bool = True,
+        seatings: Seatings = "rotations",
     ) -> None:
         self.game, self.seeds, self.move_seconds = game_called(game), seeds, move_seconds
         self.entrants = enrol(self.game, entrants)
@@ -51,11 +61,12 @@ class Plan:
         ]
         self.players = players if players is not None else self.game.sides or len(self.entrants)
         self._check()
-        self.tables = lay_tables(self.names, self.players, len(self.boards), len(self.settings))
-        if not rotates:
-            self.tables = [table for table in self.tables if table.seats[0] == 0]
+        self.tables = lay_tables(
+            self.names, self.players, len(self.boards), len(self.settings), seatings
+        )
         texts = [board.to_text() for board in samples]
         identity = [game, self.names, self.players, self.board_names, self.settings_texts, texts]
+        identity += [seatings] * (seatings == "profiles")
         self.identity = "t" + hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:11]
 
     def _check(self) -> None:

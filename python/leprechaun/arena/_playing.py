@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from leprechaun._config.one_of import OneOf
 from leprechaun._games import Description, Outcome
 from leprechaun._play import forfeit, play_games
 from leprechaun._players.kinds import AgentFactory, Player, is_native
@@ -64,7 +65,7 @@ def _play(
     ]
 
 
-def _load(entrant: Entrant, watch: Watch) -> Player:
+def _load(entrant: Entrant, watch: Watch) -> Player | OneOf[Player]:
     try:
         with watch:
             return entrant.player()

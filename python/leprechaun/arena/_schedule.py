@@ -3,10 +3,12 @@
 import itertools
 import math
 from collections.abc import Callable, Container, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 MOST_TABLES = 1_000_000
 MOST_IN_A_CHUNK = 256
+Seatings = Literal["rotations", "first stays", "profiles"]
+"""Each lineup in all its rotations; only those with the first entrant in seat 0; or lineups with repeats too."""
 
 
 class Table(NamedTuple):
@@ -24,13 +26,18 @@ class Chunk(NamedTuple):
     deals: list[int]
 
 
-def lay_tables(names: Sequence[str], players: int, boards: int, settings: int) -> list[Table]:
+def lay_tables(
+    names: Sequence[str], players: int, boards: int, settings: int, kind: Seatings
+) -> list[Table]:
     count = len(names)
-    if boards * settings * math.comb(count, min(count, players)) * players > MOST_TABLES:
+    choices = count + players - 1 if kind == "profiles" else count
+    if boards * settings * math.comb(choices, min(choices, players)) * players > MOST_TABLES:
         raise ValueError(
             f"these entrants, maps and settings make more than {MOST_TABLES} games a seed"
         )
-    if count >= players:
+    if kind == "profiles":
+        lineups = list(itertools.combinations_with_replacement(range(count), players))
+    elif count >= players:
         lineups = list(itertools.combinations(range(count), players))
     else:
         shifts = range(count if players % count else 1)
@@ -38,11 +45,8 @@ def lay_tables(names: Sequence[str], players: int, boards: int, settings: int) -
     rotations = (lineup[shift:] + lineup[:shift] for lineup in lineups for shift in range(players))
     # A rotation that seats the same names again would only repeat a game.
     seatings = {tuple(names[entrant] for entrant in seats): seats for seats in rotations}
-    return list(
-        itertools.starmap(
-            Table, itertools.product(range(boards), range(settings), seatings.values())
-        )
-    )
+    kept = [seats for seats in seatings.values() if kind != "first stays" or seats[0] == 0]
+    return list(itertools.starmap(Table, itertools.product(range(boards), range(settings), kept)))
 
 
 def chunks(

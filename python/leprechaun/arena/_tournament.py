@@ -1,12 +1,11 @@
 import contextlib
 import os
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from typing import Any
 
 from leprechaun._files import exclusively
 from leprechaun._players.workers import check_move_seconds
-from leprechaun.arena._plan import Plan, Row
+from leprechaun.arena._plan import Plan, Row, as_deals, as_settings
 from leprechaun.arena._playing import Dispatcher
 from leprechaun.arena._resuming import check_stored
 from leprechaun.arena._standings import Standings
@@ -45,17 +44,7 @@ def tournament(
         move_seconds: How long a Python entrant may take over one answer before it forfeits the game.
     """
     check_resources(threads, ray, move_seconds)
-    choices = [settings or {}] if settings is None or isinstance(settings, Mapping) else settings
-    deals: Any = range(int(seeds)) if isinstance(seeds, Integral) else seeds
-    plan = Plan(
-        game,
-        entrants,
-        maps,
-        choices,
-        deals if isinstance(deals, range) else list(deals),
-        players,
-        move_seconds,
-    )
+    plan = Plan(game, entrants, maps, as_settings(settings), as_deals(seeds), players, move_seconds)
     return Standings(plan, play_out(plan, out, threads, ray, progress, "games"))
 
 

@@ -4,16 +4,19 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Annotated, Any
 
+import numpy as np
+
 from leprechaun._config.one_of import OneOf
 from leprechaun._config.settings import About, defaults
 from leprechaun._envs.options import CommonSettings
-from leprechaun._games import Actions, Description, Outcome, SeatT
+from leprechaun._games import Actions, Answer, Description, Outcome, SeatT, Tape
 from leprechaun.cell import _native
 from leprechaun.cell._actions import ExactTrades
 
 MapSource = _native.Map | str | PathLike[str]
 Maps = MapSource | Sequence[MapSource] | OneOf[Any]
 Number = int | OneOf[int]
+FORFEITED_TRADE = [[-1] * 6, [0] * 6]
 
 
 class Settings(CommonSettings, total=False):
@@ -55,6 +58,7 @@ class Cell(Description):
     seat_settings = ("opponents",)
     settings = Settings
     statuses = ("playing", "won", "stuck", "disqualified")
+    taped_actions = ("moves", "trade")
     times_wins = True
 
     def modes(self, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -90,6 +94,17 @@ class Cell(Description):
         )
         errors = [forfeits.get(seat, "") for seat in range(len(turns))]
         return list(map(Outcome, game.ranks(), game.status, turns, marbles, errors))
+
+    def answers(self, game: _native.Game, tape: Tape) -> list[Answer]:
+        if game.phase == "move":
+            moves = enumerate(next(tape)["moves"])
+            return [Answer(seat, seat, move) for seat, move in moves if move is not None]
+        trades = [(seat, next(tape)["trade"]) for seat in game.offers]
+        return [
+            Answer(seat, seat, tuple(map(np.array, trade)))
+            for seat, trade in trades
+            if trade != FORFEITED_TRADE
+        ]
 
     def actions(self, modes: Mapping[str, Any], sizes: Sequence[int]) -> Actions:
         return ExactTrades(sizes) if modes["trade"] == "exact" else Actions(sizes)

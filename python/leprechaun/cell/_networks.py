@@ -1,6 +1,6 @@
 """Networks for the hex grid. They treat all leprechauns alike, all directions, and all colours."""
 
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -8,7 +8,7 @@ from torch.nn.functional import conv2d
 
 from leprechaun.cell._planes import find_sets
 from leprechaun.learn._distribution import part_sizes
-from leprechaun.learn._network import Network, Tensors, head
+from leprechaun.learn._network import Network, Spaces, Tensors, head
 
 PUBLIC = ["BoardNetwork", "EntitiesNetwork", "HexConv2d"]
 
@@ -166,6 +166,12 @@ class EntitiesNetwork(SetNetwork):
 
     def native_tensors(self) -> dict[str, Tensor]:
         return dict(self.state_dict())
+
+    @classmethod
+    def _from_policy(cls, spaces: Spaces, tensors: Tensors, activation: str) -> Self:
+        network = cls(*spaces, width=len(tensors["own.bias"]))
+        network.load_state_dict(tensors)
+        return network
 
 
 def suited_to(observation_space: Any) -> type[Network] | None:

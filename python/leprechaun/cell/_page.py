@@ -20,7 +20,7 @@ WAYS = [direction.replace("_", "-") for direction in DIRECTIONS]
 
 
 def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
-    positions, tape = replay.positions(), taped(replay, "moves", "trade")
+    positions, tape = replay.positions(), taped(replay)
     game: Game = next(positions)
     cells = list(map(tuple, game.positions.tolist()))
     frames, events, decisions = [_frame(game, cells, 0)], list[Record](), []

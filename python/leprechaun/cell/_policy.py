@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from leprechaun._players.policy import BatchedPolicy, Context, Encoding
+from leprechaun._players.policy import BatchedPolicy, Context, observe_views
 from leprechaun.cell._description import CELL
 from leprechaun.cell._native import View, read_trades
 
@@ -37,4 +37,4 @@ def observe(
 ) -> dict[str, Any]:
     """What a batch with these settings would show of each view. Planes are as large as the largest
     map among the views and `map`."""
-    return Encoding(CELL, {"obs": obs, "trade": trade, **settings}).observe(views)
+    return observe_views(CELL, views, obs=obs, trade=trade, **settings)

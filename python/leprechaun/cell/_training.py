@@ -38,5 +38,8 @@ class CellTraining(Training):
             )
         return {"trade": settings["trade"]} | ({} if trader == "greedy" else {"trader": trader})
 
+    def settings_of(self, metadata: Mapping[str, str]) -> dict[str, Any]:
+        return {name: metadata[name] for name in ("trade", "trader") if name in metadata}
+
 
 TRAINING = CellTraining()

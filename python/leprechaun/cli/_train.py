@@ -42,6 +42,9 @@ def train(
     ] = False,
     device: Annotated[str, Option(help="For torch: auto, cpu, cuda, ...")] = "auto",
     threads: Annotated[int | None, Option(help="For torch and the batch.")] = None,
+    init: Annotated[
+        str | None, Option(help="A policy file, a run or a shipped network to start from.")
+    ] = None,
     imitate: Annotated[str | None, Option(help="A strategy to imitate first.")] = None,
     imitate_share: Annotated[
         float | None, Option(help="The part of the budget for that. By default, 0.3.")
@@ -112,6 +115,7 @@ def train(
             task=task,
             resume=resume,
             ppo=_single("--ppo", assignments("--ppo", ppo, words=True)),
+            init=init,
             imitate=imitate,
             device=device,
             tensorboard=tensorboard,

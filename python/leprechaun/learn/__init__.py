@@ -2,6 +2,7 @@
 
 import importlib
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,27 @@ from leprechaun._players.trained import load_policy
 from leprechaun.learn._export import export, logits
 from leprechaun.learn._train import train
 
-__all__ = ["export", "load", "logits", "sb3_vec_env", "train"]
+__all__ = ["export", "load", "logits", "plot", "sb3_vec_env", "train"]
 
 
 def load(folder: str | os.PathLike[str], sample: bool = True, device: str = "cpu") -> Any:
     """The agent of a run as a `Policy`, whatever was trained. Its model holds pickles, so load only
     runs that you trust. Without `sample` it takes its likeliest action."""
     return load_policy(Path(folder), sample, device)
+
+
+def plot(methods: Mapping[str, Any], *, by: str = "steps", metric: str | None = None) -> Any:
+    """A matplotlib figure with each method's mean learning curve, and its 95% band over the runs.
+
+    Args:
+        methods: For each name, one run or a list of them: folders, or what `train` returns.
+        by: `"steps"` or `"seconds"`.
+        metric: `"won"` or `"return"`. By default, `"rank"` in CELL and `"score"` in PACS.
+    """
+    require("matplotlib", "train")
+    from leprechaun.learn import _plot
+
+    return _plot.plot(methods, by, metric)
 
 
 def sb3_vec_env(id: str, num_envs: int, **settings: Any) -> Any:

@@ -1,4 +1,5 @@
-"""How a trained agent does against the reference strategies, on seeds that training never starts from."""
+"""How a trained agent does against the reference strategies and its own opponents, on seeds that
+training never starts from."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -7,7 +8,7 @@ import gymnasium
 import numpy as np
 
 from leprechaun._config.one_of import OneOf, is_one_of
-from leprechaun._config.recipe import is_generated
+from leprechaun._config.recipe import as_list, is_generated
 from leprechaun._games import Description
 from leprechaun._statistics import Estimate, mean, proportion
 
@@ -23,12 +24,15 @@ def evaluate(
     """For each table, each figure with its interval."""
     training = game.training
     settings = {**settings, game.board_setting: _for_testing(settings[game.board_setting])}
+    tables, met = training.tables(), settings[training.opponent_setting]
+    if all(as_list(met) != as_list(table) for table in tables.values()):
+        tables["its opponents"] = met
     return [
         {
             "against": name,
             **_play(act, game.env_id, games, settings | {training.opponent_setting: table}),
         }
-        for name, table in training.tables().items()
+        for name, table in tables.items()
     ]
 
 

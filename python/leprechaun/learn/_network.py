@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Self
 
 import torch
 from gymnasium import spaces
@@ -18,6 +18,8 @@ from leprechaun._games import GAMES
 from leprechaun.learn._distribution import MaskedParts, part_sizes
 
 Tensors = Mapping[str, Tensor]
+Spaces = tuple[Any, Any]
+"""Of observations and of actions."""
 
 
 class Network(nn.Module):
@@ -56,6 +58,18 @@ def head(inputs: int, outputs: int, gain: float = 0.01) -> nn.Linear:
     return layer
 
 
+def perceptron_from(tensors: Tensors, activation: str) -> nn.Sequential:
+    """That of a policy file."""
+    modules: list[nn.Module] = []
+    for depth in range(len(tensors) // 2):
+        weights = {name: tensors[f"layers.{depth}.{name}"] for name in ("weight", "bias")}
+        outputs, inputs = weights["weight"].shape
+        layer = (head if 2 * depth + 2 == len(tensors) else nn.Linear)(inputs, outputs)
+        layer.load_state_dict(weights)
+        modules += [layer, nn.Tanh() if activation == "tanh" else nn.ReLU()]
+    return nn.Sequential(*modules[:-1])
+
+
 class VectorNetwork(Network):
     """For `obs="vector"`: a perceptron whose trunk the actor and the critic share."""
 
@@ -80,6 +94,13 @@ class VectorNetwork(Network):
     def perceptron(self) -> nn.Sequential:
         """The actor alone, as a native policy runs it."""
         return nn.Sequential(*self.trunk, self.actor)
+
+    @classmethod
+    def _from_policy(cls, spaces: Spaces, tensors: Tensors, activation: str) -> Self:
+        network, layers = cls(*spaces), list[Any](perceptron_from(tensors, activation))
+        network.trunk, network.actor = nn.Sequential(*layers[:-1]), layers[-1]
+        network.critic = head(network.actor.in_features, 1)
+        return network
 
 
 class _Extracted(Network):

@@ -6,6 +6,7 @@ class Session(NamedTuple):
 
     minutes: float | None
     steps: int | None
+    init: str | None
     imitate: str | None
     imitate_share: float
     eval_games: int

@@ -19,6 +19,7 @@ from leprechaun._games import Description, game_called
 from leprechaun._native import unknown
 from leprechaun._runs import MODEL, RUN, Run
 from leprechaun.learn._session import Session
+from leprechaun.learn._start import SHAPE_THE_NETWORK, Start
 from leprechaun.learn._stored import NOT_STORED, stored
 
 SET_BY_THE_TRAINER = ("info", "record", "render_mode")
@@ -35,6 +36,7 @@ def train(
     resume: bool = False,
     ppo: Mapping[str, Any] | None = None,
     network: Any = None,
+    init: str | os.PathLike[str] | None = None,
     league: bool | None = None,
     imitate: str | None = None,
     imitate_share: float | None = None,
@@ -59,6 +61,8 @@ def train(
         resume: Go on from `out`. Whatever else is given replaces what the run had.
         ppo: Hyper-parameters of `MaskablePPO`, and `n_envs` and `optimizer`.
         network: A module, or what makes one from the two spaces. By default, the one that suits `obs`.
+        init: A policy file, a run or a shipped network to start from. It gives the defaults of how
+            the agent sees and acts.
         league: Draw opponents from strategies and the run's own checkpoints.
         imitate: A strategy to imitate first.
         imitate_share: The part of the budget for that, 0.3 by default.
@@ -93,12 +97,22 @@ def train(
         task = begun.task
     if task is not None:
         settings = _by_the_rules_of(
-            task_called(task), description, settings, begun, league=league, imitate=imitate
+            task_called(task),
+            description,
+            settings,
+            begun,
+            league=league,
+            imitate=imitate,
+            init=init,
         )
+    if start := None if init is None else Start(description, init):
+        if network is not None:
+            raise ValueError("init brings its own network, so network cannot be given too")
+        settings = start.settings(settings)
     run, live = _open(description, folder, resume, settings)
     if task is not None:
         run.task, steps = task, _steps_left(task_called(task), run, steps)
-    if resume and network is not None and (folder / MODEL).exists():
+    if resume and (network is not None or start) and (folder / MODEL).exists():
         raise ValueError(f"{folder} already has its network, which cannot be replaced")
     _check_environment(description, live, imitate)
     run.seed = run.seed if seed is None else int(seed)
@@ -116,6 +130,7 @@ def train(
     session = Session(
         minutes=minutes or (None if steps else 10),
         steps=steps,
+        init=start.name if start else None,
         imitate=imitate,
         imitate_share=imitate_share or 0.3,
         eval_games=eval_games,
@@ -125,6 +140,7 @@ def train(
         if tensorboard is True
         else (tensorboard and os.fspath(tensorboard)) or None,
     )
+    network = start.network(live) if start else network
     trainer = Trainer(description, run, folder, live, session, dict(ppo or {}), network)
     (folder / "checkpoints").mkdir(parents=True, exist_ok=True)
     with exclusively(folder / RUN):
@@ -186,7 +202,7 @@ def _open(
         raise ValueError(f"{folder} holds a run of {run.game}, not {game.name}")
     if strays := run.settings.keys() - known.keys():
         raise ValueError(f"{folder / RUN}: {unknown('setting', min(strays), known)}")
-    for name in ("obs", "trade", "talk"):
+    for name in SHAPE_THE_NETWORK:
         if resume and name in given and given[name] != (old := (known | run.settings)[name]):
             raise ValueError(
                 f"{folder} was trained with {name}={old!r}, "

@@ -115,7 +115,9 @@ class Trainer:
         logs = session.tensorboard
         model.set_logger(configure(logs, ["tensorboard"]) if logs else Logger(None, []))
         # A policy that was taught needs a gentler start than one that knows nothing.
-        self._first_rate = run.ppo["learning_rate"] * (0.3 if session.imitate else 1)
+        self._first_rate = run.ppo["learning_rate"] * (
+            0.3 if session.imitate or session.init else 1
+        )
         model.learning_rate = self._first_rate
         self._earlier_seconds, self._earlier_env_seconds = run.seconds, run.env_seconds
         self.budget, self._saved_at = Budget(session), 0.0

@@ -8,7 +8,7 @@ from leprechaun._config.one_of import OneOf, as_one_of
 from leprechaun._config.recipe import as_list
 from leprechaun._config.settings import About
 from leprechaun._envs.options import CommonSettings
-from leprechaun._games import Description, Outcome, SeatT
+from leprechaun._games import Answer, Description, Outcome, SeatT, Tape
 from leprechaun.pacs import _native
 
 TEAMS = ("white", "black")
@@ -64,6 +64,11 @@ class Settings(SelfPlaySettings, total=False):
     ]
 
 
+def next_move(tape: Tape) -> tuple[int, str | None]:
+    entry = next(tape)
+    return (next(tape) if "say" in entry else entry)["act"], entry.get("say")
+
+
 class Pacs(Description):
     name = "pacs"
     board_setting = "maze"
@@ -77,6 +82,7 @@ class Pacs(Description):
     roles = tuple(_native.ROLES)
     render_fps = 12
     statuses = ("won", "lost", "drawn", "disqualified")
+    taped_actions = ("say", "act")
 
     def modes(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         has_teammates = settings.get("teammates") is not None
@@ -108,6 +114,11 @@ class Pacs(Description):
             return Outcome(1 + (lead < 0), status, game.turn, own)
 
         return [outcome(0), outcome(1)]
+
+    def answers(self, game: _native.Game, tape: Tape) -> list[Answer]:
+        player, (action, message) = str(game.to_act), next_move(tape)
+        side = TEAMS.index(player.partition("_")[0])
+        return [Answer(side, player, action if message is None else (action, message))]
 
     def side_names(self, names: list[str]) -> list[str]:
         return [names[2], names[1]] if len(names) == 3 else names

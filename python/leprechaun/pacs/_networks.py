@@ -1,14 +1,14 @@
 """Networks for PACS's planes and its destinations."""
 
 import copy
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from leprechaun.learn._distribution import part_sizes
-from leprechaun.learn._network import Network, Tensors, head
+from leprechaun.learn._network import Network, Spaces, Tensors, head, perceptron_from
 from leprechaun.learn._samples import PACKED
 from leprechaun.pacs._native import ROLES
 
@@ -54,6 +54,14 @@ class DestinationsNetwork(Network):
         for weights in actor[-1].parameters():
             weights.data *= OUTPUT_SCALE
         return actor
+
+    @classmethod
+    def _from_policy(cls, spaces: Spaces, tensors: Tensors, activation: str) -> Self:
+        network = cls(*spaces)
+        network.actor = perceptron_from(tensors, activation)
+        for weights in network.actor[-1].parameters():
+            weights.data /= OUTPUT_SCALE
+        return network
 
 
 def _perceptron(inputs: int, first: int, second: int, gain: float) -> nn.Sequential:

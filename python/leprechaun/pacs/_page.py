@@ -3,13 +3,12 @@
 There is a frame for the start of each turn, with its births, and one after each move.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from leprechaun._text import printable
-from leprechaun.pacs._description import TEAMS
+from leprechaun.pacs._description import TEAMS, next_move
 from leprechaun.pacs._native import DIRECTIONS, STEPS, Game
 from leprechaun.pacs._terminal import standing
 from leprechaun.viewer._adviser import Adviser
@@ -75,7 +74,9 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
     positions, shown, decisions = replay.positions(), _Frames(), []
     game: Game = next(positions)
     shown.add(game, 1, game.events, [])
-    for (action, message), after in zip(_actions(replay), positions, strict=True):
+    tape = taped(replay)
+    for after in positions:
+        action, message = next_move(tape)
         mover, events = str(game.to_act), after.events
         if adviser:
             decisions.append([len(shown.frames) - 1, *_advised(adviser, game, mover, action)])
@@ -113,12 +114,6 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
         "events": shown.events,
         "decisions": decisions,
     }
-
-
-def _actions(replay: Recorded) -> Iterator[tuple[int, str | None]]:
-    tape = taped(replay, "say", "act")
-    for entry in tape:
-        yield (next(tape) if "say" in entry else entry)["act"], entry.get("say")
 
 
 def _advised(adviser: Adviser, game: Game, mover: str, action: int) -> list[Any]:

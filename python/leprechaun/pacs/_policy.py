@@ -2,7 +2,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from leprechaun._config.recipe import as_list
-from leprechaun._players.policy import BatchedPolicy, Context, Encoding
+from leprechaun._players.policy import BatchedPolicy, Context, observe_views
 from leprechaun.pacs._description import PACS
 from leprechaun.pacs._native import ROLES, Bot, View, read_decisions
 
@@ -42,4 +42,4 @@ def observe(
 
     A view has no past. So with `obs="destinations"`, each player remembers only what it sees and hears
     in that view, and all other cells count as never seen."""
-    return Encoding(PACS, {"obs": obs, "talk": talk, **settings}).observe(views)
+    return observe_views(PACS, views, obs=obs, talk=talk, **settings)

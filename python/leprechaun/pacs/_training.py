@@ -55,6 +55,12 @@ class PacsTraining(Training):
             "ghost_slots": str(max(ghosts)),
         }
 
+    def settings_of(self, metadata: Mapping[str, str]) -> dict[str, Any]:
+        settings = {"control": metadata["roles"].split(","), "talk": metadata["talk"] == "true"}
+        if metadata["obs"] == DESTINATIONS:
+            return settings | {"reports": metadata["reports"] == "true"}
+        return settings | {"max_ghosts": int(metadata["ghost_slots"])}
+
     def settings_for(self, given: Mapping[str, Any]) -> dict[str, Any]:
         if given.get("obs") != DESTINATIONS:
             return {"control": ["eater"]}

@@ -2,6 +2,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+from leprechaun._games import Tape, game_called
 from leprechaun._native import Recording
 
 
@@ -28,8 +29,8 @@ class Recorded(Protocol):
     def to_json(self) -> str: ...
 
 
-def taped(replay: Recorded, *keys: str) -> Iterator[dict[str, Any]]:
-    """The tape's entries of these kinds. They hold what was tried, even where the rules refused it."""
-    return (
-        entry for entry in json.loads(replay.to_json())["tape"] if not entry.keys().isdisjoint(keys)
-    )
+def taped(replay: Recorded) -> Tape:
+    """The tape's actions. They hold what was tried, even where the rules refused it."""
+    kinds = game_called(replay.game).taped_actions
+    entries = json.loads(replay.to_json())["tape"]
+    return (entry for entry in entries if not entry.keys().isdisjoint(kinds))

@@ -69,6 +69,11 @@ impl PyBot {
         self.0.is_sampling()
     }
 
+    #[getter]
+    fn _policy_file(&self) -> Option<&[u8]> {
+        self.0.policy_file()
+    }
+
     fn _probabilities(&mut self, view: &PyView) -> Option<Vec<f32>> {
         self.0.probabilities(view.view())
     }

@@ -63,6 +63,11 @@ impl PyBot {
         self.blank.is_sampling()
     }
 
+    #[getter]
+    fn _policy_file(&self) -> Option<&[u8]> {
+        self.blank.policy_file()
+    }
+
     fn _probabilities(&mut self, view: &PyView) -> Option<Vec<f32>> {
         self.blank.probabilities(view.0.view())
     }

@@ -32,7 +32,7 @@ const STUCK: f32 = -10.0;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Contender {
     /// The first keeps thin reserves, which pays while rivals give way. The second plays once any have collided.
-    networks: [Learned; 2],
+    pub(super) networks: [Learned; 2],
     has_seen_collision: bool,
     /// Plays when no rival is left, which the network has seldom met, and stands in for imagined rivals.
     planner: Planner,

@@ -23,7 +23,7 @@ const MOST_WAITING: usize = 128;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "(Shared<Policy>, bool)")]
 pub struct Learned {
-    policy: Shared<Policy>,
+    pub(super) policy: Shared<Policy>,
     /// Draws its actions as in training, instead of taking the likeliest.
     pub(super) sample: bool,
     #[serde(skip)]

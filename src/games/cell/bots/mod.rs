@@ -66,6 +66,15 @@ impl Bot {
         matches!(&self.strategy, AnyStrategy::Learned(learned) if learned.sample)
     }
 
+    /// The file of the network that it starts a game with, if it has one.
+    pub fn policy_file(&self) -> Option<&[u8]> {
+        match &self.strategy {
+            AnyStrategy::Learned(learned) => Some(learned.policy.0.bytes()),
+            AnyStrategy::Champion(champion) => Some(champion.networks[0].policy.0.bytes()),
+            _ => None,
+        }
+    }
+
     /// The name of the strategy whose trades it makes.
     pub(crate) fn trader(&self) -> &'static str {
         match &self.strategy {

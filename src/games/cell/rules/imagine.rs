@@ -4,9 +4,14 @@ use std::sync::Arc;
 
 use super::position::Origin;
 use super::storage::{Either, with_position};
-use crate::Rules;
 use crate::core::chance::{Chance, Stream};
-use crate::games::cell::{Game, Phase, Rates, Sack, Status, View};
+use crate::core::error::ensure;
+use crate::games::cell::{Game, Phase, Rates, Sack, Status, View, best_trade};
+use crate::{Result, Rules};
+
+/// What a rival is taken to keep of each colour, beyond its share of a usual walk.
+const SPARE_MARBLES: i64 = 3;
+const MOST_OFFERS_TRIED: usize = 8;
 
 impl View<'_> {
     /// A game that agrees with this view. All that the view hides is drawn from `seed`.
@@ -16,7 +21,41 @@ impl View<'_> {
         game
     }
 
-    /// The same, in the memory of a game that was imagined before.
+    /// The same, with this player and the one in `seat` changing seats. With `calibrated`, each
+    /// rival's sack comes from a past that is made up to fit its turns and its trades.
+    pub fn imagine_as(self, seed: u64, seat: usize, calibrated: bool) -> Result<Game> {
+        ensure!(seat < self.players(), "there is no seat {seat}");
+        let mut saved = self.imagine(seed).save();
+        let mut chance = Chance::new(seed, Stream::ImaginedPast);
+        for (other, (sack, profile)) in saved.players.iter_mut().enumerate() {
+            if calibrated && other != self.player() && profile.is_playing() {
+                *sack = self.likely_sack(other, &mut chance);
+            }
+        }
+        saved.swap_seats(self.player(), seat);
+        Game::restore(Arc::clone(&self.game.map), self.settings(), saved)
+    }
+
+    /// Equal walks lie between the trades, and each trade buys the most marbles.
+    fn likely_sack(self, seat: usize, chance: &mut Chance) -> Sack {
+        let (trades, goal) = (i64::from(self.profile(seat).trades), self.settings().goal());
+        let steps = i64::from(self.turn()) + i64::from(self.phase() == Phase::Trade);
+        let steps_before = |walk: i64| steps * walk / (trades + 1);
+        let keep = Sack::filled(steps_before(1) / 6 + SPARE_MARBLES);
+        let mut sack = Sack::filled(self.settings().marbles());
+        for walk in 0..=trades {
+            pay(&mut sack, steps_before(walk + 1) - steps_before(walk), chance);
+            if walk < trades {
+                let outcomes = (0..MOST_OFFERS_TRIED)
+                    .map(|_| best_trade(&sack, &Rates::draw(chance), &keep, goal).apply(&sack));
+                // It still plays, so none of its offers can have been a winning one.
+                sack = { outcomes }.find(|after| after.least() < goal).unwrap_or(sack);
+            }
+        }
+        sack
+    }
+
+    /// As `imagine`, in the memory of a game that was imagined before.
     pub(crate) fn imagine_in(self, game: &mut Game, seed: u64) {
         game.copy_position(self.game);
         game.draw_rates_ahead();
@@ -45,5 +84,13 @@ impl View<'_> {
                 position.pieces.set_sack(map, seat, &sack);
             }
         });
+    }
+}
+
+/// Spreads a walk over the colours, and leaves one of each, since the walker is not stuck.
+fn pay(sack: &mut Sack, steps: i64, chance: &mut Chance) {
+    let first = chance.below(6) as i64;
+    for (color, count) in (0..).zip(&mut sack.0) {
+        *count = (*count - (steps + (first + color) % 6) / 6).max(1);
     }
 }

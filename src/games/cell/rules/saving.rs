@@ -19,7 +19,7 @@ use crate::{Extent, Rules};
 pub struct Saved {
     phase: Phase,
     turn: u32,
-    players: Vec<(Sack, Profile)>,
+    pub(super) players: Vec<(Sack, Profile)>,
     leprechauns: Vec<Cell>,
     offers: Vec<Offer>,
     chance: Chance,
@@ -27,6 +27,17 @@ pub struct Saved {
     /// These two give the events.
     origin: Origin,
     visits: Vec<Option<Visit>>,
+}
+
+impl Saved {
+    pub(super) fn swap_seats(&mut self, one: usize, other: usize) {
+        self.players.swap(one, other);
+        self.visits.swap(one, other);
+        for offer in self.offers.iter_mut().filter(|offer| [one, other].contains(&offer.player)) {
+            offer.player = one + other - offer.player;
+        }
+        self.offers.sort_by_key(|offer| offer.player);
+    }
 }
 
 impl Rules for Game {
