@@ -22,7 +22,8 @@ def test_a_games_pay_adds_up_to_its_events():
 
     events = totals["apples_delivered"] + 3 * totals["bonuses"] + 10 * totals["kills"]
     by_mines = info["score"][0] - events.sum()
-    assert by_mines > 0 and totals["deaths"][EATER] > 0
+    assert by_mines > 0
+    assert totals["deaths"][EATER] > 0
     expected = events - 10.0 * totals["deaths"]
     expected[EATER] += PAID_ON_PICKING * envs.game(0).view("white_eater").load
     expected[EXPLORER] += by_mines + 10 * totals["bonuses"][EXPLORER]

@@ -49,7 +49,7 @@ def played_again(game, entrants, row, **options):
     ("fault", "forfeits"),
     [
         ((), False),
-        (("move", 9), True),
+        (("move", 16), True),
         (("trade", 2), True),
         (("trade", 2, ([0] * 6, [1] * 6)), True),
     ],

@@ -23,7 +23,7 @@ class Payoffs:
     players: list[str]
     """Their names, in the order of each axis."""
     table: NDArray[np.float64]
-    """`table[a, b, ..., seat]` is that seat's mean payoff when player `a` has seat 0, `b` seat 1, and so on."""
+    """`table[a, b, ..., seat]` is that seat's mean payoff with `a` in seat 0, `b` in seat 1, and so on."""
     margins: NDArray[np.float64] = field(repr=False)
     """Half the width of each entry's 95% interval."""
     rows: list[Row] = field(repr=False)

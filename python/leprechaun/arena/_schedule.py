@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 MOST_TABLES = 1_000_000
 MOST_IN_A_CHUNK = 256
 Seatings = Literal["rotations", "first stays", "profiles"]
-"""Each lineup in all its rotations; only those with the first entrant in seat 0; or lineups with repeats too."""
+"""All rotations of each lineup; those with the first entrant in seat 0; or lineups with repeats too."""
 
 
 class Table(NamedTuple):

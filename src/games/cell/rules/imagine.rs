@@ -9,9 +9,9 @@ use crate::core::error::ensure;
 use crate::games::cell::{Game, Phase, Rates, Sack, Status, View, best_trade};
 use crate::{Result, Rules};
 
-/// What a rival is taken to keep of each colour, beyond its share of a usual walk.
+/// What a rival is taken to keep of each colour, beyond half of a usual walk.
 const SPARE_MARBLES: i64 = 3;
-const MOST_OFFERS_TRIED: usize = 8;
+const MOST_PASTS_TRIED: usize = 16;
 
 impl View<'_> {
     /// A game that agrees with this view. All that the view hides is drawn from `seed`.
@@ -36,23 +36,35 @@ impl View<'_> {
         Game::restore(Arc::clone(&self.game.map), self.settings(), saved)
     }
 
-    /// Equal walks lie between the trades, and each trade buys the most marbles.
+    /// The rival still plays, so a past in which it could have won is drawn again.
     fn likely_sack(self, seat: usize, chance: &mut Chance) -> Sack {
-        let (trades, goal) = (i64::from(self.profile(seat).trades), self.settings().goal());
-        let steps = i64::from(self.turn()) + i64::from(self.phase() == Phase::Trade);
-        let steps_before = |walk: i64| steps * walk / (trades + 1);
-        let keep = Sack::filled(steps_before(1) / 6 + SPARE_MARBLES);
-        let mut sack = Sack::filled(self.settings().marbles());
-        for walk in 0..=trades {
-            pay(&mut sack, steps_before(walk + 1) - steps_before(walk), chance);
-            if walk < trades {
-                let outcomes = (0..MOST_OFFERS_TRIED)
-                    .map(|_| best_trade(&sack, &Rates::draw(chance), &keep, goal).apply(&sack));
-                // It still plays, so none of its offers can have been a winning one.
-                sack = { outcomes }.find(|after| after.least() < goal).unwrap_or(sack);
+        let mut sack = Sack::default();
+        for _ in 0..MOST_PASTS_TRIED {
+            if self.relive(seat, &mut sack, chance) {
+                break;
             }
         }
         sack
+    }
+
+    /// Equal walks lie between the trades, and each trade buys the most marbles. It stops short of a
+    /// win, and returns whether it got to the present.
+    fn relive(self, seat: usize, sack: &mut Sack, chance: &mut Chance) -> bool {
+        let (trades, goal) = (i64::from(self.profile(seat).trades), self.settings().goal());
+        let steps = i64::from(self.turn()) + i64::from(self.phase() == Phase::Trade);
+        let steps_before = |walk: i64| steps * walk / (trades + 1);
+        let keep = Sack::filled(steps_before(1) / 2 + SPARE_MARBLES);
+        *sack = Sack::filled(self.settings().marbles());
+        pay(sack, steps_before(1), chance);
+        for walk in 1..=trades {
+            let after = best_trade(sack, &Rates::draw(chance), &keep, goal).apply(sack);
+            if after.least() >= goal {
+                return false;
+            }
+            *sack = after;
+            pay(sack, steps_before(walk + 1) - steps_before(walk), chance);
+        }
+        true
     }
 
     /// As `imagine`, in the memory of a game that was imagined before.
