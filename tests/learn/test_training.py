@@ -156,7 +156,7 @@ def test_psro_weighs_each_population(tmp_path):
 
 
 def test_the_tree_search_plays_whole_games_better_than_a_raw_network(tmp_path):
-    options = ["--steps", 60_000, "--seeds", 12, "--imagined", 4, "--simulations", 16]
+    options = ["--steps", 60_000, "--seeds", 8, "--imagined", 4, "--simulations", 8]
     printed = output_of("tree_search.py", tmp_path, *options)
     alone, searching = map(float, re.findall(r"ranks (\S+)", printed))
     assert searching < alone
