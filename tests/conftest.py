@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from chat import ChatServer
 
 
 def pytest_addoption(parser):
@@ -14,3 +15,23 @@ def class_2012():
     if "LEPRECHAUN_CLASS_2012" not in os.environ:
         pytest.skip("set LEPRECHAUN_CLASS_2012 to the folder of the class's data")
     return Path(os.environ["LEPRECHAUN_CLASS_2012"])
+
+
+@pytest.fixture
+def golden(request):
+    def compare(name, lines):
+        path, text = Path(__file__).parent / "golden" / name, "\n".join(lines) + "\n"
+        if request.config.getoption("--refresh-golden"):
+            path.write_text(text)
+        assert text == path.read_text()
+
+    return compare
+
+
+@pytest.fixture
+def chat_server(monkeypatch):
+    """No test may reach any other server, whatever the environment names."""
+    with ChatServer() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.address)
+        monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+        yield server

@@ -1,3 +1,5 @@
+import contextlib
+import re
 import subprocess
 import sys
 
@@ -45,3 +47,22 @@ def assert_refused(done, *words):
     assert done.returncode == 2, done.stderr
     assert len(done.stderr.splitlines()) == 1, done.stderr
     assert all(word in done.stderr for word in words), done.stderr
+
+
+@contextlib.contextmanager
+def serving(*args, **options):
+    """`leprechaun serve` on a free port of loopback: its process and its address."""
+    command = [
+        sys.executable,
+        "-m",
+        "leprechaun",
+        "serve",
+        *map(str, args),
+        "--port=0",
+        "--no-browser",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
+        try:
+            yield process, re.search(r"(http://127\S+)/ ", process.stdout.readline())[1]
+        finally:
+            process.terminate()

@@ -5,12 +5,15 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
-from helpers import run_cli
+from helpers import run_cli, serving
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+NEEDS_EXTRAS = r"leprechaun (train|serve)|learn\.train|import torch|openai"
+LOCAL_SERVER = "http://localhost:8000/v1"
 SHORT_TRAINING = ["--steps", "20000", "--eval-games", "4"]
 
 
@@ -21,10 +24,7 @@ def blocks(page, language=None):
 
 def pages_with(language):
     def marks(page):
-        needs_torch = re.search(
-            r"leprechaun train|learn\.train|import torch", "".join(blocks(page, language))
-        )
-        return [pytest.mark.extras] * bool(needs_torch)
+        return [pytest.mark.extras] * bool(re.search(NEEDS_EXTRAS, "".join(blocks(page, language))))
 
     pages = [page for page in PAGES if blocks(page, language)]
     return [pytest.param(page, id=page.name, marks=marks(page)) for page in pages]
@@ -38,22 +38,28 @@ def test_no_block_is_of_an_untested_kind():
 
 
 @pytest.mark.parametrize("page", pages_with("python"))
-def test_python_blocks_run(page, tmp_path):
-    script = tmp_path / "page.py"
-    script.write_text("\n".join(blocks(page, "python")), encoding="utf-8")
+def test_python_blocks_run(page, tmp_path, chat_server):
+    script, code = tmp_path / "page.py", "\n".join(blocks(page, "python"))
+    script.write_text(code.replace(LOCAL_SERVER, chat_server.address), encoding="utf-8")
     done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("page", pages_with("sh"))
-def test_commands_run(page, tmp_path):
+def test_commands_run(page, tmp_path, chat_server):
     (tmp_path / "my_file.py").write_text("".join(blocks(page, "python")[:1]), encoding="utf-8")
     for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
-        program, *words = shlex.split(line, comments=True)
+        program, *words = shlex.split(
+            line.replace(LOCAL_SERVER, chat_server.address), comments=True
+        )
         if program == "make":  # these run the tests, so they cannot be run from one
             assert f"make {words[0]}" in (ROOT / ".ci/run").read_text().splitlines()
             continue
         assert program == "leprechaun"
+        if words[0] == "serve":
+            with serving(*words[1:], cwd=tmp_path) as (_, address), urlopen(address) as welcome:
+                assert b"Start a game" in welcome.read()
+            continue
         if words[0] == "train":
             words = re.sub(r" --(minutes|steps) \S+", "", shlex.join(words))
             words = shlex.split(words) + SHORT_TRAINING

@@ -15,17 +15,6 @@ from leprechaun import OneOf, _native, cell, pacs
 from modes import IDS, RELEASED_GYM
 
 
-@pytest.fixture
-def golden(request):
-    def compare(name, lines):
-        path, text = Path(__file__).parent / "golden" / name, "\n".join(lines) + "\n"
-        if request.config.getoption("--refresh-golden"):
-            path.write_text(text)
-        assert text == path.read_text()
-
-    return compare
-
-
 def test_cell_games(golden):
     lines = []
     for name in cell.STRATEGIES:

@@ -9,6 +9,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 HEAVY = {
     "matplotlib",
+    "openai",
     "pandas",
     "PIL",
     "pyarrow",
@@ -16,6 +17,7 @@ HEAVY = {
     "ray",
     "scipy",
     "stable_baselines3",
+    "starlette",
     "torch",
 }
 

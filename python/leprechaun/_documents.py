@@ -4,7 +4,7 @@ import dataclasses
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,6 +34,11 @@ def write_document(path: str | os.PathLike[str], fields: dict[str, Any]) -> None
     text = re.sub(r",\n +(?=-?\d)", ", ", text)  # a list's numbers share a line
     with replacing(path) as scratch:
         scratch.write_bytes(f"{text}\n".encode())
+
+
+def write_lines(path: str | os.PathLike[str], records: Iterable[dict[str, Any]]) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes("".join(f"{json.dumps(record)}\n" for record in records).encode())
 
 
 def typed(value: Any, kind: type[RecordT]) -> RecordT:

@@ -8,7 +8,7 @@ import gymnasium
 
 from leprechaun._config.task import Task
 from leprechaun._config.training import Training
-from leprechaun._parts import Commands, Networks, Page, Part, Picture, Terminal
+from leprechaun._parts import Commands, Networks, Page, Part, Picture, Prompts, Serving, Terminal
 
 SeatT = TypeVar("SeatT")
 
@@ -47,6 +47,8 @@ class Description(ABC):
     """Those of them that the shape of an observation depends on."""
     seat_settings: tuple[str, ...]
     """The settings that name one player, or a list of them."""
+    guest_settings: Mapping[str, Any] = {}
+    """Those that say whom a person or a model plays in a live game, with their defaults."""
     settings: type
     """The `TypedDict` of all settings of a single environment."""
     sides: int | None = None
@@ -67,6 +69,7 @@ class Description(ABC):
     page, commands = Part[Page]("page"), Part[Commands]("commands")
     training, networks = Part[Training]("training", "TRAINING"), Part[Networks]("networks")
     suites = Part[Mapping[str, tuple[Task, ...]]]("suites", "SUITES")
+    prompts, serving = Part[Prompts]("prompts"), Part[Serving]("serving")
     Policy = Part[type]("policy", "Policy")
 
     def __init__(self, native: Any, board: type) -> None:
@@ -85,6 +88,14 @@ class Description(ABC):
     @abstractmethod
     def lineup(self, seated: Mapping[str, Any], learner: SeatT, agents: int) -> list[SeatT]:
         """The native lineup, from whoever the `seat_settings` name."""
+
+    @abstractmethod
+    def with_guest(self, guest: Any, settings: Mapping[str, Any]) -> tuple[int, list[Any]]:
+        """The guest's side in a live game, and the players of all sides."""
+
+    def is_one_player(self, settings: Mapping[str, Any]) -> bool:
+        """Whether the guest of a live game is."""
+        return True
 
     @abstractmethod
     def numbers_of(self, game: Any) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import importlib
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Generic, Protocol, TypeVar, cast
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
 PartT = TypeVar("PartT")
 Cases = Mapping[str, Mapping[str, Any]]
@@ -33,7 +33,48 @@ class Picture(Protocol):
 
 
 class Page(Protocol):
+    def board(self, board: Any, /) -> dict[str, Any]: ...
+    def results(
+        self, game: Any, names: list[str], forfeits: Mapping[int, str]
+    ) -> list[list[str]]: ...
     def data(self, replay: Any, names: list[str], adviser: Any) -> dict[str, Any]: ...
+
+
+class Order(NamedTuple):
+    """An action of the text interface."""
+
+    answer: Any
+    rest: Callable[[Any], Any] | None = None
+    """Gives the answer to each further view of the same go, and `None` once it has arrived."""
+
+
+class Prompts(Protocol):
+    PASS: str
+    """The action that ends a go. It is empty in a game where nobody may pass."""
+
+    def rules(self, view: Any) -> str: ...
+    def describe(self, view: Any) -> str: ...
+    def choices(self, view: Any) -> list[str]:
+        """The actions from which a default is drawn."""
+
+    def read(self, view: Any, action: str) -> Order:
+        """Raises `Unreadable` or `Illegal`."""
+
+    def player(self, view: Any) -> int | str: ...
+    def moment(self, view: Any) -> tuple[int, int]:
+        """The turn, and a number that grows with each of the player's answers in it."""
+
+    def is_new(self, view: Any) -> bool:
+        """Whether it has just taken the name of a player that is gone."""
+
+    def reward(self, game: Any, side: int) -> float: ...
+
+
+class Serving(Protocol):
+    def lesson(self, settings: Mapping[str, Any]) -> list[str]: ...
+    def first_player(self, side: int) -> int | str: ...
+    def shown(self, view: Any) -> dict[str, Any]: ...
+    def preview(self, view: Any, answer: Any) -> dict[str, Any]: ...
 
 
 class Networks(Protocol):
@@ -57,9 +98,17 @@ class Commands(Protocol):
     def generate(self) -> Callable[..., Any]: ...
     @property
     def training_settings(self) -> Callable[..., dict[str, Any]]: ...
+    @property
+    def guest_settings(self) -> Callable[..., dict[str, Any]]: ...
 
 
 def conform(
-    terminal: Terminal, picture: Picture, page: Page, networks: Networks, commands: Commands
+    terminal: Terminal,
+    picture: Picture,
+    page: Page,
+    prompts: Prompts,
+    serving: Serving,
+    networks: Networks,
+    commands: Commands,
 ) -> None:
     """Only the type checker calls this, to hold a game's modules to their protocols."""

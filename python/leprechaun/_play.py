@@ -40,9 +40,13 @@ class Finished(NamedTuple):
     """The reasons, by side."""
 
 
+class ModelError(OSError):
+    """A language model gave no reply. That is never a move or a forfeit: it stops the run."""
+
+
 def forfeit(side: int, error: BaseException) -> str:
     """The referee of tournaments."""
-    if isinstance(error, Stopped if is_worker() else KeyboardInterrupt):
+    if isinstance(error, (ModelError, Stopped if is_worker() else KeyboardInterrupt)):
         raise error
     return str(error) if isinstance(error, FaultRepeated) else describe(error)
 

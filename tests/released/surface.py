@@ -9,7 +9,7 @@ import inspect
 import gymnasium
 import leprechaun
 import typer
-from leprechaun import arena, cell, learn, pacs, viewer
+from leprechaun import arena, cell, learn, pacs, text, viewer
 from leprechaun.cli import app
 
 
@@ -42,7 +42,7 @@ def members(name, kind):
 
 
 def modules():
-    for module in (leprechaun, cell, pacs, arena, learn, viewer):
+    for module in (leprechaun, cell, pacs, arena, learn, text, viewer):
         for member in module.__all__:
             name, value = f"{module.__name__}.{member}", getattr(module, member)
             yield name

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 SIZES = {"desktop": {"width": 1280, "height": 720}, "phone": {"width": 390, "height": 720}}
+TOUCH = {"desktop": {}, "phone": {"has_touch": True}}
 
 
 @pytest.fixture(scope="package")
@@ -30,12 +31,23 @@ def firefox(playwright):
 
 
 @pytest.fixture(params=["chromium-desktop", "chromium-phone", "firefox-desktop"])
-def visit(request, tmp_path):
-    """Opens HTML, and afterwards checks that it made no error, dialog or request."""
+def tab(request):
+    """A page, which must make no error."""
     browser, size = request.param.split("-")
-    page = request.getfixturevalue(browser).new_page(viewport=SIZES[size])
+    page = request.getfixturevalue(browser).new_page(viewport=SIZES[size], **TOUCH[size])
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.is_phone = size == "phone"
+    yield page
+    page.close()
+    assert errors == []
+
+
+@pytest.fixture
+def visit(tab, tmp_path):
+    """Opens HTML, and afterwards checks that it made no warning, dialog or request."""
     incidents, path = [], tmp_path / "page.html"
-    page.on(
+    tab.on(
         "console",
         # Chromium remarks on the tests' own reading of pixels.
         lambda said: (
@@ -44,18 +56,16 @@ def visit(request, tmp_path):
             and incidents.append(said.text)
         ),
     )
-    page.on("pageerror", lambda error: incidents.append(error))
-    page.on("dialog", lambda dialog: incidents.append(dialog.message) or dialog.dismiss())
-    page.on(
+    tab.on("dialog", lambda dialog: incidents.append(dialog.message) or dialog.dismiss())
+    tab.on(
         "request",
         lambda sent: sent.url not in (path.as_uri(), "data:,") and incidents.append(sent.url),
     )
 
     def visit(html):
         path.write_text(html, encoding="utf-8")
-        page.goto(path.as_uri())
-        return page
+        tab.goto(path.as_uri())
+        return tab
 
     yield visit
-    page.close()
     assert incidents == []

@@ -1,11 +1,12 @@
 """The viewer in real browsers, at the size of a desktop and of a phone."""
 
+import itertools
 import json
 import re
 from pathlib import Path
 
 import pytest
-from leprechaun import Replay, cell, pacs
+from leprechaun import Replay, arena, cell, pacs
 from leprechaun.cli import app
 from typer.testing import CliRunner
 
@@ -86,7 +87,7 @@ def test_the_log_is_whole_and_jumps(visit):
     )
     page.select_option("#log-player", "3")
     entries = texts(page, "#log .entry")
-    assert all("player 3 trades" in entry for entry in entries)
+    assert all("greedy (3) trades" in entry for entry in entries)
     turns = [int(re.match(r"Turn (\d+)", entry)[1]) for entry in entries]
     page.locator("#log .entry").nth(2).click()
     assert (turn(page), texts(page, "#log .now")) == (turns[2], entries[2:3])
@@ -115,10 +116,10 @@ def test_the_log_says_why_a_player_left(visit):
     result = cell.play("pond", [Cheat, lambda view: 0, "planner"], seed=0)
     log = "\n".join(texts(visit(result.replay.to_html()), "#log .entry"))
     cheat, walker, winner = result.exit_turn
-    assert f"Turn {cheat}: player 0 is disqualified: it offered 1 red for 50 green" in log
-    assert "player 0 trades" not in log
-    assert f"Turn {walker}: player 1 is disqualified: it stepped west off the board" in log
-    assert f"Turn {winner}: player 2 wins" in log
+    assert f"Turn {cheat}: Cheat (0) is disqualified: it offered 1 red for 50 green" in log
+    assert "(0) trades" not in log
+    assert f"Turn {walker}: <lambda> (1) is disqualified: it stepped west off the board" in log
+    assert f"Turn {winner}: planner (2) wins" in log
 
 
 def test_the_end_shows_what_play_prints_and_nobody_is_stuck_early(visit, tmp_path):
@@ -183,7 +184,7 @@ def test_following_a_player(visit):
     ring = pixels_of(page, "follow")
     page.fill("#scrub", "12")
     row, col = replay.game_at(12).positions[1].tolist()
-    assert f"player 1, at ({row}, {col})" in page.inner_text("#place")
+    assert f"random (1), at ({row}, {col})" in page.inner_text("#place")
     assert pixels_of(page, "follow") > ring > 0
 
     small, ring = board(page), pixels_of(page, "follow")
@@ -254,7 +255,7 @@ def test_advice(visit):
     page.locator("#differences .entry").nth(3).click()
     at = turn(page)
     view = replay.game_at(at - 1).view(0)
-    advised = cell.DIRECTIONS[cell.bot("learned", sample=False).move(view)].replace("_", "-")
+    advised = cell.DIRECTIONS[cell.bot("learned", sample=False).move(view)]
     assert entries[3].startswith(f"Turn {at}: ")
     assert f"the advice is {advised}." in page.inner_text("#thought")
     chances = {
@@ -332,3 +333,138 @@ def test_users_text_stays_text(visit):
     page.click("#last")
     assert texts(page, "code:visible") == ["<b>"] * 2
     assert page.locator("img, b").count() == 0
+
+
+@pytest.mark.parametrize("control", ["#speed", "#log-kind"])
+def test_a_drop_down_leaves_the_keys_to_the_playback(visit, control):
+    page = visit(cell.play("meadow", ["planner", "greedy"], seed=0).replay.to_html())
+    page.select_option(control, index=1)
+    chosen, turns = page.input_value(control), []
+    for key in ["ArrowRight", "ArrowLeft", "n", "N", "P", "p"]:
+        page.focus(control)
+        page.keyboard.press(key)
+        turns.append(turn(page))
+        assert page.input_value(control) == chosen
+    events = sorted({int(entry.split(":")[0][5:]) for entry in texts(page, "#log .entry")})
+    assert turns[:3] == [1, 0, events[0]]
+    assert turns[3] == events[min(1, len(events) - 1)]
+    assert turns[4] == events[0]
+
+
+@pytest.mark.parametrize("victim", ["white_eater", "white_ghost_0", "black_explorer"])
+def test_a_victim_is_shown_what_it_saw_as_it_died(visit, victim):
+    replay = pacs.play("orchard", "greedy", "tactician", seed=1).replay
+    if victim.startswith("black"):
+        replay = pacs.play("orchard", "tactician", "greedy", seed=1).replay
+    before = next(
+        before
+        for before, after in itertools.pairwise(replay.positions())
+        for event in after.events
+        if event["kind"] == "killed" and event["player"] == victim and event["killer"]
+    )
+    page, view = visit(replay.to_html()), before.view(victim)
+    page.select_option("#eyes", victim)
+    seen, apples, own = page.evaluate(
+        """(id) => {
+          jump(kills.find(({ players }) => data.ids[players[0]] === id && players.length > 1).frame);
+          const { sees, apples, players } = unpack(state.frame);
+          return [labyrinth.cells.map(sees), apples, players.find(({ name }) => name === id).cell];
+        }""",
+        victim,
+    )
+    assert (seen, apples) == (view.in_sight.ravel().tolist(), view.apples.tolist())
+    assert tuple(own) == view.position
+
+
+def test_forfeits_and_refused_moves_are_logged(visit):
+    def fails(view):
+        if view.turn == 2:
+            raise KeyError("lost")
+        return int(view.legal_moves().argmax()) if hasattr(view, "sack") else 0
+
+    for game in ("cell", "pacs"):
+        standings = arena.tournament(
+            game, {"mine": fails, "greedy": "greedy"}, seeds=1, progress=False
+        )
+        row = next(row for row in standings.rows if row["entrant_0"] == "mine")
+        page = visit(standings.replay(row).to_html())
+        page.click("#last")
+        assert "forfeits: KeyError: 'lost'" in page.inner_text("#log")
+        assert "disqualified" in page.inner_text("#results")
+    assert "white eater tries north, which is not allowed and ends its go" in page.inner_text(
+        "#log"
+    )
+
+
+def test_with_advice_the_result_is_whole_and_the_lists_use_their_column(visit):
+    page = visit(
+        cell.play("meadow", ["champion", "planner"] * 8, seed=0).replay.to_html(advice="greedy")
+    )
+    assert page.locator("#players").bounding_box()["height"] > 300
+    page.evaluate("follow(15)")
+    row, players = (page.locator(each).bounding_box() for each in (".row:last-child", "#players"))
+    assert players["y"] <= row["y"] <= players["y"] + players["height"] - row["height"] + 1
+    page.click("#last")
+    assert "480" in texts(page, "#results td")
+    assert page.evaluate("byId('results').scrollWidth <= byId('results').clientWidth")
+
+
+def test_advised_trades_name_their_colours_in_a_list_of_their_own(visit):
+    moves_only = cell.bot("planner").move
+    page = visit(
+        cell.play("meadow", [moves_only, "greedy"], seed=0).replay.to_html(advice="planner")
+    )
+    assert "trade" not in page.inner_text("#differences")
+    page.select_option("#differences-kind", "trades")
+    entries = texts(page, "#differences .entry")
+    assert len(entries) > 2
+    assert all(re.search(r"the advice is a trade to \d+ red, \d+ green", each) for each in entries)
+
+
+def test_a_click_on_a_shared_cell_follows_the_token_under_it(visit):
+    replay = cell.play("pond", ["greedy"] * 8, seed=0).replay
+    cells = [list(map(tuple, replay.game_at(at).positions.tolist())) for at in range(10)]
+    at, shared = next(
+        (at, each)
+        for at, own in enumerate(cells)
+        for each in own
+        if own.count(each) == 2 and min(each) >= 0
+    )
+    page = visit(replay.to_html())
+    page.fill("#scrub", str(at))
+    x, y = page.evaluate("(cell) => camera.place(cell)", list(shared))
+    first, second = (seat for seat, each in enumerate(cells[at]) if each == shared)
+    for seat, down in [(second, 6), (first, -6)]:
+        page.click("#board", position={"x": x, "y": y + down})
+        assert page.evaluate("state.followed") == seat
+
+
+def test_coordinates_show_on_a_large_board(visit):
+    for replay in [
+        cell.play("generated:side=15", ["greedy"], max_turns=2, seed=0).replay,
+        pacs.play("generated:width=31:height=25", max_turns=1, seed=0).replay,
+    ]:
+        page = visit(replay.to_html())
+        page.evaluate("""() => {
+          window.written = [];
+          byId("board").getContext("2d").fillText = function (text) {
+            written.push([`${text}`, parseFloat(this.font.match(/[\\d.]+px/))]);
+          };
+        }""")
+        page.click("#coordinates")
+        sizes = [size for text, size in page.evaluate("written") if text[0].isdigit()]
+        assert len(sizes) > 100
+        assert min(sizes) >= 6
+
+
+def test_a_finger_can_scrub_and_choose_and_leaves_no_caption(visit):
+    page = visit(cell.play("meadow", ["planner"] * 4, seed=0).replay.to_html(advice="greedy"))
+    assert page.locator("#scrub").bounding_box()["width"] > 250
+    press = page.tap if page.is_phone else page.click
+    press("#log .entry:nth-child(9)")
+    assert turn(page) > 0
+    assert page.locator("#board").bounding_box()["y"] >= 0
+    press("#board")
+    assert page.inner_text("#place").startswith("Cell (7, 7)")
+    press("#next")
+    assert page.inner_text("#place").startswith("Following planner (0)")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
 from helpers import assert_refused, assert_same, run_cli
-from leprechaun import Replay, arena, cell, pacs
+from leprechaun import Replay, arena, cell, pacs, viewer
 from modes import IDS
 from PIL import Image
 
@@ -311,3 +311,19 @@ def test_a_replay_records_a_forfeit_with_its_reason(game):
     assert json.loads(text)["version"] == 2
     assert Replay(text).forfeits == {1: standings.rows[0]["error_1"]}
     assert "no idea" in standings.replay(0)._repr_html_()
+
+
+def test_a_views_picture_shows_its_own_and_nothing_hidden():
+    trading = next(
+        game
+        for game in cell.play("pond", ["greedy"] * 3, seed=0).replay.positions()
+        if 0 in game.offers
+    )
+    going = pacs.play(seed=0, max_turns=40).replay.game_at(39)
+    for game, player, other in [(trading, 0, 1), (going, "white_explorer", "white_ghost_2")]:
+        view = game.view(player)
+        imagined = view.imagine(1)
+        own, *others = (viewer.to_image(each) for each in (view, game, imagined, game.view(other)))
+        assert own.size == (880, 560)
+        assert own == viewer.to_image(imagined.view(player))
+        assert len({picture.tobytes() for picture in [own, *others]}) == 4

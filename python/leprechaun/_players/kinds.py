@@ -56,6 +56,10 @@ Player = Native | PolicyPlayer | AgentObject | AgentFactory | Ensemble
 """The members of an `Ensemble` are of the other kinds."""
 
 
+SCHEMES: dict[str, Callable[[str], Any]] = {}
+"""What makes an agent from a name of the form `SCHEME:...`."""
+
+
 class InFile(NamedTuple):
     """`FILE.py:Name`. The file has been read, and has not run yet."""
 
@@ -101,6 +105,8 @@ def locate(game: Description, player: Any) -> Any:
     source, _, name = spec.rpartition(":")
     if isinstance(player, str) and spec.split(":")[0].strip() in game.strategies:
         return game.Bot(spec)
+    if isinstance(player, str) and source and (make := SCHEMES.get(spec.split(":")[0].strip())):
+        return make(spec.strip())
     if is_run(spec):
         return run_player(game, spec)
     if spec.endswith(".py"):

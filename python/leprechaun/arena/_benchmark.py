@@ -20,10 +20,11 @@ from leprechaun._games import game_called
 from leprechaun._native import unknown
 from leprechaun._players.kinds import name_of
 from leprechaun._runs import RUN, Run
-from leprechaun.arena._plan import Plan, Row
+from leprechaun.arena._plan import Plan, Row, counts_in
 from leprechaun.arena._resuming import Changed
 from leprechaun.arena._scores import FEWEST_SEEDS, Played, Scores
 from leprechaun.arena._tournament import check_resources, play_out
+from leprechaun.text._minutes import total
 
 
 def benchmark(
@@ -37,6 +38,7 @@ def benchmark(
     progress: bool = True,
     move_seconds: float | None = None,
     seeds: int | None = None,
+    transcripts: str | os.PathLike[str] | None = None,
 ) -> Scores:
     """Scores one method on a suite.
 
@@ -52,6 +54,7 @@ def benchmark(
         progress: Whether to show a progress bar.
         move_seconds: How long a Python player may take over one answer before it forfeits the game.
         seeds: Plays at most this many of each task's test seeds. The scores are marked as a short run.
+        transcripts: A folder for the replay and the transcript of each game of a language model.
     """
     chosen = _chosen(suite, tasks)
     seeds = _limit(seeds, chosen)
@@ -66,10 +69,11 @@ def benchmark(
     with _folder_of_games(out, seeds) as folder:
 
         def play(index: int) -> list[Played]:
-            files = [
-                folder and folder / _file_name(task, index, names[index], plan, seeds)
-                for task, plan in zip(chosen, plans[index], strict=True)
-            ]
+            files = []
+            for task, plan in zip(chosen, plans[index], strict=True):
+                stem = _stem(task, index, names[index], plan, seeds)
+                files.append(folder and folder / f"{stem}.csv")
+                plan.transcripts = None if transcripts is None else Path(transcripts, stem)
             try:
                 return list(map(play_task, chosen, plans[index], files))
             except Changed:
@@ -180,19 +184,25 @@ def _plan(task: Task, player: Any, move_seconds: float | None) -> Plan:
     )
 
 
-def _file_name(task: Task, index: int, name: str, plan: Plan, seeds: int | None) -> str:
+def _stem(task: Task, index: int, name: str, plan: Plan, seeds: int | None) -> str:
     """A changed player plays its games afresh. Two players can differ where no fingerprint sees it."""
     identity = json.dumps(
         [name, plan.entrants[0].fingerprint, plan.move_seconds, *filter(None, [seeds])]
     )
-    return f"{task.name.replace('/', '-')}-{index}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}.csv"
+    return f"{task.name.replace('/', '-')}-{index}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}"
 
 
 def _played(task: Task, plan: Plan, rows: Sequence[Row]) -> Played:
     seats = [plan.tables[row["index"] % len(plan.tables)].seats.index(0) for row in rows]
     figures = list(map(task._figure.of, rows, seats))
     errors = [row[f"error_{seat}"] for row, seat in zip(rows, seats, strict=True)]
-    return Played(np.reshape(figures, (len(task.seeds), -1)), list(filter(None, errors)))
+    models = plan.entrants[0].models
+    return Played(
+        np.reshape(figures, (len(task.seeds), -1)),
+        list(filter(None, errors)),
+        models.settings if models else [],
+        total(map(counts_in, rows, seats)) if models else {},
+    )
 
 
 @contextlib.contextmanager

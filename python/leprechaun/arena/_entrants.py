@@ -21,6 +21,7 @@ from leprechaun._players.kinds import (
 )
 from leprechaun._text import printable
 from leprechaun.arena._fingerprints import alias, fingerprint
+from leprechaun.text._minutes import Models
 
 
 class Entrant:
@@ -34,7 +35,7 @@ class Entrant:
         self.fingerprint = fingerprint(found)
         self.is_bot = is_native(found)
         self.has_weights = self.is_bot and not _is_strategy(game, given)
-        self.is_batched = is_batched(self._player)
+        self.is_batched, self.models = is_batched(self._player), Models.of(self._player)
 
     def player(self) -> Player | OneOf[Player]:
         self._player = self._player or _each_choice(self.file, self._resolve)

@@ -8,6 +8,7 @@ import contextlib
 import functools
 import hashlib
 import inspect
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,6 +25,7 @@ from leprechaun._players.kinds import (
     PolicyPlayer,
 )
 from leprechaun._players.trained import Chooser
+from leprechaun.text._agent import Agent
 
 Entered = Player | InFile | OneOf[Any]
 _AS_THEY_BEGAN: dict[str, str] = {}
@@ -68,6 +70,10 @@ def _parts(player: Entered) -> Iterator[Any]:
             else:
                 # The arrays that a policy with context holds are its memory, which changes as it plays.
                 yield from _code_and_weights(policy.function, with_arrays=not policy.context)
+        case AgentObject(agent) if isinstance(agent, Agent):
+            yield json.dumps(agent.settings, sort_keys=True)
+            if not hasattr(agent.ask, "settings"):
+                yield from _code_and_weights(agent.ask, with_arrays=True)
         case AgentObject(agent) if hasattr(agent, "move_all"):
             yield from _code_and_weights(
                 agent if hasattr(agent, "move") else agent.move_all, with_arrays=True

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Container, Iterator, Mapping, Sequence
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 from leprechaun._config.recipe import as_list, pin_board
@@ -15,9 +16,12 @@ from leprechaun._play import play_games
 from leprechaun._text import printable
 from leprechaun.arena._entrants import Entrant, enrol
 from leprechaun.arena._schedule import MOST_IN_A_CHUNK, Chunk, Seatings, chunks, lay_tables
+from leprechaun.text._agent import COUNTS
+from leprechaun.text._minutes import Models
 
 VERSION = 2
 Row = dict[str, Any]
+Counts = Mapping[str, int]
 
 
 def as_settings(given: Any) -> Sequence[Mapping[str, Any]]:
@@ -31,6 +35,9 @@ def as_deals(seeds: Any) -> Sequence[int]:
 
 
 class Plan:
+    transcripts: Path | None = None
+    """The folder that keeps the games of language models."""
+
     def __init__(
         self,
         game: str,
@@ -100,12 +107,21 @@ class Plan:
     def is_native(self, table: int) -> bool:
         return all(entrant.is_bot for entrant in self.seated(table))
 
+    def models(self, table: int | None = None) -> list[Models]:
+        """At a table, or at any. Those in files are known once the files have been checked."""
+        entrants = self.entrants if table is None else self.seated(table)
+        return [entrant.models for entrant in entrants if entrant.models]
+
+    def transcript(self, index: int) -> Path | None:
+        """Where a game's replay is kept, with its `.jsonl` beside it."""
+        is_kept = self.transcripts and self.models(index % len(self.tables))
+        return Path(self.transcripts or "", f"{self.identity}-{index}.json") if is_kept else None
+
     def chunks(self, done: Container[int], workers: int) -> Iterator[Chunk]:
         def most(table: int) -> int:
-            seated = self.seated(table)
-            if self.is_native(table) or any(entrant.is_batched for entrant in seated):
-                return MOST_IN_A_CHUNK
-            return 1
+            is_batched = any(entrant.is_batched for entrant in self.seated(table))
+            is_cheap = self.is_native(table) or (is_batched and not self.models(table))
+            return MOST_IN_A_CHUNK if is_cheap else 1
 
         return chunks(len(self.tables), len(self.seeds), done, workers, most)
 
@@ -123,7 +139,8 @@ class Plan:
             "seed": int(self.seeds[deal]),
         }
 
-    def row(self, index: int, outcomes: Sequence[Outcome]) -> Row:
+    def row(self, index: int, outcomes: Sequence[Outcome], counts: Sequence[Counts] = ()) -> Row:
+        """`counts` go by seat. Only a tournament with language models has columns for them."""
         row = self.fixture(index)
         for seat, (entrant, outcome) in enumerate(
             zip(self.seated(index % len(self.tables)), outcomes, strict=True)
@@ -132,11 +149,13 @@ class Plan:
             row[f"rank_{seat}"], row[f"status_{seat}"] = outcome.rank, outcome.status
             row[f"turn_{seat}"], row[f"score_{seat}"] = outcome.turn, outcome.score
             row[f"error_{seat}"] = printable(outcome.error[:500])
+        for seat, entrant in enumerate(
+            self.seated(index % len(self.tables)) if self.models() else ()
+        ):
+            row[f"models_{seat}"] = json.dumps(entrant.models.settings) if entrant.models else ""
+            row |= {f"{name}_{seat}": counts[seat][name] if counts else 0 for name in COUNTS}
         return row
 
-    def rows(self, chunk: Chunk, results: Sequence[Sequence[Outcome]]) -> list[Row]:
-        """A chunk that was stopped has fewer results than deals."""
-        pairs = zip(chunk.deals, results, strict=False)
-        return [
-            self.row(deal * len(self.tables) + chunk.table, outcomes) for deal, outcomes in pairs
-        ]
+
+def counts_in(row: Row, seat: int) -> Counts:
+    return {name: row[f"{name}_{seat}"] for name in COUNTS}

@@ -157,6 +157,8 @@ class _Trial:
         for index in itertools.chain.from_iterable(itertools.zip_longest(*tables.values())):
             if index is None or self._has_error(self._stored[index], TOO_SLOW):
                 continue
+            if self._plan.models(index % len(self._plan.tables)):
+                continue  # its calls would be paid for again
             has_crashed = self._has_error(self._stored[index], CRASHED)
             if has_crashed and not self._dispatcher.needs_worker(index % len(self._plan.tables)):
                 continue

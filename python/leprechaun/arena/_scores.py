@@ -13,6 +13,7 @@ from leprechaun._documents import read_document, typed, write_document
 from leprechaun._statistics import Estimate, mean, show
 from leprechaun.arena._bootstrap import Method, overall
 from leprechaun.arena._tables import Tabular
+from leprechaun.text._minutes import notes, total
 
 FORMAT, VERSION = "leprechaun-scores", 2
 FEWEST_SEEDS = 2
@@ -26,6 +27,8 @@ class Played(NamedTuple):
     figures: NDArray[Any]
     """By seed and seat."""
     errors: list[str]
+    models: list[dict[str, Any]]
+    counts: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,10 @@ class TaskScores:
     first_error: str
     by_seed: list[list[float]] = field(default_factory=list, repr=False, compare=False)
     """The raw figure on each test seed. It is empty if the scores come from a file of version 1."""
+    models: list[dict[str, Any]] = field(default_factory=list)
+    """The settings of the players' language models."""
+    counts: dict[str, int] = field(default_factory=dict)
+    """Their calls, tokens and bad replies, over all players."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -120,12 +127,19 @@ class Scores(Tabular):
             f"These {len(self.players)} players are POOLED, as the training seeds of one method. "
             "To compare methods, benchmark each alone and use `compare`."
         ]
+        models = [model for task in self.tasks.values() for model in task.models]
+        counts = total(task.counts for task in self.tasks.values())
         return [
             *short_run(self.seeds),
+            *(notes("The player", _distinct(models), counts) if models else []),
             *forfeits,
             *(pooled if len(self.players) > 1 else []),
             f"Interquartile mean of the scores: {show(self.score, '.2f')}",
         ]
+
+
+def _distinct(models: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [model for index, model in enumerate(models) if model not in models[:index]]
 
 
 def short_run(seeds: int | None) -> list[str]:
@@ -149,6 +163,7 @@ def rounded(numbers: Sequence[float]) -> Estimate:
 def _summary(task: Task, played: Sequence[Played]) -> TaskScores:
     raws = [rounded(mean(list(enumerate(one.figures.mean(axis=1).tolist())))) for one in played]
     scores = ([normalised(task.baselines, number) for number in raw] for raw in raws)
+    models = _distinct([model for one in played for model in one.models])
     return TaskScores(
         figure=task.figure,
         baselines=task.baselines,
@@ -158,4 +173,6 @@ def _summary(task: Task, played: Sequence[Played]) -> TaskScores:
         forfeits=[len(one.errors) for one in played],
         first_error=next((error for one in played for error in one.errors), ""),
         by_seed=[one.figures.mean(axis=1).round(DECIMALS).tolist() for one in played],
+        models=models,
+        counts=total(one.counts for one in played) if models else {},
     )

@@ -1,17 +1,20 @@
 """What a tournament's rows say about its entrants."""
 
+import json
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from leprechaun._extras import require
 from leprechaun._replay import Replay
 from leprechaun._statistics import Estimate, mean, proportion, show
-from leprechaun.arena._plan import Plan, Row
+from leprechaun.arena._plan import Plan, Row, counts_in
 from leprechaun.arena._playing import Dispatcher
 from leprechaun.arena._ratings import rate
 from leprechaun.arena._tables import Tabular
+from leprechaun.text._minutes import notes, total
 
 FIGURES = {"rank": ".2f", "win_rate": ".1%", "turns_to_win": ".1f", "rating": ".1f"}
 HEADINGS = ["entrant", "games", "mean rank", "won", "turns to win", "rating"]
@@ -28,6 +31,10 @@ class Standing:
     rating: Estimate
     errors: dict[str, int]
     """How often each error made it forfeit."""
+    models: list[dict[str, Any]] = field(default_factory=list)
+    """The settings of its language models."""
+    counts: dict[str, int] = field(default_factory=dict)
+    """Their calls, tokens and bad replies."""
 
 
 class Standings(Tabular):
@@ -53,8 +60,16 @@ class Standings(Tabular):
             standings, key=lambda standing: (standing.rank.value, -standing.win_rate.value)
         )
 
-    def replay(self, index: int) -> Replay:
-        """Plays the game of that row again, and checks that it ends in the same way."""
+    def replay(self, index: int | Mapping[str, Any]) -> Replay:
+        """Plays the game of a row again, and checks that it ends in the same way. It takes the row, or
+        its index. The game of a language model is read from `transcripts`."""
+        if hasattr(index, "keys"):
+            given: Any = index
+            index = (
+                given["index"] if given.get("tournament") == self._plan.identity else len(self.rows)
+            )
+            if not 0 <= index < len(self.rows) or given["seed"] != self.rows[index]["seed"]:
+                raise ValueError("that row is of another tournament")
         return Dispatcher(self._plan).replay(self.rows[index])
 
     def __getitem__(self, entrant: str) -> Standing:
@@ -69,6 +84,7 @@ class Standings(Tabular):
                 for name in FIGURES
                 for end, value in zip(("", "_low", "_high"), getattr(one, name), strict=True)
             }
+            | one.counts
             for one in self.table
         ]
         return require("pandas", "pandas").DataFrame(records).set_index("entrant")
@@ -96,6 +112,8 @@ class Standings(Tabular):
             lines.append(
                 f"{one.entrant} forfeited {sum(one.errors.values())} games: {'; '.join(causes)}"
             )
+        for one in (one for one in self.table if one.models):
+            lines += notes(one.entrant, one.models, one.counts)
         return lines
 
 
@@ -104,6 +122,7 @@ def _summarise(
 ) -> Standing:
     wins = [(row, seat) for row, seat in played if row[f"status_{seat}"] == "won"]
     errors = Counter(row[f"error_{seat}"] for row, seat in played if row[f"error_{seat}"])
+    models = json.loads(played[0][0].get(f"models_{played[0][1]}") or "[]")
     return Standing(
         entrant=name,
         games=len(played),
@@ -112,4 +131,6 @@ def _summarise(
         turns_to_win=mean([(row["seed"], row[f"turn_{seat}"]) for row, seat in wins if times_wins]),
         rating=rating,
         errors=dict(errors.most_common()),
+        models=models,
+        counts=total(counts_in(row, seat) for row, seat in played) if models else {},
     )

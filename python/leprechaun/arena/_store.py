@@ -12,6 +12,7 @@ from leprechaun._files import check_writable, replacing
 from leprechaun._games import Outcome
 from leprechaun.arena._plan import VERSION, Plan, Row
 from leprechaun.arena._sheets import CsvSheet, ParquetSheet, Record
+from leprechaun.text._agent import COUNTS
 
 FINGERPRINTS = "fingerprints"
 # What pandas reads as a missing value, and so saves as an empty cell.
@@ -19,7 +20,7 @@ READ_AS_MISSING = {"", "#n/a", "#na", "-nan", "<na>", "n/a", "na", "nan", "none"
 
 
 class Store:
-    """The games played so far, saved often enough that a kill loses little."""
+    """The games played so far, saved often enough that a kill loses little, and no model's game."""
 
     def __init__(self, plan: Plan, path: str | os.PathLike[str] | None) -> None:
         self.rows: dict[int, Row] = {}
@@ -57,7 +58,7 @@ class Store:
                     row | {FINGERPRINTS: self._fingerprints(row)}
                 )
             self.rows[row["index"]] = row
-        if time.monotonic() >= self._due:
+        if time.monotonic() >= self._due or self._plan.models():
             self.save()
 
     def save(self) -> None:
@@ -111,12 +112,16 @@ class Store:
                 f"game {index} does not have the seed {seed} here"
             )
         outcomes = [self._outcome(place, record, seat) for seat in range(plan.players)]
-        row, version = plan.row(index, outcomes), _whole(record, "version", place)
+        counts = [
+            {name: _whole(record, f"{name}_{seat}", place) for name in COUNTS}
+            for seat in range(plan.players if plan.models() else 0)
+        ]
+        row, version = plan.row(index, outcomes, counts), _whole(record, "version", place)
         for name in (
             "game",
             "map",
             "settings",
-            *(f"entrant_{seat}" for seat in range(plan.players)),
+            *(name for name in row if name.startswith(("entrant_", "models_"))),
         ):
             if not _is_same(_text(record.get(name)), row[name]):
                 raise ValueError(

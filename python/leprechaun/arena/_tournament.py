@@ -1,6 +1,7 @@
 import contextlib
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from leprechaun._files import exclusively
@@ -26,6 +27,7 @@ def tournament(
     ray: str | None = None,
     progress: bool = True,
     move_seconds: float | None = None,
+    transcripts: str | os.PathLike[str] | None = None,
 ) -> Standings:
     """Plays every seating of the entrants on every map, with every set of settings and every seed.
 
@@ -42,9 +44,11 @@ def tournament(
         ray: The address of a Ray cluster to play on instead.
         progress: Whether to show a progress bar.
         move_seconds: How long a Python entrant may take over one answer before it forfeits the game.
+        transcripts: A folder for the replay and the transcript of each game with a language model.
     """
     check_resources(threads, ray, move_seconds)
     plan = Plan(game, entrants, maps, as_settings(settings), as_deals(seeds), players, move_seconds)
+    plan.transcripts = None if transcripts is None else Path(transcripts)
     return Standings(plan, play_out(plan, out, threads, ray, progress, "games"))
 
 
@@ -68,10 +72,19 @@ def play_out(
     from rich.console import Console
     from rich.progress import Progress
 
-    dispatcher, store = Dispatcher(plan), Store(plan, out)
+    dispatcher = Dispatcher(plan)
     bar = Progress(console=Console(stderr=True), disable=not progress, transient=True)
-    with contextlib.nullcontext() if out is None else exclusively(out), bar:
+    with (
+        contextlib.nullcontext() if out is None else exclusively(out),
+        here(dispatcher, threads) if ray is None else on_ray(dispatcher, ray) as venue,
+        bar,
+    ):
+        store = Store(plan, out)
         store.read()
+        if plan.transcripts:
+            if not plan.models():
+                raise ValueError("transcripts are kept of language models, and none takes part")
+            plan.transcripts.mkdir(parents=True, exist_ok=True)
         task = bar.add_task(title, total=len(plan), completed=len(store.rows))
 
         def collect(rows: list[Row]) -> None:
@@ -79,10 +92,9 @@ def play_out(
             bar.update(task, completed=len(store.rows))
 
         try:
-            with here(dispatcher, threads) if ray is None else on_ray(dispatcher, ray) as venue:
-                check_stored(dispatcher, venue, store.rows, store.unsigned, out)
-                left = len(plan) - len(store.rows)
-                venue.play(plan.chunks(store.rows, venue.cores), left, collect)
+            check_stored(dispatcher, venue, store.rows, store.unsigned, out)
+            left = len(plan) - len(store.rows)
+            venue.play(plan.chunks(store.rows, venue.cores), left, collect)
         finally:
             store.save()
             for entrant in plan.entrants if out else ():

@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import os
-import queue
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 from leprechaun._extras import require
 from leprechaun._players.workers import Stopped, Worker
 from leprechaun.arena._plan import Row
-from leprechaun.arena._playing import Dispatcher
+from leprechaun.arena._playing import ONE_PROCESS, Dispatcher
 from leprechaun.arena._schedule import Chunk
 
 Collect = Callable[[list[Row]], None]
@@ -29,24 +28,25 @@ class Venue(NamedTuple):
 @contextlib.contextmanager
 def here(dispatcher: Dispatcher, threads: int | None) -> Iterator[Venue]:
     """Threads play the native games, and watch the workers. Other Python players stay on this
-    thread, where Ctrl-C can reach them."""
+    thread, where Ctrl-C can reach them. Games that wait for language models need no core."""
     cores = threads or (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
     plan, stop = dispatcher.plan, threading.Event()
-    workers = [dispatcher.worker() for _ in range(cores)]
-    idle: queue.LifoQueue[Worker] = queue.LifoQueue()
-    for worker in workers:
-        idle.put(worker)
+    workers = [dispatcher.worker()]
+    idle = list(workers)
 
     def play_one(chunk: Chunk) -> list[Row]:
-        worker = idle.get()
         try:
-            return dispatcher.play(chunk, worker, stop.is_set)
+            worker = idle.pop()
+        except IndexError:
+            workers.append(worker := dispatcher.worker())
+        try:
+            return [] if stop.is_set() else dispatcher.play(chunk, worker, stop.is_set)
         except Stopped:
             return []
         finally:
-            idle.put(worker)
+            idle.append(worker)
 
     def play(chunks: Iterable[Chunk], games: int, collect: Collect) -> None:
         running: set[Future[list[Row]]] = set()
@@ -55,15 +55,21 @@ def here(dispatcher: Dispatcher, threads: int | None) -> Iterator[Venue]:
             while len(running) > at_most:
                 for future in wait(running, 0.2, FIRST_COMPLETED).done:
                     running.remove(future)
-                    collect(future.result())
+                    # Once the run has failed, the other games that are finished still count.
+                    if not (stop.is_set() and future.exception()):
+                        collect(future.result())
 
         try:
             for chunk in chunks:
-                if plan.is_native(chunk.table) or dispatcher.needs_worker(chunk.table):
+                if connections > 1 and dispatcher.only_waits(chunk.table):
+                    running.add(callers.submit(play_one, chunk))
+                elif plan.models(chunk.table):
+                    collect(play_one(chunk))
+                elif plan.is_native(chunk.table) or dispatcher.needs_worker(chunk.table):
                     running.add(pool.submit(play_one, chunk))
-                    gather(at_most=cores)
                 else:
                     collect(dispatcher.play(chunk, workers[0]))
+                gather(at_most=cores + connections)
             gather(at_most=0)
         except BaseException:
             stop.set()
@@ -71,8 +77,9 @@ def here(dispatcher: Dispatcher, threads: int | None) -> Iterator[Venue]:
             raise
 
     try:
-        with ThreadPoolExecutor(cores) as pool:
-            dispatcher.check_files(workers[-1])
+        dispatcher.check_files(workers[0])
+        connections = min(dispatcher.connections(), threads or dispatcher.connections())
+        with ThreadPoolExecutor(cores) as pool, ThreadPoolExecutor(connections or 1) as callers:
             yield Venue(cores, play)
     finally:
         with ThreadPoolExecutor(cores) as closers:
@@ -84,6 +91,10 @@ def on_ray(dispatcher: Dispatcher, address: str) -> Iterator[Venue]:
     ray = require("ray", "ray")
     with contextlib.closing(dispatcher.worker()) as worker:
         dispatcher.check_files(worker)
+    if any(models.has_limit for models in dispatcher.plan.models()):
+        raise ValueError(f"{ONE_PROCESS}, so it cannot be applied on Ray")
+    if dispatcher.plan.transcripts:
+        raise ValueError("transcripts are written by this machine, so they cannot be kept on Ray")
     connected = ray.is_initialized()
     if not connected:
         ray.init(address=address, log_to_driver=False, logging_level="error")
@@ -95,7 +106,7 @@ def on_ray(dispatcher: Dispatcher, address: str) -> Iterator[Venue]:
         while True:
             running.extend(
                 task.remote(shared, bundle)
-                for bundle in itertools.islice(bundles, 2 * cores - len(running))
+                for bundle in itertools.islice(bundles, at_once - len(running))
             )
             if not running:
                 return
@@ -109,6 +120,7 @@ def on_ray(dispatcher: Dispatcher, address: str) -> Iterator[Venue]:
         # A lost node's games are played again elsewhere, with the same results.
         task, shared = ray.remote(max_retries=20)(_play_on_a_node), ray.put(dispatcher)
         cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
+        at_once = dispatcher.connections() or 2 * cores
         yield Venue(cores, play)
     finally:
         if connected:
@@ -136,7 +148,7 @@ def _play_on_a_node(dispatcher: Dispatcher, bundle: list[Chunk]) -> Iterator[lis
         rows, sent = [], time.monotonic()
         for chunk in bundle:
             rows += dispatcher.play(chunk, worker)
-            if time.monotonic() - sent > 0.2:
+            if time.monotonic() - sent > 0.2 or dispatcher.plan.models():
                 yield rows
                 rows, sent = [], time.monotonic()
     yield rows

@@ -50,6 +50,6 @@ register(CELL)
 
 if TYPE_CHECKING:
     from leprechaun._parts import conform
-    from leprechaun.cell import _commands, _networks, _page, _picture, _terminal
+    from leprechaun.cell import _commands, _networks, _page, _picture, _prompts, _serving, _terminal
 
-    conform(_terminal, _picture, _page, _networks, _commands)
+    conform(_terminal, _picture, _page, _prompts, _serving, _networks, _commands)

@@ -41,6 +41,10 @@ def training_settings(
     return {"trade": trade, "trader": trader}
 
 
+def guest_settings() -> dict[str, Any]:
+    return {}
+
+
 def size_of(board: Map) -> str:
     return f"side {board.side}"
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from leprechaun._config.one_of import OneOf
+from leprechaun._config.recipe import as_list
 from leprechaun._config.settings import About, defaults
 from leprechaun._envs.options import CommonSettings
 from leprechaun._games import Actions, Answer, Description, Outcome, SeatT, Tape
@@ -79,6 +80,9 @@ class Cell(Description):
 
     def lineup(self, seated: Mapping[str, Any], learner: SeatT, agents: int) -> list[SeatT]:
         return [*[learner] * agents, *seated["opponents"]]
+
+    def with_guest(self, guest: Any, settings: Mapping[str, Any]) -> tuple[int, list[Any]]:
+        return 0, [guest, *as_list(settings["opponents"])]
 
     def numbers_of(self, game: _native.Game) -> dict[str, Any]:
         return {

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from leprechaun.cell._native import COLORS, STEPS, Bot, View
+from leprechaun.cell._trades import trade_to
 from leprechaun.cli._human import Human, choose
 from leprechaun.viewer import to_terminal
 
@@ -45,18 +46,6 @@ class CellHuman(Human):
                 return [0] * 6, [0] * 6
             if len(words) != 6 or not all(word.isdecimal() and len(word) < 16 for word in words):
                 raise ValueError("expected six whole numbers: the sack that you want")
-            change = np.array(list(map(int, words))) - view.sack
-            trade = np.maximum(-change, 0), np.maximum(change, 0)
-            # The rules judge it, in an imagined game.
-            game = view.imagine(0)
-            game.trade(
-                {
-                    player: trade if player == view.player else ([0] * 6, [0] * 6)
-                    for player in game.offers
-                }
-            )
-            if game.status[view.player] == "disqualified":
-                raise ValueError(f"that is worth {rates @ change:.3g} more than your sack")
-            return trade
+            return trade_to(view, list(map(int, words)))
 
         return self.ask("Enter to accept, n for no trade, or the six numbers that you want", read)

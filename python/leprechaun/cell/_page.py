@@ -3,11 +3,11 @@
 Frame `n` shows the board after turn `n`, and holds that turn's events and decisions.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from leprechaun._text import printable
-from leprechaun.cell._native import COLORS, DIRECTIONS, STEPS, Game
+from leprechaun.cell._native import COLORS, DIRECTIONS, STEPS, Game, Map
 from leprechaun.cell._terminal import ranking
 from leprechaun.viewer._adviser import Adviser
 from leprechaun.viewer._recorded import Recorded, taped
@@ -16,12 +16,21 @@ Record = dict[str, Any]
 Cell = tuple[int, int]
 ILLEGAL = "illegal play"
 """How the reason for a forfeit begins if the rules gave it. The tape tells more about those."""
-WAYS = [direction.replace("_", "-") for direction in DIRECTIONS]
+
+
+def board(board: Map) -> Record:
+    title = f"CELL on {board.name or 'an unnamed map'}"
+    return {"title": title, "colors": board.colors.tolist(), "colorNames": COLORS}
+
+
+def results(game: Game, names: list[str], forfeits: Mapping[int, str]) -> list[list[str]]:
+    return ranking(game, names)
 
 
 def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
     positions, tape = replay.positions(), taped(replay)
     game: Game = next(positions)
+    players = [f"{name} ({seat})" for seat, name in enumerate(names)]
     cells = list(map(tuple, game.positions.tolist()))
     frames, events, decisions = [_frame(game, cells, 0)], list[Record](), []
     for after in positions:
@@ -40,19 +49,17 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
                 else _moves_advised(adviser, game, moves)
             )
         frames[turn:] = [_frame(after, cells, turn)]
-        events += _events(after, cells, turn, trades, replay.forfeits)
+        events += _events(after, cells, turn, trades, replay.forfeits, players)
         game = after
     # Whoever cannot move is stuck in the next turn, which may be one that nobody plays.
     if len(frames) in game.exit_turn:
         frames.append(_frame(game, cells, len(frames)))
     return {
-        "title": f"CELL on {game.map.name or 'an unnamed map'}",
-        "colors": game.map.colors.tolist(),
-        "colorNames": COLORS,
+        **board(game.map),
         "goal": game.goal,
         "maxTurns": game.max_turns,
-        "players": [f"player {player}" for player in range(len(names))],
-        "actions": WAYS,
+        "players": players,
+        "actions": DIRECTIONS,
         "steps": STEPS,
         "frames": frames,
         "turns": list(range(len(frames))),
@@ -81,14 +88,19 @@ def _frame(game: Game, cells: Sequence[Cell], turn: int) -> Record:
 
 
 def _events(
-    game: Game, cells: Sequence[Cell], turn: int, trades: dict[int, Any], forfeits: dict[int, str]
+    game: Game,
+    cells: Sequence[Cell],
+    turn: int,
+    trades: dict[int, Any],
+    forfeits: dict[int, str],
+    names: list[str],
 ) -> Iterator[Record]:
     scared: dict[Cell, list[int]] = {}
     for event in game.events:
         if event["kind"] == "collided":
             scared.setdefault(tuple(event["position"]), []).append(event["player"])
     for cell, players in scared.items():
-        text = f"players {_listed(list(map(str, players)))} collide at {cell}, and scare the leprechaun"
+        text = f"{_listed([names[seat] for seat in players])} collide at {cell}, and scare the leprechaun"
         yield {"frame": turn, "kind": "collision", "players": players, "text": text}
     for event in (event for event in game.events if event["kind"] != "collided"):
         player = event["player"]
@@ -100,7 +112,7 @@ def _events(
             "frame": when,
             "kind": kind,
             "players": [player],
-            "text": f"player {player} {text}",
+            "text": f"{names[player]} {text}",
         }
         if kind == "trade":
             rates, give, request = trades[player]
@@ -125,7 +137,7 @@ def _describe(game: Game, event: Record, cell: Cell, trade: Any) -> tuple[str, s
                 f"is stuck at {cell}, with no {_listed(_around(game, cell), 'or')} marble to move on",
             )
         case {"reason": "off_board", "direction": direction}:
-            why = f"it stepped {WAYS[DIRECTIONS.index(direction)]} off the board from {cell}"
+            why = f"it stepped {direction} off the board from {cell}"
         case {"reason": "no_marble", "color": color}:
             why = f"it stepped onto {color} with no marble of that colour"
         case {"reason": "illegal_trade"}:
@@ -179,7 +191,7 @@ def _moves_advised(adviser: Adviser, game: Game, moves: list[int | None]) -> lis
 def _trades_advised(adviser: Adviser, game: Game, trades: dict[int, Any]) -> list[Any]:
     def sack_after(player: int, give: Sequence[int], request: Sequence[int]) -> str:
         counts = zip(game.sacks[player].tolist(), give, request, strict=True)
-        return "a trade to " + " ".join(str(had - gave + got) for had, gave, got in counts)
+        return f"a trade to {_marbles([had - gave + got for had, gave, got in counts])}"
 
     return [
         [

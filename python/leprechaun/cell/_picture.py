@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from leprechaun.cell._native import Game, Map
+from leprechaun.cell._native import COLORS, Game, Map, View
 from leprechaun.viewer._canvas import BOARD_WIDTH, HEIGHT, MARGIN, WIDTH, Canvas, Point, regular
 from leprechaun.viewer._lettering import shortened
 from leprechaun.viewer._palette import (
@@ -48,7 +48,7 @@ def draw_board(board: Map) -> Canvas:
     return canvas
 
 
-def draw_game(game: Game, names: Sequence[str]) -> Canvas:
+def draw_game(game: Game | View, names: Sequence[str]) -> Canvas:
     board = game.map
     canvas, radius = Canvas(draw_board(board)), max(8.0, 0.72 * _radius(board.side))
     for row, col in game.leprechauns.tolist():
@@ -81,19 +81,17 @@ def _draw_player(canvas: Canvas, x: float, y: float, radius: float, player: int)
     canvas.text(x, y, str(player), radius * (1.25 if player < 10 else 0.95), PAPER)
 
 
-def _draw_sacks(canvas: Canvas, game: Game, names: Sequence[str]) -> None:
-    """A bar for each colour, full at the goal."""
-    left, goal, count = BOARD_WIDTH, game.goal, min(len(game.status), MOST_LISTED)
+def _draw_sacks(canvas: Canvas, game: Game | View, names: Sequence[str]) -> None:
+    """A bar for each colour, full at the goal. A view has only its own."""
+    sacks = {game.player: game.sack} if isinstance(game, View) else dict(enumerate(game.sacks))
+    left, goal, count = BOARD_WIDTH, game.goal, min(len(sacks), MOST_LISTED)
     canvas.text(left, 26, f"Turn {game.turn} of {game.max_turns}", 18, anchor="lm")
     canvas.text(left, 48, f"A full bar is the goal of {goal}", 12, MUTED, "lm")
     height, pitch = min(96.0, (HEIGHT - 76) / count), (WIDTH - MARGIN - left - 28) / 6
     roomy, tall, room = height >= 48, height >= 64, WIDTH - MARGIN - left - 28
     labels = shortened(names, room, 13)
-    for player, sack in enumerate(game.sacks.tolist()[:count]):
-        top, exit_turn = 66 + player * height, game.exit_turn[player]
-        # A player is found stuck at the start of the next turn.
-        has_left = exit_turn is not None and (exit_turn <= game.turn or game.phase == "over")
-        fate = f"{game.status[player]} on turn {exit_turn}" if has_left else ""
+    for line, (player, sack) in enumerate(list(sacks.items())[:count]):
+        top, fate = 66 + line * height, _fate(game, player)
         _draw_player(canvas, left + 10, top + 9, min(10, height / 2 - 1), player)
         if roomy:
             canvas.text(
@@ -109,13 +107,34 @@ def _draw_sacks(canvas: Canvas, game: Game, names: Sequence[str]) -> None:
                 continue
         heading = 34 if tall else 20
         y, bar = (top + heading, height - heading - 18) if roomy else (top + 1, height - 5)
-        for color, marbles in enumerate(sack):
+        for color, marbles in enumerate(sack.tolist()):
             x, filled = left + 28 + color * pitch, bar * min(1, marbles / goal)
             canvas.box(x, y, pitch - 4, bar, FLOOR)
             if marbles:
                 canvas.box(x, y + bar - filled, pitch - 4, filled, MARBLES[color])
             if roomy:
                 canvas.text(x + pitch / 2 - 2, y + bar + 8, _count(color, marbles), 10, MUTED)
+    if isinstance(game, View):
+        _draw_offer(canvas, game, 84 + height)
+
+
+def _fate(game: Game | View, player: int) -> str:
+    status = game.status[player]
+    if isinstance(game, View):
+        return status * (status != "playing")
+    # A player is found stuck at the start of the next turn.
+    turn = game.exit_turn[player]
+    has_left = turn is not None and (turn <= game.turn or game.phase == "over")
+    return f"{status} on turn {turn}" * has_left
+
+
+def _draw_offer(canvas: Canvas, view: View, top: float) -> None:
+    if (rates := view.rates) is not None:
+        canvas.text(BOARD_WIDTH, top, "The leprechaun's rates", 13, anchor="lm")
+        for color, rate in enumerate(rates.tolist()):
+            y = top + 24 * (color + 1)
+            canvas.disc(BOARD_WIDTH + 10, y, 8, MARBLES[color], MUTED)
+            canvas.text(BOARD_WIDTH + 28, y, f"{COLORS[color]} {rate:.4f}", 13, anchor="lm")
 
 
 def _count(color: int, marbles: int) -> str:

@@ -8,7 +8,7 @@ import typer
 
 from leprechaun._games import GAMES
 from leprechaun._text import printable
-from leprechaun.cli import _bench, _benchmark, _maps, _tournament, _train, _watch
+from leprechaun.cli import _bench, _benchmark, _maps, _serve, _tournament, _train, _watch
 from leprechaun.cli._options import Command
 
 app = typer.Typer(
@@ -29,6 +29,7 @@ for _command in (
     _benchmark.benchmark,
     _benchmark.compare,
     _watch.watch,
+    _serve.serve,
     _bench.bench,
 ):
     app.command(cls=Command)(_command)

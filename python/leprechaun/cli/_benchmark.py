@@ -6,15 +6,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from leprechaun import arena
-from leprechaun.cli._options import MoveSeconds, Ray, Threads, resumable, split_names
+from leprechaun.cli._options import MoveSeconds, Ray, Threads, Transcripts, resumable, split_names
 
 
 def benchmark(
     players: Annotated[
         list[str],
         Argument(
-            help="Strategies, policies' files, runs' folders, FILE.py:Class, or folders of runs of "
-            "train --task. Several are the training seeds of one method."
+            help="Strategies, policies' files, runs' folders, FILE.py:Class, openai:MODEL, or "
+            "folders of runs of train --task. Several are the training seeds of one method."
         ),
     ],
     suite: Annotated[str, Option(help="The name of a suite, such as cell-v0.")],
@@ -30,6 +30,7 @@ def benchmark(
     seeds: Annotated[
         int | None, Option(help="A short run, of at most this many test seeds of each task.")
     ] = None,
+    transcripts: Transcripts = None,
 ) -> None:
     """Score a method on a suite of tasks."""
     with resumable(out):
@@ -43,6 +44,7 @@ def benchmark(
                 ray=ray,
                 move_seconds=move_seconds,
                 seeds=seeds,
+                transcripts=transcripts,
             )
         )
 

@@ -12,13 +12,19 @@ from typing import Annotated, Any, TypeVar
 from typer import Exit, Option
 from typer.core import TyperCommand
 
-from leprechaun._games import GAMES
+from leprechaun._games import GAMES, Description
+from leprechaun._native import unknown
+from leprechaun._play import ModelError
 
 CommandT = TypeVar("CommandT", bound=Callable[..., None])
 BOARD_OPTIONS = [f"--{game.board_setting}" for game in GAMES.values()]
+KEPT = "The finished games are kept, and the same command resumes"
 GAME_NAMES = " or ".join(GAMES) + "."
 Threads = Annotated[int | None, Option(help="Games at a time. By default, one a core.")]
 Ray = Annotated[str | None, Option(help="The address of a Ray cluster to play on.")]
+Transcripts = Annotated[
+    Path | None, Option(help="A folder for the games of language models, with all that they said.")
+]
 MoveSeconds = Annotated[
     float | None,
     Option(help="How long a Python agent may take over one answer. By default, for ever."),
@@ -65,6 +71,8 @@ def resumable(out: Path | None) -> Iterator[None]:
         yield
     except TypeError as error:
         raise ValueError(error) from error
+    except ModelError as error:
+        raise ModelError(f"{error}. {KEPT}" if out else error) from None
     except KeyboardInterrupt:
         print("Stopped." + (" The same command resumes." if out else ""), file=sys.stderr)
         raise Exit(130) from None
@@ -106,3 +114,16 @@ def assignments(
                 raise ValueError(f"{option} takes {form}, not {assignment!r}") from None
             found[name] = [text]
     return found
+
+
+def numbers_set(game: Description, given: Iterable[str] | None) -> dict[str, list[Any]]:
+    numbers = assignments("--set", given)
+    if stray := [name for name in numbers if name not in game.numbers]:
+        raise ValueError(f"--set: {unknown('number of the rules', stray[0], game.numbers)}")
+    return numbers
+
+
+def single(option: str, values: dict[str, list[Any]]) -> dict[str, Any]:
+    if several := [name for name in values if len(values[name]) > 1]:
+        raise ValueError(f"{option} {several[0]} takes one value")
+    return {name: each[0] for name, each in values.items()}

@@ -19,12 +19,17 @@ from leprechaun._replay import Replay
 from leprechaun._text import printable
 from leprechaun.cli._human import Human
 from leprechaun.cli._output import console
+from leprechaun.text._agent import Line, write_transcript
+from leprechaun.text._minutes import NO_MOVE_SECONDS, Minutes, Models, in_order, notes, total
 
 Seed = Annotated[int, Option(help="Seed of the first game; each further one takes the next.")]
 Games = Annotated[int, Option(help="How many games to play.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document instead.")]
-Save = Annotated[Path | None, Option(help="Write the replay of the last game here.")]
-PLAYERS = "A strategy, a policy's file, a run's folder, FILE.py:Class or human"
+Save = Annotated[
+    Path | None,
+    Option(help="Write the last game's replay here, and a model's transcript beside it."),
+]
+PLAYERS = "A strategy, a policy's file, a run's folder, FILE.py:Class, openai:MODEL or human"
 
 
 class Series(NamedTuple):
@@ -35,6 +40,14 @@ class Series(NamedTuple):
     seeds: range
     summarise: Callable[[Any], dict[str, Any]]
     """All that is kept of a finished game, apart from the last."""
+
+
+class Ending(NamedTuple):
+    summaries: list[dict[str, Any]]
+    last: Finished
+    models: list[Models | None]
+    said: list[Line]
+    """By the models, in the last game."""
 
 
 def play_series(
@@ -60,13 +73,20 @@ def play_series(
             played = _play(found, series, bool(save))
         else:
             with contextlib.closing(Worker(found, move_seconds, quiet=False)) as worker:
-                reply = worker.run(_play, series, bool(save))
+                reply = worker.run(_play, series, bool(save), bool(move_seconds))
             if isinstance(reply, Fault):
                 raise ValueError(
                     f"{'an agent' if reply.seat == NOBODY else names[reply.seat]} failed: {reply.reason}"
                 )
             played = reply
-    summaries, last = played
+    summaries, last, models, said = played
+    for side, own in enumerate(models):
+        counts = total(summary["counts"][side] for summary in summaries) if own else {}
+        for note in notes(names[side], own.settings, counts) if own else ():
+            console(as_json).print(printable(note))
+    if save and any(models):
+        settings = [each for own in models if own for each in own.settings]
+        write_transcript(save.with_name(f"{save.name.removesuffix('.json')}.jsonl"), settings, said)
     if save:
         Replay.of(last.game, names, last.forfeits).save(save)
         if last.forfeits:
@@ -74,9 +94,7 @@ def play_series(
     return summaries, last.game
 
 
-def _play(
-    found: list[Any], series: Series, record_last: bool
-) -> tuple[list[dict[str, Any]], Finished]:
+def _play(found: list[Any], series: Series, record_last: bool, is_timed: bool = False) -> Ending:
     game, board, names, numbers, seeds, summarise = series
     watches, players, summaries = [Watch(seat) for seat in range(len(names))], [], []
 
@@ -98,17 +116,23 @@ def _play(
         for player, name, watch in zip(found, names, watches, strict=True):
             with watch:
                 players.append(resolve(game, player, name))
+        models = list(map(Models.of, players))
+        if is_timed and any(models):
+            raise ValueError(f"--move-seconds cannot be applied: {NO_MOVE_SECONDS}")
         for seed in seeds:
             record = record_last and (seed == seeds[-1] or bool(humans))
+            minutes = list(map(Minutes, players)) if any(models) else []
+            seated = [each.player for each in minutes] or players
             (last,) = play_games(
-                game, board, players, numbers, [seed], record, None, referee, watches
+                game, board, seated, numbers, [seed], record, None, referee, watches
             )
-            summaries.append({"seed": seed, **summarise(last.game)})
+            counts = {"counts": [total(each.lines) for each in minutes]} if minutes else {}
+            summaries.append({"seed": seed, **summarise(last.game), **counts})
             if last.forfeits:
                 break
     except TypeError as error:
         raise ValueError(error) from error
-    return summaries, last
+    return Ending(summaries, last, models, in_order(each.lines for each in minutes))
 
 
 @contextlib.contextmanager

@@ -13,6 +13,7 @@ from leprechaun.cli._options import (
     MoveSeconds,
     Ray,
     Threads,
+    Transcripts,
     assignments,
     resumable,
     split_names,
@@ -24,7 +25,8 @@ def tournament(
     entrants: Annotated[
         str,
         Option(
-            help="Strategies, policies' files, runs' folders or FILE.py:Class, separated by commas."
+            help="Strategies, policies' files, runs' folders, FILE.py:Class or openai:MODEL, "
+            "separated by commas."
         ),
     ],
     maps: Annotated[
@@ -49,6 +51,7 @@ def tournament(
     threads: Threads = None,
     ray: Ray = None,
     move_seconds: MoveSeconds = None,
+    transcripts: Transcripts = None,
 ) -> None:
     """Rate entrants over maps, settings and seeds."""
     choices = assignments("--set", setting)
@@ -67,5 +70,6 @@ def tournament(
             threads=threads,
             ray=ray,
             move_seconds=move_seconds,
+            transcripts=transcripts,
         )
     print(standings)

@@ -9,14 +9,15 @@ from leprechaun import learn
 from leprechaun._config.one_of import OneOf
 from leprechaun._config.suites import task_called
 from leprechaun._games import GAMES, game_called
-from leprechaun._native import unknown
 from leprechaun._runs import RUN
 from leprechaun._statistics import show
 from leprechaun.cli._options import (
     BOARD_OPTIONS,
     GAME_NAMES,
     assignments,
+    numbers_set,
     options_of,
+    single,
     split_names,
     with_options_of,
 )
@@ -81,9 +82,7 @@ def train(
     if game is None and task is None:
         raise ValueError(f"name a --task, or a game: {GAME_NAMES}")
     description = game_called(game or task_called(str(task)).game)
-    numbers = assignments("--set", setting)
-    if stray := [name for name in numbers if name not in description.numbers]:
-        raise ValueError(f"--set: {unknown('number of the rules', stray[0], description.numbers)}")
+    numbers = numbers_set(description, setting)
     settings: dict[str, Any] = {
         name: values[0] if len(values) == 1 else OneOf(values) for name, values in numbers.items()
     }
@@ -99,7 +98,7 @@ def train(
         one_seat = names[0] if len(names) == 1 else OneOf(names or [opponents])
         settings[description.training.opponent_setting] = one_seat if description.sides else names
     if reward:
-        settings["reward"] = _single("--reward", assignments("--reward", reward))
+        settings["reward"] = single("--reward", assignments("--reward", reward))
     options: dict[str, Any] = {
         "minutes": minutes,
         "steps": steps,
@@ -114,7 +113,7 @@ def train(
             out,
             task=task,
             resume=resume,
-            ppo=_single("--ppo", assignments("--ppo", ppo, words=True)),
+            ppo=single("--ppo", assignments("--ppo", ppo, words=True)),
             init=init,
             imitate=imitate,
             device=device,
@@ -145,9 +144,3 @@ def train(
         for table in run.evaluation
     ]
     print_table(list(run.evaluation[0]), rows)
-
-
-def _single(option: str, values: dict[str, list[Any]]) -> dict[str, Any]:
-    if several := [name for name in values if len(values[name]) > 1]:
-        raise ValueError(f"{option} {several[0]} takes one value")
-    return {name: each[0] for name, each in values.items()}

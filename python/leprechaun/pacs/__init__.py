@@ -43,6 +43,6 @@ register(PACS)
 
 if TYPE_CHECKING:
     from leprechaun._parts import conform
-    from leprechaun.pacs import _commands, _networks, _page, _picture, _terminal
+    from leprechaun.pacs import _commands, _networks, _page, _picture, _prompts, _serving, _terminal
 
-    conform(_terminal, _picture, _page, _networks, _commands)
+    conform(_terminal, _picture, _page, _prompts, _serving, _networks, _commands)

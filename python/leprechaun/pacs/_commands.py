@@ -64,6 +64,17 @@ def training_settings(
     }
 
 
+def guest_settings(
+    control: Annotated[
+        str | None, Option(help="PACS: the person's roles, separated by commas. By default, eater.")
+    ] = None,
+    teammates: Annotated[str | None, Option(help="PACS: who plays the other roles.")] = None,
+    team: Annotated[str | None, Option(help="PACS: white, the default, or black.")] = None,
+) -> dict[str, Any]:
+    roles = None if control is None else split_names(control)
+    return {"control": roles, "teammates": teammates, "team": team}
+
+
 def size_of(board: Maze) -> str:
     return f"{board.width} x {board.height}"
 

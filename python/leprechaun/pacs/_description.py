@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
+from types import MappingProxyType
 from typing import Annotated, Any, TypedDict
 
 from leprechaun._config.one_of import OneOf, as_one_of
@@ -9,6 +10,8 @@ from leprechaun._config.recipe import as_list
 from leprechaun._config.settings import About
 from leprechaun._envs.options import CommonSettings
 from leprechaun._games import Answer, Description, Outcome, SeatT, Tape
+from leprechaun._players.ensembles import assemble
+from leprechaun._players.kinds import name_of
 from leprechaun.pacs import _native
 
 TEAMS = ("white", "black")
@@ -76,6 +79,7 @@ class Pacs(Description):
     numbers = tuple(Numbers.__annotations__)
     size_numbers = ("ghosts", "max_ghosts")
     seat_settings = ("teammates", "opponent")
+    guest_settings = MappingProxyType({"team": "white", "control": "eater"})
     settings = Settings
     sides = 2
     teams = TEAMS
@@ -100,6 +104,19 @@ class Pacs(Description):
 
     def lineup(self, seated: Mapping[str, Any], learner: SeatT, agents: int) -> list[SeatT]:
         return [seated["teammates"], seated["opponent"], learner] if seated else [learner] * 2
+
+    def with_guest(self, guest: Any, settings: Mapping[str, Any]) -> tuple[int, list[Any]]:
+        team, roles = settings["team"], as_list(settings["control"])
+        if team not in TEAMS:
+            raise ValueError(f"team must be white or black, not {team!r}")
+        if not roles or not set(roles) <= set(self.roles):
+            raise ValueError(f"control must name some of {', '.join(self.roles)}, not {roles}")
+        own = assemble(self.roles, settings["teammates"], dict.fromkeys(roles, guest), name_of)
+        players = [guest if set(roles) == set(self.roles) else own, settings["opponent"]]
+        return TEAMS.index(team), players if team == TEAMS[0] else players[::-1]
+
+    def is_one_player(self, settings: Mapping[str, Any]) -> bool:
+        return as_list(settings["control"]) in [[role] for role in self.roles[:-1]]
 
     def numbers_of(self, game: _native.Game) -> dict[str, Any]:
         return game.settings

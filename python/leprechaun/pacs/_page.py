@@ -3,19 +3,23 @@
 There is a frame for the start of each turn, with its births, and one after each move.
 """
 
+import itertools
+import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from leprechaun._text import printable
 from leprechaun.pacs._description import TEAMS, next_move
-from leprechaun.pacs._native import DIRECTIONS, STEPS, Game
+from leprechaun.pacs._native import DIRECTIONS, STEPS, Game, Maze, View
 from leprechaun.pacs._terminal import standing
 from leprechaun.viewer._adviser import Adviser
 from leprechaun.viewer._recorded import Recorded, taped
 
 Record = dict[str, Any]
 ACTIONS = [*DIRECTIONS, "stop", *(f"mine and {direction}" for direction in DIRECTIONS)]
+STOP = len(DIRECTIONS)
 BIRTHS = ("born", "ghost_born")
 
 
@@ -48,6 +52,22 @@ class _Frames:
         self.frames.append([*map(self._pooled, shown), apples, bonuses, mines, players])
         self.turns.append(turn)
 
+    def add_victims(self, game: Game, loads: dict[str, int]) -> None:
+        """Gives each kill of the last frame its victim, as it stood and saw when it died."""
+        for event in itertools.takewhile(
+            lambda each: each["frame"] == len(self.frames) - 1, reversed(self.events)
+        ):
+            if event["kind"] == "kill":
+                name, cell = game.names[event["players"][0]], event["position"]
+                radius, stand_in = game.settings["radius"], re.sub(r"\d+", "0", name)
+                there = Game(game.maze, players={stand_in: cell}, radius=radius, seed=0)
+                seen = _seeing(there.view(stand_in), self._pooled) | {
+                    "name": name,
+                    "load": loads.get(name, 0),
+                }
+                is_on_mine = len(event["players"]) == 1 and name.endswith("explorer")
+                event["victim"] = self._pooled(seen | {"mines": [cell] * is_on_mine})
+
     def _pooled(self, value: Any) -> int:
         index = self._indices.setdefault(repr(value), len(self.pool))
         if index == len(self.pool):
@@ -56,18 +76,26 @@ class _Frames:
 
     def _player(self, game: Game, name: str, cell: Any, load: int, mines: int) -> int:
         if (key := (name, cell, load, mines)) not in self._players:
-            view = game.view(name)
-            sight = self._pooled(np.flatnonzero(view.in_sight).tolist())
-            self._players[key] = self._pooled(
-                {
-                    "name": name,
-                    "cell": cell,
-                    "load": load,
-                    "sight": sight,
-                    "mines": view.mines.tolist(),
-                }
-            )
+            seen = _seeing(game.view(name), self._pooled)
+            self._players[key] = self._pooled(seen | {"name": name, "load": load})
         return self._players[key]
+
+
+def _seeing(view: View, pooled: Callable[[Any], int]) -> Record:
+    sight = pooled(np.flatnonzero(view.in_sight).tolist())
+    return {"cell": view.position, "sight": sight, "mines": view.mines.tolist()}
+
+
+def board(maze: Maze) -> Record:
+    return {
+        "title": f"PACS in {maze.name or 'an unnamed maze'}",
+        "walls": (maze.walls * [1, 2, 4, 8]).sum(axis=2).tolist(),
+        "homes": maze.homes.tolist(),
+    }
+
+
+def results(game: Game, names: list[str], forfeits: Mapping[int, str]) -> list[list[str]]:
+    return standing(game, names, forfeits)
 
 
 def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
@@ -82,9 +110,12 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
             decisions.append([len(shown.frames) - 1, *_advised(adviser, game, mover, action)])
         births = [event for event in events if event["kind"] in BIRTHS]
         said = [{"kind": "said", "player": mover, "message": message}] * (message is not None)
+        if action != STOP and not game.legal_actions()[action]:
+            said.append({"kind": "refused", "player": mover, "action": ACTIONS[action]})
         shown.add(
             after, game.turn + 1, said + [event for event in events if event not in births], births
         )
+        shown.add_victims(after, game.loads)
         if after.turn > game.turn and after.to_act:
             shown.add(after, after.turn + 1, births, [])
         game = after
@@ -97,9 +128,7 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
             {"frame": len(shown.frames) - 1, "kind": "forfeit", "players": players, "text": text}
         )
     return {
-        "title": f"PACS in {game.maze.name or 'an unnamed maze'}",
-        "walls": (game.maze.walls * [1, 2, 4, 8]).sum(axis=2).tolist(),
-        "homes": game.maze.homes.tolist(),
+        **board(game.maze),
         "maxTurns": game.settings["max_turns"],
         "ids": game.names,
         "players": list(map(_spoken, game.names)),
@@ -145,5 +174,9 @@ def _describe(event: Record, player: str = "", killer: str = "a mine") -> tuple[
         "killed": ("kill", f"{killer} kills {player}"),
         "scattered": ("spill", "a spilt apple lands"),
         "lost": ("spill", f"there is no room for {apples} of those spilt"),
+        "refused": (
+            "illegal move",
+            f"{player} tries {event.get('action')}, which is not allowed and ends its go",
+        ),
         "said": ("message", f"{player} says "),
     }[event["kind"]]

@@ -3,8 +3,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from leprechaun.pacs._native import STEPS, Game, Maze
+from leprechaun.pacs._native import STEPS, Game, Maze, View
 from leprechaun.pacs._terminal import turn_shown
 from leprechaun.viewer._canvas import BOARD_WIDTH, HEIGHT, MARGIN, WIDTH, Canvas, Point, regular
 from leprechaun.viewer._lettering import shortened
@@ -18,6 +19,7 @@ from leprechaun.viewer._palette import (
     MUTED,
     PAPER,
     ROLE_LETTERS,
+    UNSEEN,
     WALL,
 )
 
@@ -34,11 +36,17 @@ def _centre(maze: Maze, row: float, col: float) -> Point:
 
 @functools.lru_cache(4)
 def draw_board(maze: Maze) -> Canvas:
+    return _draw_maze(maze, np.ones(maze.homes.shape, bool))
+
+
+def _draw_maze(maze: Maze, in_sight: NDArray[np.bool_]) -> Canvas:
     canvas, size = Canvas(), _size(maze)
     canvas.box(*_centre(maze, -0.5, -0.5), size * maze.width, size * maze.height, FLOOR)
     for (row, col), team in np.ndenumerate(maze.homes):
+        if team >= 0 or not in_sight[row, col]:
+            fill = HOMES[team] if in_sight[row, col] else UNSEEN
+            canvas.box(*_centre(maze, row - 0.5, col - 0.5), size, size, fill)
         if team >= 0:
-            canvas.box(*_centre(maze, row - 0.5, col - 0.5), size, size, HOMES[team])
             canvas.text(*_centre(maze, row, col), "WB"[team], size / 2, WALL)
     thickness = max(0.5, size / 9)
     for row, col, side in np.argwhere(maze.walls).tolist():
@@ -49,9 +57,13 @@ def draw_board(maze: Maze) -> Canvas:
     return canvas
 
 
-def draw_game(game: Game, names: Sequence[str]) -> Canvas:
-    maze = game.maze
-    canvas, size = Canvas(draw_board(maze)), max(8.0, _size(maze))
+def draw_game(game: Game | View, names: Sequence[str]) -> Canvas:
+    maze, players, size = game.maze, game.players, max(8.0, _size(game.maze))
+    if isinstance(game, View):
+        canvas, loads = _draw_maze(maze, game.in_sight), {game.name: game.load}
+        players |= {game.name: game.position} if game.position else {}
+    else:
+        canvas, loads = Canvas(draw_board(maze)), game.loads
     for cells, draw in [
         (game.apples, _draw_apple),
         (game.bonuses, _draw_bonus),
@@ -60,15 +72,15 @@ def draw_game(game: Game, names: Sequence[str]) -> Canvas:
         for row, col in cells.tolist():
             draw(canvas, *_centre(maze, row, col), size)
     crowds = defaultdict(list)
-    for name, position in game.players.items():
+    for name, position in players.items():
         crowds[position].append(name)
     for position, crowd in crowds.items():
         spread, radius = (0.0, 0.38 * size) if len(crowd) == 1 else (0.24 * size, 0.22 * size)
         for name, place in zip(
             crowd, regular(*_centre(maze, *position), spread, len(crowd)), strict=True
         ):
-            _draw_player(canvas, *place, radius, name, game.loads.get(name, 0))
-    _draw_panel(canvas, game, names)
+            _draw_player(canvas, *place, radius, name, loads.get(name, 0))
+    _draw_panel(canvas, game, names, dict.fromkeys([*players, *game.messages], 0) | loads)
     return canvas
 
 
@@ -101,7 +113,10 @@ def _draw_player(canvas: Canvas, x: float, y: float, radius: float, name: str, l
         canvas.text(x, y, str(load), 0.75 * radius, PAPER if role == "eater" else INK)
 
 
-def _draw_panel(canvas: Canvas, game: Game, names: Sequence[str]) -> None:
+def _draw_panel(
+    canvas: Canvas, game: Game | View, names: Sequence[str], loads: dict[str, int]
+) -> None:
+    """It lists the players of `loads`."""
     left, labels = BOARD_WIDTH + 4, shortened(names, WIDTH - BOARD_WIDTH - MARGIN, 12)
     canvas.text(
         left, 26, f"Turn {turn_shown(game)} of {game.settings['max_turns']}", 18, anchor="lm"
@@ -110,9 +125,9 @@ def _draw_panel(canvas: Canvas, game: Game, names: Sequence[str]) -> None:
         top = 70 + 215 * side
         canvas.text(left, top, f"{team.title()}  {game.score[side]}", 22, anchor="lm")
         canvas.text(left, top + 22, labels[side] if names else "", 12, MUTED, "lm")
-        for line, name in enumerate([name for name in game.players if name.startswith(team)][:6]):
+        for line, name in enumerate([name for name in loads if name.startswith(team)][:6]):
             y = top + 48 + 26 * line
-            _draw_player(canvas, left + 10, y, 10, name, game.loads.get(name, 0))
+            _draw_player(canvas, left + 10, y, 10, name, loads[name])
             said = f'  "{game.messages[name]}"' if name in game.messages else ""
             canvas.text(
                 left + 30, y, name.split("_", 1)[1].replace("_", " ") + said, 13, anchor="lm"

@@ -2,6 +2,7 @@
 
 import json
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
 
 from leprechaun._games import game_called
@@ -10,6 +11,7 @@ from leprechaun.viewer import _palette
 from leprechaun.viewer._adviser import Adviser
 from leprechaun.viewer._recorded import Recorded
 
+ASSETS = files("leprechaun.viewer") / "page"
 SCRIPTS = ("drawing.js", "camera.js", "lists.js", "panel.js", "controls.js")
 
 
@@ -22,16 +24,24 @@ def to_html(replay: Recorded, advice: Any = None) -> str:
     data = game.page.data(replay, names, adviser) | {
         "names": names,
         "adviser": adviser and printable(adviser.name),
-        "palette": {name: value for name, value in vars(_palette).items() if name.isupper()},
     }
+    own = files(f"leprechaun.{replay.game}")
+    scripts = [*(ASSETS / name for name in SCRIPTS), own / "board.js", own / "page.js"]
+    return assemble(ASSETS / "page.html", [ASSETS / "page.css"], scripts, data)
+
+
+def assemble(
+    page: Traversable, styles: list[Traversable], scripts: list[Traversable], data: dict[str, Any]
+) -> str:
+    def joined(*paths: Traversable) -> str:
+        return "\n".join(path.read_text(encoding="utf-8") for path in paths)
+
+    palette = {name: value for name, value in vars(_palette).items() if name.isupper()}
     # Without a raw "<", no text of a user's can end the script that holds it.
-    payload = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    assets = files("leprechaun.viewer") / "page"
-    paths = [assets / name for name in ("page.html", "page.css", *SCRIPTS)]
-    paths.append(files(f"leprechaun.{replay.game}") / "page.js")
-    page, style, *scripts = (path.read_text(encoding="utf-8") for path in paths)
+    payload = json.dumps(data | {"palette": palette}, separators=(",", ":")).replace("<", "\\u003c")
     return (
-        page.replace("/*STYLE*/", style)
-        .replace("/*SCRIPT*/", "\n".join(scripts))
+        joined(page)
+        .replace("/*STYLE*/", joined(*styles))
+        .replace("/*SCRIPT*/", joined(*scripts))
         .replace("/*DATA*/", payload)
     )

@@ -13,6 +13,7 @@ BONUS = "#e0a800"
 ROLE_LETTERS = {"eater": "E", "explorer": "X", "hunter": "H", "ghost": "G"}
 
 FLOOR = "#efece4"
+UNSEEN = "#b4b7bf"
 MUTED = "#6b7080"
 CLOVER = "#0b6b3a"
 HOMES = ("#ffffff", "#9aa3b5")

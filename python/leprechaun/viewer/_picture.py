@@ -17,12 +17,11 @@ MOST_GIF_FRAMES = 600
 
 
 def to_image(thing: Any, names: Sequence[str] = ()) -> Image:
-    """A map, maze or game as a Pillow image. A game's is always 880 x 560."""
+    """A map, maze, game or view as a Pillow image. The last two are always 880 x 560, and a view's shows
+    only what its player may see."""
     from leprechaun.viewer._canvas import BOARD_WIDTH
 
     game = game_of(thing)
-    if isinstance(thing, game.View):
-        raise TypeError("a view has no picture: print it, or draw view.imagine()")
     picture, is_board = game.picture, isinstance(thing, game.Board)
     image: Image = (
         picture.draw_board(thing).finish(BOARD_WIDTH)

@@ -10,15 +10,13 @@ class Camera {
   /** Once the board has been dragged, it no longer follows the player. */
   dragged = null;
   pointed = null;
+  /** A finger, unlike a mouse, does not stay on its cell. */
+  isTouched = false;
 
   constructor(board, onChange, onPick) {
     this.board = board;
     const canvas = byId("board");
-    const zoomBy = (factor) => {
-      this.zoom = clamp(this.zoom * factor, 1, Math.max(2, WIDEST_CELL / this.fit));
-      canvas.classList.toggle("zoomed", this.zoom > 1);
-      onChange();
-    };
+    const zoomBy = (factor) => (this.zoomTo(this.zoom * factor), onChange());
     byId("zoom-in").onclick = () => zoomBy(ZOOM_STEP);
     byId("zoom-out").onclick = () => zoomBy(1 / ZOOM_STEP);
     canvas.onwheel = (event) => {
@@ -27,7 +25,10 @@ class Camera {
       zoomBy(ZOOM_STEP ** (-Math.sign(event.deltaY) / 3));
     };
     let press = null;
-    canvas.onpointerdown = (event) => (press = { x: event.offsetX, y: event.offsetY, middle: this.middle, moved: false });
+    canvas.onpointerdown = (event) => {
+      press = { x: event.offsetX, y: event.offsetY, middle: this.middle, moved: false };
+      this.isTouched = event.pointerType !== "mouse";
+    };
     canvas.onpointermove = (event) => {
       const [across, down] = event.buttons && press ? [event.offsetX - press.x, event.offsetY - press.y] : [0, 0];
       if (this.zoom > 1 && Math.hypot(across, down) > 4) {
@@ -36,8 +37,13 @@ class Camera {
         onChange();
       } else if (!sameCell(this.pointed, (this.pointed = this.cellAt(event)))) onChange();
     };
-    canvas.onclick = (event) => press?.moved || onPick((this.pointed = this.cellAt(event)));
+    canvas.onclick = (event) => press?.moved || onPick((this.pointed = this.cellAt(event)), event);
     canvas.onpointerleave = (event) => event.pointerType === "mouse" && ((this.pointed = null), onChange());
+  }
+
+  zoomTo(zoom) {
+    this.zoom = clamp(zoom, 1, Math.max(2, WIDEST_CELL / this.fit));
+    byId("board").classList.toggle("zoomed", this.zoom > 1);
   }
 
   /** Clears the canvas, and aims at a cell as far as the board's edges allow. */

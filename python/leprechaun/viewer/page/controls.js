@@ -1,10 +1,13 @@
 // Playback, the keys, and the order in which the page is drawn.
 
-const state = { frame: 0, followed: 0, hasCoordinates: false };
+const lastFrame = data.frames.length - 1;
+/** The address may name the player to follow. */
+const state = { frame: 0, followed: Math.max(0, data.ids?.indexOf(location.hash.slice(1)) ?? 0), hasCoordinates: false };
 const parts = [];
 let [camera, timer] = [null, null];
 
 function redraw() {
+  if (camera.isTouched) camera.pointed = null;
   byId("scrub").value = state.frame;
   byId("clock").textContent = `Turn ${data.turns[state.frame]} of ${data.maxTurns}`;
   parts.forEach((draw) => draw(state));
@@ -40,30 +43,36 @@ function drawAdvice(cell, width) {
 }
 
 function boardPart(game) {
-  const pick = (cell) => {
-    const player = data.players.findIndex((_, each) => sameCell(cell, game.cellOf(each, state.frame)));
-    follow(player < 0 ? state.followed : player);
+  let tokens = [];
+  const pick = (cell, { offsetX, offsetY }) => {
+    const gap = ({ x, y }) => Math.hypot(x - offsetX, y - offsetY);
+    const [nearest] = tokens.filter((token) => sameCell(token.cell, cell)).sort((a, b) => gap(a) - gap(b));
+    if (nearest) follow(nearest.player);
+    else draw();
   };
   const draw = () => {
     const own = game.cellOf(state.followed, state.frame);
     camera.aim(own);
-    game.drawBoard(state);
+    tokens = game.drawBoard(state);
     const where = (cell) => `(${cell[0]}, ${cell[1]})${game.describeCell(cell)}`;
     byId("place").textContent = camera.pointed
       ? `Cell ${where(camera.pointed)}`
       : `Following ${data.players[state.followed]}, ${own ? `at ${where(own)}` : "who is not on the board"}`;
   };
-  camera = new Camera(game.board, draw, (cell) => cell && pick(cell));
+  camera = new Camera(game.board, draw, pick);
   return draw;
 }
 
-/** `entries` are `[text, draw(pen, x, y, size)]`. */
-function drawLegend(entries) {
+function legendOf(game) {
   const step = (color) => (pen, x, y) => arrow(pen, [x - 24, y - 5], [x + 24, y - 5], 2.5, color);
-  const all = [...entries, ["followed player's steps", step(theme.follow)], ...(data.adviser ? [["advised step", step(theme.advice)]] : [])];
-  const canvases = all.map(() => element("canvas"));
-  byId("legend").replaceChildren(...all.map(([text], index) => element("span", {}, canvases[index], text)));
-  all.forEach(([, draw], index) => draw(surface(canvases[index]).pen, 12, 12, 9));
+  return [...game.legend, ["followed player's steps", step(theme.follow)], ...(data.adviser ? [["advised step", step(theme.advice)]] : [])];
+}
+
+/** It zooms in as far as they need to be read. */
+function toggleCoordinates() {
+  byId("coordinates").ariaPressed = state.hasCoordinates = !state.hasCoordinates;
+  if (state.hasCoordinates) camera.zoomTo(Math.max(camera.zoom, camera.board.scaleForCoordinates / camera.fit));
+  redraw();
 }
 
 function wireControls(game, log) {
@@ -91,7 +100,7 @@ function wireControls(game, log) {
     "next-turn": () => jump(data.turns.lastIndexOf(data.turns[state.frame]) + 1),
     "back-event": () => toEvent(firstAfter(log.entries, state.frame - 1) - 1),
     "next-event": () => toEvent(firstAfter(log.entries, state.frame)),
-    coordinates: () => ((byId("coordinates").ariaPressed = state.hasCoordinates = !state.hasCoordinates), redraw()),
+    coordinates: toggleCoordinates,
   };
   for (const [id, action] of Object.entries(buttons)) byId(id).onclick = action;
   byId("by-turn").hidden = !game.hasMovesWithinTurns;
@@ -105,11 +114,11 @@ function wireControls(game, log) {
       ArrowLeft: () => jump(state.frame - leap), ArrowRight: () => jump(state.frame + leap),
       "[": buttons["back-turn"], "]": buttons["next-turn"], p: buttons["back-event"], n: buttons["next-event"],
       "+": () => shiftSpeed(1), "=": () => shiftSpeed(1), "-": () => shiftSpeed(-1),
-    }[event.key];
-    // A control keeps the keys that work it.
-    const isTaken = event.target.matches("select") || (event.key === " " && event.target.matches("button"));
+    }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+    const isTaken = event.key === " " && event.target.matches("button, select");
     if (!action || isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
+    if (event.target.matches("select")) event.target.blur(); // Firefox would change it all the same
     action();
   });
 }
@@ -120,7 +129,7 @@ function start(game) {
   parts.push(boardPart(game), resultsPart());
   game.buildPanel();
   parts.push(chartPart(game.chart, jump));
-  if (data.adviser) parts.push(advicePart(jump));
+  if (data.adviser) parts.push(advicePart(jump, redraw));
   const isMessage = ({ kind }) => kind === "message";
   const logs = [
     logPart("log", "Events", data.events.filter((event) => !isMessage(event)), game.details, jump, redraw),
@@ -128,10 +137,8 @@ function start(game) {
   ];
   parts.push(...logs.map(({ draw }) => draw));
   wireControls(game, logs[0].log);
-  const [system, paint] = [matchMedia("(prefers-color-scheme: dark)"), (isDark) => (useDarkScheme(isDark), drawLegend(game.legend), redraw())];
-  system.onchange = () => paint(system.matches);
-  byId("dark").onclick = () => paint(byId("dark").ariaPressed !== "true");
-  paint(system.matches);
+  const paint = () => (drawLegend(legendOf(game)), redraw());
+  followScheme(paint);
   // A notebook may lay a page out only when it is scrolled to.
-  new ResizeObserver(() => (drawLegend(game.legend), redraw())).observe(byId("stage"));
+  new ResizeObserver(paint).observe(byId("stage"));
 }

@@ -4,7 +4,6 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const palette = data.palette;
-const lastFrame = data.frames.length - 1;
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const sameCell = (a, b) => Boolean(a && b) && a[0] === b[0] && a[1] === b[1];
 /** The colours that change with the scheme, as the style sheet has them. */
@@ -15,6 +14,14 @@ function useDarkScheme(isDark) {
   byId("dark").ariaPressed = isDark;
   const style = getComputedStyle(document.documentElement);
   for (const name of ["paper", "ink", "muted", "floor", "wall", "unseen", "follow", "advice"]) theme[name] = style.getPropertyValue(`--${name}`);
+}
+
+/** Starts in the system's scheme, and follows it and the button. */
+function followScheme(onChange) {
+  const [system, use] = [matchMedia("(prefers-color-scheme: dark)"), (isDark) => (useDarkScheme(isDark), onChange())];
+  system.onchange = () => use(system.matches);
+  byId("dark").onclick = () => use(byId("dark").ariaPressed !== "true");
+  use(system.matches);
 }
 
 function element(tag, properties = {}, ...children) {
@@ -88,11 +95,25 @@ function followRing(pen, x, y, radius) {
   disc(pen, x, y, 1.15 * radius + 3, theme.follow);
 }
 
-/** Calls `draw(piece, x, y, radius)`, with those that share a cell in a ring. */
+/** Calls `draw(piece, x, y, radius)`, with those that share a cell in a ring. It returns the pieces with their `x` and `y`. */
 function crowd(pieces, centre, radius, draw) {
-  for (const group of Map.groupBy(pieces, ({ cell }) => `${cell}`).values()) {
+  return [...Map.groupBy(pieces, ({ cell }) => `${cell}`).values()].flatMap((group) => {
     const alone = group.length === 1;
     const places = regular(...centre(group[0].cell), alone ? 0 : 0.62 * radius, group.length);
     group.forEach((piece, index) => draw(piece, ...places[index], alone ? radius : 0.65 * radius));
-  }
+    return group.map((piece, index) => ({ ...piece, x: places[index][0], y: places[index][1] }));
+  });
+}
+
+/** `entries` are `[text, draw(pen, x, y, size)]`. */
+function drawLegend(entries) {
+  const canvases = entries.map(() => element("canvas"));
+  byId("legend").replaceChildren(...entries.map(([text], index) => element("span", {}, canvases[index], text)));
+  entries.forEach(([, draw], index) => draw(surface(canvases[index]).pen, 12, 12, 9));
+}
+
+function resultsTable([headings, ...rows]) {
+  const breakable = (text) => text.split(/(?=[+:/])/).flatMap((part) => [element("wbr"), part]);
+  const cell = (tag) => (text, column) => element(tag, { className: headings[column] === "player" ? "name" : "" }, ...breakable(text));
+  return element("table", {}, element("tr", {}, ...headings.map(cell("th"))), ...rows.map((row) => element("tr", {}, ...row.map(cell("td")))));
 }

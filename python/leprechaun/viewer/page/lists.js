@@ -54,8 +54,15 @@ class Moments {
     if (hasMoved && !this.node.matches(":hover")) this.node.scrollTop = current.offsetTop + (current.offsetHeight - this.node.clientHeight) / 2;
   }
 
+  choose({ frame }) {
+    this.jump(frame);
+    // On a phone the lists lie below the board.
+    const main = document.querySelector("main");
+    if (byId("stage").getBoundingClientRect().top < main.getBoundingClientRect().top) main.scrollTop = 0;
+  }
+
   build(page) {
-    const row = (entry, tabIndex, ...content) => element("button", { className: "entry future", tabIndex, onclick: () => this.jump(entry.frame) }, ...content);
+    const row = (entry, tabIndex, ...content) => element("button", { className: "entry future", tabIndex, onclick: () => this.choose(entry) }, ...content);
     const [earlier, later] = [this.entries[(page - 1) * PAGE], this.entries[(page + 1) * PAGE]];
     this.rows = this.entries.slice(page * PAGE, (page + 1) * PAGE).map((entry) => row(entry, -1, `Turn ${data.turns[entry.frame]}: `, ...this.content(entry)));
     this.node.replaceChildren(...(earlier ? [row(earlier, 0, "Earlier")] : []), ...this.rows, ...(later ? [row(later, 0, "Later")] : []));

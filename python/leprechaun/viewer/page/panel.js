@@ -3,7 +3,8 @@
 function section(heading, node, ...controls) {
   const title = element("h2", {}, heading);
   const isList = node.className === "log";
-  const whole = element("section", { className: isList ? "grows" : "" }, element("div", { className: "filters" }, title, ...controls), node);
+  const className = isList ? "grows" : ["results", "players"].includes(node.id) ? "shrinks" : "";
+  const whole = element("section", { className }, element("div", { className: "filters" }, title, ...controls), node);
   byId(isList ? "lists" : "panel").append(whole);
   return { title, whole };
 }
@@ -13,11 +14,7 @@ function choice(id, name, everything, options) {
 }
 
 function resultsPart() {
-  const [headings, ...rows] = data.results ?? [];
-  const cell = (tag) => (text, column) => element(tag, { className: headings[column] === "player" ? "name" : "" }, text);
-  const body = data.results
-    ? element("table", {}, element("tr", {}, ...headings.map(cell("th"))), ...rows.map((row) => element("tr", {}, ...row.map(cell("td")))))
-    : "This replay stops before the end of the game, so it has no result.";
+  const body = data.results ? resultsTable(data.results) : "This replay stops before the end of the game, so it has no result.";
   const { whole } = section(data.results ? "Result" : "Unfinished", element("div", { id: "results" }, body));
   return ({ frame }) => (whole.hidden = frame < lastFrame);
 }
@@ -26,8 +23,16 @@ function resultsPart() {
 function playersPart(heading, className, content, follow) {
   const rows = data.players.map((_, player) => element("button", { className: "row", onclick: () => follow(player) }, ...content(player)));
   rows.forEach((row, player) => (row.dataset.player = player));
-  section(heading, element("div", { id: "players", className }, ...rows));
-  return { rows, draw: ({ followed }) => rows.forEach((row, player) => (row.ariaPressed = player === followed)) };
+  const list = element("div", { id: "players", className }, ...rows);
+  section(heading, list);
+  let shown = null;
+  const draw = ({ followed }) => {
+    rows.forEach((row, player) => (row.ariaPressed = player === followed));
+    // Only the list moves, and only for a new player or size, so that it can be scrolled during playback.
+    const { offsetTop, offsetHeight } = rows[followed];
+    if (shown !== (shown = `${followed} ${list.clientHeight}`)) list.scrollTop = clamp(list.scrollTop, offsetTop + offsetHeight - list.clientHeight, offsetTop);
+  };
+  return { rows, draw };
 }
 
 /** `describe(followed)` gives a `heading`, and `series` of `{ value(frame), color, dashed }`. */
@@ -79,7 +84,7 @@ function decisionsAt({ frame, followed }) {
   return own.slice(firstAfter(own, frame - 1), firstAfter(own, frame));
 }
 
-function advicePart(jump) {
+function advicePart(jump, redraw) {
   const named = (action) => (typeof action === "string" ? action : data.actions[action] ?? "no move");
   const compare = ({ played, advised }) => (played === advised ? `${named(played)}, as advised` : `${named(played)}, but the advice is ${named(advised)}`);
   const chip = (chance, action) => {
@@ -90,17 +95,23 @@ function advicePart(jump) {
   const thought = element("div", { id: "thought" });
   const differences = new Moments("differences", (decision) => [compare(decision)], jump);
   section(`Advice of ${data.adviser}`, thought);
-  const { title } = section("", differences.node);
-  let listed = null;
+  // Two trades are seldom the very same, and the engine makes them for many agents. So they have their own list.
+  const isTrade = ({ played }) => typeof played === "string";
+  const kind = choice("differences-kind", "Differences: kind", "moves", [["trades", "trades"]]);
+  Object.assign(kind, { onchange: redraw, hidden: !data.decisions.some(([, , played]) => isTrade({ played })) });
+  const { title } = section("", differences.node, kind);
+  let [listed, own] = [null, []];
   return (state) => {
-    const own = decisions.get(state.followed) ?? [];
-    if (listed !== state.followed) differences.fill(own.filter(({ played, advised }) => played !== advised));
-    listed = state.followed;
-    title.textContent = `Where ${data.players[listed]} differs from it: ${differences.entries.length} of ${own.length} decisions`;
+    const name = data.players[state.followed];
+    if (listed !== (listed = `${state.followed} ${kind.value}`)) {
+      own = (decisions.get(state.followed) ?? []).filter((decision) => isTrade(decision) === Boolean(kind.value));
+      differences.fill(own.filter(({ played, advised }) => played !== advised));
+    }
+    title.textContent = `Where ${name} differs from it: ${differences.entries.length} of ${own.length} ${kind.value || "moves"}`;
     differences.show(state.frame);
     const lines = decisionsAt(state).map((decision) => element("div", {},
       element("div", { className: decision.played === decision.advised ? "" : "differs" }, `Plays ${compare(decision)}.`),
       element("div", { className: "chips" }, ...(decision.chances ?? []).flatMap((chance, action) => (chance > 0 ? [chip(chance, action)] : [])))));
-    thought.replaceChildren(...(lines.length ? lines : [`This step has no decision of ${data.players[listed]}.`]));
+    thought.replaceChildren(...(lines.length ? lines : [`This step has no decision of ${name}.`]));
   };
 }

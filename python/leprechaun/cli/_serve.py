@@ -1,0 +1,117 @@
+"""`leprechaun serve`."""
+
+import contextlib
+import socket
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from leprechaun._config.recipe import pin_board
+from leprechaun._extras import require
+from leprechaun._files import check_writable
+from leprechaun._games import GAMES, game_called
+from leprechaun._live import live_settings
+from leprechaun._play import play_games
+from leprechaun._players.kinds import resolve
+from leprechaun.cli._options import (
+    BOARD_OPTIONS,
+    GAME_NAMES,
+    numbers_set,
+    options_of,
+    single,
+    split_names,
+    with_options_of,
+)
+from leprechaun.serve._tables import House, Tables
+
+LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
+EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+@with_options_of(game.commands.guest_settings for game in GAMES.values())
+def serve(
+    game: Annotated[str, Argument(help=GAME_NAMES)],
+    opponents: Annotated[
+        str | None, Option(help="Players of any kind, separated by commas; empty for solo play.")
+    ] = None,
+    board: Annotated[
+        str | None, Option(*BOARD_OPTIONS, help="A name, a file or generated[:test].")
+    ] = None,
+    setting: Annotated[
+        list[str] | None, Option("--set", help="NAME=NUMBER, a number of the rules.")
+    ] = None,
+    advice: Annotated[str, Option(help="Whose choices a game's replay shows.")] = "champion",
+    log: Annotated[Path | None, Option(help="A folder for the replay of every game.")] = None,
+    seed: Annotated[
+        int | None, Option(help="Of the first game; each further one takes the next. Else random.")
+    ] = None,
+    max_games: Annotated[int, Option(help="How many may be in progress at once.")] = 64,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, Option(help="A further name by which browsers may reach the server.")
+    ] = None,
+    port: Annotated[int, Option(help="0 takes any that is free.")] = 8765,
+    browser: Annotated[bool, Option(help="Whether to open the page.")] = True,
+    **of_games: Any,
+) -> None:
+    """Let people play in a browser."""
+    description = game_called(game)
+    given = single("--set", numbers_set(description, setting))
+    for read in (each.commands.guest_settings for each in GAMES.values()):
+        given |= read(**{name: of_games[name] for name in options_of(read)})
+    given[description.board_setting] = pin_board(description, board or description.default_board)
+    if opponents is not None:
+        names = split_names(opponents) if opponents.strip() else []
+        if description.sides and len(names) != 1:
+            raise ValueError(f"--opponents names one team in {game.upper()}, not {len(names)}")
+        given[description.training.opponent_setting] = names[0] if description.sides else names
+    settings = live_settings(description, {k: v for k, v in given.items() if v is not None})
+    if max_games < 1:
+        raise ValueError(f"--max-games must be at least 1, not {max_games}")
+    if not 0 <= port <= 65535:
+        raise ValueError(f"--port must be from 0 to 65535, not {port}")
+    if host in EVERY_ADDRESS and not allow_host:
+        raise ValueError(f"--host {host} needs --allow-host, with the name that people will type")
+    house = House(description, settings, advice, log, seed, max_games)
+    _check(house)
+    _listen(Tables(house), host, port, allow_host or [], browser)
+
+
+def _check(house: House) -> None:
+    """A mistake shows now, and not when the first person comes."""
+    game, settings = house.game, house.settings
+    _, players = game.with_guest(game.strategies[0], settings)
+    numbers = {name: settings[name] for name in game.numbers}
+    try:
+        seeds = [house.first_seed or 0]
+        play_games(game, settings[game.board_setting], players, numbers, seeds, False, lambda: True)
+        resolve(game, house.adviser, "--advice")
+    except TypeError as error:
+        raise ValueError(error) from error
+    if house.log:
+        house.log.mkdir(parents=True, exist_ok=True)
+        check_writable(house.log / "game.json")
+
+
+def _listen(tables: Tables, host: str, port: int, allowed: list[str], browser: bool) -> None:
+    require("starlette", "serve")
+    uvicorn = require("uvicorn", "serve")
+    from leprechaun.serve._app import make_app
+
+    if wild := [name for name in allowed if "*" in name or name.count(":") == 1 or "/" in name]:
+        raise ValueError(f"--allow-host takes a host's name alone, not {wild[0]!r}")
+    family, shown = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
+    app = make_app(tables, [*LOOPBACK, shown, *allowed])
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise ValueError(f"cannot listen on {shown}:{port}: {error.strerror}") from None
+    address = f"http://{allowed[0] if allowed else shown}:{listener.getsockname()[1]}/"
+    print(f"Play at {address} and stop with Ctrl-C.", flush=True)
+    if browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    with listener, contextlib.suppress(KeyboardInterrupt):
+        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

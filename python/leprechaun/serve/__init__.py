@@ -1,0 +1,1 @@
+"""`leprechaun serve`: people play in a browser. It has no public names."""
