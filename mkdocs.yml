@@ -20,6 +20,8 @@ nav:
   - benchmarks.md
   - baselines.md
   - replays.md
+  - playing.md
+  - text.md
   - performance.md
   - limits.md
   - api.md

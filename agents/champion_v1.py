@@ -91,7 +91,7 @@ def train_pacs():
     team = stage(
         "pacs",
         "league",
-        steps=24_000_000,
+        steps=16_000_000,
         obs="destinations",
         network=partial(DestinationsNetwork, width=64),
         league=True,

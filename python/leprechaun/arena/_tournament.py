@@ -73,7 +73,9 @@ def play_out(
     from rich.progress import Progress
 
     dispatcher = Dispatcher(plan)
-    bar = Progress(console=Console(stderr=True), disable=not progress, transient=True)
+    screen = Console(stderr=True)
+    is_shown = progress and (screen.is_terminal or screen.is_jupyter)
+    bar = Progress(console=screen, disable=not is_shown, transient=True)
     with (
         contextlib.nullcontext() if out is None else exclusively(out),
         here(dispatcher, threads) if ray is None else on_ray(dispatcher, ray) as venue,

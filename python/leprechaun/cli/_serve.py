@@ -21,6 +21,7 @@ from leprechaun.cli._options import (
     GAME_NAMES,
     numbers_set,
     options_of,
+    resumable,
     single,
     split_names,
     with_options_of,
@@ -68,15 +69,17 @@ def serve(
         if description.sides and len(names) != 1:
             raise ValueError(f"--opponents names one team in {game.upper()}, not {len(names)}")
         given[description.training.opponent_setting] = names[0] if description.sides else names
-    settings = live_settings(description, {k: v for k, v in given.items() if v is not None})
+    if seed is not None and seed < 0:
+        raise ValueError(f"--seed must be 0 or more, not {seed}")
     if max_games < 1:
         raise ValueError(f"--max-games must be at least 1, not {max_games}")
     if not 0 <= port <= 65535:
         raise ValueError(f"--port must be from 0 to 65535, not {port}")
     if host in EVERY_ADDRESS and not allow_host:
         raise ValueError(f"--host {host} needs --allow-host, with the name that people will type")
-    house = House(description, settings, advice, log, seed, max_games)
-    _check(house)
+    with resumable(None):
+        settings = live_settings(description, {k: v for k, v in given.items() if v is not None})
+        _check(house := House(description, settings, advice, log, seed, max_games))
     _listen(Tables(house), host, port, allow_host or [], browser)
 
 
@@ -85,12 +88,8 @@ def _check(house: House) -> None:
     game, settings = house.game, house.settings
     _, players = game.with_guest(game.strategies[0], settings)
     numbers = {name: settings[name] for name in game.numbers}
-    try:
-        seeds = [house.first_seed or 0]
-        play_games(game, settings[game.board_setting], players, numbers, seeds, False, lambda: True)
-        resolve(game, house.adviser, "--advice")
-    except TypeError as error:
-        raise ValueError(error) from error
+    play_games(game, settings[game.board_setting], players, numbers, [], False)
+    resolve(game, house.adviser, "--advice")
     if house.log:
         house.log.mkdir(parents=True, exist_ok=True)
         check_writable(house.log / "game.json")
