@@ -75,7 +75,7 @@ def test_a_copy_of_a_batch_holds_its_policy_once(tmp_path):
     ("weight", "metadata", "message"),
     [
         (np.ones((6, 106)), {"game": "pacs"}, 'plays "pacs", not "cell"'),
-        (np.ones((6, 106)), {"version": "3"}, 'its version is "3"'),
+        (np.ones((6, 106)), {"version": "4"}, 'its version is "4"'),
         (np.ones((6, 106)), {"observation_version": "1"}, "observation_version"),
         (np.ones((6, 106)), {"format": "pt"}, "not a policy"),
         (np.ones((6, 99)), {}, "99 inputs"),

@@ -105,10 +105,8 @@ def test_pacs(tab, tmp_path):
             keys = [key for key, each in beside.items() if each in view["reach"][:3]]
             if keys and view["turn"] % 3 == 0 and not tab.is_phone:
                 tab.keyboard.press(keys[0])
-                assert (view_of(tab)["cell"], view_of(tab)["movesLeft"]) == (
-                    goal := beside[keys[0]],
-                    view["movesLeft"] - 1,
-                )
+                goal, stepped = beside[keys[0]], view_of(tab)
+                assert (stepped["cell"], stepped["movesLeft"]) == (goal, view["movesLeft"] - 1)
                 tab.keyboard.press(" ")
             else:
                 point_at(tab, goal)

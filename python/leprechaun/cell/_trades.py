@@ -16,5 +16,6 @@ def trade_to(view: View, wanted: Sequence[int]) -> tuple[Any, Any]:
     game = view.imagine(0)
     game.trade({player: trade if player == view.player else nothing for player in game.offers})
     if game.status[view.player] == "disqualified":
-        raise ValueError(f"that is worth {np.dot(change, view.rates):.3g} more than your sack")
+        excess = change @ np.asarray(view.rates)
+        raise ValueError(f"that is worth {excess:.3g} more than your sack")
     return trade

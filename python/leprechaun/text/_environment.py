@@ -34,7 +34,7 @@ class Environment:
         if not isinstance(seed, Integral):
             raise ValueError(f"each row needs a whole number as its seed, not {seed!r}")
         given = {name: row[name] for name in self._settings if row.get(name) is not None}
-        self._live = LiveGame(self._game, self._settings | given, int(seed), "model")
+        self._live: LiveGame = LiveGame(self._game, self._settings | given, int(seed), "model")
         view = self._live.view
         rules = [] if view is None else [self._game.prompts.rules(view), HOW_TO_PLAY]
         return "\n\n".join(["", *rules, self._news()])
