@@ -27,7 +27,8 @@ test-oldest: wheel .venv-oldest/ready
 	$(call install_wheel,.venv-oldest)
 	env -u LEPRECHAUN_CLASS_2012 .venv-oldest/bin/pytest
 
-# Real learners, Ray, a language model, the notebooks and browsers: Chromium, Firefox and LaTeX must be on PATH.
+# Real learners, Ray, a language model, the notebooks and browsers.
+# Chromium, Firefox, WebKitWebDriver, Xvfb and LaTeX must be on PATH.
 test-extras: wheel .venv-extras/ready
 	$(call install_wheel,.venv-extras)
 	.venv-extras/bin/pytest -m extras

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from leprechaun._files import replacing
+from leprechaun._files import write_whole
 from leprechaun._native import unknown
 
 RecordT = TypeVar("RecordT")
@@ -32,13 +32,11 @@ def write_document(path: str | os.PathLike[str], fields: dict[str, Any]) -> None
     text = json.dumps(fields, default=lambda number: number.item())
     text = json.dumps(json.loads(text, parse_constant=lambda _: None), indent=1)
     text = re.sub(r",\n +(?=-?\d)", ", ", text)  # a list's numbers share a line
-    with replacing(path) as scratch:
-        scratch.write_bytes(f"{text}\n".encode())
+    write_whole(path, f"{text}\n")
 
 
 def write_lines(path: str | os.PathLike[str], records: Iterable[dict[str, Any]]) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes("".join(f"{json.dumps(record)}\n" for record in records).encode())
+    write_whole(path, "".join(f"{json.dumps(record)}\n" for record in records))
 
 
 def typed(value: Any, kind: type[RecordT]) -> RecordT:

@@ -23,12 +23,12 @@ def check_writable(path: str | os.PathLike[str]) -> Path:
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` once it is whole."""
+def replacing(path: str | os.PathLike[str], ending: str = "") -> Iterator[Path]:
+    """A scratch file that takes the place of `path` once it is whole. Libraries go by its suffix."""
     import tenacity
 
     target = check_writable(path)
-    scratch = target.with_name(f".{secrets.token_hex(4)}.{Path(path).name}")
+    scratch = target.with_name(f".{secrets.token_hex(4)}.{Path(path).name}{ending}")
     try:
         yield scratch
         if target.exists():
@@ -42,6 +42,12 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         )(os.replace, scratch, target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_whole(path: str | os.PathLike[str], text: str) -> None:
+    """What a kill leaves of it has a suffix of its own, so that no search for results finds it."""
+    with replacing(path, ".part") as scratch:
+        scratch.write_bytes(text.encode())
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from html import escape
 from numbers import Integral
 from typing import Any, Self
 
-from leprechaun._files import replacing
+from leprechaun._files import replacing, write_whole
 from leprechaun._games import game_called
 from leprechaun._native import Recording
 from leprechaun.viewer import to_html, write_gif
@@ -89,14 +89,14 @@ class Replay:
 
     def save(self, path: Path) -> None:
         """Writes the file whole, or not at all."""
-        _write(path, self.to_json())
+        write_whole(path, self.to_json())
 
     def to_html(self, path: Path | None = None, advice: Any = None) -> str:
         """A viewer in one page that needs no network. With a path, it is written there too.
         `advice` is a player of any kind, whose choices are shown beside those that were made."""
         page = to_html(self, advice)
         if path is not None:
-            _write(path, page)
+            write_whole(path, page)
         return page
 
     def to_gif(self, path: Path, fps: float = 4) -> None:
@@ -116,8 +116,3 @@ class Replay:
 
     def __repr__(self) -> str:
         return f"<Replay of {self.game.upper()}, {self.turns} turns, {self.players}>"
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")

@@ -8,7 +8,7 @@ import time
 
 import pytest
 from helpers import run_cli
-from leprechaun import arena
+from leprechaun import arena, text
 
 AGENT = """
 import os, time
@@ -105,3 +105,14 @@ def test_a_benchmark_on_a_cluster_gives_the_local_scores(ray_cluster):
     options = {"tasks": ["crowd"], "progress": False}
     spread = arena.benchmark("shy", "cell-v0", ray=ray_cluster.address, **options)
     assert spread == arena.benchmark("shy", "cell-v0", **options)
+
+
+@pytest.mark.extras
+def test_a_models_counts_come_back_and_its_failure_stops_the_run(ray_cluster):
+    options = {"seeds": 2, "settings": {"max_turns": 3}, "progress": False}
+    entrants = {"model": text.Agent(lambda _: "?"), "greedy": "greedy"}
+    spread = arena.tournament("cell", entrants, ray=ray_cluster.address, **options)
+    assert spread.rows == arena.tournament("cell", entrants, **options).rows
+    assert spread["model"].counts["unreadable"] >= 24
+    with pytest.raises(text.ModelError, match="ZeroDivisionError"):
+        arena.tournament("cell", [text.Agent(lambda _: 1 / 0)], ray=ray_cluster.address, **options)

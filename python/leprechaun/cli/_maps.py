@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from leprechaun._files import replacing
+from leprechaun._files import write_whole
 from leprechaun._games import GAMES, game_of
 from leprechaun._text import printable
 from leprechaun.cli._options import Command, options_of, with_options_of
@@ -72,8 +72,7 @@ def generate(
     if out is None:
         print(text, end="")
     else:
-        with replacing(out) as scratch:
-            scratch.write_text(text, encoding="utf-8")
+        write_whole(out, text)
 
 
 def _load(source: str) -> Any:
