@@ -468,3 +468,14 @@ def test_a_finger_can_scrub_and_choose_and_leaves_no_caption(visit):
     assert page.inner_text("#place").startswith("Cell (7, 7)")
     press("#next")
     assert page.inner_text("#place").startswith("Following planner (0)")
+
+
+def test_no_two_parts_of_the_panel_overlap_in_a_notebooks_frame(visit):
+    page = visit(pacs.play(seed=0, max_turns=5).replay.to_html(advice="greedy"))
+    page.set_viewport_size({"width": 900, "height": 680})
+    page.click("#last")
+    spills = "(nodes) => nodes.filter((node) => node.scrollHeight > node.clientHeight + 2).length"
+    assert page.eval_on_selector_all("aside section", spills) == 0
+    boxes = [each.bounding_box() for each in page.locator("aside section").all()]
+    for above, below in itertools.pairwise(boxes):
+        assert above["x"] < below["x"] or above["y"] + above["height"] <= below["y"]

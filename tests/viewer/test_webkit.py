@@ -66,7 +66,8 @@ def test_a_whole_game_and_its_replay(webkit, game, tmp_path):
                 made.append(action)
             webkit.execute_async_script(
                 """const [step, done] = arguments;
-                (function wait() { state.step === step && !isWaiting ? done() : setTimeout(wait, 10); })();""",
+                const wait = () => (state.step === step && !isWaiting ? done() : setTimeout(wait, 10));
+                wait();""",
                 len(made),
             )
         webkit.get(find("#replay").get_attribute("href"))
