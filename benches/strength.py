@@ -4,7 +4,7 @@ import csv
 import sys
 import time
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, stdev
 
 import numpy as np
 from leprechaun import arena, cell, pacs
@@ -30,10 +30,10 @@ def seconds_a_move(name, seeds):
     )
 
 
-def champion_against(name):
-    """Games against `search` are slow, so there are fewer."""
-    seeds = range(UNSEEN, UNSEEN + (1200 if name == "search" else 4000))
-    entrants = ["champion", name, name, name]
+def against_three(champion, name):
+    """The mean rank, and how often it is stuck. Games against `search` are slow, so there are fewer."""
+    seeds = range(UNSEEN, UNSEEN + (500 if name == "search" else 4000))
+    entrants = {"it": champion} | {f"rival {seat}": name for seat in range(3)}
     standings = arena.tournament(
         "cell", entrants, maps="generated:test", seeds=seeds, progress=False
     )
@@ -42,12 +42,26 @@ def champion_against(name):
             row[f"status_{seat}"] == "stuck"
             for row in standings.rows
             for seat in range(4)
-            if row[f"entrant_{seat}"] == "champion"
+            if row[f"entrant_{seat}"] == "it"
         ]
     )
-    rank = standings["champion"].rank
-    shown = f"{rank.value:.3f} ± {rank.high - rank.value:.3f}"
-    print(f"| three `{name}` | {len(standings.rows)} | {shown} | {stuck:.2%} |", flush=True)
+    rank = standings["it"].rank
+    return f"{rank.value:.3f} ± {rank.high - rank.value:.3f} | {stuck:.2%}"
+
+
+def match(first, second):
+    """500 test mazes, each with both colours."""
+    seeds, options = range(UNSEEN, UNSEEN + 500), {"maps": "generated:test", "progress": False}
+    won = arena.tournament("pacs", [first, second], seeds=seeds, **options)[first].win_rate
+    print(f"| `{first}` against `{second}` | {won.value:.1%} ({won.low:.1%} to {won.high:.1%}) |", flush=True)
+
+
+def apples(name, opponent, maze, **numbers):
+    seeds, only_apples = range(UNSEEN, UNSEEN + 500), {"bonus_points": 0, "kill_points": 0}
+    games = pacs.play_many(maze, name, opponent, seeds=seeds, **only_apples, **numbers)
+    counts = [game.score[0] for game in games]
+    margin = 1.96 * stdev(counts) / len(counts) ** 0.5
+    print(f"{name} against {opponent}, {maze}, {numbers}: {fmean(counts):.1f} ± {margin:.1f} apples")
 
 
 def against_the_class(folder, name, games=1000):
@@ -70,39 +84,42 @@ def against_the_class(folder, name, games=1000):
     )
 
 
-if __name__ == "__main__":
-    costs = {
-        name: seconds_a_move(name, seeds)
-        for name, seeds in [("greedy", 5000), ("planner", 5000), ("search", 20), ("champion", 500)]
-    }
+def cell_champions():
+    for name in cell.STRATEGIES:
+        print(f"| three `{name}` | {against_three('champion-v1', name)} |", flush=True)
+    print(f"`champion` against three `planner`: {against_three('champion', 'planner')}")
+
+
+def cell_others():
+    sizes = {"greedy": 5000, "planner": 5000, "search": 20, "champion-v1": 500}
+    costs = {name: seconds_a_move(name, seeds) for name, seeds in sizes.items()}
     print(f"planner: {costs['planner'] / costs['greedy']:.1f} greedy turns")
-    print(f"search: {1e3 * costs['search']:.2f} ms a move")
-    print(f"champion: {1e3 * costs['champion']:.3f} ms a move")
-    for name in ("planner", "stubborn", "shy", "spoiler", "gambler", "greedy", "search"):
-        champion_against(name)
+    for name in ("search", "champion-v1"):
+        print(f"{name}: {1e3 * costs[name]:.3f} ms a move")
     for name in ("planner", "search") if len(sys.argv) > 1 else ():
         against_the_class(Path(sys.argv[1]), name)
     show("cell", ["search", "planner", "planner", "planner"], 1000)
     show("cell", ["search", "planner", "greedy", "random"], 400)
     show("cell", ["learned", "greedy", "greedy", "greedy"], 500)
-    for pair in [
-        ("greedy", "random"),
-        ("tactician", "greedy"),
-        ("tactician", "raider"),
-        ("tactician", "guardian"),
-        ("champion", "learned"),
-        ("tactician", "tactician:talk=false"),
-    ]:
-        show("pacs", pair, 500)
+
+
+def pacs_teams():
+    for first, seconds in {
+        "champion-v1": ["tactician-v1", "tactician", "raider", "guardian"],
+        "tactician-v1": ["tactician"],
+        "tactician": ["raider", "guardian", "tactician:talk=false", "greedy"],
+        "champion": ["learned"],
+        "greedy": ["random"],
+    }.items():
+        for second in seconds:
+            match(first, second)
     for name in ("learned", "greedy"):
-        results = pacs.play_many(
-            "generated:test",
-            name,
-            "greedy",
-            seeds=range(UNSEEN, UNSEEN + 500),
-            bonus_points=0,
-            kill_points=0,
-        )
-        print(
-            f"the eater of {name} delivers {fmean(result.score[0] for result in results):.1f} apples"
-        )
+        apples(name, "greedy", "generated:test")
+    for name in ("greedy", "tactician", "tactician-v1"):
+        apples(name, "random", "orchard", apple_rate=1)
+
+
+if __name__ == "__main__":
+    cell_champions()
+    cell_others()
+    pacs_teams()

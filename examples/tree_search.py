@@ -15,7 +15,7 @@ from leprechaun import arena, cell, learn
 SETTINGS = {"obs": "entities", "trader": "planner"}
 # The critic's values are of rewards that the trainer has scaled and discounted so.
 REWARD_SCALE, DISCOUNT = 20, 0.97
-EXPLORATION = 2.0
+EXPLORATION = 0.5
 
 
 class Forest:

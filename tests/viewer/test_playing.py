@@ -44,7 +44,7 @@ def finish(tab, folder):
     ended = tab.url
     with tab.context.expect_page() as opened:
         tab.click("#replay")
-    opened.value.wait_for_selector("text=Advice of champion")
+    opened.value.wait_for_selector("text=Advice of champion-v1")
     followed = opened.value.inner_text("#place")
     opened.value.close()
     tab.click("text=New game")

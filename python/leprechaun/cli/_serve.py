@@ -44,7 +44,7 @@ def serve(
     setting: Annotated[
         list[str] | None, Option("--set", help="NAME=NUMBER, a number of the rules.")
     ] = None,
-    advice: Annotated[str, Option(help="Whose choices a game's replay shows.")] = "champion",
+    advice: Annotated[str, Option(help="Whose choices a game's replay shows.")] = "champion-v1",
     log: Annotated[Path | None, Option(help="A folder for the replay of every game.")] = None,
     seed: Annotated[
         int | None, Option(help="Of the first game; each further one takes the next. Else random.")

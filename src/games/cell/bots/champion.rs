@@ -1,4 +1,5 @@
 use std::cell::RefCell;
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
@@ -6,29 +7,28 @@ use serde::{Deserialize, Serialize};
 
 use super::learned::Learned;
 use super::planner::Planner;
-use super::{Strategy, endgame};
+use super::{Strategy, endgame, refuge};
 use crate::games::cell::{
     Direction, Game, MOST_PLAYERS, Map, Phase, Rates, Trade, View, read_reserves,
 };
-use crate::policy::Policy;
+use crate::policy::{Policy, shipped};
 use crate::{Chance, Options, Result, Rules};
 
-const BOLD: &[u8] =
-    include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/agents/cell-champion.safetensors"));
-const CAREFUL: &[u8] = include_bytes!(concat!(
-    env!("CARGO_MANIFEST_DIR"),
-    "/agents/cell-champion-careful.safetensors"
-));
+/// The bold network and the careful one.
+const FIRST: [&[u8]; 2] = [shipped!("cell-champion"), shipped!("cell-champion-careful")];
+const SECOND: [&[u8]; 2] = [shipped!("cell-champion-v1"), shipped!("cell-champion-v1-careful")];
 
-/// Moves whose logits are further than this below the best are not tried.
-const DOUBT: f32 = 4.5;
-const MOST_TRIED: usize = 3;
+/// Which moves the critic is asked about: at most so many, whose logits are at most so far below the best.
+const FIRST_DOUBT: (usize, f32) = (3, 4.5);
+const SECOND_DOUBT: (usize, f32) = (4, 7.0);
+/// In logits: the cost of a move that leaves no refuge, before and after any players have collided.
+const RISK: [f32; 2] = [5.0, 99.0];
 /// How many logits a unit of the critic's value is worth.
 const TRUST: f32 = 20.0;
 /// The critic has never seen a player that is stuck. This is below all that it gives.
 const STUCK: f32 = -10.0;
 
-/// Two entities networks that `agents/champion.py` trained, with a search of one turn on top.
+/// Two entities networks that a script in `agents/` trained, with a search of one turn on top.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Contender {
     /// The first keeps thin reserves, which pays while rivals give way. The second plays once any have collided.
@@ -37,10 +37,13 @@ pub struct Contender {
     /// Plays when no rival is left, which the network has seldom met, and stands in for imagined rivals.
     planner: Planner,
     is_crowded: bool,
+    /// `champion-v1` keeps a refuge, weighs offers, and leaves unfamiliar settings to the planner.
+    is_second: bool,
 }
 
 /// Boxed, so that the cheap strategies do not take as much room in a batch.
 pub type Champion = Box<Contender>;
+pub type Successor = Champion;
 
 thread_local! {
     /// A game to imagine in, and a map to leave it with, so that it holds on to no real one.
@@ -48,11 +51,19 @@ thread_local! {
 }
 
 impl Strategy for Champion {
-    fn new(_: &mut Options) -> Result<Self> {
+    fn new(options: &mut Options) -> Result<Self> {
         let open = |weights| Policy::open(None, weights, |policy| (policy, false).try_into());
-        let networks = [open(BOLD)?, open(CAREFUL)?];
+        let is_second = options.name() != "champion";
+        let [bold, careful] = if is_second { SECOND } else { FIRST };
+        let networks = [open(bold)?, open(careful)?];
         let planner = Planner::new(&mut Options::default())?;
-        Ok(Self::new(Contender { networks, has_seen_collision: false, planner, is_crowded: false }))
+        Ok(Self::new(Contender {
+            networks,
+            has_seen_collision: false,
+            planner,
+            is_crowded: false,
+            is_second,
+        }))
     }
 
     fn forget(&mut self) {
@@ -68,7 +79,7 @@ impl Strategy for Champion {
         self.has_seen_collision |= view.shows_collision();
         // A twin on this cell would make the same moves for ever. The planner backs off by chance.
         let was_crowded = std::mem::replace(&mut self.is_crowded, view.is_crowded());
-        if view.rival_count() == 0 || was_crowded && self.is_crowded {
+        if !self.trusts_network(view) || was_crowded && self.is_crowded {
             return self.planner.choose_move(view, chance);
         }
         self.planner.forget();
@@ -81,7 +92,7 @@ impl Strategy for Champion {
 
     /// The network says what to keep. Near the goal, arithmetic spreads the rest more finely than its levels can.
     fn choose_trade(&mut self, view: View, rates: &Rates, chance: &mut Chance) -> Trade {
-        if view.rival_count() == 0 {
+        if !self.trusts_network(view) {
             return self.planner.choose_trade(view, rates, chance);
         }
         endgame::trade(view, rates, &read_reserves(&self.network().act(view, None), view))
@@ -89,23 +100,43 @@ impl Strategy for Champion {
 }
 
 impl Contender {
+    fn trusts_network(&self, view: View) -> bool {
+        let is_familiar = || {
+            view.map().side() <= 20
+                && view.players() <= 16
+                && (1..=60).contains(&view.leprechauns().len())
+                && (3..=400).contains(&view.settings().marbles())
+                && view.settings().max_turns() >= 15
+        };
+        view.rival_count() > 0 && (!self.is_second || is_familiar())
+    }
+
     fn network(&self) -> &Learned {
         &self.networks[usize::from(self.has_seen_collision)]
     }
 
-    /// The likeliest moves with their logits, best first. The worth of an offer is mostly luck, so a
-    /// move onto a leprechaun is taken or left on the network's word.
+    /// The likeliest moves with their logits, best first. The worth of an offer is mostly luck, so
+    /// `champion` takes or leaves a move onto a leprechaun on the network's word.
     fn candidates(&self, view: View) -> ArrayVec<(Direction, f32), 6> {
         let mut moves: ArrayVec<_, 6> = self.network().think(view, |logits, _| {
             view.legal_moves().iter().map(|way| (way, logits[way as usize])).collect()
         });
-        moves.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-        let arrives = |way: Direction| view.has_leprechaun(view.cell().step(way));
+        moves.sort_unstable_by(likelier);
+        if self.is_second && !refuge::is_left_after(view, moves[0].0) {
+            for (_, logit) in moves.iter_mut().filter(|(way, _)| !refuge::is_left_after(view, *way))
+            {
+                *logit -= RISK[usize::from(self.has_seen_collision)];
+            }
+            moves.sort_unstable_by(likelier);
+        }
+        let is_luck =
+            |way: Direction| !self.is_second && view.has_leprechaun(view.cell().step(way));
+        let (most_tried, doubt) = if self.is_second { SECOND_DOUBT } else { FIRST_DOUBT };
         let (best, most) = moves[0];
         moves.retain(|&mut (way, logit)| {
-            way == best || !arrives(best) && !arrives(way) && logit > most - DOUBT
+            way == best || !is_luck(best) && !is_luck(way) && logit > most - doubt
         });
-        moves.truncate(MOST_TRIED);
+        moves.truncate(most_tried);
         moves
     }
 
@@ -138,10 +169,17 @@ impl Contender {
         player: usize,
     ) -> Option<f32> {
         game.make_moves(|view| Ok(turn[view.player()])).ok()?;
+        if game.view(player).has_offer() && self.is_second {
+            return self.network().value(game.view(player));
+        }
         if game.phase() == Phase::Trade {
             game.make_trades(|_, _| Ok(Trade::default())).ok()?;
         }
         let can_move = !game.legal_moves(player).is_empty();
         can_move.then(|| self.network().value(game.view(player)))?
     }
+}
+
+fn likelier(a: &(Direction, f32), b: &(Direction, f32)) -> Ordering {
+    b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))
 }

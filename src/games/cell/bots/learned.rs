@@ -10,11 +10,10 @@ use crate::core::sharing::Shared;
 use crate::games::cell::{
     Direction, Entities, ObsMode, Rates, Trade, TradeMode, View, features, read_move, write_vectors,
 };
-use crate::policy::{Policy, Together, choose_parts, probabilities};
+use crate::policy::{Policy, Together, choose_parts, probabilities, shipped};
 use crate::{BuiltIn, Chance, Options, Result};
 
-const SHIPPED: &[u8] =
-    include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/agents/cell.safetensors"));
+const SHIPPED: &[u8] = shipped!("cell");
 
 /// Further seats decide one by one, when they are asked.
 const MOST_WAITING: usize = 128;

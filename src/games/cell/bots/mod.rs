@@ -12,6 +12,7 @@ pub(super) mod paths;
 mod planner;
 pub(super) mod race;
 mod random;
+mod refuge;
 mod reserves;
 mod search;
 mod temper;
@@ -34,6 +35,7 @@ crate::core::strategy::strategies! {
     "spoiler" => temper::Spoiler,
     "gambler" => temper::Gambler,
     "champion" => champion::Champion,
+    "champion-v1" => champion::Successor,
 }
 
 trait Strategy: Sized {
@@ -70,7 +72,9 @@ impl Bot {
     pub fn policy_file(&self) -> Option<&[u8]> {
         match &self.strategy {
             AnyStrategy::Learned(learned) => Some(learned.policy.0.bytes()),
-            AnyStrategy::Champion(champion) => Some(champion.networks[0].policy.0.bytes()),
+            AnyStrategy::Champion(champion) | AnyStrategy::Successor(champion) => {
+                Some(champion.networks[0].policy.0.bytes())
+            }
             _ => None,
         }
     }

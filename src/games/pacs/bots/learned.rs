@@ -8,15 +8,11 @@ use crate::core::sharing::Shared;
 use crate::games::pacs::env::destinations::{COLUMNS, ROWS};
 use crate::games::pacs::env::{action, features};
 use crate::games::pacs::{Decision, ObsMode, Role, Settings, View};
-use crate::policy::{Policy, choose_parts, probabilities};
+use crate::policy::{Policy, choose_parts, probabilities, shipped};
 use crate::{Chance, Options, Result};
 
-const SHIPPED: &[u8] =
-    include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/agents/pacs.safetensors"));
-const CHAMPION: &[u8] =
-    include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/agents/pacs-champion.safetensors"));
-
 pub type Champion = Learned;
+pub type Successor = Learned;
 
 /// A trained policy in the roles that it was trained for, and `greedy` in the others.
 #[derive(Debug, Serialize, Deserialize)]
@@ -83,10 +79,13 @@ impl TryFrom<Stored> for Learned {
 
 impl Strategy for Learned {
     fn new(options: &mut Options) -> Result<Self> {
-        let (sample, fallback) = (options.take("sample", true)?, Greedy::new(options)?);
-        let is_champion = options.name() == "champion";
-        let (mirror, shipped) =
-            (options.take("mirror", is_champion)?, if is_champion { CHAMPION } else { SHIPPED });
+        let (shipped, sample, mirror): (&[u8], _, _) = match options.name() {
+            "champion" => (shipped!("pacs-champion"), true, true),
+            "champion-v1" => (shipped!("pacs-champion-v1"), false, false),
+            _ => (shipped!("pacs"), true, false),
+        };
+        let (sample, fallback) = (options.take("sample", sample)?, Greedy::new(options)?);
+        let mirror = options.take("mirror", mirror)?;
         Policy::open(options.file(), shipped, |policy| {
             (policy, sample, mirror, fallback, None).try_into()
         })

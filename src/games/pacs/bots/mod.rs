@@ -28,6 +28,7 @@ crate::core::strategy::strategies! {
     "guardian" => doctrine::Guardian,
     "champion" => learned::Champion,
     "tactician-v1" => doctrine::Revised,
+    "champion-v1" => learned::Successor,
     unlisted "guide" => walker::Guide,
 }
 
@@ -74,13 +75,19 @@ impl Bot {
 
     /// Whether it is a policy that draws its actions.
     pub fn is_sampling(&self) -> bool {
-        matches!(&self.strategy, AnyStrategy::Learned(learned) | AnyStrategy::Champion(learned) if learned.sample)
+        self.learned().is_some_and(|team| team.sample)
     }
 
     /// The file of its network, if it has one.
     pub fn policy_file(&self) -> Option<&[u8]> {
+        self.learned().map(|team| team.policy.0.bytes())
+    }
+
+    fn learned(&self) -> Option<&learned::Learned> {
         match &self.strategy {
-            AnyStrategy::Learned(team) | AnyStrategy::Champion(team) => Some(team.policy.0.bytes()),
+            AnyStrategy::Learned(team)
+            | AnyStrategy::Champion(team)
+            | AnyStrategy::Successor(team) => Some(team),
             _ => None,
         }
     }
@@ -92,7 +99,9 @@ impl Bot {
             | AnyStrategy::Raider(team)
             | AnyStrategy::Guardian(team)
             | AnyStrategy::Revised(team) => team.talk,
-            AnyStrategy::Learned(team) | AnyStrategy::Champion(team) => team.talks(),
+            AnyStrategy::Learned(team)
+            | AnyStrategy::Champion(team)
+            | AnyStrategy::Successor(team) => team.talks(),
             AnyStrategy::Random(_) | AnyStrategy::Greedy(_) | AnyStrategy::Guide(_) => false,
         }
     }
