@@ -86,26 +86,34 @@ def train_cell():
 
 
 def train_pacs():
-    """It never meets `guardian`, which is left to test it."""
-    sizes = {"": 70, ":width=7:height=5": 8, ":width=21:height=15": 16, ":width=31:height=25": 6}
-    team = stage(
+    """It never meets `guardian`, which is left to test it. With `league=True` it would meet mostly
+    itself, and end weaker against the written teams."""
+    sizes = {"": 80, ":width=7:height=5": 6, ":width=21:height=15": 11, ":width=31:height=25": 3}
+    members = {"tactician-v1": 45, "tactician": 40, "raider": 12, "greedy": 3}
+    first = stage(
         "pacs",
-        "league",
-        steps=16_000_000,
+        "first",
+        steps=7_000_000,
         obs="destinations",
         network=partial(DestinationsNetwork, width=64),
-        league=True,
-        opponent=OneOf(["tactician-v1", "raider"]),
+        opponent=weighted(members),
         maze=weighted({f"generated{size}": weight for size, weight in sizes.items()}),
-        max_turns=weighted({30: 10, 200: 88, 600: 2}),
-        radius=weighted({0: 4, 1: 4, 3: 84, 8: 8}),
-        apple_rate=weighted({0.1: 1, 0.5: 8, 1: 1}),
-        bonus_rate=weighted({0: 1, 0.1: 8, 0.6: 1}),
-        ghost_rate=weighted({0: 1, 0.04: 8, 0.2: 1}),
-        ghosts=weighted({1: 17, 3: 3}),
+        max_turns=weighted({30: 10, 200: 89, 600: 1}),
+        radius=weighted({0: 3, 1: 3, 3: 88, 8: 6}),
+        apple_rate=weighted({0.1: 1, 0.5: 14, 1: 1}),
+        bonus_rate=weighted({0: 1, 0.1: 14, 0.6: 1}),
+        ghost_rate=weighted({0: 1, 0.04: 14, 0.2: 1}),
+        ghosts=weighted({1: 9, 3: 1}),
         max_ghosts=weighted({3: 19, 8: 1}),
     )
-    return {"pacs-champion-v1": team}
+    second = stage(
+        "pacs",
+        "second",
+        steps=7_000_000,
+        ppo={"learning_rate": 0.002, "ent_coef": 0.005, "batch_size": 1024},
+        opponent=weighted(members | {"tactician": 25, first: 15}),
+    )
+    return {"pacs-champion-v1": second}
 
 
 if __name__ == "__main__":

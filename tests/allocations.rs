@@ -96,7 +96,7 @@ fn cell_allocates_nothing() {
             &["agent"],
             &["greedy"],
             &["planner", "learned", "spoiler"],
-            &["random", "champion", "nobody"],
+            &["random", "champion", "champion-v1", "nobody"],
         ];
         let modes = cell::Modes { obs, illegal: cell::Illegal::Raise, ..cell::Modes::default() };
         let numbers = vec![(0, one_of(&[5, 20])), (1, one_of(&[3, 9]))];

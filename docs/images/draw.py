@@ -24,7 +24,7 @@ for name, replay, turn in [("cell", game, 20), ("pacs", match, 60)]:
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": 1280, "height": 600})
-    page.set_content(game.to_html(advice="champion"))
+    page.set_content(game.to_html(advice="champion-v1"))
     page.locator("#differences .entry").nth(2).dispatch_event("click")
     save(Image.open(BytesIO(page.screenshot())).convert("RGB"), "viewer")
 

@@ -166,3 +166,33 @@ def test_entities_tell_what_the_rivals_have_done():
     old = (8 * column("leprechauns", "rows") == -4) & (8 * column("leprechauns", "cols") == -4)
     assert column("leprechauns", "new")[:2].tolist() == (~old[:2]).tolist()
     assert column("leprechauns", "pursuit_lead")[old] == pytest.approx(-2 / 3)
+
+
+@pytest.mark.parametrize("leprechauns", [5, 30])
+def test_champion_v1_is_ahead_of_planner_and_seldom_stuck(leprechauns):
+    def played(first, others):
+        table = [first, *[others] * 3]
+        results = cell.play_many("generated:test", table, 20, leprechauns, seeds=range(1500))
+        return np.mean([(each.ranks[0], each.status[0] == "stuck") for each in results], axis=0)
+
+    assert played("champion-v1", "planner")[0] < played("planner", "planner")[0]
+    assert played("champion-v1", "greedy")[1] < 0.01
+
+
+@pytest.mark.parametrize(
+    ("side", "players", "numbers"),
+    [
+        (21, 4, {}),
+        (8, 17, {}),
+        (8, 4, {"leprechauns": 61}),
+        (8, 4, {"marbles": 2}),
+        (8, 4, {"marbles": 401}),
+        (8, 4, {"max_turns": 14}),
+    ],
+)
+def test_champion_v1_plays_as_planner_beyond_its_training(side, players, numbers):
+    own, planners = (
+        cell.play(f"generated:side={side}", [name] * players, seed=0, **numbers).game
+        for name in ("champion-v1", "planner")
+    )
+    assert own.key() == planners.key()

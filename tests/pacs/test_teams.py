@@ -61,6 +61,10 @@ def test_champion_beats_learned_with_either_colour():
     assert lead("champion", "learned", 60) > 0 > lead("learned", "champion", 60)
 
 
+def test_champion_v1_beats_the_best_written_team_with_either_colour():
+    assert lead("champion-v1", "tactician-v1", 20) > 0 > lead("tactician-v1", "champion-v1", 20)
+
+
 def test_a_mirrored_policy_plays_black_as_it_plays_white():
     maze = pacs.Maze.generate(9, 7, seed=0)
 
