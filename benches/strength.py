@@ -53,7 +53,10 @@ def match(first, second):
     """500 test mazes, each with both colours."""
     seeds, options = range(UNSEEN, UNSEEN + 500), {"maps": "generated:test", "progress": False}
     won = arena.tournament("pacs", [first, second], seeds=seeds, **options)[first].win_rate
-    print(f"| `{first}` against `{second}` | {won.value:.1%} ({won.low:.1%} to {won.high:.1%}) |", flush=True)
+    print(
+        f"| `{first}` against `{second}` | {won.value:.1%} ({won.low:.1%} to {won.high:.1%}) |",
+        flush=True,
+    )
 
 
 def apples(name, opponent, maze, **numbers):
@@ -61,7 +64,9 @@ def apples(name, opponent, maze, **numbers):
     games = pacs.play_many(maze, name, opponent, seeds=seeds, **only_apples, **numbers)
     counts = [game.score[0] for game in games]
     margin = 1.96 * stdev(counts) / len(counts) ** 0.5
-    print(f"{name} against {opponent}, {maze}, {numbers}: {fmean(counts):.1f} ± {margin:.1f} apples")
+    print(
+        f"{name} against {opponent}, {maze}, {numbers}: {fmean(counts):.1f} ± {margin:.1f} apples"
+    )
 
 
 def against_the_class(folder, name, games=1000):
