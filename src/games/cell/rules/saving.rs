@@ -137,6 +137,8 @@ impl Rules for Game {
     fn save(&self) -> Saved {
         let mut game = self.clone();
         game.draw_rates_ahead();
+        // While offers stand, the board shows the visits, and what they gain is not yet known.
+        let has_ended = game.phase() != Phase::Trade;
         Saved {
             phase: game.phase(),
             turn: game.turn(),
@@ -146,7 +148,7 @@ impl Rules for Game {
             chance: with_position!(Either, &game, position => position.chance.clone()),
             origin: with_position!(Either, &game, position => position.origin),
             visits: with_position!(Either, &game, position => {
-                (0..game.players()).map(|seat| position.pieces.visit(seat)).collect()
+                (0..game.players()).map(|seat| position.pieces.visit(seat).filter(|_| has_ended)).collect()
             }),
             tape: game.tape,
         }
