@@ -79,7 +79,8 @@ def play_out(
     with (
         contextlib.nullcontext() if out is None else exclusively(out),
         here(dispatcher, threads) if ray is None else on_ray(dispatcher, ray) as venue,
-        bar,
+        # An older rich ends even a hidden bar with an empty line.
+        bar if is_shown else contextlib.nullcontext(),
     ):
         store = Store(plan, out)
         store.read()
