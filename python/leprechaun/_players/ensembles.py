@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from leprechaun._config.one_of import OneOf
+from leprechaun._config.one_of import OneOf, as_one_of, is_one_of
 from leprechaun._native import unknown
 
 PlayerT = TypeVar("PlayerT")
@@ -56,6 +56,13 @@ def members_of(player: Any) -> tuple[Any, ...]:
     if isinstance(player, OneOf):
         return tuple(member for choice in player.choices for member in members_of(choice))
     return player.members if isinstance(player, Ensemble) else (player,)
+
+
+def each_choice(given: Any, change: Callable[[Any], Any]) -> Any:
+    if not is_one_of(given):
+        return change(given)
+    one_of = as_one_of(given)
+    return OneOf(map(change, one_of.choices), one_of.weights)
 
 
 def each_member(player: Any, change: Callable[[Any], PlayerT]) -> PlayerT | Ensemble:

@@ -1,12 +1,12 @@
 """Who takes part in a tournament."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from leprechaun._config.one_of import OneOf, as_one_of, is_one_of
+from leprechaun._config.one_of import OneOf, is_one_of
 from leprechaun._games import Description
-from leprechaun._players.ensembles import each_member, members_of
+from leprechaun._players.ensembles import each_choice, each_member, members_of
 from leprechaun._players.kinds import (
     AgentObject,
     InFile,
@@ -29,7 +29,7 @@ class Entrant:
 
     def __init__(self, game: Description, name: str, given: Any) -> None:
         self.game, self.name = game, name
-        found = _each_choice(given, self._locate)
+        found = each_choice(given, self._locate)
         self.file = found if is_in_file(found) else None
         self._player: Player | OneOf[Player] | None = None if self.file else found
         self.fingerprint = fingerprint(found)
@@ -38,7 +38,7 @@ class Entrant:
         self.is_batched, self.models = is_batched(self._player), Models.of(self._player)
 
     def player(self) -> Player | OneOf[Player]:
-        self._player = self._player or _each_choice(self.file, self._resolve)
+        self._player = self._player or each_choice(self.file, self._resolve)
         return self._player
 
     def note_memory(self) -> None:
@@ -57,13 +57,6 @@ class Entrant:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_player": None if self.file else self._player}
-
-
-def _each_choice(given: Any, change: Callable[[Any], Any]) -> Any:
-    if not is_one_of(given):
-        return change(given)
-    one_of = as_one_of(given)
-    return OneOf(map(change, one_of.choices), one_of.weights)
 
 
 def _for_many_games(player: Player) -> Player:

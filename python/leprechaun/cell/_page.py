@@ -9,11 +9,11 @@ from typing import Any
 from leprechaun._text import printable
 from leprechaun.cell._native import COLORS, DIRECTIONS, STEPS, Game, Map
 from leprechaun.cell._terminal import ranking
+from leprechaun.cell._ways import Cell, beside
 from leprechaun.viewer._adviser import Adviser
 from leprechaun.viewer._recorded import Recorded, taped
 
 Record = dict[str, Any]
-Cell = tuple[int, int]
 ILLEGAL = "illegal play"
 """How the reason for a forfeit begins if the rules gave it. The tape tells more about those."""
 
@@ -41,7 +41,7 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
         moves = [] if trades else next(tape)["moves"]
         for player, (move, legal) in enumerate(zip(moves, game.legal_moves(), strict=False)):
             if move is not None and legal[move]:
-                cells[player] = _beside(cells[player], move)
+                cells[player] = beside(cells[player], move)
         if adviser:
             decisions += (
                 _trades_advised(adviser, game, trades)
@@ -69,10 +69,6 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
         "events": events,
         "decisions": decisions,
     }
-
-
-def _beside(cell: Cell, direction: int) -> Cell:
-    return cell[0] + STEPS[direction][0], cell[1] + STEPS[direction][1]
 
 
 def _frame(game: Game, cells: Sequence[Cell], turn: int) -> Record:
@@ -163,7 +159,7 @@ def _why_illegal(sack: list[int], rates: list[float], give: list[int], request: 
 
 def _around(game: Game, cell: Cell) -> list[str]:
     colors = game.map.colors
-    near = [_beside(cell, direction) for direction in range(len(STEPS))]
+    near = [beside(cell, direction) for direction in range(len(STEPS))]
     found = {int(colors[each]) for each in near if 0 <= min(each) <= max(each) < len(colors)}
     return [name for color, name in enumerate(COLORS) if color in found]
 

@@ -6,9 +6,9 @@ from importlib.resources import files
 from leprechaun._parts import Order
 from leprechaun.cell._native import COLORS, DIRECTIONS, STEPS, Game, View, best_trade
 from leprechaun.cell._trades import trade_to
+from leprechaun.cell._ways import Cell, beside, distance
 from leprechaun.text._replies import Illegal, Unreadable, numbers, plain, quoted
 
-Cell = tuple[int, int]
 PASS = ""
 WAYS = {
     spelling: way
@@ -63,7 +63,7 @@ def describe(view: View) -> str:
     elif legal := choices(view):
         lines.append("Legal actions:")
         for name in legal:
-            cell = _beside(here, DIRECTIONS.index(name))
+            cell = beside(here, DIRECTIONS.index(name))
             color = view.map.colors[cell]
             lines.append(f"- {name}: to {cell}, for 1 of your {view.sack[color]} {COLORS[color]}")
     return "\n".join(lines)
@@ -74,26 +74,17 @@ def _by_color(values: Iterable[float]) -> str:
 
 
 def _leprechaun(here: Cell, cell: Cell, rivals: list[Cell]) -> str:
-    if not (steps := _distance(here, cell)):
+    if not (steps := distance(here, cell)):
         return f"A leprechaun is at {cell}, with you."
     nearer = [
-        name for way, name in enumerate(DIRECTIONS) if _distance(_beside(here, way), cell) < steps
+        name for way, name in enumerate(DIRECTIONS) if distance(beside(here, way), cell) < steps
     ]
     race = (
-        f" The nearest rival's distance is {min(_distance(each, cell) for each in rivals)}."
+        f" The nearest rival's distance is {min(distance(each, cell) for each in rivals)}."
         if rivals
         else ""
     )
     return f"A leprechaun is at {cell}, at distance {steps}, by {' or '.join(nearer)}.{race}"
-
-
-def _beside(cell: Cell, way: int) -> Cell:
-    return cell[0] + STEPS[way][0], cell[1] + STEPS[way][1]
-
-
-def _distance(start: Cell, end: Cell) -> int:
-    rows, cols = end[0] - start[0], end[1] - start[1]
-    return max(abs(rows), abs(cols), abs(rows - cols))
 
 
 def choices(view: View) -> list[str]:
@@ -128,7 +119,7 @@ def _step(view: View, way: int) -> int:
         raise Illegal("you have an offer, so answer with keep or sack, and six numbers")
     if view.phase != "move" or view.status[view.player] != "playing":
         raise Illegal("it is not your move")
-    cell, colors = _beside(view.position, way), view.map.colors
+    cell, colors = beside(view.position, way), view.map.colors
     if not 0 <= min(cell) <= max(cell) < len(colors) or colors[cell] < 0:
         raise Illegal(f"{DIRECTIONS[way]} leads off the board")
     raise Illegal(f"{DIRECTIONS[way]} costs a {COLORS[colors[cell]]} marble, and you have none")

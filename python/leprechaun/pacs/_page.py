@@ -14,12 +14,12 @@ from leprechaun._text import printable
 from leprechaun.pacs._description import TEAMS, next_move
 from leprechaun.pacs._native import DIRECTIONS, STEPS, Game, Maze, View
 from leprechaun.pacs._terminal import standing
+from leprechaun.pacs._ways import STOP
 from leprechaun.viewer._adviser import Adviser
 from leprechaun.viewer._recorded import Recorded, taped
 
 Record = dict[str, Any]
 ACTIONS = [*DIRECTIONS, "stop", *(f"mine and {direction}" for direction in DIRECTIONS)]
-STOP = len(DIRECTIONS)
 BIRTHS = ("born", "ghost_born")
 
 
@@ -52,7 +52,7 @@ class _Frames:
         self.frames.append([*map(self._pooled, shown), apples, bonuses, mines, players])
         self.turns.append(turn)
 
-    def add_victims(self, game: Game, loads: dict[str, int]) -> None:
+    def add_victims(self, game: Game, before: Game) -> None:
         """Gives each kill of the last frame its victim, as it stood and saw when it died."""
         for event in itertools.takewhile(
             lambda each: each["frame"] == len(self.frames) - 1, reversed(self.events)
@@ -63,7 +63,7 @@ class _Frames:
                 there = Game(game.maze, players={stand_in: cell}, radius=radius, seed=0)
                 seen = _seeing(there.view(stand_in), self._pooled) | {
                     "name": name,
-                    "load": loads.get(name, 0),
+                    "load": before.loads.get(name, 0),
                 }
                 is_on_mine = len(event["players"]) == 1 and name.endswith("explorer")
                 event["victim"] = self._pooled(seen | {"mines": [cell] * is_on_mine})
@@ -115,7 +115,7 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
         shown.add(
             after, game.turn + 1, said + [event for event in events if event not in births], births
         )
-        shown.add_victims(after, game.loads)
+        shown.add_victims(after, game)
         if after.turn > game.turn and after.to_act:
             shown.add(after, after.turn + 1, births, [])
         game = after

@@ -11,11 +11,21 @@ from typing import Any
 from leprechaun._parts import Order
 from leprechaun.pacs._description import TEAMS
 from leprechaun.pacs._native import DIRECTIONS, ROLES, Game, View
-from leprechaun.pacs._ways import Cell, beside, can_kill, distances, exits, homes, in_reach
+from leprechaun.pacs._ways import (
+    STOP,
+    WITH_MINE,
+    Cell,
+    beside,
+    can_kill,
+    distances,
+    exits,
+    homes,
+    in_reach,
+)
 from leprechaun.text._replies import Illegal, Unreadable, numbers, plain, quoted
 
 PASS = "stop"
-STOP, WITH_MINE, MESSAGE_LENGTH = 4, 5, 3
+MESSAGE_LENGTH = 3
 SAYING = re.compile(r"""\bsay[\s*_`]*(?:"((?:\\.|[^"\\])*)"|“([^”]*)”|'([^']*)')""", re.I)
 ACTION = re.compile(r"(?:stop|go(?![a-z])([^a-z]*?))(?:[ ,]+(mine))?[ ,]*")
 RULES = (files(__package__) / "rules.txt").read_text(encoding="utf-8").strip()

@@ -8,9 +8,8 @@ import numpy as np
 from leprechaun._config.recipe import as_list
 from leprechaun.pacs._description import TEAMS
 from leprechaun.pacs._native import ROLES, View
-from leprechaun.pacs._prompts import WITH_MINE
 from leprechaun.pacs._terminal import turn_shown
-from leprechaun.pacs._ways import in_reach
+from leprechaun.pacs._ways import WITH_MINE, in_reach
 
 
 def lesson(settings: Mapping[str, Any]) -> list[str]:

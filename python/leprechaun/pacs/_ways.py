@@ -9,6 +9,8 @@ from leprechaun.pacs._native import STEPS, Maze, View
 Cell = tuple[int, int]
 Ways = dict[Cell, tuple[int, ...]]
 """For each cell, the directions that lead there."""
+STOP, WITH_MINE = 4, 5
+"""Actions. The second is the first step that leaves a mine."""
 PREY = {"ghost": ("eater", "explorer"), "hunter": ("ghost",)}
 
 

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from leprechaun._config.one_of import OneOf
-from leprechaun._players.ensembles import each_member, members_of
+from leprechaun._players.ensembles import each_choice, each_member, members_of
 from leprechaun._players.kinds import AgentObject, Native, Use
 from leprechaun.text._agent import COUNTS, Agent, Line
 
@@ -47,10 +46,7 @@ class Minutes:
 
     def __init__(self, player: Any) -> None:
         self._agents: list[Agent] = []
-        if isinstance(player, OneOf):
-            self.player: Any = OneOf(map(self._seat, player.choices), player.weights)
-        else:
-            self.player = self._seat(player)
+        self.player = each_choice(player, self._seat)
 
     def _seat(self, player: Any) -> Any:
         def fresh(member: Any) -> Any:
