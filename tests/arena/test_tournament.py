@@ -214,9 +214,11 @@ def test_a_stopped_run_resumes(how, tmp_path):
         (["cell", "--entrants", "greedy", "--set", "marbles=0"], "marbles must be"),
         (["cell", "--entrants", "greedy", "--set", "marble=5"], "marble"),
         (["cell", "--entrants", "greedy", "--out", "games.xls"], ".csv or a .parquet"),
+        (["cell", "--entrants", "greedy", "--out", "a.csv", "--transcripts", "t"], "none takes"),
         (["cell", "--entrants", "greedy", "--maps", "generated:lava"], "one of mixed"),
         (["pacs", "--entrants", "greedy", "--players", "3"], "2 players"),
     ],
 )
-def test_bad_input_is_one_line(options, words):
-    assert_refused(run_cli("tournament", *options), words)
+def test_bad_input_is_one_line_and_leaves_no_file(options, words, tmp_path):
+    assert_refused(run_cli("tournament", *options, cwd=tmp_path), words)
+    assert not list(tmp_path.iterdir())

@@ -77,16 +77,19 @@ def play_out(
     is_shown = progress and (screen.is_terminal or screen.is_jupyter)
     bar = Progress(console=screen, disable=not is_shown, transient=True)
     with (
-        contextlib.nullcontext() if out is None else exclusively(out),
         here(dispatcher, threads) if ray is None else on_ray(dispatcher, ray) as venue,
-        # An older rich ends even a hidden bar with an empty line.
-        bar if is_shown else contextlib.nullcontext(),
+        contextlib.ExitStack() as held,
     ):
+        # Refusals come before the lock, whose file stays.
         store = Store(plan, out)
+        if plan.transcripts and not plan.models():
+            raise ValueError("transcripts are kept of language models, and none takes part")
+        if out is not None:
+            held.enter_context(exclusively(out))
+        if is_shown:  # an older rich ends even a hidden bar with an empty line
+            held.enter_context(bar)
         store.read()
         if plan.transcripts:
-            if not plan.models():
-                raise ValueError("transcripts are kept of language models, and none takes part")
             plan.transcripts.mkdir(parents=True, exist_ok=True)
         task = bar.add_task(title, total=len(plan), completed=len(store.rows))
 
