@@ -9,6 +9,7 @@ from typing import Any
 from leprechaun._config.recipe import Referee
 from leprechaun._config.settings import check_names, defaults
 from leprechaun._games import Description
+from leprechaun._parts import Order
 from leprechaun._play import Finished, play_games
 
 
@@ -81,18 +82,20 @@ class LiveGame:
         weakref.finalize(self, self._guest.answers.put, _Left("it was dropped")).atexit = False
         self._wait()
 
-    def order(self, action: str, ends_go: bool = True) -> None:
-        """Plays an action of the text interface, or raises `ValueError` and changes nothing. Unless it
-        `ends_go`, a player that arrives with moves to spare is asked again."""
-        prompts, first = self.game.prompts, self.view
-        if first is None:
+    def read(self, action: str) -> Order:
+        """An action of the text interface. One that cannot be played raises `ValueError`."""
+        if self.view is None:
             raise ValueError("the game is over")
-        answer, rest = prompts.read(first, action)
+        return self.game.prompts.read(self.view, action)
+
+    def play(self, order: Order, ends_go: bool = True) -> None:
+        """Unless it `ends_go`, a player that arrives with moves to spare is asked again."""
+        first, (answer, rest) = self.view, order
         self._answer(answer)
         while rest and self._is_in_the_go_of(first) and (answer := rest(self.view)):
             self._answer(answer)
         if rest and ends_go and self._is_in_the_go_of(first):
-            self._answer(prompts.read(self.view, prompts.PASS).answer)
+            self._answer(self.read(self.game.prompts.PASS).answer)
 
     def leave(self, reason: str) -> None:
         """Forfeits, unless the game is over."""

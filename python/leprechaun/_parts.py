@@ -25,6 +25,10 @@ class Terminal(Protocol):
     def draw(self, thing: Any) -> Any: ...
     def describe(self, game: Any) -> list[str]: ...
     def viewer_of(self, view: Any) -> str: ...
+    def results(
+        self, game: Any, names: Sequence[str], forfeits: Mapping[int, str]
+    ) -> list[list[str]]:
+        """As a table, headings first."""
 
 
 class Picture(Protocol):
@@ -34,9 +38,6 @@ class Picture(Protocol):
 
 class Page(Protocol):
     def board(self, board: Any, /) -> dict[str, Any]: ...
-    def results(
-        self, game: Any, names: list[str], forfeits: Mapping[int, str]
-    ) -> list[list[str]]: ...
     def data(self, replay: Any, names: list[str], adviser: Any) -> dict[str, Any]: ...
 
 

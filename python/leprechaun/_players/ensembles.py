@@ -22,10 +22,10 @@ class Ensemble:
     members: tuple[Any, ...]
     speech: tuple[str, ...]
 
-    @property
-    def is_text(self) -> bool:
-        """Whether its name alone makes it again."""
-        return all(isinstance(member, str | os.PathLike) for member in self.members)
+
+def is_text(ensemble: Ensemble) -> bool:
+    """Whether its name alone makes it again."""
+    return all(isinstance(member, str | os.PathLike) for member in ensemble.members)
 
 
 def assemble(

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from leprechaun._parts import Cases
+from leprechaun.cell import _terminal
 from leprechaun.cell._description import CELL
 from leprechaun.cell._human import CellHuman
 from leprechaun.cell._native import MAP_KINDS, Game, Map
-from leprechaun.cell._terminal import ranking
 from leprechaun.cli._options import MoveSeconds, split_names
 from leprechaun.cli._output import console, print_table
 from leprechaun.cli._playing import PLAYERS, AsJson, Games, Save, Seed, Series, play_series
@@ -77,7 +77,7 @@ def play(
         return
     console().print(to_terminal(last), crop=False)
     if games == 1:
-        headings, *rows = ranking(last, names)
+        headings, *rows = _terminal.results(last, names, {})
         print_table(headings, rows)
     else:
         _print_means(names, results)

@@ -3,12 +3,12 @@
 Frame `n` shows the board after turn `n`, and holds that turn's events and decisions.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from leprechaun._text import printable
 from leprechaun.cell._native import COLORS, DIRECTIONS, STEPS, Game, Map
-from leprechaun.cell._terminal import ranking
+from leprechaun.cell._terminal import results
 from leprechaun.cell._ways import Cell, beside
 from leprechaun.viewer._adviser import Adviser
 from leprechaun.viewer._recorded import Recorded, taped
@@ -21,10 +21,6 @@ ILLEGAL = "illegal play"
 def board(board: Map) -> Record:
     title = f"CELL on {board.name or 'an unnamed map'}"
     return {"title": title, "colors": board.colors.tolist(), "colorNames": COLORS}
-
-
-def results(game: Game, names: list[str], forfeits: Mapping[int, str]) -> list[list[str]]:
-    return ranking(game, names)
 
 
 def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
@@ -65,7 +61,7 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
         "turns": list(range(len(frames))),
         "exits": [[status, turn] for status, turn in zip(game.status, game.exit_turn, strict=True)],
         "ranks": game.ranks() if game.phase == "over" else None,
-        "results": ranking(game, names) if game.phase == "over" else None,
+        "results": results(game, names, replay.forfeits) if game.phase == "over" else None,
         "events": events,
         "decisions": decisions,
     }

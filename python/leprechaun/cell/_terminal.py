@@ -1,6 +1,6 @@
 """CELL as coloured text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
@@ -42,8 +42,7 @@ def describe(game: Game | View) -> list[str]:
     return [*lines, f"leprechauns at {cells}"] if cells else lines
 
 
-def ranking(game: Game, names: Sequence[str]) -> list[list[str]]:
-    """The result as a table, headings first."""
+def results(game: Game, names: Sequence[str], forfeits: Mapping[int, str]) -> list[list[str]]:
     turns = [turn or "-" for turn in game.exit_turn]
     rows = zip(
         game.ranks(),

@@ -65,6 +65,16 @@ def with_options_of(functions: Iterable[Callable[..., Any]]) -> Callable[[Comman
     return extend
 
 
+def settings_from(
+    functions: Iterable[Callable[..., Any]], options: dict[str, Any]
+) -> dict[str, Any]:
+    """What the functions of `with_options_of` make of their options."""
+    made = (
+        function(**{name: options[name] for name in options_of(function)}) for function in functions
+    )
+    return {name: value for settings in made for name, value in settings.items()}
+
+
 @contextmanager
 def resumable(out: Path | None) -> Iterator[None]:
     try:

@@ -20,8 +20,8 @@ from leprechaun.cli._options import (
     BOARD_OPTIONS,
     GAME_NAMES,
     numbers_set,
-    options_of,
     resumable,
+    settings_from,
     single,
     split_names,
     with_options_of,
@@ -30,9 +30,10 @@ from leprechaun.serve._tables import House, Tables
 
 LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
 EVERY_ADDRESS = ("0.0.0.0", "::")
+OF_GAMES = [game.commands.guest_settings for game in GAMES.values()]
 
 
-@with_options_of(game.commands.guest_settings for game in GAMES.values())
+@with_options_of(OF_GAMES)
 def serve(
     game: Annotated[str, Argument(help=GAME_NAMES)],
     opponents: Annotated[
@@ -61,8 +62,7 @@ def serve(
     """Let people play in a browser."""
     description = game_called(game)
     given = single("--set", numbers_set(description, setting))
-    for read in (each.commands.guest_settings for each in GAMES.values()):
-        given |= read(**{name: of_games[name] for name in options_of(read)})
+    given |= settings_from(OF_GAMES, of_games)
     given[description.board_setting] = pin_board(description, board or description.default_board)
     if opponents is not None:
         names = split_names(opponents) if opponents.strip() else []

@@ -16,15 +16,17 @@ from leprechaun.cli._options import (
     GAME_NAMES,
     assignments,
     numbers_set,
-    options_of,
+    settings_from,
     single,
     split_names,
     with_options_of,
 )
 from leprechaun.cli._output import console, print_table
 
+OF_GAMES = [game.commands.training_settings for game in GAMES.values()]
 
-@with_options_of(game.commands.training_settings for game in GAMES.values())
+
+@with_options_of(OF_GAMES)
 def train(
     out: Annotated[Path, Option(help="The folder of the run.")],
     game: Annotated[
@@ -87,8 +89,7 @@ def train(
         name: values[0] if len(values) == 1 else OneOf(values) for name, values in numbers.items()
     }
     settings["obs"] = obs
-    for read in (each.commands.training_settings for each in GAMES.values()):
-        settings |= read(**{name: of_games[name] for name in options_of(read)})
+    settings |= settings_from(OF_GAMES, of_games)
     if board is not None:
         settings[description.board_setting] = (
             boards if len(boards := split_names(board)) > 1 else board

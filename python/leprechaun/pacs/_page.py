@@ -5,7 +5,7 @@ There is a frame for the start of each turn, with its births, and one after each
 
 import itertools
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from leprechaun._text import printable
 from leprechaun.pacs._description import TEAMS, next_move
 from leprechaun.pacs._native import DIRECTIONS, STEPS, Game, Maze, View
-from leprechaun.pacs._terminal import standing
+from leprechaun.pacs._terminal import results
 from leprechaun.pacs._ways import STOP
 from leprechaun.viewer._adviser import Adviser
 from leprechaun.viewer._recorded import Recorded, taped
@@ -94,10 +94,6 @@ def board(maze: Maze) -> Record:
     }
 
 
-def results(game: Game, names: list[str], forfeits: Mapping[int, str]) -> list[list[str]]:
-    return standing(game, names, forfeits)
-
-
 def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
     positions, shown, decisions = replay.positions(), _Frames(), []
     game: Game = next(positions)
@@ -137,7 +133,7 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
         "pool": shown.pool,
         "frames": shown.frames,
         "turns": shown.turns,
-        "results": standing(game, names, replay.forfeits)
+        "results": results(game, names, replay.forfeits)
         if replay.forfeits or not game.to_act
         else None,
         "events": shown.events,

@@ -38,8 +38,7 @@ def turn_shown(game: Game | View) -> int:
     return int(min(game.turn + 1, game.settings["max_turns"]))
 
 
-def standing(game: Game, names: Sequence[str], forfeits: Mapping[int, str]) -> list[list[str]]:
-    """The result as a table, headings first."""
+def results(game: Game, names: Sequence[str], forfeits: Mapping[int, str]) -> list[list[str]]:
     rows = zip(TEAMS, names, PACS.outcomes(game, forfeits), strict=True)
     return [["team", "player", "score", "result", "turn"]] + [
         [team, name, str(own.score), own.status, str(own.turn)] for team, name, own in rows

@@ -15,7 +15,8 @@ STYLES = [ASSETS / "page.css", OWN / "play.css"]
 
 def welcome(house: House, participant: str | None) -> str:
     scripts = [ASSETS / "drawing.js", OWN / "frame.js"]
-    return assemble(OWN / "welcome.html", STYLES, scripts, _about(house, participant))
+    data = _about(house, participant)
+    return assemble(OWN / "welcome.html", STYLES, scripts, data, has_server=True)
 
 
 def at(table: Table, house: House) -> str:
@@ -23,7 +24,7 @@ def at(table: Table, house: House) -> str:
     scripts = [ASSETS / "drawing.js", ASSETS / "camera.js", OWN / "frame.js", OWN / "play.js"]
     scripts += [game / "board.js", game / "play.js"]
     data = _about(house, table.participant) | table.board() | {"state": table.state()}
-    return assemble(OWN / "play.html", STYLES, scripts, data)
+    return assemble(OWN / "play.html", STYLES, scripts, data, has_server=True)
 
 
 def _about(house: House, participant: str | None) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from leprechaun._config.recipe import as_list
 from leprechaun._documents import write_lines
 from leprechaun._games import Description
 from leprechaun._live import LiveGame
+from leprechaun._parts import Order
 from leprechaun._play import forfeit, one_seed
 from leprechaun._players.kinds import is_in_file, locate
 from leprechaun._replay import Replay
@@ -72,23 +73,24 @@ class Table:
                 "step": len(self._decisions),
                 "view": game.serving.shown(self._view),
                 "isOver": self.is_over,
-                "results": finished and game.page.results(finished.game, names, finished.forfeits),
+                "results": finished
+                and game.terminal.results(finished.game, names, finished.forfeits),
             }
 
     def preview(self, step: int, action: str) -> dict[str, Any]:
         with self._lock:
-            return self._house.game.serving.preview(self._view, self._read(step, action))
+            return self._house.game.serving.preview(self._view, self._read(step, action).answer)
 
     def act(self, step: int, action: str, ends_go: bool) -> None:
         with self._lock:
-            self._read(step, action)
+            order = self._read(step, action)
             player = self._house.game.prompts.player(self._view)
             self._decisions.append(
                 {"turn": self._view.turn + 1, "player": player, "action": action}
                 | {"seconds": round(self.idle_seconds, 3)}
             )
             try:
-                self._live.order(action, ends_go)
+                self._live.play(order, ends_go)
             finally:
                 self._settle()
 
@@ -105,11 +107,11 @@ class Table:
             raise Refusal(409, "a replay shows what is hidden, so it opens only after the game")
         return Replay.of(finished.game, finished.names, finished.forfeits)
 
-    def _read(self, step: int, action: str) -> Any:
+    def _read(self, step: int, action: str) -> Order:
         if self.is_over or step != len(self._decisions):
             raise Refusal(409, "the game has moved on since that choice")
         try:
-            return self._house.game.prompts.read(self._view, action).answer
+            return self._live.read(action)
         except ValueError as error:
             raise Refusal(422, str(error)) from None
 

@@ -50,18 +50,19 @@ class Environment:
         """
         line = str(action)
         try:
-            self._live.order(action_in(line if ACTION_LINE.match(line) else f"ACTION: {line}"))
+            order = self._live.read(
+                action_in(line if ACTION_LINE.match(line) else f"ACTION: {line}")
+            )
         except ValueError as error:
-            if self._live.view is None and not self._live.finished:
-                raise  # it is an opponent's
             return f"That cannot be played: {error}."
+        self._live.play(order)
         return self._news()
 
     def get_reward(self) -> float:
         """Ends the game. A model that has stopped playing passes if the game allows it, or leaves."""
         live, prompts = self._live, self._game.prompts
         while live.view is not None and prompts.PASS:
-            live.order(prompts.PASS)
+            live.play(live.read(prompts.PASS))
         live.leave("it stopped playing")
         if not live.finished:
             raise ValueError("the game has failed, so it has no reward")

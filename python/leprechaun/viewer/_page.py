@@ -3,6 +3,7 @@
 import json
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from string import Template
 from typing import Any
 
 from leprechaun._games import game_called
@@ -31,7 +32,11 @@ def to_html(replay: Recorded, advice: Any = None) -> str:
 
 
 def assemble(
-    page: Traversable, styles: list[Traversable], scripts: list[Traversable], data: dict[str, Any]
+    body: Traversable,
+    styles: list[Traversable],
+    scripts: list[Traversable],
+    data: dict[str, Any],
+    has_server: bool = False,
 ) -> str:
     def joined(*paths: Traversable) -> str:
         return "\n".join(path.read_text(encoding="utf-8") for path in paths)
@@ -39,9 +44,10 @@ def assemble(
     palette = {name: value for name, value in vars(_palette).items() if name.isupper()}
     # Without a raw "<", no text of a user's can end the script that holds it.
     payload = json.dumps(data | {"palette": palette}, separators=(",", ":")).replace("<", "\\u003c")
-    return (
-        joined(page)
-        .replace("/*STYLE*/", joined(*styles))
-        .replace("/*SCRIPT*/", joined(*scripts))
-        .replace("/*DATA*/", payload)
+    return Template(joined(ASSETS / "frame.html")).substitute(
+        allowed="; connect-src 'self'; form-action 'self'" if has_server else "",
+        style=joined(*styles),
+        body=joined(body),
+        data=payload,
+        script=joined(*scripts),
     )
