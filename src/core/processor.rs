@@ -119,16 +119,6 @@ pub(crate) fn prefetch<T>(start: *const T, bytes: usize) {
     }
 }
 
-/// Whether it pays to ask for some kilobytes at once. It was measured to on Intel's processors, and to stall
-/// AMD's, which alone have SSE4a.
-#[inline(always)]
-pub(crate) fn takes_long_prefetches() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return !is_x86_feature_detected!("sse4a");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
-}
-
 #[cfg(test)]
 mod tests {
     use std::array::from_fn;

@@ -3,7 +3,7 @@
 use std::hint::{black_box, select_unpredictable};
 
 use crate::batch::{Label, bytes_of};
-use crate::core::processor::{prefetch, takes_long_prefetches};
+use crate::core::processor::prefetch;
 use crate::games::pacs::WINDOW;
 use crate::games::pacs::{ALL_WALLS, HOME_BITS};
 use crate::games::pacs::{Element, ObsMode, PlayerId, Role, Spot, View};
@@ -29,38 +29,74 @@ pub(crate) fn plane_shape(mode: ObsMode, largest: [usize; 2]) -> [usize; 2] {
     if mode == ObsMode::Window { [WINDOW; 2] } else { largest }
 }
 
-/// A maze smaller than `shape` keeps its coordinates, and is padded below and to the right.
-#[inline(always)]
-pub(crate) fn write_board(view: View, shape: [usize; 2], planes: &mut [u8]) {
-    if takes_long_prefetches() {
-        prefetch(planes.as_ptr_range().end, planes.len().min(64 * 64));
+/// The memory of the next view's planes, which is asked for in parts. All at once, the requests would
+/// stall the work.
+struct NextRow {
+    start: *const u8,
+    part: usize,
+}
+
+impl NextRow {
+    #[inline(always)]
+    fn after(planes: &[u8], parts: usize) -> Self {
+        let part = planes.len().min(64 * 64).div_ceil(parts * 64) * 64;
+        Self { start: planes.as_ptr_range().end, part }
     }
-    let (maze, cells) = (view.maze(), shape[0] * shape[1]);
+
+    #[inline(always)]
+    fn prefetch_part(&mut self) {
+        prefetch(self.start, self.part);
+        self.start = self.start.wrapping_add(self.part);
+    }
+}
+
+/// A maze smaller than the planes keeps its coordinates, and is padded below and to the right.
+#[inline(always)]
+pub(crate) fn write_board(view: View, [height, width]: [usize; 2], planes: &mut [u8]) {
+    let mut next = NextRow::after(planes, TERRAIN_PLANES.len() + 4);
+    let (maze, cells) = (view.maze(), height * width);
     let (terrain, seen) = planes.split_at_mut(TERRAIN_PLANES.len() * cells);
-    if maze.grid().len() == cells {
-        write_terrain(view, maze.grid(), terrain);
-    } else {
-        for (bit, plane) in terrain_bits(view).into_iter().zip(terrain.chunks_exact_mut(cells)) {
+    for (bit, plane) in terrain_bits(view).into_iter().zip(terrain.chunks_exact_mut(cells)) {
+        next.prefetch_part();
+        if maze.grid().len() == cells {
+            write_terrain(maze.grid(), bit, plane);
+        } else {
             plane.fill(u8::from(ALL_WALLS & bit != 0));
             for (row, squares) in
-                plane.chunks_exact_mut(shape[1]).zip(maze.grid().chunks_exact(maze.width()))
+                plane.chunks_exact_mut(width).zip(maze.grid().chunks_exact(maze.width()))
             {
-                row.iter_mut()
-                    .zip(squares)
-                    .for_each(|(value, square)| *value = u8::from(square & bit != 0));
+                write_terrain(squares, bit, row);
             }
         }
     }
-    write_seen(view, shape, seen);
+    next.prefetch_part();
+    seen.fill(0);
+    next.prefetch_part();
+    let sight = view.sight();
+    for row in sight.rows(maze.height()) {
+        let cols = sight.cols(row);
+        write_ones(cols.end.min(maze.width()) - cols.start, &mut seen[row * width + cols.start..]);
+    }
+    next.prefetch_part();
+    let place = |plane: usize, spot: Spot| {
+        (plane * height + usize::from(spot.row)) * width + usize::from(spot.col)
+    };
+    for element in Element::ALL {
+        view.elements(element, |spot| seen[place(2 + element as usize, spot)] = 1);
+    }
+    next.prefetch_part();
+    let others = view
+        .everybody()
+        .map(|(other, is_seen, spot)| (is_seen, place(plane_of(view, other), spot)));
+    write_players(view, place(1, view.spot()), others, seen);
 }
 
 #[inline(always)]
 pub(crate) fn write_window(view: View, planes: &mut [u8]) {
     const CELLS: usize = WINDOW * WINDOW;
-    // The next row's memory is asked for in parts. All at once, the requests would stall the work.
-    let (next, part) = (planes.as_ptr_range().end, 5 * 64);
-    let prefetch_part = |index: usize| prefetch(next.wrapping_add(index * part), part);
-    prefetch_part(0);
+    let planes = &mut planes[..(TERRAIN_PLANES.len() + SEEN_PLANES.len() + 8) * CELLS];
+    let mut next = NextRow::after(planes, 5);
+    next.prefetch_part();
     // Rows and planes are written in whole vectors, and the next one overwrites the excess.
     let mut grid = [ALL_WALLS; (CELLS + 15).next_multiple_of(32)];
     if view.is_present() {
@@ -72,27 +108,48 @@ pub(crate) fn write_window(view: View, planes: &mut [u8]) {
     }
     // Left to itself, the compiler merges the rows in registers, with four times the instructions.
     let (grid, window) = (black_box(&grid), view.window());
-    prefetch_part(1);
-    let planes = &mut planes[..(TERRAIN_PLANES.len() + SEEN_PLANES.len() + 8) * CELLS];
+    next.prefetch_part();
     for (plane, bit) in terrain_bits(view).into_iter().enumerate() {
-        let values = planes[plane * CELLS..][..grid.len()].iter_mut().zip(grid);
-        values.for_each(|(value, square)| *value = u8::from(square & bit != 0));
+        write_terrain(grid, bit, &mut planes[plane * CELLS..][..grid.len()]);
     }
     let seen = planes[TERRAIN_PLANES.len() * CELLS..].as_chunks_mut::<CELLS>().0;
     seen.as_flattened_mut().fill(0);
     write_bits(window.in_sight(), &mut seen[0]);
-    prefetch_part(2);
+    next.prefetch_part();
     write_bits(window.elements(Element::Apple), &mut seen[2]);
-    prefetch_part(3);
+    next.prefetch_part();
     write_bits(window.elements(Element::Bonus), &mut seen[3]);
-    prefetch_part(4);
+    next.prefetch_part();
     view.elements(Element::Mine, |_| seen[4][CELLS / 2] = 1);
-    // Those out of sight are written where the viewer itself then goes.
-    let (seen, own) = (seen.as_flattened_mut(), CELLS + CELLS / 2);
-    for (other, is_seen, place) in window.players() {
-        seen[select_unpredictable(is_seen, plane_of(view, other) * CELLS + place, own)] = 1;
+    let others = window
+        .players()
+        .map(|(other, is_seen, place)| (is_seen, plane_of(view, other) * CELLS + place));
+    write_players(view, CELLS + CELLS / 2, others, seen.as_flattened_mut());
+}
+
+/// Those out of sight are written where the viewer itself then goes, which saves a branch.
+#[inline(always)]
+fn write_players(
+    view: View,
+    own: usize,
+    others: impl Iterator<Item = (bool, usize)>,
+    seen: &mut [u8],
+) {
+    for (is_seen, place) in others {
+        seen[select_unpredictable(is_seen, place, own)] = 1;
     }
     seen[own] = view.is_present().into();
+}
+
+/// A short run is written as one vector, so it may clear some of what follows.
+#[inline(always)]
+fn write_ones(count: usize, values: &mut [u8]) {
+    static STEP: [[u8; 16]; 2] = [[1; 16], [0; 16]];
+    if count <= 16 {
+        values[..16].copy_from_slice(&STEP.as_flattened()[16 - count..][..16]);
+    } else {
+        values[..count].fill(1);
+    }
 }
 
 #[inline(always)]
@@ -126,28 +183,6 @@ fn terrain_bits(view: View) -> [u8; 6] {
 }
 
 #[inline(always)]
-fn write_terrain(view: View, grid: &[u8], planes: &mut [u8]) {
-    for (bit, plane) in terrain_bits(view).into_iter().zip(planes.chunks_exact_mut(grid.len())) {
-        plane.iter_mut().zip(grid).for_each(|(value, square)| *value = u8::from(square & bit != 0));
-    }
-}
-
-#[inline(always)]
-fn write_seen(view: View, [height, width]: [usize; 2], planes: &mut [u8]) {
-    planes.fill(0);
-    let (sight, maze) = (view.sight(), view.maze());
-    for row in sight.rows(maze.height()) {
-        let cols = sight.cols(row);
-        planes[row * width..][cols.start..cols.end.min(maze.width())].fill(1);
-    }
-    let mut mark = |plane: usize, spot: Spot| {
-        planes[(plane * height + usize::from(spot.row)) * width + usize::from(spot.col)] = 1;
-    };
-    if view.is_present() {
-        mark(1, view.spot());
-    }
-    for element in Element::ALL {
-        view.elements(element, |spot| mark(2 + element as usize, spot));
-    }
-    view.players().for_each(|(other, spot)| mark(plane_of(view, other), spot));
+fn write_terrain(squares: &[u8], bit: u8, values: &mut [u8]) {
+    values.iter_mut().zip(squares).for_each(|(value, square)| *value = u8::from(square & bit != 0));
 }

@@ -167,6 +167,15 @@ impl<'a> View<'a> {
         self.in_sight(self.ids().filter(move |&id| id != self.id))
     }
 
+    /// Each player, whether it is one of `players`, and a spot that counts only if it is.
+    #[inline(always)]
+    pub(crate) fn everybody(self) -> impl Iterator<Item = (PlayerId, bool, Spot)> {
+        let sight = self.sight();
+        self.ids().zip(&self.state.players).map(move |(id, player)| {
+            (id, player.present & sight.covers(player.spot) & (id != self.id), player.spot)
+        })
+    }
+
     /// Those in sight that it can kill.
     #[inline(always)]
     pub(crate) fn prey(self) -> impl Iterator<Item = (PlayerId, Spot)> {
