@@ -30,11 +30,17 @@ struct Step<'a, E: Environment> {
 
 impl<E: Environment> Step<'_, E> {
     /// Comes before the first round of the step, in these games.
+    #[inline(always)]
     fn decide_ahead(&self, slots: &mut [Slot<E>]) {
-        if self.needs.slow_bots {
+        // Its frame is so large that the call alone would slow a batch of one game.
+        #[inline(never)]
+        fn decide<E: Environment>(slots: &mut [Slot<E>]) {
             let episodes = slots.iter_mut().map(|slot| &mut slot.episode);
             let going_on = episodes.filter(|episode| !episode.progress.is_over);
             E::decide_ahead(going_on.flat_map(|episode| episode.bots_to_decide()));
+        }
+        if self.needs.slow_bots {
+            decide(slots);
         }
     }
 
