@@ -1,4 +1,4 @@
-"""Seeded games of the second release, a digest for each case.
+"""Seeded games of the releases, a digest for each case.
 
 At a release, `python tests/released/games.py > tests/released/games.txt` adds its cases. No line that
 is there may change.
@@ -12,8 +12,9 @@ import gymnasium
 import numpy as np
 from leprechaun import OneOf, cell, pacs
 
-CELL_BOTS = "random greedy planner search:budget=20 learned stubborn shy spoiler gambler champion"
-PACS_BOTS = "random greedy tactician learned raider guardian champion"
+CELL_BOTS = """random greedy planner search:budget=20 learned stubborn shy spoiler gambler champion
+champion-v1"""
+PACS_BOTS = "random greedy tactician learned raider guardian champion tactician-v1"
 RICH = {"obs": "entities", "trade": "reserves"}
 FULL = {"info": "full", "reward": {"rank": 2, "progress": 1, "trades": 0.5, "marbles_gained": 0.01}}
 LEAGUE = OneOf(["greedy", "planner", "learned", None], weights=[3, 2, 1, 1])
@@ -75,6 +76,18 @@ def cases():
     }
     yield "OneOf", "Pacs", 600, "greedy", varied | {"info": "full", "autoreset_mode": "SameStep"}
     yield "self-play", "Pacs", 600, "greedy", {"agents": 2, "obs": "window", "max_turns": 12}
+    walks = {"obs": "destinations", "max_turns": 25, "info": "full"}
+    for maze in ("orchard", "generated:width=21:height=15"):
+        settings = walks | {"maze": maze, "opponent": "champion-v1"}
+        yield f"destinations on {maze}", "Pacs", 300, "champion-v1", settings
+    yield "silent self-play", "Pacs", 300, "greedy", walks | {"agents": 2, "reports": False}
+    lineups = {
+        "team": OneOf(["white", "black"]),
+        "control": ["eater", "hunter"],
+        "teammates": pacs.Lineup("tactician-v1", explorer="champion-v1"),
+        "opponent": pacs.Lineup("tactician", eater="learned", messages="scramble"),
+    }
+    yield "lineups of either colour", "Pacs", 300, "tactician-v1", walks | lineups
 
 
 def absorb(digest, value):

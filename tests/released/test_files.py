@@ -14,11 +14,17 @@ from leprechaun import Replay, arena, cell, learn, pacs
 FILES = Path(__file__).parent / "files"
 
 
+def read_json(name):
+    return json.loads((FILES / name).read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("game", ["cell", "pacs"])
-def test_a_replay_plays_to_its_result_and_branches(game):
-    path = FILES / f"{game}-v1.json"
-    stored, replay = json.loads(path.read_text(encoding="utf-8")), Replay.load(path)
+def test_a_replay_plays_to_its_result_and_branches(game, version):
+    name = f"{game}-v{version}.json"
+    stored, replay = read_json(name), Replay.load(FILES / name)
     assert json.loads(replay.to_json()) == stored
+    assert list(replay.forfeits.values()) == ["it gave up"] * (version == 2)
     *_, last = replay.positions()
     branch = replay.game_at(1, seed=0)
     if game == "cell":
@@ -57,24 +63,23 @@ def test_results_resume_and_extend(name, read, tmp_path):
     pd.testing.assert_frame_equal(read(out)[stored.columns][: len(stored)], stored)
 
 
-@pytest.mark.parametrize("game", ["cell", "pacs"])
-def test_a_policy_computes_and_plays_as_it_did(game):
-    path = FILES / f"{game}-policy-v1.safetensors"
-    expected = json.loads((FILES / "policies.json").read_text())[game]
-    envs = gymnasium.make_vec(f"leprechaun/{game.title()}-v0", 1, obs="vector", **expected["env"])
+@pytest.mark.parametrize(
+    ("game", "name", "expected"),
+    [
+        ("cell", "cell-policy-v1.safetensors", read_json("policies.json")["cell"]),
+        ("pacs", "pacs-policy-v1.safetensors", read_json("policies.json")["pacs"]),
+        ("cell", "run-v2/policy.safetensors", read_json("policy-v2.json")),
+        ("pacs", "run-v3/policy.safetensors", read_json("policy-v3.json")),
+    ],
+)
+def test_a_policy_computes_and_plays_as_it_did(game, name, expected):
+    path, settings = FILES / name, {"obs": "vector"} | expected["env"]
+    envs = gymnasium.make_vec(f"leprechaun/{game.title()}-v0", 1, **settings)
     assert learn.logits(path, envs.reset(seed=0)[0])[0, :6].tolist() == expected["logits"]
     if game == "cell":
         assert cell.play("pond", [path, "greedy"], seed=0).game.sacks.tolist() == expected["end"]
     else:
         assert list(pacs.play(white=path, seed=0, max_turns=30).score) == expected["end"]
-
-
-def test_an_entities_policy_computes_and_plays_as_it_did():
-    path = FILES / "run-v2" / "policy.safetensors"
-    expected = json.loads((FILES / "policy-v2.json").read_text())
-    envs = gymnasium.make_vec("leprechaun/Cell-v0", 1, **expected["env"])
-    assert learn.logits(path, envs.reset(seed=0)[0])[0, :6].tolist() == expected["logits"]
-    assert cell.play("pond", [path, "greedy"], seed=0).game.sacks.tolist() == expected["end"]
 
 
 def test_scores_open_whole_and_come_out_the_same_again():
@@ -85,18 +90,32 @@ def test_scores_open_whole_and_come_out_the_same_again():
     assert again.score.low < stored.score.low == -0.057306
 
 
+def test_scores_of_a_short_run_come_out_the_same_again_and_pair_up():
+    stored = arena.Scores.load(FILES / "scores-v2.json")
+    options = {"tasks": list(stored.tasks), "seeds": stored.seeds, "progress": False}
+    again = arena.benchmark(stored.players, stored.suite, **options)
+    assert stored == again
+    assert arena.compare(stored, again).paired
+
+
 @pytest.mark.extras
-@pytest.mark.parametrize(("name", "steps"), [("run-v1", 40_000), ("run-v2", 8192)])
-def test_a_run_resumes(name, steps, tmp_path):
+@pytest.mark.parametrize(
+    ("game", "name", "steps"),
+    [("cell", "run-v1", 40_000), ("cell", "run-v2", 8192), ("pacs", "run-v3", 8192)],
+)
+def test_a_run_resumes(game, name, steps, tmp_path):
     out = shutil.copytree(FILES / name, tmp_path / "run")
     before = json.loads((out / "run.json").read_text())
-    done = run_cli("train", "cell", "--out", out, "--resume", "--steps", steps, "--eval-games", 8)
+    done = run_cli("train", game, "--out", out, "--resume", "--steps", steps, "--eval-games", 8)
     assert done.returncode == 0, done.stderr
     after = json.loads((out / "run.json").read_text())
     assert after["curve"][: len(before["curve"])] == before["curve"] != after["curve"]
     assert before["settings"].items() <= after["settings"].items()
     assert after["seed"] == before["seed"]
-    assert cell.play("pond", [out / "policy.safetensors"], seed=0).game.turn > 0
+    if game == "cell":
+        assert cell.play("pond", [out / "policy.safetensors"], seed=0).game.turn > 0
+    else:
+        assert pacs.play(white=out / "policy.safetensors", seed=0).game.turn > 0
 
 
 @pytest.mark.parametrize("name", ["cell", "pacs", "cell-batch", "pacs-batch"])
