@@ -98,5 +98,6 @@ if __name__ == "__main__":
             }
             marked = rf"(<!-- {suite} -->\n\n)(\|.*\n)*"
             PAGE.write_text(
-                re.sub(marked, rf"\1{table(suite, results)}", PAGE.read_text("utf-8")), "utf-8"
+                re.sub(marked, rf"\1{table(suite, results)}", PAGE.read_text(encoding="utf-8")),
+                encoding="utf-8",
             )

@@ -5,7 +5,7 @@ Half of a seed's variance is the same for every task and player, as a board's is
 """
 
 import numpy as np
-from leprechaun._statistics import Estimate, interquartile_mean, student
+from leprechaun._statistics import interquartile_mean
 from leprechaun.arena._bootstrap import Method, difference, overall
 
 RUN_OF_EACH_TASK = {
@@ -35,25 +35,15 @@ def coverage(runs, players, experiments):
     return covered / experiments
 
 
-def as_version_1(scores, stream):
-    means = scores.mean(axis=2)
-    halves = student(SEEDS - 1) * scores.std(axis=2, ddof=1) / SEEDS**0.5
-    return Method.of_intervals(
-        np.stack(Estimate(means, means - halves, means + halves), -1), stream
-    )
-
-
-def comparisons(runs, players, experiments):
-    """How often equal methods are found to differ, and the interval's width over the unpaired one's.
-    A single player stands for a strategy, which has no luck of training."""
-    rng, found, widths = np.random.default_rng(0), 0, np.zeros(2)
+def false_alarms(runs, players, experiments):
+    """How often equal methods are found to differ. A single player stands for a strategy, which has
+    no luck of training."""
+    rng, found = np.random.default_rng(0), 0
     for _ in range(experiments):
         pair = methods(rng, 2, runs, players, RUN_DEVIATION if players > 1 else 0)
-        paired = difference(*map(Method.of, pair), interquartile_mean)
-        unpaired = difference(*map(as_version_1, pair, [0, 1]), interquartile_mean)
-        found += not paired.low <= 0 <= paired.high
-        widths += [each.high - each.low for each in (paired, unpaired)]
-    return found / experiments, widths[0] / widths[1]
+        _, low, high = difference(*map(Method.of, pair), interquartile_mean)
+        found += not low <= 0 <= high
+    return found / experiments
 
 
 if __name__ == "__main__":
@@ -61,5 +51,5 @@ if __name__ == "__main__":
         print(f"| {name} |", *(f"{coverage(runs, players, 2000):.1%} |" for players in (3, 5, 10)))
     print()
     for name, runs in RUN_OF_EACH_TASK.items():
-        cells = (comparisons(runs, players, 1000) for players in (1, 3, 5, 10))
-        print(f"| {name} |", *("{:.1%}, {:.2f} |".format(*cell) for cell in cells))
+        shares = (false_alarms(runs, players, 1000) for players in (1, 3, 5, 10))
+        print(f"| {name} |", *(f"{share:.1%} |" for share in shares))

@@ -78,7 +78,7 @@ def training(build):
         options = ["--out", folder, "--minutes", "0.25", "--eval-games", "4"]
         command = [sys.executable, "-m", "leprechaun", "train", "cell", *options]
         subprocess.run(command, env=build, check=True, capture_output=True)
-        run = json.loads(Path(folder, "run.json").read_text())
+        run = json.loads(Path(folder, "run.json").read_text(encoding="utf-8"))
     return run["curve"][-1]["steps"] / run["curve"][-1]["seconds"]
 
 

@@ -71,7 +71,7 @@ def apples(name, opponent, maze, **numbers):
 
 def against_the_class(folder, name, games=1000):
     ratios, wins = [], []
-    with (folder / "solo.csv").open() as file:
+    with (folder / "solo.csv").open(encoding="utf-8") as file:
         for index, best in enumerate(csv.DictReader(file)):
             results = cell.play_many(
                 folder / "maps" / best["map"],

@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from chat import ChatServer
 
+# Gymnasium's checker tries every render mode, and "human" would open a real window.
+os.environ["SDL_VIDEODRIVER"] = "dummy"
+
 
 def pytest_addoption(parser):
     parser.addoption("--refresh-golden", action="store_true", help="rewrite tests/golden")
@@ -22,8 +25,8 @@ def golden(request):
     def compare(name, lines):
         path, text = Path(__file__).parent / "golden" / name, "\n".join(lines) + "\n"
         if request.config.getoption("--refresh-golden"):
-            path.write_text(text)
-        assert text == path.read_text()
+            path.write_text(text, encoding="utf-8")
+        assert text == path.read_text(encoding="utf-8")
 
     return compare
 

@@ -43,6 +43,20 @@ def test_shared_python_names_no_game(module):
     ] == []
 
 
+def folders_used(source):
+    """The top folders that Rust code names, by a path or anywhere inside a grouped `use`."""
+    paths = re.findall(r"\b(?:crate|super::super)::(\w+|\{[^;]*\})", source)
+    named = re.findall(r"(?:^|[{,])\s*(\w+)", ",".join(paths))
+    return set(named) & {path.name for path in (ROOT / "src").iterdir()}
+
+
+def test_a_grouped_use_hides_no_folder():
+    source = (
+        "use crate::{\n    Result, batch::{Row, Rows},\n    py,\n};\ncrate::games::each_game!();"
+    )
+    assert folders_used(source) == {"batch", "py", "games"}
+
+
 @pytest.mark.parametrize(
     ("folder", "allowed"),
     [
@@ -57,9 +71,8 @@ def test_rust_folders_use_only_those_below_them(folder, allowed):
     sources = "".join(
         path.read_text(encoding="utf-8") for path in (ROOT / "src" / folder).rglob("*.rs")
     )
-    used = set(re.findall(r"crate::(batch|replay|policy|games|py)\b", sources))
-    assert "crate::" in sources
-    assert used <= {folder, *allowed}
+    assert "core" in folders_used(sources)
+    assert folders_used(sources) <= {"core", folder, *allowed}
     assert "pyo3" not in sources
 
 
@@ -68,7 +81,9 @@ def test_rust_folders_use_only_those_below_them(folder, allowed):
 def test_rules_use_nothing_of_the_batch(game, folder):
     paths = list((ROOT / "src" / "games" / game / folder).glob("*.rs"))
     assert paths
-    assert [path.name for path in paths if "batch::" in path.read_text(encoding="utf-8")] == []
+    assert [
+        path.name for path in paths if "batch" in folders_used(path.read_text(encoding="utf-8"))
+    ] == []
 
 
 def test_rust_imports_none_of_our_python():
@@ -76,3 +91,17 @@ def test_rust_imports_none_of_our_python():
     imported = re.findall(r'import\w*\((?:py, )?"([\w.]+)"', sources)
     assert imported
     assert [name for name in imported if name.startswith("leprechaun")] == []
+
+
+def test_no_text_file_is_left_to_the_platforms_encoding():
+    """Windows would not take it for UTF-8."""
+    calls = [
+        (f"{path.name}:{node.lineno}", {each.arg for each in node.keywords})
+        for folder in ("python", "tests", "examples", "benches", "agents", "docs", "fuzz")
+        for path in (ROOT / folder).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Call)
+        and getattr(node.func, "attr", "") in ("read_text", "write_text")
+    ]
+    assert len(calls) > 50
+    assert [place for place, keywords in calls if "encoding" not in keywords] == []

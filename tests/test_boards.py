@@ -35,7 +35,7 @@ def test_the_maps_command(tmp_path):
         "maze.txt: PACS maze, 15 x 11",
     ]
     assert len(run_cli("maps", "show", "moat.txt", cwd=tmp_path).stdout.splitlines()) == 15
-    (tmp_path / "maze.txt").write_text("#####\n#W Q#\n#####")
+    (tmp_path / "maze.txt").write_text("#####\n#W Q#\n#####", encoding="utf-8")
     assert_refused(
         run_cli("maps", "check", "moat.txt", "maze.txt", cwd=tmp_path), "maze.txt: line 2, column 4"
     )
@@ -43,8 +43,8 @@ def test_the_maps_command(tmp_path):
 
 def test_a_banner_does_not_make_a_map_a_maze(tmp_path):
     banner = "#" * 40 + "\n# My map\n" + "#" * 40
-    (tmp_path / "good.txt").write_text(f"{banner}\n1,2,X\n3,4,5\nX,6,1\n")
-    (tmp_path / "bad.txt").write_text(f"{banner}\n1,2,X\n3,9,5\nX,6,1\n")
+    (tmp_path / "good.txt").write_text(f"{banner}\n1,2,X\n3,4,5\nX,6,1\n", encoding="utf-8")
+    (tmp_path / "bad.txt").write_text(f"{banner}\n1,2,X\n3,9,5\nX,6,1\n", encoding="utf-8")
     assert (
         run_cli("maps", "check", "good.txt", cwd=tmp_path).stdout == "good.txt: CELL map, side 2\n"
     )

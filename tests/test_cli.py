@@ -21,8 +21,8 @@ class Idle:
 
 @pytest.fixture
 def folder(tmp_path):
-    (tmp_path / "mine.py").write_text(AGENTS)
-    (tmp_path / "bad.txt").write_text("1,2,X\n3,9,5\nX,6,1")
+    (tmp_path / "mine.py").write_text(AGENTS, encoding="utf-8")
+    (tmp_path / "bad.txt").write_text("1,2,X\n3,9,5\nX,6,1", encoding="utf-8")
     return tmp_path
 
 

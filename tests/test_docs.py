@@ -53,7 +53,7 @@ def test_commands_run(page, tmp_path, chat_server):
             line.replace(LOCAL_SERVER, chat_server.address), comments=True
         )
         if program == "make":  # these run the tests, so they cannot be run from one
-            assert f"make {words[0]}" in (ROOT / ".ci/run").read_text().splitlines()
+            assert f"make {words[0]}" in (ROOT / ".ci/run").read_text(encoding="utf-8").splitlines()
             continue
         assert program == "leprechaun"
         if words[0] == "serve":

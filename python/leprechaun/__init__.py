@@ -1,6 +1,5 @@
 """Two games of planning, trade and contention. Importing this registers their Gymnasium ids."""
 
-import sys
 import warnings
 
 # The native module comes first, since it provides each game's own.
@@ -15,8 +14,6 @@ __all__ = ["OneOf", "Replay", "__version__", "arena", "cell", "learn", "pacs", "
 
 for _game in GAMES.values():
     attach(_game)
-# Learners' checkpoints hold settings as pickles, which name this module.
-sys.modules[f"{__name__}._one_of"] = sys.modules[OneOf.__module__]
 
 if _native.DEBUG_BUILD:
     warnings.warn("leprechaun is a debug build, many times slower than a release", stacklevel=2)

@@ -12,16 +12,24 @@ from leprechaun._files import write_whole
 from leprechaun._native import unknown
 
 RecordT = TypeVar("RecordT")
+Fields = dict[str, Any]
+UNNAMED_RELEASE = "0.1.0"
+"""The release that wrote any file whose format has no place for a release."""
 
 
 def read_document(
-    path: str | os.PathLike[str], what: str, newest: int, make: Callable[[dict[str, Any]], RecordT]
+    path: str | os.PathLike[str],
+    what: str,
+    newest: int,
+    migrate: Callable[[Fields, int], Fields],
+    make: Callable[[Fields], RecordT],
 ) -> RecordT:
-    """What `make` returns for the file's fields. An error says that the file does not `what`."""
+    """Returns what `make` builds from the file's fields, after `migrate` has brought those of an
+    older version up to date. An error says that the file does not `what`."""
     try:
-        fields = typed(json.loads(Path(path).read_bytes()), dict[str, Any])
-        if typed(fields, _Versioned).version <= newest:
-            return make(fields)
+        fields = typed(json.loads(Path(path).read_bytes()), Fields)
+        if (version := typed(fields, _Versioned).version) <= newest:
+            return make(fields if version == newest else migrate(fields, version))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} does not {what}: {error}") from error
     raise ValueError(f"{path} has a format newer than {newest}: upgrade leprechaun-gym")

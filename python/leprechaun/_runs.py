@@ -4,10 +4,18 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from leprechaun._documents import read_document, record, typed, write_document
+from leprechaun._documents import (
+    UNNAMED_RELEASE,
+    Fields,
+    read_document,
+    record,
+    typed,
+    write_document,
+)
+from leprechaun._native import __version__
 from leprechaun._statistics import Z
 
-VERSION = 3
+VERSION = 4
 RUN, MODEL, POLICY = "run.json", "model.zip", "policy.safetensors"
 
 
@@ -37,10 +45,12 @@ class Run:
     version: int = VERSION
     """Of the file that it was read from, until it is saved."""
     imitation_steps: int = 0
+    release: str = __version__
+    """The release of leprechaun-gym that last saved the run."""
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return read_document(folder / RUN, "describe a run", VERSION, cls._of)
+        return read_document(folder / RUN, "describe a run", VERSION, _migrate, cls._of)
 
     @classmethod
     def _of(cls, fields: dict[str, Any]) -> Self:
@@ -51,12 +61,18 @@ class Run:
         for name, defeats in (run.league or {}).items():
             if not 0 <= defeats <= 1:
                 raise ValueError(f"the league's record of {name} must be from 0 to 1")
-        for table in run.evaluation if run.version == 1 else ():
-            for name in table.keys() - {"against"}:  # it had a mean and a standard error
-                mean, error = typed(table[name], tuple[float, float])
-                table[name] = [mean, mean - Z * error, mean + Z * error]
         return run
 
     def save(self, folder: Path) -> None:
-        self.version = VERSION
+        self.version, self.release = VERSION, __version__
         write_document(folder / RUN, asdict(self))
+
+
+def _migrate(fields: Fields, version: int) -> Fields:
+    if version == 1:  # a figure was a mean and its standard error
+        fields["evaluation"] = typed(fields.get("evaluation", []), list[Fields])
+        for table in fields["evaluation"]:
+            for name in table.keys() - {"against"}:
+                mean, error = typed(table[name], tuple[float, float])
+                table[name] = [mean, mean - Z * error, mean + Z * error]
+    return fields | {"release": UNNAMED_RELEASE}

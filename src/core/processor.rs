@@ -43,8 +43,8 @@ pub fn instructions() -> Instructions {
 macro_rules! instruction_sets {
     ($($name:ident: $($feature:tt),+;)+) => {
         fn detect() -> Instructions {
-            // Debug builds, those of the Rust tests among them, would take three times as long to compile.
-            #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+            // Debug builds would take three times as long to compile. Of those, only unit tests get these.
+            #[cfg(all(target_arch = "x86_64", any(test, not(debug_assertions))))]
             {
                 let mut newest = Instructions::Baseline;
                 $(if !($(is_x86_feature_detected!($feature))&&+) {
@@ -53,7 +53,7 @@ macro_rules! instruction_sets {
                 newest = Instructions::$name;)+
                 newest
             }
-            #[cfg(not(all(target_arch = "x86_64", not(debug_assertions))))]
+            #[cfg(not(all(target_arch = "x86_64", any(test, not(debug_assertions)))))]
             Instructions::Baseline
         }
 
@@ -66,7 +66,7 @@ macro_rules! instruction_sets {
             fn baseline<R>(work: impl FnOnce() -> R) -> R {
                 work()
             }
-            #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+            #[cfg(all(target_arch = "x86_64", any(test, not(debug_assertions))))]
             match instructions() {
                 $(Instructions::$name => {
                     $(#[target_feature(enable = $feature)])+
@@ -128,10 +128,15 @@ mod tests {
     #[test]
     fn bytes_are_looked_up_whatever_the_instructions() {
         let (table, indices) = (from_fn(|at| 200 - at as u8), from_fn(|at| (7 * at % 16) as u8));
-        let found = accelerated(|| {
-            prefetch(std::ptr::null::<u8>(), 128);
-            look_up_bytes(u8x16::from(table), u8x16::from(indices))
-        });
-        assert_eq!(found.to_array(), indices.map(|index: u8| 200 - index));
+        for limit in Instructions::ALL {
+            assert_eq!(use_at_most(limit), instructions());
+            let found = accelerated(|| {
+                prefetch(std::ptr::null::<u8>(), 128);
+                look_up_bytes(u8x16::from(table), u8x16::from(indices))
+            });
+            assert_eq!(found.to_array(), indices.map(|index: u8| 200 - index), "{limit}");
+        }
+        #[cfg(target_arch = "x86_64")]
+        assert_eq!(instructions() >= Instructions::Avx2, is_x86_feature_detected!("avx2"));
     }
 }

@@ -126,7 +126,7 @@ impl Policy {
             Ok(Layer::new(inputs, &weights, biases))
         };
         let (mut layers, mut named) = (Vec::<Layer>::new(), BTreeMap::new());
-        if matches!((field("obs"), field("version")), ("vector", _) | ("destinations", "3")) {
+        if tensors.tensor("layers.0.weight").is_ok() {
             for depth in 0..tensors.len().div_ceil(2).max(1) {
                 let next = layer(&format!("layers.{depth}"))?;
                 ensure!(
@@ -136,11 +136,6 @@ impl Policy {
                 layers.push(next);
             }
         } else {
-            ensure!(
-                field("version") != "1",
-                "its obs is {}, and version 1 has only \"vector\"",
-                excerpt(field("obs"))
-            );
             for name in tensors.names().into_iter().filter_map(|name| name.strip_suffix(".weight"))
             {
                 named.insert(name.to_owned(), Arc::new(layer(name)?));

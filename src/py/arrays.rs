@@ -1,6 +1,6 @@
 //! The numpy arrays that a batch writes to and hands out.
 
-use bytemuck::Pod;
+use bytemuck::{NoUninit, Pod};
 use numpy::{PyArrayDyn, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -15,20 +15,22 @@ const MOST_SPARES: usize = 3;
 
 pub type Array<'py> = Bound<'py, PyUntypedArray>;
 
-/// An array that Python has not seen yet. Only a pool can make one, so its memory is ours to write.
-pub struct Unshared<'py> {
+/// An array that the batch is about to write. Only a pool can make one.
+pub struct Output<'py> {
     array: Array<'py>,
     bytes: usize,
 }
 
-impl<'py> Unshared<'py> {
+impl<'py> Output<'py> {
+    /// With `copy=False`, Python holds older views of this memory. So it is only ever taken for plain
+    /// numbers, of which every bit pattern is valid, and no game reads anything back from it.
     pub fn memory<T: Pod>(&mut self) -> &mut [T] {
         if self.bytes == 0 {
             // Aligned for whatever an empty column is later taken for.
             return bytemuck::cast_slice_mut::<u64, T>(&mut []);
         }
-        // SAFETY: the pool has made sure of the size, of a contiguous layout, and that no other view
-        // exists. A caller who chose `copy=False` has agreed not to use the earlier views during a step.
+        // SAFETY: the pool has made sure of the size and of a contiguous layout, and no other slice of
+        // the array exists in Rust. A caller who chose `copy=False` does not use it during a step.
         let bytes = unsafe {
             std::slice::from_raw_parts_mut(
                 numpy::PyArrayMethods::data(self.array.cast_unchecked::<PyArrayDyn<u8>>()),
@@ -38,16 +40,10 @@ impl<'py> Unshared<'py> {
         bytemuck::cast_slice_mut(bytes)
     }
 
-    /// All false. An earlier holder may have left bytes that are no `bool`.
-    pub fn flags(&mut self) -> &mut [bool] {
-        let bytes = self.memory::<u8>();
-        bytes.fill(0);
-        // SAFETY: a `bool` is one byte, and 0 is `false`.
-        unsafe { std::slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len()) }
-    }
-
-    pub fn any(&mut self) -> bool {
-        self.memory::<u8>().contains(&1)
+    /// Copies values in while this thread holds the GIL.
+    pub fn filled<T: NoUninit>(mut self, values: &[T]) -> Array<'py> {
+        self.memory::<u8>().copy_from_slice(bytemuck::cast_slice(values));
+        self.array
     }
 
     pub fn share(self) -> Array<'py> {
@@ -73,16 +69,16 @@ impl ArrayPool {
     }
 
     /// With `overwrite`, it may be one that the caller still holds.
-    pub fn take<'py>(&mut self, py: Python<'py>, overwrite: bool) -> PyResult<Unshared<'py>> {
+    pub fn take<'py>(&mut self, py: Python<'py>, overwrite: bool) -> PyResult<Output<'py>> {
         let bytes = self.bytes();
         if !overwrite && bytes < SMALL_BYTES {
-            return Ok(Unshared { array: zeros(py, self.dtype, &self.shape), bytes });
+            return Ok(Output { array: zeros(py, self.dtype, &self.shape), bytes });
         }
         Self::checked(self.owner(py, overwrite)?.call_method0(intern!(py, "view"))?, bytes)
     }
 
     /// The first rows of an array, for a caller whose number of rows varies.
-    fn take_rows<'py>(&mut self, py: Python<'py>, rows: usize) -> PyResult<Unshared<'py>> {
+    fn take_rows<'py>(&mut self, py: Python<'py>, rows: usize) -> PyResult<Output<'py>> {
         if rows > self.shape[0] {
             (self.shape[0], self.owners) = (rows + rows / 8, Vec::new());
         }
@@ -109,14 +105,14 @@ impl ArrayPool {
     }
 
     /// A view's `base` leads to its owner, which Python could have reshaped or resized since.
-    fn checked(view: Bound<PyAny>, bytes: usize) -> PyResult<Unshared> {
+    fn checked(view: Bound<PyAny>, bytes: usize) -> PyResult<Output> {
         let array: Array = view.cast_into()?;
         let size = array.len() * numpy::PyArrayDescrMethods::itemsize(&array.dtype());
         ensure!(
             array.is_c_contiguous() && size == bytes,
             "an array that this batch handed out has been resized"
         );
-        Ok(Unshared { array, bytes })
+        Ok(Output { array, bytes })
     }
 }
 
@@ -172,7 +168,7 @@ impl FieldPools {
     fn take_each<'a, 'py>(
         &'a mut self,
         py: Python<'py>,
-        mut take: impl FnMut(&mut ArrayPool) -> PyResult<Unshared<'py>>,
+        mut take: impl FnMut(&mut ArrayPool) -> PyResult<Output<'py>>,
     ) -> PyResult<FieldArrays<'a, 'py>> {
         let mut arrays = PerColumn::new();
         for (_, pool) in &mut self.pools {
@@ -185,12 +181,12 @@ impl FieldPools {
 pub struct FieldArrays<'a, 'py> {
     py: Python<'py>,
     pools: &'a FieldPools,
-    arrays: PerColumn<Unshared<'py>>,
+    arrays: PerColumn<Output<'py>>,
 }
 
 impl<'py> FieldArrays<'_, 'py> {
     pub fn columns(&mut self) -> Columns<'_> {
-        Columns::new(&self.pools.fields, self.arrays.iter_mut().map(Unshared::memory))
+        Columns::new(&self.pools.fields, self.arrays.iter_mut().map(Output::memory))
     }
 
     pub fn memory<T: Pod>(&mut self, column: usize) -> &mut [T] {

@@ -140,6 +140,8 @@ struct Stepper {
     /// Terminations, truncations, and which games ended.
     flags: [ArrayPool; 3],
     results: ArrayPool,
+    /// The engine writes to these and not to the arrays, whose bytes Python could set to no valid `bool`.
+    own_flags: [Vec<bool>; 3],
     actions: Vec<i64>,
     mask: Vec<i8>,
 }
@@ -187,6 +189,7 @@ impl Stepper {
             flags: [rows.clone(), rows.clone(), vec![games]]
                 .map(|shape| ArrayPool::new(Dtype::Bool, shape)),
             results: ArrayPool::new(Dtype::Int64, [&rows[..], &[RESULT_FIELDS]].concat()),
+            own_flags: [agents, agents, games].map(|len| vec![false; len]),
             actions: vec![0; agents * parts],
             mask: Vec::new(),
             games,
@@ -358,25 +361,29 @@ impl PyBatch {
             (this.rewards.take(py, overwrite)?, this.results.take(py, false)?);
         let [terminated, truncated, over] =
             this.flags.each_mut().map(|pool| pool.take(py, overwrite));
-        let (mut terminated, mut truncated, mut over) = (terminated?, truncated?, over?);
+        let arrays = [terminated?, truncated?, over?];
+        let mut flags = std::mem::take(&mut this.own_flags);
+        let [terminated, truncated, over] = flags.each_mut().map(Vec::as_mut_slice);
+        let (rewards_memory, results_memory) = (rewards.memory(), results.memory());
         let outcomes = Outcomes {
-            rewards: rewards.memory(),
-            terminated: terminated.flags(),
-            truncated: truncated.flags(),
-            results: results.memory(),
-            over: over.flags(),
+            rewards: rewards_memory,
+            terminated,
+            truncated,
+            results: results_memory,
+            over,
         };
-        let (shown, finals) = this.advance(py, outcomes)?;
-        let (results, finals) =
-            (terminated.any().then(|| results.share()), finals.filter(|_| over.any()));
+        let advanced = this.advance(py, outcomes);
+        this.own_flags = flags;
+        let ((shown, finals), [terminated, truncated, over]) = (advanced?, arrays);
+        let flags = &this.own_flags;
         Ok((
             shown,
             rewards.share(),
-            terminated.share(),
-            truncated.share(),
-            over.share(),
-            results,
-            finals,
+            terminated.filled(&flags[0]),
+            truncated.filled(&flags[1]),
+            over.filled(&flags[2]),
+            flags[0].contains(&true).then(|| results.share()),
+            finals.filter(|_| flags[2].contains(&true)),
         ))
     }
 

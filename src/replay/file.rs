@@ -10,7 +10,6 @@ use crate::core::text;
 use crate::{Board, Rules};
 
 const FORMAT: &str = "leprechaun-replay";
-/// The second adds forfeits. A replay without any is written as the first, which older releases read.
 const VERSION: u64 = 2;
 pub(crate) const FILE_LIMIT: usize = 256 << 20;
 
@@ -59,7 +58,7 @@ pub struct Replay {
     pub settings: Value,
     pub turns: u32,
     pub result: Value,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub forfeits: Vec<Forfeit>,
     tape: Vector<Entry>,
 }
@@ -82,7 +81,7 @@ impl Replay {
         let (turns, result) = (game.turn(), game.summary());
         Ok(Self {
             format: FORMAT.into(),
-            version: if forfeits.is_empty() { 1 } else { VERSION },
+            version: VERSION,
             game: G::NAME.into(),
             players,
             board_name: game.board().name().map(String::from),
@@ -121,7 +120,8 @@ impl Replay {
             "the replay has format version {version}, newer than {VERSION}: upgrade leprechaun-gym"
         );
         let replay: Self = serde_json::from_str(json).map_err(unreadable)?;
-        Ok(replay)
+        // Version 1 differs only in having no forfeits.
+        Ok(Self { version: VERSION, ..replay })
     }
 
     /// Plays the whole game, to check it against the rules.

@@ -44,7 +44,9 @@ def test_the_baselines_score_0_and_1_as_the_manual_says(suite):
     for expected, name in enumerate(arena.suite(suite)[0].baselines):
         scores = arena.benchmark(name, suite, progress=False)
         assert [task.score[0].value for task in scores.tasks.values()] == [expected] * 6
-        assert asdict(scores) == asdict(arena.Scores.load(BASELINES / suite / f"{name}.json"))
+        stored = arena.Scores.load(BASELINES / suite / f"{name}.json")
+        assert asdict(scores)["tasks"] == asdict(stored)["tasks"]
+        assert scores == stored
 
 
 @pytest.mark.parametrize(
@@ -215,10 +217,10 @@ def test_mistakes_are_refused_before_anything_is_written(
     monkeypatch.chdir(tmp_path)
     files = {
         "other.json": '{"version": 1}',
-        "later.json": '{"format": "leprechaun-scores", "version": 3}',
+        "later.json": '{"format": "leprechaun-scores", "version": 99}',
     }
     for name, text in files.items():
-        Path(name).write_text(text)
+        Path(name).write_text(text, encoding="utf-8")
     with pytest.raises(ValueError, match=message):
         arena.benchmark(players, suite, **options)
-    assert {path.name: path.read_text() for path in tmp_path.glob("[!.]*")} == files
+    assert {path.name: path.read_text(encoding="utf-8") for path in tmp_path.glob("[!.]*")} == files

@@ -21,11 +21,6 @@ def baseline(name, suite="cell-v0"):
     return arena.Scores.load(BASELINES / suite / f"{name}.json")
 
 
-def as_version_1(scores):
-    tasks = {name: dataclasses.replace(task, by_seed=[]) for name, task in scores.tasks.items()}
-    return dataclasses.replace(scores, tasks=tasks)
-
-
 def width(estimate):
     return estimate.high - estimate.low
 
@@ -69,16 +64,9 @@ def test_training_seeds_that_disagree_widen_the_interval():
     assert "Left out, since only greedy played them: cell-v0/solo" in repr(alike)
 
 
-def test_scores_of_version_1_compare_unpaired_and_say_so():
-    paired = arena.compare("stubborn", "planner")
-    unpaired = arena.compare(as_version_1(baseline("stubborn")), "planner")
-    assert (paired.paired, unpaired.paired) == (True, False)
-    assert unpaired.difference.value == pytest.approx(paired.difference.value, abs=1e-5)
-    solo = [baseline(name).tasks["cell-v0/solo"].score[0] for name in paired.names]
-    apart = width(unpaired.tasks["cell-v0/solo"])
-    assert apart == pytest.approx(np.hypot(*map(width, solo)), rel=0.05)
-    assert width(paired.tasks["cell-v0/solo"]) < apart
-    assert "not paired" in repr(arena.compare(OLD, "greedy"))
+def test_scores_without_a_figure_for_each_seed_must_be_scored_again():
+    with pytest.raises(ValueError, match=r"scores-v1.json has no figure .* score it again"):
+        arena.compare("greedy", OLD)
 
 
 def test_a_short_run_meets_the_same_seeds_of_a_full_one():
@@ -140,7 +128,7 @@ def test_latex_compiles_with_any_name(tmp_path):
     scores = dataclasses.replace(baseline("shy"), players=NAMES[:1])
     tables = [arena.compare(scores, "planner", names=NAMES).to_latex(), scores.to_latex()]
     lines = [r"\documentclass{article}", r"\begin{document}", *tables, r"\end{document}"]
-    (tmp_path / "paper.tex").write_text("\n\n".join(lines))
+    (tmp_path / "paper.tex").write_text("\n\n".join(lines), encoding="utf-8")
     done = subprocess.run(
         ["latex", "-halt-on-error", "paper.tex"], cwd=tmp_path, capture_output=True, text=True
     )

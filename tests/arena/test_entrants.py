@@ -72,7 +72,7 @@ def test_each_file_has_its_own_helpers_and_plays_as_last_edited(tmp_path):
     def write(owner, value):
         check = f"assert helper.OWNER == __import__('helper').OWNER == {owner!r}"
         spec = agent(tmp_path / owner / "agent.py", check, top="import helper")
-        (tmp_path / owner / "helper.py").write_text(f"OWNER = {value!r}")
+        (tmp_path / owner / "helper.py").write_text(f"OWNER = {value!r}", encoding="utf-8")
         return spec
 
     specs = [write("one", "one"), write("two", "old")]

@@ -74,7 +74,9 @@ def first_legal(view):
 
 @pytest.mark.parametrize("in_a_file", [False, True])
 def test_a_mixture_plays_the_games_of_play_many(in_a_file, tmp_path):
-    (file := tmp_path / "mine.py").write_text("def first(view): return view.legal_moves().argmax()")
+    (file := tmp_path / "mine.py").write_text(
+        "def first(view): return view.legal_moves().argmax()", encoding="utf-8"
+    )
     mixture = OneOf(["planner", f"{file}:first" if in_a_file else first_legal], [3, 1])
     standings = arena.tournament("cell", {"mixed": mixture, "rival": "greedy"}, seeds=24, **QUIET)
     games = cell.play_many("meadow", [mixture, "greedy"], seeds=range(24))

@@ -28,18 +28,20 @@ class Slow:
 @pytest.mark.extras
 def test_a_cluster_gives_the_local_rows_though_a_node_dies(tmp_path, ray_cluster):
     log = tmp_path / "nodes.log"
-    (tmp_path / "slow.py").write_text(AGENT.format(log=str(log)))
-    (tmp_path / "helper.py").write_text("def choose(view):\n    return view.legal_moves().argmax()")
+    (tmp_path / "slow.py").write_text(AGENT.format(log=str(log)), encoding="utf-8")
+    (tmp_path / "helper.py").write_text(
+        "def choose(view):\n    return view.legal_moves().argmax()", encoding="utf-8"
+    )
     os.environ["NODE"] = "doomed"
     node, killed_at = ray_cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1"), []
 
     def kill_once_it_has_played():
         deadline = time.monotonic() + 120
         while time.monotonic() < deadline and not (
-            log.exists() and log.read_text().count("doomed") >= 3
+            log.exists() and log.read_text(encoding="utf-8").count("doomed") >= 3
         ):
             time.sleep(0.02)
-        killed_at.append(log.read_text().split())
+        killed_at.append(log.read_text(encoding="utf-8").split())
         (tmp_path / "helper.py").unlink()  # it has travelled with the agent
         ray_cluster.remove_node(node, allow_graceful=False)
 
@@ -62,7 +64,8 @@ def test_a_cluster_gives_the_local_rows_though_a_node_dies(tmp_path, ray_cluster
 @pytest.mark.extras
 def test_a_killed_run_on_a_cluster_resumes_to_the_same_rows(tmp_path, ray_cluster):
     (tmp_path / "a.py").write_text(
-        "import time\ndef act(view):\n    time.sleep(0.004)\n    return view.legal_moves().argmax()"
+        "import time\ndef act(view):\n    time.sleep(0.004)\n    return view.legal_moves().argmax()",
+        encoding="utf-8",
     )
     command = [
         "tournament",
@@ -81,7 +84,7 @@ def test_a_killed_run_on_a_cluster_resumes_to_the_same_rows(tmp_path, ray_cluste
             time.sleep(0.01)
         time.sleep(1.2)
         process.kill()
-    assert len((tmp_path / "killed.csv").read_text().splitlines()) < 81
+    assert len((tmp_path / "killed.csv").read_text(encoding="utf-8").splitlines()) < 81
     for arguments in (on_ray, [*command, "whole.csv"]):
         assert run_cli(*arguments, cwd=tmp_path).returncode == 0
     assert (tmp_path / "killed.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()

@@ -91,9 +91,9 @@ def test_both_formats_take_large_seeds(name, seed, tmp_path):
 
 def test_a_file_is_refused_once_an_entrant_has_changed(tmp_path):
     (tmp_path / "mine.py").write_text(
-        "import helper\ndef act(view):\n    return view.legal_moves().argmax()"
+        "import helper\ndef act(view):\n    return view.legal_moves().argmax()", encoding="utf-8"
     )
-    (tmp_path / "helper.py").write_text("DEPTH = 1")
+    (tmp_path / "helper.py").write_text("DEPTH = 1", encoding="utf-8")
     weights, path = np.ones(6), tmp_path / "policy.safetensors"
     stored = (Path(__file__).parents[1] / "released/files/cell-policy-v1.safetensors").read_bytes()
     path.write_bytes(stored)
@@ -102,7 +102,7 @@ def test_a_file_is_refused_once_an_entrant_has_changed(tmp_path):
     )
     entrants = {"file": f"{tmp_path}/mine.py:act", "native": path, "numpy": policy, "bot": "greedy"}
     changes = {
-        "file": lambda: (tmp_path / "helper.py").write_text("DEPTH = 2"),
+        "file": lambda: (tmp_path / "helper.py").write_text("DEPTH = 2", encoding="utf-8"),
         "native": lambda: path.write_bytes(stored[:-4] + bytes(4)),
         "numpy": lambda: weights.fill(2),
         "bot": lambda: entrants.update(bot="planner"),
@@ -143,7 +143,8 @@ def test_a_rename_that_is_refused_once_is_tried_again(tmp_path, monkeypatch):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_kills_at_random_moments_resume_to_the_same_rows_with_workers(tmp_path):
     (tmp_path / "a.py").write_text(
-        "import time\ndef act(view):\n    time.sleep(0.002)\n    return view.legal_moves().argmax()"
+        "import time\ndef act(view):\n    time.sleep(0.002)\n    return view.legal_moves().argmax()",
+        encoding="utf-8",
     )
     command = [
         "tournament",

@@ -43,13 +43,14 @@ def test_an_agent_whose_data_file_has_changed_is_refused(tmp_path):
     (tmp_path / "mine.py").write_text(
         "import json, pathlib\n"
         "ORDER = json.loads(pathlib.Path(__file__).with_name('order.json').read_text())\n"
-        "def act(view):\n    return (view.legal_moves() * ORDER).argmax()"
+        "def act(view):\n    return (view.legal_moves() * ORDER).argmax()",
+        encoding="utf-8",
     )
     entrants, order = [f"{tmp_path}/mine.py:act", "greedy"], [1, 2, 3, 4, 5, 6]
-    (tmp_path / "order.json").write_text(json.dumps(order))
+    (tmp_path / "order.json").write_text(json.dumps(order), encoding="utf-8")
     run(tmp_path / "r.csv", entrants, 3)
     assert len(run(tmp_path / "r.csv", entrants, 4).rows) == 16
-    (tmp_path / "order.json").write_text(json.dumps(order[::-1]))
+    (tmp_path / "order.json").write_text(json.dumps(order[::-1]), encoding="utf-8")
     with pytest.raises(ValueError, match="act has changed"):
         run(tmp_path / "r.csv", entrants, 4)
 
@@ -100,7 +101,9 @@ def test_unseeded_luck_resumes_with_a_warning_and_hides_no_change(chance, tmp_pa
 
 
 def test_a_game_that_timed_out_is_not_waited_for_again(tmp_path):
-    (tmp_path / "slow.py").write_text("import time\ndef act(view):\n    time.sleep(600)")
+    (tmp_path / "slow.py").write_text(
+        "import time\ndef act(view):\n    time.sleep(600)", encoding="utf-8"
+    )
     options = {"seeds": 1, "maps": "pond", "players": 1}
     first = run(tmp_path / "r.csv", [f"{tmp_path}/slow.py:act"], move_seconds=0.1, **options)
     assert run(tmp_path / "r.csv", [f"{tmp_path}/slow.py:act"], **options).rows == first.rows

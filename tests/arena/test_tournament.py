@@ -168,14 +168,14 @@ def test_files_open_in_pandas_and_extend(name, read, tmp_path):
     ("content", "message"),
     [
         ("my,own\ndata,1\n", "no tournament"),
-        ("version,tournament,index,seed\n3,t,0,0\n", "upgrade"),
+        ("version,tournament,index,seed\n99,t,0,0\n", "upgrade"),
     ],
 )
 def test_other_files_are_left_alone(content, message, tmp_path):
-    (tmp_path / "games.csv").write_text(content)
+    (tmp_path / "games.csv").write_text(content, encoding="utf-8")
     with pytest.raises(ValueError, match=message):
         run("cell", ["greedy"], out=tmp_path / "games.csv")
-    assert (tmp_path / "games.csv").read_text() == content
+    assert (tmp_path / "games.csv").read_text(encoding="utf-8") == content
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")

@@ -14,7 +14,7 @@ from leprechaun import arena
 
 HELPER = (
     "import filelock, time; held = filelock.FileLock('helper.lock').acquire(); "
-    "open('began', 'w'); time.sleep(60)"
+    "open('began', 'w'); time.sleep(600); open('ended', 'w')"
 )
 START_A_HELPER = [
     f"subprocess.Popen([sys.executable, '-c', {HELPER!r}])",
@@ -29,7 +29,9 @@ def in_a_folder_of_its_own(tmp_path, monkeypatch):
 
 def agent(*body, top=""):
     lines = "".join(f"    {line}\n" for line in [*body, "return view.legal_moves().argmax()"])
-    Path("mine.py").write_text(f"import os, subprocess, sys, time\n{top}\ndef act(view):\n{lines}")
+    Path("mine.py").write_text(
+        f"import os, subprocess, sys, time\n{top}\ndef act(view):\n{lines}", encoding="utf-8"
+    )
     return "mine.py:act"
 
 
@@ -51,7 +53,7 @@ def test_files_are_whole_when_the_tournament_returns():
     assert not errors_of(
         agent("for log in (PLAIN, PACKED): print('hi', file=log)", top=top), seeds=3
     )
-    assert Path("plain").read_text().split() == ["hi", "hi", "hi", "bye"]
+    assert Path("plain").read_text(encoding="utf-8").split() == ["hi", "hi", "hi", "bye"]
     assert gzip.decompress(Path("packed").read_bytes()).split() == [b"hi"] * 3
 
 
@@ -66,21 +68,24 @@ def test_a_file_is_whole_wherever_the_agent_keeps_it():
 
     assert not errors_of(Logging, move_seconds=10)
     assert not errors_of(agent("Logs.log.write('hi')", top="class Logs: log = open('named', 'w')"))
-    assert Path("sent").read_text() == Path("named").read_text() == "hi"
+    assert (
+        Path("sent").read_text(encoding="utf-8")
+        == Path("named").read_text(encoding="utf-8")
+        == "hi"
+    )
 
 
 def test_files_are_whole_when_a_script_that_played_an_agent_exits():
     entrant = agent("LOG.write('hi')", top="LOG = open('log', 'w')")
     script = f"from leprechaun import cell; cell.play('pond', [{entrant!r}], max_turns=1)"
     subprocess.run([sys.executable, "-c", script], check=True)
-    assert Path("log").read_text() == "hi"
+    assert Path("log").read_text(encoding="utf-8") == "hi"
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_a_log_is_whole_after_a_timeout():
     entrant = agent("LOG.write('stalled')", "time.sleep(60)", top="LOG = open('log', 'a')")
     assert errors_of(entrant, move_seconds=0.2)
-    assert Path("log").read_text() == "stalled"
+    assert Path("log").read_text(encoding="utf-8") == "stalled"
 
 
 @pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
@@ -94,11 +99,11 @@ def test_an_agent_may_keep_a_pool(method):
     [("pass", None), ("os._exit(1)", "crashed"), ("sum(range(10**12))", "did not answer")],
 )
 def test_what_an_agent_starts_ends_with_it(ending, error):
-    start = time.monotonic()
-    errors = errors_of(agent(*START_A_HELPER, ending), move_seconds=3)
+    # The helper starts during the import, so that a slow machine does not run out of move_seconds.
+    errors = errors_of(agent(ending, top="\n".join(START_A_HELPER)), move_seconds=3)
     assert [error in each for each in errors] == [True] * bool(error)
-    assert time.monotonic() - start < 50, "it waited for the helper"
     assert_the_helper_has_ended(5)
+    assert not Path("ended").exists(), "the tournament waited for the helper"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
@@ -122,7 +127,7 @@ def test_nothing_outlives_a_killed_owner(busy):
 def test_the_current_folder_shadows_no_library(monkeypatch):
     monkeypatch.syspath_prepend("")  # as in a notebook
     for name in ("random", "numpy", "colorsys"):
-        Path(f"{name}.py").write_text("raise SystemExit")
+        Path(f"{name}.py").write_text("raise SystemExit", encoding="utf-8")
     assert not errors_of(agent("import colorsys"))
 
 
@@ -132,7 +137,8 @@ def test_a_tournament_runs_inside_the_callers_own_pool():
         "def games(seeds):\n"
         f"    return len(arena.tournament('cell', [{agent()!r}], seeds=seeds, progress=False).rows)\n"
         "if __name__ == '__main__':\n"
-        "    with multiprocessing.Pool(1) as pool:\n        print(pool.map(games, [1, 2]))"
+        "    with multiprocessing.Pool(1) as pool:\n        print(pool.map(games, [1, 2]))",
+        encoding="utf-8",
     )
     assert subprocess.check_output([sys.executable, "script.py"], text=True).strip() == "[1, 2]"
 

@@ -10,19 +10,22 @@ def test_every_map_loads(class_2012):
     paths = sorted((class_2012 / "maps").iterdir())
     assert paths
     for path in paths:
-        assert cell.Map.load(path).to_text().split() == path.read_text().split()
+        assert cell.Map.load(path).to_text().split() == path.read_text(encoding="utf-8").split()
 
 
 def test_odd_maps(class_2012):
     for name in ("g3-2way.txt", "g3-even.txt"):
         path = class_2012 / "odd-maps" / name
-        assert cell.Map.load(path).to_text().replace(",", "").split() == path.read_text().split()
+        assert (
+            cell.Map.load(path).to_text().replace(",", "").split()
+            == path.read_text(encoding="utf-8").split()
+        )
     with pytest.raises(ValueError, match=r"g3-islands.txt: line 1, field 1: expected"):
         cell.Map.load(class_2012 / "odd-maps" / "g3-islands.txt")
 
 
 def test_every_recorded_game_replays(class_2012):
-    lines = (class_2012 / "games.jsonl").read_text().splitlines()
+    lines = (class_2012 / "games.jsonl").read_text(encoding="utf-8").splitlines()
     assert lines
     for record in map(json.loads, lines):
         game = cell.Game(

@@ -78,7 +78,7 @@ def test_the_strategies_are_ordered():
 @pytest.mark.parametrize(("name", "most"), [("planner", 0.97), ("search", 0.94)])
 def test_sooner_than_the_best_of_the_class(name, most, class_2012):
     ratios, wins = [], []
-    with (class_2012 / "solo.csv").open() as file:
+    with (class_2012 / "solo.csv").open(encoding="utf-8") as file:
         for index, best in enumerate(csv.DictReader(file)):
             results = cell.play_many(
                 class_2012 / "maps" / best["map"],

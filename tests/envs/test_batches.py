@@ -6,6 +6,7 @@ import pickle
 import signal
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gymnasium
@@ -186,6 +187,36 @@ def test_stepping_out_of_order(env_id):
 def test_bad_settings(env_id, settings, message):
     with pytest.raises(ValueError, match=message):
         gymnasium.make_vec(env_id, **settings)
+
+
+@each_id
+def test_what_another_thread_writes_to_reused_arrays_reaches_no_game_and_no_info(env_id):
+    reused, fresh = (
+        gymnasium.make_vec(env_id, 2048, obs="vector", max_turns=2, copy=copy, num_threads=1)
+        for copy in (False, True)
+    )
+    reused.reset(seed=0)
+    fresh.reset(seed=0)
+    actions, is_done = fresh.advice("greedy"), threading.Event()
+    fresh.step(actions)
+    observations, *arrays, _ = reused.step(actions)
+
+    def scribble():
+        while not is_done.wait(1e-5):
+            for array in (*arrays, *observations.values()):
+                array.view(np.uint8).fill(0xFE)
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(scribble)
+        try:
+            for _ in range(60):
+                actions = fresh.advice("greedy")
+                # The sixth holds the results, which only a step in which a game ends has.
+                ours, theirs = (each._engine.batch.step(actions)[5] for each in (reused, fresh))
+                assert_same(ours, theirs)
+        finally:
+            is_done.set()
+    assert_same(reused.arrays(), fresh.arrays())
 
 
 @each_id

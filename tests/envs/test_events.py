@@ -129,8 +129,8 @@ def test_cell_tells_why_a_player_is_out():
 
 
 @pytest.mark.extras
-@pytest.mark.parametrize("env_id", [CELL, PACS])
-def test_numpy_to_torch_takes_the_full_info(env_id):
+@pytest.mark.parametrize(("env_id", "status"), [(CELL, "playing"), (PACS, "drawn")])
+def test_numpy_to_torch_takes_the_full_info(env_id, status):
     import torch
     from gymnasium import wrappers
 
@@ -140,7 +140,7 @@ def test_numpy_to_torch_takes_the_full_info(env_id):
     env.reset(seed=0)
     while not (step := env.step(torch.tensor(0)))[2]:
         pass
-    assert step[4]["status"] > 0 or env_id == CELL
+    assert step[4]["status"] == env.unwrapped.status_names.index(status)
     assert all(
         torch.is_tensor(value)
         for _ in range(9)

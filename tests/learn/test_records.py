@@ -108,7 +108,7 @@ def test_the_files_say_what_happened(tmp_path):
 
     options = {"imitate": "greedy", "imitate_share": 0.25, "eval_games": 1}
     train(tmp_path, np.int64(1024), {"learning_rate": 0.01}, **options)
-    run = json.loads((tmp_path / "run.json").read_text(), parse_constant=refuse)
+    run = json.loads((tmp_path / "run.json").read_text(encoding="utf-8"), parse_constant=refuse)
     model, (session,) = model_in(tmp_path), run["sessions"]
     assert (run["imitation_steps"], run["steps"], session["updates"]) == (256, 768, 6)
     assert model.num_timesteps == model._total_timesteps == 768

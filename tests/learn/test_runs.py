@@ -182,7 +182,7 @@ def test_options_are_recorded_and_a_resumed_run_applies_or_refuses_them(tmp_path
         ).returncode
         == 0
     )
-    run = json.loads((tmp_path / "run.json").read_text())
+    run = json.loads((tmp_path / "run.json").read_text(encoding="utf-8"))
     assert (run["settings"]["marbles"], run["settings"]["leprechauns"]) == (OneOf([10, 20]), 5)
     assert [session["settings"]["opponents"] for session in run["sessions"]] == [
         ["greedy"] * 3,

@@ -99,7 +99,7 @@ def run_with(folder, ranks, game="cell"):
         for point, rank in enumerate(ranks, 1)
     ]
     run = {"version": 3, "game": game, "settings": {}, "seed": 0, "curve": curve}
-    (folder / "run.json").write_text(json.dumps(run))
+    (folder / "run.json").write_text(json.dumps(run), encoding="utf-8")
     return folder
 
 

@@ -59,12 +59,12 @@ def test_rust_agrees_with_torch(game, settings, activation, tmp_path):
 def test_the_command_learns_and_resumes(tmp_path):
     options = ["train", "cell", "--out", tmp_path, "--eval-games", 100]
     assert "3 planner" in run_cli(*options, "--steps", 500_000, "--opponents", "").stdout
-    first = json.loads((tmp_path / "run.json").read_text())
+    first = json.loads((tmp_path / "run.json").read_text(encoding="utf-8"))
     assert first["evaluation"][0]["won"][0] >= 0.9
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
     assert_refused(run_cli(*options), "--resume")
     run_cli(*options, "--steps", 40_000, "--resume")
-    second = json.loads((tmp_path / "run.json").read_text())
+    second = json.loads((tmp_path / "run.json").read_text(encoding="utf-8"))
     assert second["curve"][: len(first["curve"])] == first["curve"] != second["curve"]
     assert second["evaluation"][0]["won"][0] >= 0.9
 

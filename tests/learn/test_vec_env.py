@@ -69,7 +69,6 @@ def test_answers_are_for_each_game():
 def test_the_window_is_drawn(monkeypatch):
     import pygame
 
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     envs = learn.sb3_vec_env(CELL, 2, render_mode="human")
     envs.reset()
     assert envs.render() is None

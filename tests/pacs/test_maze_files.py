@@ -48,7 +48,7 @@ def test_variants_read_as_the_clean_file(variant, encoding, tmp_path):
     ],
 )
 def test_errors_name_the_place(text, message, tmp_path):
-    (tmp_path / "bad.txt").write_text(text)
+    (tmp_path / "bad.txt").write_text(text, encoding="utf-8")
     with pytest.raises(ValueError, match=f"bad.txt: .*{message}"):
         pacs.Maze.load(tmp_path / "bad.txt")
 

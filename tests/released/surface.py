@@ -1,85 +1,93 @@
-"""The public names, parameters and flags of the installed package, one line each.
+"""The names that the manual shows, with their parameters, and the command's flags.
 
-At a release, `python tests/released/surface.py > tests/released/surface.txt` pins them.
+At a release, `python tests/released/surface.py > tests/released/surface.txt` pins them. It needs
+the extra `train`.
 """
 
 import dataclasses
+import importlib
 import inspect
+import re
+from pathlib import Path
 
 import gymnasium
-import leprechaun
 import typer
-from leprechaun import arena, cell, learn, pacs, text, viewer
+from leprechaun import cell, pacs
 from leprechaun.cli import app
 
+ROOT = Path(__file__).parents[2]
+MODULES = ["", ".cell", ".pacs", ".arena", ".learn", ".text", ".viewer"]
+MODULES_OF_EXTRAS = [".learn.networks"]
 
-def parameters(name, function):
-    """A position counts only where a caller can rely on it."""
+
+def words_of_the_manual():
+    pages = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    return set(re.findall(r"\w+", "".join(re.findall(r"```.*?```|`[^`\n]+`", pages, re.S))))
+
+
+def parameters(function):
+    """As `["a", "b=1", "*", "c=None"]`. The keywords of `**settings` count where they are spelt out."""
     try:
         listed = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
-        return
-    for place, each in enumerate(p for p in listed if p.name != "self"):
-        if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+        return []
+    found = []
+    for each in listed:
+        if each.name[0] == "_" or each.name == "self" or each.kind is each.VAR_KEYWORD:
             continue
-        if each.kind is not each.POSITIONAL_ONLY:
-            yield f"{name}({each.name})"
-        if each.kind is not each.KEYWORD_ONLY:
-            yield f"{name}({each.name} at {place})"
-        if each.default is not each.empty:
-            yield f"{name}({each.name}={each.default!r})"
+        if each.kind >= each.VAR_POSITIONAL and "*" not in found:
+            found.append("*")
+        if each.kind is not each.VAR_POSITIONAL:
+            found.append(each.name + f"={each.default!r}" * (each.default is not each.empty))
+    return found
 
 
-def members(name, kind):
-    ours = [base for base in kind.__mro__ if base.__module__.startswith("leprechaun")]
-    names = {member for base in ours for member in vars(base)}
-    if dataclasses.is_dataclass(kind):
-        names |= {field.name for field in dataclasses.fields(kind)}
-    for member in sorted(each for each in names if not each.startswith("_")):
-        yield f"{name}.{member}"
-        if callable(value := getattr(kind, member, None)):
-            yield from parameters(f"{name}.{member}", value)
+def members(name, kind, is_shown):
+    for base in reversed(kind.__mro__):
+        if base.__module__.startswith("leprechaun"):
+            fields = dataclasses.fields(base) if dataclasses.is_dataclass(base) else ()
+            for member in [*vars(base), *(field.name for field in fields)]:
+                if member[0] != "_" and is_shown(base, member):
+                    yield f"{name}.{member}", parameters(getattr(kind, member, None))
 
 
-def modules():
-    for module in (leprechaun, cell, pacs, arena, learn, text, viewer):
+def exported(modules, words):
+    """The API reference shows a class's own members, and other pages some that it inherits."""
+    for module in (importlib.import_module(f"leprechaun{name}") for name in modules):
         for member in module.__all__:
             name, value = f"{module.__name__}.{member}", getattr(module, member)
-            yield name
-            if isinstance(value, tuple):
-                yield from (f"{name}[{place}] = {item!r}" for place, item in enumerate(value))
-            if callable(value):
-                yield from parameters(name, value)
+            yield name, [*map(repr, value)] if isinstance(value, tuple) else parameters(value)
             if isinstance(value, type):
-                yield from members(name, value)
+                yield from members(
+                    name, value, lambda base, each, own=value: base is own or each in words
+                )
 
 
-def environments():
+def environments(words):
     made = {"cell.parallel_env()": cell.parallel_env()}
-    for game, module in [("Cell", cell), ("Pacs", pacs)]:
-        spec = gymnasium.spec(f"leprechaun/{game}-v0")
-        yield f"{spec.id} {spec.entry_point} {spec.vector_entry_point}"
-        made[f"make({game})"] = gymnasium.make(spec.id).unwrapped
-        made[f"make_vec({game})"] = gymnasium.make_vec(spec.id)
-        made[f"{game.lower()}.env()"] = module.env()
-        made[f"{game.lower()}.parallel_vector_env()"] = module.parallel_vector_env()
+    for game, module in [("cell", cell), ("pacs", pacs)]:
+        made[f"{game}.env()"] = module.env()
+        made[f"{game}.parallel_vector_env()"] = module.parallel_vector_env()
+    for spec in list(gymnasium.registry.values()):
+        if spec.namespace == "leprechaun":
+            made[f"make({spec.id})"] = gymnasium.make(spec.id).unwrapped
+            made[f"make_vec({spec.id})"] = gymnasium.make_vec(spec.id)
     for name, env in made.items():
-        yield from (f"{name}.{member}" for member in dir(env) if not member.startswith("_"))
-        yield from members(name, type(env))
+        yield from members(name, type(env), lambda _, member: member in words)
 
 
 def flags(name, command):
-    yield name
-    for each in command.params:
-        for flag in each.opts:
-            yield f"{name} {flag}"
+    yield name, ["*", *(flag for each in command.params for flag in each.opts if flag[0] == "-")]
     for word, inner in getattr(command, "commands", {}).items():
         yield from flags(f"{name} {word}", inner)
 
 
-def surface():
-    return {*modules(), *environments(), *flags("leprechaun", typer.main.get_command(app))}
+def surface(modules, words):
+    """For each name, its parameters, its flags or its constant's items."""
+    commands = flags("$ leprechaun", typer.main.get_command(app))
+    return dict([*exported(modules, words), *environments(words), *commands])
 
 
 if __name__ == "__main__":
-    print(*sorted(surface()), sep="\n")
+    for name, parts in sorted(surface(MODULES + MODULES_OF_EXTRAS, words_of_the_manual()).items()):
+        print(name, *parts, sep="; ")

@@ -7,9 +7,10 @@ from pathlib import Path
 import gymnasium
 import pandas as pd
 import pytest
+from chat import first_listed
 from gymnasium.envs.registration import EnvSpec
 from helpers import assert_same, run_cli
-from leprechaun import Replay, arena, cell, learn, pacs
+from leprechaun import Replay, __version__, arena, cell, learn, pacs, text
 
 FILES = Path(__file__).parent / "files"
 
@@ -23,7 +24,7 @@ def read_json(name):
 def test_a_replay_plays_to_its_result_and_branches(game, version):
     name = f"{game}-v{version}.json"
     stored, replay = read_json(name), Replay.load(FILES / name)
-    assert json.loads(replay.to_json()) == stored
+    assert json.loads(replay.to_json()) == {"forfeits": []} | stored | {"version": 2}
     assert list(replay.forfeits.values()) == ["it gave up"] * (version == 2)
     *_, last = replay.positions()
     branch = replay.game_at(1, seed=0)
@@ -58,9 +59,67 @@ def test_results_resume_and_extend(name, read, tmp_path):
     extended = play(5, out)
     assert str(extended) == str(play(5))
     assert extended.replay(0).game == "cell"
-    stored = read(FILES / name)
-    assert len(read(out)) == 20
-    pd.testing.assert_frame_equal(read(out)[stored.columns][: len(stored)], stored)
+    stored, now = read(FILES / name).drop(columns="version"), read(out)
+    assert now["release"].tolist() == ["0.1.0"] * 12 + [__version__] * 8
+    assert set(now["version"]) == {3}
+    pd.testing.assert_frame_equal(now[stored.columns][: len(stored)], stored)
+    assert str(play(5, out)) == str(extended)
+
+
+def test_a_models_results_resume_without_a_call(tmp_path):
+    out = shutil.copy(FILES / "results-v2-model.csv", tmp_path)
+    model = text.Agent(first_listed)
+    options = {"maps": ["pond"], "settings": {"max_turns": 3}, "seeds": 1, "progress": False}
+    standings = arena.tournament("cell", {"model": model, "greedy": "greedy"}, out=out, **options)
+    assert [row["release"] for row in standings.rows] == ["0.1.0"] * 2
+    assert standings["model"].counts["calls"] == 6
+
+
+def read_lines(path):
+    return map(json.loads, path.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines())
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_a_transcripts_replies_are_the_moves_of_its_replay(seat):
+    (path,) = FILES.glob(f"transcripts-v1/*-{seat}.json")
+    header, *lines = read_lines(path)
+    assert (header["format"], header["version"]) == ("leprechaun-transcript", 1)
+    replies = [line["content"] for line in lines if line["role"] == "assistant"]
+    decisions = list(Replay.load(path).decisions(seat))
+    assert len(decisions) == 3
+    for reply, (view, move) in zip(replies, decisions, strict=True):
+        assert text.parse(view, reply) == move
+
+
+@pytest.mark.parametrize("game", [0, 1])
+def test_a_logs_choices_are_those_of_its_replay(game):
+    path = sorted(FILES.glob("log-v1/*.json"))[game]
+    header, *choices = read_lines(path)
+    assert (header["format"], header["participant"]) == ("leprechaun-decisions", "p-1")
+    decisions = Replay.load(path).decisions(header["side"])
+    assert len(choices) >= 4
+    for choice in choices:
+        # A choice in PACS is a whole go, of which the replay has each move.
+        view, action = next(
+            (view, action)
+            for view, action in decisions
+            if view.turn + 1 == choice["turn"] and getattr(view, "role", "eater") == "eater"
+        )
+        assert text.parse(view, f"ACTION: {choice['action']}") in (action, (action, None))
+
+
+def test_a_map_and_a_maze_play_as_they_did():
+    expected = read_json("ends.json")
+    assert cell.Map.load(FILES / "map.txt").colors.tolist() == expected["map"]
+    game = cell.play(FILES / "map.txt", ["planner", "greedy"], seed=0).game
+    assert game.sacks.tolist() == expected["map_end"]
+    assert list(pacs.play(FILES / "maze.txt", seed=0).score) == expected["maze_end"]
+
+
+@pytest.mark.extras
+def test_a_run_on_the_board_plays_as_it_did():
+    game = cell.play("pond", [FILES / "run-v3-board", "greedy"], seed=0).game
+    assert game.sacks.tolist() == read_json("ends.json")["board_end"]
 
 
 @pytest.mark.parametrize(
@@ -95,34 +154,39 @@ def test_scores_of_a_short_run_come_out_the_same_again_and_pair_up():
     options = {"tasks": list(stored.tasks), "seeds": stored.seeds, "progress": False}
     again = arena.benchmark(stored.players, stored.suite, **options)
     assert stored == again
-    assert arena.compare(stored, again).paired
+    assert (stored.release, again.release) == ("0.1.0", __version__)
+    assert arena.compare(stored, again).difference.value == 0
 
 
 @pytest.mark.extras
 @pytest.mark.parametrize(
     ("game", "name", "steps"),
-    [("cell", "run-v1", 40_000), ("cell", "run-v2", 8192), ("pacs", "run-v3", 8192)],
+    [
+        ("cell", "run-v1", 40_000),
+        ("cell", "run-v2", 8192),
+        ("pacs", "run-v3", 8192),
+        ("cell", "run-v3-board", 1024),
+    ],
 )
 def test_a_run_resumes(game, name, steps, tmp_path):
     out = shutil.copytree(FILES / name, tmp_path / "run")
-    before = json.loads((out / "run.json").read_text())
+    before = json.loads((out / "run.json").read_text(encoding="utf-8"))
     done = run_cli("train", game, "--out", out, "--resume", "--steps", steps, "--eval-games", 8)
     assert done.returncode == 0, done.stderr
-    after = json.loads((out / "run.json").read_text())
+    after = json.loads((out / "run.json").read_text(encoding="utf-8"))
     assert after["curve"][: len(before["curve"])] == before["curve"] != after["curve"]
     assert before["settings"].items() <= after["settings"].items()
     assert after["seed"] == before["seed"]
-    if game == "cell":
-        assert cell.play("pond", [out / "policy.safetensors"], seed=0).game.turn > 0
-    else:
-        assert pacs.play(white=out / "policy.safetensors", seed=0).game.turn > 0
+    assert after["release"] == __version__
+    played = cell.play("pond", [out], seed=0) if game == "cell" else pacs.play(white=out, seed=0)
+    assert played.game.turn > 0
 
 
-@pytest.mark.parametrize("name", ["cell", "pacs", "cell-batch", "pacs-batch"])
+@pytest.mark.parametrize("name", ["cell", "pacs", "cell-batch", "pacs-batch", "pacs-destinations"])
 def test_a_gymnasium_spec_makes_its_environment(name):
-    spec = EnvSpec.from_json((FILES / f"spec-{name}.json").read_text())
+    spec = EnvSpec.from_json((FILES / f"spec-{name}.json").read_text(encoding="utf-8"))
     settings = {key: value for key, value in spec.kwargs.items() if key != "vectorization_mode"}
-    make = gymnasium.make_vec if "batch" in name else gymnasium.make
+    make = gymnasium.make_vec if "num_envs" in settings else gymnasium.make
     stored, fresh = make(spec), make(spec.id, **settings)
     assert stored.unwrapped.plane_names == ()
     assert_same(stored.reset(seed=1), fresh.reset(seed=1))

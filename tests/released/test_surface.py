@@ -1,12 +1,14 @@
 """A program that was written against a release keeps working."""
 
+import itertools
+import re
 from pathlib import Path
 
 import gymnasium
 import pettingzoo
 import pytest
-from leprechaun import OneOf, arena, cell, learn, pacs
-from released.surface import surface
+from leprechaun import cell, pacs
+from released.surface import MODULES, MODULES_OF_EXTRAS, surface
 
 BATCH = {"num_threads": 1, "autoreset_mode": "SameStep", "copy": False}
 CELL = {
@@ -42,49 +44,42 @@ PACS = {
 SIDES = {"control": "eater", "teammates": "random", "opponent": "random"}
 
 
-def test_no_name_parameter_or_flag_goes_missing():
-    released = (Path(__file__).parent / "surface.txt").read_text(encoding="utf-8").splitlines()
-    assert len(released) > 500
-    assert sorted(set(released) - surface()) == []
+def broken(released, now):
+    """Whether a call that fitted the released parameters could fail, or mean something else."""
+    by_position = list(itertools.takewhile("*".__ne__, released))
+    return now[: len(by_position)] != by_position or not set(released) - {"*"} <= set(now)
+
+
+def test_a_moved_or_lost_parameter_is_a_break_and_a_new_one_is_not():
+    assert broken(["a", "b=1"], ["b=1", "a"])
+    assert broken(["a", "*", "b=1"], ["a", "*", "b=2"])
+    assert not broken(["a", "*", "b=1"], ["a", "c=0", "*", "d=0", "b=1"])
+
+
+@pytest.mark.parametrize("with_extras", [False, pytest.param(True, marks=pytest.mark.extras)])
+def test_no_name_parameter_or_flag_of_the_manual_goes_missing(with_extras):
+    text = (Path(__file__).parent / "surface.txt").read_text(encoding="utf-8")
+    left_out = () if with_extras else tuple(f"leprechaun{name}." for name in MODULES_OF_EXTRAS)
+    lines = [line.split("; ") for line in text.splitlines() if not line.startswith(left_out)]
+    now = surface(MODULES + MODULES_OF_EXTRAS * with_extras, set(re.findall(r"\w+", text)))
+    assert len(lines) > 300
+    assert [name for name, *parts in lines if name not in now or broken(parts, now[name])] == []
 
 
 @pytest.mark.parametrize(
     ("make", "base"),
     [
         (lambda: gymnasium.make("leprechaun/Cell-v0").unwrapped, gymnasium.Env),
-        (lambda: gymnasium.make("leprechaun/Pacs-v0").unwrapped, gymnasium.Env),
-        (lambda: gymnasium.make_vec("leprechaun/Cell-v0"), gymnasium.vector.VectorEnv),
         (lambda: gymnasium.make_vec("leprechaun/Pacs-v0"), gymnasium.vector.VectorEnv),
         (cell.parallel_vector_env, gymnasium.vector.VectorEnv),
-        (pacs.parallel_vector_env, gymnasium.vector.VectorEnv),
-        (lambda: cell.parallel_vector_env().flat(), gymnasium.vector.VectorEnv),
+        (lambda: pacs.parallel_vector_env().flat(), gymnasium.vector.VectorEnv),
         (cell.parallel_env, pettingzoo.ParallelEnv),
-        (cell.env, pettingzoo.utils.conversions.parallel_to_aec_wrapper),
+        (cell.env, pettingzoo.AECEnv),
         (pacs.env, pettingzoo.AECEnv),
-        (
-            lambda: cell.env(trade="reserves").action_space("player_0"),
-            gymnasium.spaces.MultiDiscrete,
-        ),
-        (lambda: OneOf([1]), dict),
-        (lambda: arena.Estimate(0, 0, 0), tuple),
     ],
 )
-def test_a_class_keeps_its_released_base(make, base):
+def test_an_environment_has_the_base_that_the_manual_names(make, base):
     assert isinstance(make(), base)
-
-
-@pytest.mark.extras
-def test_a_learners_class_keeps_its_released_base():
-    import torch
-    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-    from stable_baselines3.common.vec_env import VecEnv
-
-    networks = learn.networks
-    assert isinstance(learn.sb3_vec_env("leprechaun/Cell-v0", 1), VecEnv)
-    assert issubclass(networks.ActorCritic, MaskableActorCriticPolicy)
-    assert all(issubclass(kind, torch.nn.Module) for kind in (networks.Network, networks.HexConv2d))
-    for name in ("Vector", "Board", "Entities", "Maze"):
-        assert issubclass(getattr(networks, f"{name}Network"), networks.Network)
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,9 @@ class Person:
 def logged(folder):
     """Each game's replay, header and decisions."""
     for path in sorted(folder.glob("*.json")):
-        header, *decisions = map(json.loads, path.with_suffix(".jsonl").read_text().splitlines())
+        header, *decisions = map(
+            json.loads, path.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
+        )
         yield Replay.load(path), header, decisions
 
 
@@ -162,7 +164,7 @@ def test_a_killed_server_leaves_only_whole_files(tmp_path):
         process.kill()
     assert len(list(logged(tmp_path))) > 20
     for path in tmp_path.glob("*.jsonl"):
-        assert json.loads(path.read_text())["format"] == "leprechaun-decisions"
+        assert json.loads(path.read_text(encoding="utf-8"))["format"] == "leprechaun-decisions"
 
 
 def test_refusals_are_clear_and_cost_nothing(tmp_path):
@@ -192,7 +194,7 @@ def test_refusals_are_clear_and_cost_nothing(tmp_path):
 
 
 def test_an_opponents_error_is_its_forfeit(tmp_path):
-    (tmp_path / "bad.py").write_text("def move(view): return 1 / 0\n")
+    (tmp_path / "bad.py").write_text("def move(view): return 1 / 0\n", encoding="utf-8")
     with serving("cell", "--opponents", f"{tmp_path}/bad.py:move", "--set", "max_turns=3") as (
         _,
         address,

@@ -137,7 +137,9 @@ def test_counts_and_settings_reach_rows_standings_and_transcripts(tmp_path):
         row for row in standings.rows if (row["entrant_0"], row["entrant_1"]) == ("mine", "bot")
     )
     path = kept / f"{row['tournament']}-{row['index']}.json"
-    header, *lines = map(json.loads, path.with_suffix(".jsonl").read_text().splitlines())
+    header, *lines = map(
+        json.loads, path.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
+    )
     assert header == {"format": "leprechaun-transcript", "version": 1, "models": mine.models}
     assert sum(line.get("calls", 0) for line in lines) == row["calls_0"]
     assert standings.replay(row).to_json() == Replay.load(path).to_json()
@@ -172,7 +174,8 @@ def test_a_model_in_a_file_is_counted_and_its_failure_is_no_forfeit(tmp_path):
     (file := tmp_path / "mine.py").write_text(
         "from leprechaun import text\n"
         "agent, broken = text.Agent(lambda _: ''), text.Agent(lambda _: 1 / 0)\n"
-        "def wrapped(view): return broken.move(view)\n"
+        "def wrapped(view): return broken.move(view)\n",
+        encoding="utf-8",
     )
     standings = arena.tournament("cell", [f"{file}:agent"], seeds=2, **SHORT)
     assert standings.table[0].counts["empty"] >= 24

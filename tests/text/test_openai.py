@@ -25,7 +25,9 @@ def rate(out=None, seeds=GAMES, threads=None, **options):
 
 
 def stored(path):
-    return list(csv.DictReader(path.read_text().splitlines())) if path.exists() else []
+    return (
+        list(csv.DictReader(path.read_text(encoding="utf-8").splitlines())) if path.exists() else []
+    )
 
 
 def test_settings_are_sent_and_recorded_and_tokens_counted(chat_server):
@@ -104,7 +106,7 @@ def test_the_key_enters_no_file_or_message(chat_server, tmp_path, monkeypatch):
     assert_refused(done, "refuses the key in OPENAI_API_KEY", "the same command resumes")
     with pytest.raises(text.ModelError) as caught:
         cell.play("pond", ["openai:mock"])
-    files = [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
+    files = [path.read_text(encoding="utf-8") for path in tmp_path.rglob("*") if path.is_file()]
     assert (chat_server.keys, len(files) >= 7) == ({KEY}, True)
     assert KEY not in "".join(
         [done.stdout, done.stderr, *traceback.format_exception(caught.value), *files]
@@ -128,7 +130,7 @@ def test_play_counts_and_keeps_the_transcript_beside_the_replay(chat_server, tmp
     done = run_cli("play", "pacs", "--white", "greedy+eater=openai:mock", *options)
     assert [game["counts"][0]["calls"] for game in json.loads(done.stdout)["games"]] == [2, 2]
     assert "had 4 calls, 400 tokens in" in done.stderr
-    assert len((tmp_path / "game.jsonl").read_text().splitlines()) == 6
+    assert len((tmp_path / "game.jsonl").read_text(encoding="utf-8").splitlines()) == 6
 
 
 @pytest.mark.parametrize(

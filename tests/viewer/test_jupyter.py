@@ -24,7 +24,7 @@ def lab(tmp_path):
     cells = list(map(nbformat.v4.new_code_cell, CELLS))
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python"}}
     (tmp_path / "viewer.ipynb").write_text(
-        json.dumps(nbformat.v4.new_notebook(cells=cells, metadata=kernel))
+        json.dumps(nbformat.v4.new_notebook(cells=cells, metadata=kernel)), encoding="utf-8"
     )
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]

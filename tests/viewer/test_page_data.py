@@ -168,7 +168,9 @@ def test_watch_applies_advice_or_refuses_it(tmp_path):
         return CliRunner().invoke(app, ["watch", str(file), *map(str, options)])
 
     assert watch("--html", tmp_path / "a.html", "--advice", "planner").exit_code == 0
-    assert (tmp_path / "a.html").read_text() == Replay.load(file).to_html(advice="planner")
+    assert (tmp_path / "a.html").read_text(encoding="utf-8") == Replay.load(file).to_html(
+        advice="planner"
+    )
     assert "not in a GIF" in str(
         watch("--gif", tmp_path / "a.gif", "--advice", "planner").exception
     )

@@ -39,7 +39,10 @@ def finish(tab, folder):
     assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
     (path,) = folder.glob("*.json")
     assert (
-        json.loads(path.with_suffix(".jsonl").read_text().splitlines()[0])["participant"] == "P-7"
+        json.loads(path.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()[0])[
+            "participant"
+        ]
+        == "P-7"
     )
     ended = tab.url
     with tab.context.expect_page() as opened:

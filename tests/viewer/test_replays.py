@@ -138,7 +138,7 @@ def first(document, kind):
     ],
 )
 def test_edited_replays_are_refused(game, edit, message):
-    document = json.loads((SAVED / f"{game}-v1.json").read_text())
+    document = json.loads((SAVED / f"{game}-v1.json").read_text(encoding="utf-8"))
     edit(document)
     with pytest.raises(ValueError, match=message):
         Replay(json.dumps(document))
@@ -152,7 +152,7 @@ def test_save_and_watch(tmp_path):
         ).returncode
         == 0
     )
-    assert (tmp_path / "game.html").read_text().startswith("<!doctype html>")
+    assert (tmp_path / "game.html").read_text(encoding="utf-8").startswith("<!doctype html>")
     with Image.open(tmp_path / "game.gif") as gif:
         assert gif.n_frames == 8
     assert_refused(
@@ -184,7 +184,6 @@ def test_rendering(env_id):
     "make", [cell.env, pacs.env, lambda **kw: gymnasium.make("leprechaun/Cell-v0", **kw)]
 )
 def test_the_window_shows_the_picture(make, monkeypatch):
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     import pygame
 
     window, picture = make(render_mode="human"), make(render_mode="rgb_array")

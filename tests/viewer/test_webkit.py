@@ -74,5 +74,7 @@ def test_a_whole_game_and_its_replay(webkit, game, tmp_path):
         find("#last").click()
         assert "human" in find("#results").get_attribute("textContent")
     (log,) = tmp_path.glob("*.jsonl")
-    assert [json.loads(line)["action"] for line in log.read_text().splitlines()[1:]] == made
+    assert [
+        json.loads(line)["action"] for line in log.read_text(encoding="utf-8").splitlines()[1:]
+    ] == made
     assert len(made) >= 3

@@ -11,20 +11,32 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from types import FrameType
 from typing import Any
 
 SECONDS_TO_TIDY_UP = 1.0
 """Between being told to end and being killed."""
+Handler = Callable[[int, FrameType | None], None]
+
+
+def _wait(is_done: Callable[[], bool], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while not is_done() and time.monotonic() < deadline:
+        time.sleep(0.002)
+
 
 if sys.platform == "win32":
     import ctypes
     import msvcrt
+    import threading
     from ctypes.wintypes import HANDLE
 
     _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
     _kernel.CreateJobObjectW.restype = _kernel.OpenJobObjectW.restype = HANDLE
+    _kernel.CreateEventW.restype = HANDLE
     _JOB = "LEPRECHAUN_JOB"
     _EXTENDED_LIMITS, _KILL_ON_CLOSE, _MAY_ASSIGN = 9, 0x2000, 1
+    _FOR_EVER = 0xFFFFFFFF
 
     def _checked(result: int | None) -> int:
         if not result:
@@ -37,11 +49,23 @@ if sys.platform == "win32":
     def descriptor_of(handle: int) -> int:
         return msvcrt.open_osfhandle(handle, os.O_RDWR)
 
-    def join_group() -> None:
-        """The process does this itself, since a virtual environment starts it through a launcher."""
-        job = HANDLE(_checked(_kernel.OpenJobObjectW(_MAY_ASSIGN, False, os.environ.pop(_JOB))))
+    def _stop_event(job: str) -> HANDLE:
+        """Windows has no SIGTERM, so the owner sets this event instead."""
+        return HANDLE(_checked(_kernel.CreateEventW(None, True, False, f"{job}-stop")))
+
+    def join_group(on_stop: Handler) -> None:
+        """The process joins by itself, since a virtual environment starts it through a launcher."""
+        name = os.environ.pop(_JOB)
+        job = HANDLE(_checked(_kernel.OpenJobObjectW(_MAY_ASSIGN, False, name)))
         _checked(_kernel.AssignProcessToJobObject(job, HANDLE(-1)))
         _kernel.CloseHandle(job)
+
+        def relay(event: HANDLE) -> None:
+            _kernel.WaitForSingleObject(event, ctypes.c_uint32(_FOR_EVER))
+            signal.raise_signal(signal.SIGINT)  # no other signal ends a `time.sleep`
+
+        signal.signal(signal.SIGINT, on_stop)
+        threading.Thread(target=relay, args=[_stop_event(name)], daemon=True).start()
 
     class ProcessGroup:
         def __init__(
@@ -49,6 +73,7 @@ if sys.platform == "win32":
         ) -> None:
             name = f"leprechaun-{os.urandom(8).hex()}"
             self._job = HANDLE(_checked(_kernel.CreateJobObjectW(None, name)))
+            self._stop = _stop_event(name)
             # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose flags follow two 64-bit numbers.
             limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))(
                 0, 0, 0, 0, _KILL_ON_CLOSE
@@ -69,11 +94,16 @@ if sys.platform == "win32":
             )
 
         def end(self, patience: float) -> None:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self.leader.wait(patience)
-            _kernel.CloseHandle(self._job)
-            self.leader.kill()
-            self.leader.wait()
+            """The leader has `patience` seconds to end by itself."""
+            try:
+                _wait(lambda: self.leader.poll() is not None, patience)
+                _kernel.SetEvent(self._stop)
+                _wait(lambda: self.leader.poll() is not None, SECONDS_TO_TIDY_UP)
+            finally:
+                _kernel.CloseHandle(self._job)
+                _kernel.CloseHandle(self._stop)
+                self.leader.kill()
+                self.leader.wait()
 
 else:
 
@@ -82,8 +112,10 @@ else:
 
     descriptor_of = handle_of
 
-    def join_group() -> None:
-        """It has led one from its start."""
+    def join_group(on_stop: Handler) -> None:
+        """The process has led its group from its start, and only needs the handler."""
+        signal.signal(signal.SIGTERM, on_stop)
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
 
     class ProcessGroup:
         def __init__(
@@ -122,11 +154,6 @@ else:
             os.killpg(group, number)
             return True
         return False
-
-    def _wait(is_done: Callable[[], bool], seconds: float) -> None:
-        deadline = time.monotonic() + seconds
-        while not is_done() and time.monotonic() < deadline:
-            time.sleep(0.002)
 
     def _end_group(group: int, is_gone: Callable[[], bool]) -> None:
         try:

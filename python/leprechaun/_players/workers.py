@@ -6,7 +6,6 @@ import math
 import mmap
 import os
 import pickle
-import signal
 import struct
 import subprocess
 import sys
@@ -184,14 +183,12 @@ def _serve() -> Any:
     global _marker
     from multiprocessing import connection
 
-    join_group()
+    join_group(_stop)
     channel = getattr(connection, "PipeConnection", connection.Connection)(int(sys.argv[1]))
     with open(descriptor_of(int(sys.argv[2])), "r+b") as file:
         _marker = mmap.mmap(file.fileno(), 0)
-    signal.signal(signal.SIGTERM, _stop)
     if sys.platform != "win32":
         os.set_inheritable(channel.fileno(), False)
-        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
     kept = None
     with contextlib.suppress(Stopped, EOFError, ConnectionError):
         sys.path[:], sys.argv[:] = pickle.loads(channel.recv_bytes())

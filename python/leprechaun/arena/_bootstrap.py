@@ -48,14 +48,6 @@ class Method(NamedTuple):
         means = [scores.mean(axis=1) for scores in tasks]
         return cls(np.array(means), np.array(redrawn), min(counts))
 
-    @classmethod
-    def of_intervals(cls, tasks: Sequence[Sequence[Estimate]], stream: int) -> Self:
-        """From each player's interval alone. Each `stream` has luck of its own."""
-        means, lows, highs = np.moveaxis(np.array(tasks), -1, 0)
-        luck = _chance(stream).standard_normal((len(tasks), 1, RESAMPLES))
-        errors = (highs - lows) / (2 * Z)
-        return cls(means, means[..., None] + errors[..., None] * luck, RESAMPLES)
-
     def task(self, index: int) -> "Method":
         return Method(self.means[[index]], self.redrawn[[index]], self.seeds)
 

@@ -27,12 +27,12 @@ class Comparison(Tabular):
     """Of the interquartile means over the tasks that both have played."""
     tasks: dict[str, Estimate]
     """The difference of the mean scores, by the task's name."""
-    paired: bool
-    """False if a file of version 1 took part, which has no figure for each test seed."""
     seeds: int | None
     """The limit on each task's test seeds, if a short run took part."""
     _values: list[tuple[float, float]]
     _remarks: list[str]
+    paired = True
+    """Each difference is taken on the same test seeds for both methods."""
 
     def _cells(self) -> list[list[str]]:
         rows = zip((self.tasks | {"overall": self.difference}).items(), self._values, strict=True)
@@ -45,11 +45,7 @@ class Comparison(Tabular):
             verdict = "Overall, these games do not show that either is better."
         else:
             verdict = f"Overall, {self.names[self.difference.value < 0]} is better."
-        method = (
-            "The differences are paired by test seed."
-            if self.paired
-            else "The differences are not paired, since scores of version 1 lack the figures for that."
-        )
+        method = "The differences are paired by test seed."
         return [*short_run(self.seeds), verdict, method, *self._remarks]
 
 
@@ -71,8 +67,13 @@ def compare(
     for name in tasks:
         if sides[0].tasks[name].baselines != sides[1].tasks[name].baselines:
             raise ValueError(f"{first} and {second} score {name} on different scales")
-    paired = all(side.tasks[name].by_seed for side in sides for name in tasks)
-    ours, theirs = (_paired if paired else _unpaired)(sides, tasks)
+    for name, side in zip((first, second), sides, strict=True):
+        if not all(side.tasks[task].by_seed for task in tasks):
+            raise ValueError(
+                f"{name} has no figure for each test seed, which a comparison needs: "
+                "score it again with `leprechaun benchmark`"
+            )
+    ours, theirs = _paired(sides, tasks)
     rows = [(ours.task(index), theirs.task(index), plain_mean) for index in range(len(tasks))]
     *by_task, whole = (
         rounded(difference(*row)) for row in [*rows, (ours, theirs, interquartile_mean)]
@@ -83,7 +84,6 @@ def compare(
         (first, second),
         whole,
         dict(zip(tasks, by_task, strict=True)),
-        paired,
         min((side.seeds for side in sides if side.seeds), default=None),
         [*values, (ours.value(interquartile_mean), theirs.value(interquartile_mean))],
         _remarks(first, sides[0], tasks) + _remarks(second, sides[1], tasks),
@@ -155,13 +155,6 @@ def _paired(sides: Sequence[Scores], tasks: Sequence[str]) -> list[Method]:
             ]
         )
         for side in sides
-    ]
-
-
-def _unpaired(sides: Sequence[Scores], tasks: Sequence[str]) -> list[Method]:
-    return [
-        Method.of_intervals([side.tasks[name].score for name in tasks], stream)
-        for stream, side in enumerate(sides)
     ]
 
 

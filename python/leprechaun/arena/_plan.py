@@ -12,6 +12,7 @@ from typing import Any
 from leprechaun._config.recipe import as_list, pin_board
 from leprechaun._config.settings import copied
 from leprechaun._games import Outcome, game_called
+from leprechaun._native import __version__
 from leprechaun._play import play_games
 from leprechaun._text import printable
 from leprechaun.arena._entrants import Entrant, enrol
@@ -19,7 +20,7 @@ from leprechaun.arena._schedule import MOST_IN_A_CHUNK, Chunk, Seatings, chunks,
 from leprechaun.text._agent import COUNTS
 from leprechaun.text._minutes import Models
 
-VERSION = 2
+VERSION = 3
 Row = dict[str, Any]
 Counts = Mapping[str, int]
 
@@ -131,6 +132,7 @@ class Plan:
         board, choice, _ = self.tables[table]
         return {
             "version": VERSION,
+            "release": __version__,
             "tournament": self.identity,
             "game": self.game.name,
             "index": index,

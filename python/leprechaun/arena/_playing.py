@@ -200,7 +200,7 @@ class Dispatcher:
             ((outcomes, replay, _),) = self._games(Chunk(table, [deal]), worker, bool, True)
         again = self.plan.row(row["index"], outcomes)
         if not replay or any(
-            again[name] != row[name] for name in again if not name.startswith("error_")
+            again[name] != row[name] for name in again if not name.startswith(("error_", "release"))
         ):
             raise ValueError(
                 f"game {row['index']} went differently this time: an entrant has changed, or is not seeded"

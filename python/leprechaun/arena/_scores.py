@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leprechaun._config.task import Task
-from leprechaun._documents import read_document, typed, write_document
+from leprechaun._documents import UNNAMED_RELEASE, Fields, read_document, typed, write_document
+from leprechaun._native import __version__
 from leprechaun._statistics import Estimate, mean, show
 from leprechaun.arena._bootstrap import Method, overall
 from leprechaun.arena._tables import Tabular
 from leprechaun.text._minutes import notes, total
 
-FORMAT, VERSION = "leprechaun-scores", 2
+FORMAT, VERSION = "leprechaun-scores", 3
 FEWEST_SEEDS = 2
 # So that the last bits of a sum, which may differ between machines, do not reach the file.
 DECIMALS = 6
@@ -44,7 +45,7 @@ class TaskScores:
     forfeits: list[int]
     first_error: str
     by_seed: list[list[float]] = field(default_factory=list, repr=False, compare=False)
-    """The raw figure on each test seed. It is empty if the scores come from a file of version 1."""
+    """The raw figure on each test seed. It is empty if the file did not keep those figures."""
     models: list[dict[str, Any]] = field(default_factory=list)
     """The settings of the players' language models."""
     counts: dict[str, int] = field(default_factory=dict)
@@ -62,6 +63,8 @@ class Scores(Tabular):
     """The interquartile mean of all players' scores on all tasks."""
     seeds: int | None = None
     """The limit on each task's test seeds, if this is a short run."""
+    release: str = field(default=__version__, compare=False)
+    """The release of leprechaun-gym that scored the players."""
 
     @classmethod
     def of(
@@ -83,7 +86,7 @@ class Scores(Tabular):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Reads a file of scores."""
-        return read_document(path, "hold a benchmark's scores", VERSION, cls._of_fields)
+        return read_document(path, "hold a benchmark's scores", VERSION, _migrate, cls._of_fields)
 
     @classmethod
     def _of_fields(cls, fields: dict[str, Any]) -> Self:
@@ -136,6 +139,10 @@ class Scores(Tabular):
             *(pooled if len(self.players) > 1 else []),
             f"Interquartile mean of the scores: {show(self.score, '.2f')}",
         ]
+
+
+def _migrate(fields: Fields, version: int) -> Fields:
+    return fields | {"release": UNNAMED_RELEASE}
 
 
 def _distinct(models: list[dict[str, Any]]) -> list[dict[str, Any]]:

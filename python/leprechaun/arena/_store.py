@@ -8,6 +8,7 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
+from leprechaun._documents import UNNAMED_RELEASE
 from leprechaun._files import check_writable, replacing
 from leprechaun._games import Outcome
 from leprechaun.arena._plan import VERSION, Plan, Row
@@ -15,6 +16,8 @@ from leprechaun.arena._sheets import CsvSheet, ParquetSheet, Record
 from leprechaun.text._agent import COUNTS
 
 FINGERPRINTS = "fingerprints"
+UNSIGNED = "unsigned"
+"""Stands in the column of fingerprints for a game whose entrants were not recorded."""
 # What pandas reads as a missing value, and so saves as an empty cell.
 READ_AS_MISSING = {"", "#n/a", "#na", "-nan", "<na>", "n/a", "na", "nan", "none", "null"}
 
@@ -25,7 +28,7 @@ class Store:
     def __init__(self, plan: Plan, path: str | os.PathLike[str] | None) -> None:
         self.rows: dict[int, Row] = {}
         self.unsigned: set[int] = set()
-        """The games that were stored before rows had fingerprints."""
+        """The games that have no fingerprints."""
         self._plan, self._path = plan, None if path is None else Path(path)
         self._prepared: dict[int, Any] = {}
         self._saved, self._due = 0, time.monotonic()
@@ -45,7 +48,7 @@ class Store:
             records = self._sheet.read(self._path)
             self._check_columns(records)
             for place, record in records:
-                self._take(place, record)
+                self._take(place, _migrate(record, _whole(record, "version", place)))
         except ValueError as error:
             raise ValueError(f"{self._path}: {error}. The file was left as it is") from error
         self._saved = len(self.rows)
@@ -95,9 +98,8 @@ class Store:
                 raise ValueError(
                     f"{place} is a game of another tournament, with other entrants, maps or settings"
                 )
-        needed = (
-            name for name in self._columns if name != FINGERPRINTS and not name.startswith("error_")
-        )
+        optional = (FINGERPRINTS, "release", "error_")
+        needed = (name for name in self._columns if not name.startswith(optional))
         if missing := [name for name in needed if name not in found]:
             raise ValueError(f"it has lost its column {missing[0]}")
 
@@ -116,7 +118,7 @@ class Store:
             {name: _whole(record, f"{name}_{seat}", place) for name in COUNTS}
             for seat in range(plan.players if plan.models() else 0)
         ]
-        row, version = plan.row(index, outcomes, counts), _whole(record, "version", place)
+        row = plan.row(index, outcomes, counts) | {"release": _text(record.get("release")).strip()}
         for name in (
             "game",
             "map",
@@ -128,7 +130,9 @@ class Store:
                     f"{place}: {name} is {record.get(name)!r}, and game {index} has {row[name]!r}"
                 )
         stored = _text(record.get(FINGERPRINTS)).strip()
-        if version > 1 and stored != self._fingerprints(row):
+        if stored.lower() == UNSIGNED:
+            self.unsigned.add(index)
+        elif stored != self._fingerprints(row):
             pairs = zip(plan.seated(index % len(plan.tables)), stored.split(), strict=False)
             changed = [entrant.name for entrant, old in pairs if entrant.fingerprint != old]
             raise ValueError(
@@ -136,14 +140,10 @@ class Store:
                 if changed
                 else f"{place} has lost its {FINGERPRINTS}"
             )
-        if version == 1:
-            self.unsigned.add(index)
         # An error's text is kept whole, though a new one is cut short.
         row |= {f"error_{seat}": outcome.error for seat, outcome in enumerate(outcomes)}
         self.rows[index] = row
-        self._prepared[index] = self._sheet.prepare(
-            record | row | {"version": version, FINGERPRINTS: stored}
-        )
+        self._prepared[index] = self._sheet.prepare(record | row | {FINGERPRINTS: stored})
 
     def _outcome(self, place: str, record: Record, seat: int) -> Outcome:
         rank, turn, score = (
@@ -166,6 +166,12 @@ class Store:
         if status == "disqualified" and not error.strip():
             error = "disqualified, for a reason that the file has lost"
         return Outcome(rank, status, turn, score, error if status == "disqualified" else "")
+
+
+def _migrate(record: Record, version: int) -> Record:
+    if version < 2:
+        record = record | {FINGERPRINTS: UNSIGNED}
+    return record | {"release": UNNAMED_RELEASE} if version < 3 else record
 
 
 def _text(cell: Any) -> str:

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 from leprechaun._games import register
 from leprechaun.cell import _native
 from leprechaun.cell._description import CELL
-from leprechaun.cell._gym import parallel_vector_env
 from leprechaun.cell._marbles import suggested_marbles
+from leprechaun.cell._multi_agent import env, parallel_env, parallel_vector_env
 from leprechaun.cell._native import Bot, Game, Map, View, best_trade
 from leprechaun.cell._play import Agent, Result, bot, play, play_many
 from leprechaun.cell._policy import Policy, observe
 from leprechaun.cell._symmetry import SYMMETRIES, transform
-from leprechaun.cell._zoo import env, parallel_env
 
 COLORS = tuple(_native.COLORS)
 DIRECTIONS = tuple(_native.DIRECTIONS)

@@ -5,9 +5,8 @@ from typing import Any
 from leprechaun._config.settings import takes
 from leprechaun._envs.batch import NativeVectorEnv
 from leprechaun._envs.options import BatchSettings
-from leprechaun._envs.self_play import MultiAgentVectorEnv
 from leprechaun._envs.single import SingleEnv
-from leprechaun.cell._description import CELL, SELF_PLAY, Settings
+from leprechaun.cell._description import CELL, Settings
 from leprechaun.cell._native import Game
 
 
@@ -23,11 +22,3 @@ class CellVectorEnv(NativeVectorEnv[Game]):
     def __init__(self, num_envs: int = 1, **settings: Any) -> None:
         """Many games of CELL, with one agent in each."""
         super().__init__(CELL, num_envs, settings)
-
-
-@takes(Settings, BatchSettings, opponents=())
-def parallel_vector_env(
-    num_envs: int = 1, agents: int = 4, **settings: Any
-) -> MultiAgentVectorEnv[Game]:
-    """A batch for self-play, in which the agents take the first seats."""
-    return MultiAgentVectorEnv(CELL, num_envs, agents, SELF_PLAY, settings)

@@ -5,7 +5,7 @@ from typing import Any, cast
 import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
-from pettingzoo import AECEnv, ParallelEnv
+from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from leprechaun._config.settings import takes
@@ -135,15 +135,3 @@ class CellAECEnv(parallel_to_aec_wrapper[str, ByAgent, Any]):
         return sorted(
             {*super().__dir__(), *(name for name in dir(ZooEnvironment) if name[0] != "_")}
         )
-
-
-@takes(Settings, opponents=())
-def parallel_env(agents: int = 2, **settings: Any) -> CellParallelEnv:
-    """Agents `player_0`, `player_1` and so on, who take the first seats."""
-    return CellParallelEnv(agents, **settings)
-
-
-@takes(Settings, opponents=())
-def env(agents: int = 2, **settings: Any) -> AECEnv[str, ByAgent, Any]:
-    """`parallel_env`, with the agents choosing in turn. Nobody sees another's choice."""
-    return CellAECEnv(CellParallelEnv(agents, **settings))

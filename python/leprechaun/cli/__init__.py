@@ -3,10 +3,12 @@
 import io
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
 from leprechaun._games import GAMES
+from leprechaun._native import __version__
 from leprechaun._text import printable
 from leprechaun.cli import _bench, _benchmark, _maps, _serve, _tournament, _train, _watch
 from leprechaun.cli._options import Command
@@ -33,6 +35,24 @@ for _command in (
     _bench.bench,
 ):
     app.command(cls=Command)(_command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"leprechaun-gym {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the release."
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

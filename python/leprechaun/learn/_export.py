@@ -48,11 +48,9 @@ def export(model: Any, path: Path, game: str, **settings: Any) -> None:
         (network.native_tensors(), "relu") if obs == "entities" else _perceptron(network)
     )
     known = description.training.metadata(defaults(description.settings) | settings)
-    # The first release must not take for its own what it would play wrongly.
-    is_version_1 = obs == "vector" and "trader" not in known and known.get("trade") != "reserves"
     metadata = {
         "format": "leprechaun-policy",
-        "version": "1" if is_version_1 else "3" if obs == "destinations" else "2",
+        "version": "3",
         "game": game,
         "observation_version": "0",
         "obs": obs,

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 from leprechaun._games import register
 from leprechaun.pacs import _native
 from leprechaun.pacs._description import PACS
-from leprechaun.pacs._gym import parallel_vector_env
 from leprechaun.pacs._lineup import Lineup
+from leprechaun.pacs._multi_agent import env, parallel_vector_env
 from leprechaun.pacs._native import Bot, Game, Maze, View
 from leprechaun.pacs._play import Result, Team, bot, play, play_many
 from leprechaun.pacs._policy import Policy, observe
-from leprechaun.pacs._zoo import env
 
 ROLES = tuple(_native.ROLES)
 DIRECTIONS = tuple(_native.DIRECTIONS)

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from leprechaun._config.settings import defaults, takes
+from leprechaun._config.settings import takes
 from leprechaun._envs.batch import NativeVectorEnv
 from leprechaun._envs.options import BatchSettings
-from leprechaun._envs.self_play import MultiAgentVectorEnv
 from leprechaun._envs.single import SingleEnv
-from leprechaun.pacs._description import PACS, SelfPlaySettings, Settings
+from leprechaun.pacs._description import PACS, Settings
 from leprechaun.pacs._native import Game
 
 
@@ -23,9 +22,3 @@ class PacsVectorEnv(NativeVectorEnv[Game]):
     def __init__(self, num_envs: int = 1, **settings: Any) -> None:
         """Many games of PACS, with one agent in each."""
         super().__init__(PACS, num_envs, settings)
-
-
-@takes(SelfPlaySettings, BatchSettings)
-def parallel_vector_env(num_envs: int = 1, **settings: Any) -> MultiAgentVectorEnv[Game]:
-    """A batch in which Python plays white (agent 0) and black (1). The team with the go is `active`."""
-    return MultiAgentVectorEnv(PACS, num_envs, 2, defaults(SelfPlaySettings), settings)

@@ -95,9 +95,3 @@ class PacsAECEnv(ZooEnvironment[Game], AECEnv[str, dict[str, Any], Any]):
         if name == mover:
             return now
         return now | {key: before[key] + value for key, value in now.items() if np.ndim(value)}
-
-
-@takes(SelfPlaySettings)
-def env(**settings: Any) -> PacsAECEnv:
-    """One agent a player and a ghost slot, each paid its team's reward. An empty slot gets no goes."""
-    return PacsAECEnv(**settings)

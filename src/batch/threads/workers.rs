@@ -52,6 +52,8 @@ impl Workers {
     /// Calls `job` on this thread, and on the helpers that wake before that call is done.
     pub fn run(&mut self, job: &Job) {
         let shared = &*self.shared;
+        // The flag is still set if the caller panicked too in the last job.
+        shared.panicked.store(false, Relaxed);
         // SAFETY: nobody is inside, and nobody is left inside when `_shut` drops and the borrow ends.
         unsafe {
             *shared.job.get() = Some(std::mem::transmute::<&Job, &'static Job<'static>>(job))
@@ -62,7 +64,7 @@ impl Workers {
             self.wake();
             job(0);
         }
-        assert!(!shared.panicked.swap(false, Relaxed), "a helper thread panicked");
+        assert!(!shared.panicked.load(Relaxed), "a helper thread panicked");
     }
 
     fn wake(&self) {
@@ -135,12 +137,13 @@ mod tests {
     #[test]
     fn a_panic_reaches_the_caller_and_the_workers_go_on() {
         let (mut workers, both) = (Workers::new(2).unwrap(), Barrier::new(2));
-        for culprit in [0, 1, 2] {
+        for culprits in [&[0][..], &[1], &[], &[0, 1], &[]] {
             let job = |number: usize| {
                 both.wait();
-                assert_ne!(number, culprit);
+                assert!(!culprits.contains(&number));
             };
-            assert_eq!(catch_unwind(AssertUnwindSafe(|| workers.run(&job))).is_err(), culprit < 2);
+            let result = catch_unwind(AssertUnwindSafe(|| workers.run(&job)));
+            assert_eq!(result.is_ok(), culprits.is_empty());
         }
     }
 }

@@ -14,13 +14,47 @@ use crate::games::cell::{
 use crate::policy::{Policy, shipped};
 use crate::{Chance, Options, Result, Rules};
 
-/// The bold network and the careful one.
-const FIRST: [&[u8]; 2] = [shipped!("cell-champion"), shipped!("cell-champion-careful")];
-const SECOND: [&[u8]; 2] = [shipped!("cell-champion-v1"), shipped!("cell-champion-v1-careful")];
+/// What sets `champion` and `champion-v1` apart.
+struct Traits {
+    /// The files of the bold network and the careful one.
+    weights: [&'static [u8]; 2],
+    /// The critic is asked about at most this many moves.
+    most_tried: usize,
+    /// The critic is not asked about a move whose logit is further below the best.
+    doubt: f32,
+    /// Whether the player shuns a move after which it could be stranded.
+    keeps_refuge: bool,
+    /// Whether the critic judges a move onto a leprechaun. An offer's worth is mostly luck.
+    weighs_offers: bool,
+    /// Whether the planner plays the settings that the networks never trained on.
+    needs_familiar_settings: bool,
+}
 
-/// Which moves the critic is asked about: at most so many, whose logits are at most so far below the best.
-const FIRST_DOUBT: (usize, f32) = (3, 4.5);
-const SECOND_DOUBT: (usize, f32) = (4, 7.0);
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+enum Generation {
+    V0,
+    V1,
+}
+
+static TRAITS: [Traits; 2] = [
+    Traits {
+        weights: [shipped!("cell-champion"), shipped!("cell-champion-careful")],
+        most_tried: 3,
+        doubt: 4.5,
+        keeps_refuge: false,
+        weighs_offers: false,
+        needs_familiar_settings: false,
+    },
+    Traits {
+        weights: [shipped!("cell-champion-v1"), shipped!("cell-champion-v1-careful")],
+        most_tried: 4,
+        doubt: 7.0,
+        keeps_refuge: true,
+        weighs_offers: true,
+        needs_familiar_settings: true,
+    },
+];
+
 /// In logits: the cost of a move that leaves no refuge, before and after any players have collided.
 const RISK: [f32; 2] = [5.0, 99.0];
 /// How many logits a unit of the critic's value is worth.
@@ -37,8 +71,7 @@ pub struct Contender {
     /// Plays when no rival is left, which the network has seldom met, and stands in for imagined rivals.
     planner: Planner,
     is_crowded: bool,
-    /// `champion-v1` keeps a refuge, weighs offers, and leaves unfamiliar settings to the planner.
-    is_second: bool,
+    generation: Generation,
 }
 
 /// Boxed, so that the cheap strategies do not take as much room in a batch.
@@ -53,8 +86,8 @@ thread_local! {
 impl Strategy for Champion {
     fn new(options: &mut Options) -> Result<Self> {
         let open = |weights| Policy::open(None, weights, |policy| (policy, false).try_into());
-        let is_second = options.name() != "champion";
-        let [bold, careful] = if is_second { SECOND } else { FIRST };
+        let generation = if options.name() == "champion" { Generation::V0 } else { Generation::V1 };
+        let [bold, careful] = TRAITS[generation as usize].weights;
         let networks = [open(bold)?, open(careful)?];
         let planner = Planner::new(&mut Options::default())?;
         Ok(Self::new(Contender {
@@ -62,7 +95,7 @@ impl Strategy for Champion {
             has_seen_collision: false,
             planner,
             is_crowded: false,
-            is_second,
+            generation,
         }))
     }
 
@@ -100,6 +133,10 @@ impl Strategy for Champion {
 }
 
 impl Contender {
+    fn traits(&self) -> &'static Traits {
+        &TRAITS[self.generation as usize]
+    }
+
     fn trusts_network(&self, view: View) -> bool {
         let is_familiar = || {
             view.map().side() <= 20
@@ -108,30 +145,28 @@ impl Contender {
                 && (3..=400).contains(&view.settings().marbles())
                 && view.settings().max_turns() >= 15
         };
-        view.rival_count() > 0 && (!self.is_second || is_familiar())
+        view.rival_count() > 0 && (!self.traits().needs_familiar_settings || is_familiar())
     }
 
     fn network(&self) -> &Learned {
         &self.networks[usize::from(self.has_seen_collision)]
     }
 
-    /// The likeliest moves with their logits, best first. The worth of an offer is mostly luck, so
-    /// `champion` takes or leaves a move onto a leprechaun on the network's word.
+    /// The likeliest moves with their logits, best first.
     fn candidates(&self, view: View) -> ArrayVec<(Direction, f32), 6> {
         let mut moves: ArrayVec<_, 6> = self.network().think(view, |logits, _| {
             view.legal_moves().iter().map(|way| (way, logits[way as usize])).collect()
         });
         moves.sort_unstable_by(likelier);
-        if self.is_second && !refuge::is_left_after(view, moves[0].0) {
+        let &Traits { most_tried, doubt, keeps_refuge, weighs_offers, .. } = self.traits();
+        if keeps_refuge && !refuge::is_left_after(view, moves[0].0) {
             for (_, logit) in moves.iter_mut().filter(|(way, _)| !refuge::is_left_after(view, *way))
             {
                 *logit -= RISK[usize::from(self.has_seen_collision)];
             }
             moves.sort_unstable_by(likelier);
         }
-        let is_luck =
-            |way: Direction| !self.is_second && view.has_leprechaun(view.cell().step(way));
-        let (most_tried, doubt) = if self.is_second { SECOND_DOUBT } else { FIRST_DOUBT };
+        let is_luck = |way: Direction| !weighs_offers && view.has_leprechaun(view.cell().step(way));
         let (best, most) = moves[0];
         moves.retain(|&mut (way, logit)| {
             way == best || !is_luck(best) && !is_luck(way) && logit > most - doubt
@@ -169,7 +204,7 @@ impl Contender {
         player: usize,
     ) -> Option<f32> {
         game.make_moves(|view| Ok(turn[view.player()])).ok()?;
-        if game.view(player).has_offer() && self.is_second {
+        if game.view(player).has_offer() && self.traits().weighs_offers {
             return self.network().value(game.view(player));
         }
         if game.phase() == Phase::Trade {
