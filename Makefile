@@ -9,11 +9,15 @@ export PYO3_PYTHON := $(abspath $(BIN)/python)
 # cargo fmt does not find the modules of another crate.
 MORE_RUST := $(wildcard fuzz/fuzz_targets/*.rs)
 FUZZ_SECONDS ?= 180
-RELEASE := 34ced36
+RELEASE := e14b6fa
 PUFFERLIB := 3.0.0
+# The compiler for other platforms comes from conda-forge, and zig links for them.
+CROSS_RUST := 1.94.0
+CROSS := target/rust-$(CROSS_RUST)
+TARGETS := x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu aarch64-apple-darwin
 install_wheel = $(1)/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
 
-.PHONY: demo test test-oldest test-extras lint format golden docs notebooks pictures bench bench-release experiments scaling grid baselines fuzz miri build wheel
+.PHONY: demo test test-oldest test-arm test-extras lint format golden docs notebooks pictures bench bench-release experiments scaling grid baselines fuzz miri build wheel wheels
 
 demo: build
 	$(BIN)/leprechaun play cell
@@ -26,6 +30,10 @@ test: build
 test-oldest: wheel .venv-oldest/ready
 	$(call install_wheel,.venv-oldest)
 	env -u LEPRECHAUN_CLASS_2012 .venv-oldest/bin/pytest
+
+# Needs Debian and its qemu-user.
+test-arm: wheel-aarch64-unknown-linux-gnu
+	.ci/arm dist/*manylinux*aarch64.whl
 
 # Real learners, Ray, a language model, the notebooks and browsers.
 # Chromium, Firefox, WebKitWebDriver, Xvfb and LaTeX must be on PATH.
@@ -120,6 +128,19 @@ build: .venv/ready
 wheel: .venv/ready
 	rm -rf target/wheel
 	$(BIN)/maturin build --release --quiet --out target/wheel
+
+wheels: $(addprefix wheel-,$(TARGETS))
+
+wheel-%: .venv/ready $(CROSS)/ready
+	rm -f dist/*$(if $(findstring linux,$*),manylinux*$(firstword $(subst -, ,$*)),macosx*).whl
+	PATH="$(abspath $(CROSS)/bin):$(abspath $(BIN)):$$PATH" CARGO_TARGET_DIR=$(CROSS)/target \
+	  $(BIN)/maturin build --release --quiet --zig --target $* --out dist \
+	  $(if $(findstring linux,$*),--compatibility manylinux2014)
+
+$(CROSS)/ready:
+	micromamba create --quiet --yes --prefix $(abspath $(@D)) --channel conda-forge rust=$(CROSS_RUST) \
+	  $(foreach target,$(TARGETS),rust-std-$(target)=$(CROSS_RUST))
+	touch $@
 
 .venv/ready: constraints.txt
 .venv-oldest/ready: tests/oldest.txt
