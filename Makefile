@@ -77,6 +77,7 @@ pictures: wheel .venv-extras/ready
 bench: wheel .venv-bench/ready target/pufferlib-$(PUFFERLIB)/source
 	$(call install_wheel,.venv-bench)
 	.venv-bench/bin/python benches/peers.py target/pufferlib-$(PUFFERLIB)/source --chart docs/images/speed.png
+	.venv-bench/bin/python benches/learners.py
 
 # pip would run PufferLib's setup.py, which downloads from GitHub. Without setuptools it fails just
 # before that, and leaves the source unpacked.

@@ -18,8 +18,8 @@ def nbytes(observation):
     return sum(part.nbytes for part in parts if isinstance(part, np.ndarray))
 
 
-def batch(game="Cell", games=GAMES, advice=None, warm_up=None, **settings):
-    """Under random legal actions, or under a strategy's advice."""
+def batch(game="Cell", games=GAMES, advice=None, warm_up=None, out=False, **settings):
+    """Under random legal actions, or under a strategy's advice. With `out`, into arrays of its own."""
     settings = {"num_threads": 1, "copy": False} | settings
     envs = (
         cell.parallel_vector_env(games, **settings)
@@ -29,6 +29,8 @@ def batch(game="Cell", games=GAMES, advice=None, warm_up=None, **settings):
     observations, _ = envs.reset(seed=0)
     rng, acting = np.random.default_rng(0), games * settings.get("agents", 1)
     size = nbytes(observations) // acting
+    own = {key: np.array(rows) for key, rows in observations.items()}
+    into = {"out": (own, np.zeros(games, np.float32), *np.zeros((2, games), bool))} if out else {}
 
     def timed():
         nonlocal observations, acting
@@ -39,7 +41,7 @@ def batch(game="Cell", games=GAMES, advice=None, warm_up=None, **settings):
             else (mask * rng.integers(1, 127, mask.shape, np.int8)).argmax(axis=-1)
         )
         start = time.perf_counter()
-        observations, _, terminated, _, info = envs.step(actions)
+        observations, _, terminated, _, info = envs.step(actions, **into)
         seconds = time.perf_counter() - start
         acted, acting = (
             acting,

@@ -84,6 +84,16 @@ def comparisons():
     yield "`OneOf` over marbles and opponents", "the plain batch", varying, plain
     events = batch(obs="vector", info="full", reward={"progress": 1, "collisions": -0.1})
     yield '`info="full"` and weighted rewards', "the plain batch", events, plain
+    yield "`out=`", "`copy=False`", batch(obs="vector", out=True, copy=True), plain
+    for name in ("meadow", "generated"):
+        centered, board = (batch(obs=obs, map=name) for obs in ("centered", "board"))
+        yield f'`obs="centered"` on `{name}`', '`obs="board"`', centered, board
+    yield (
+        '`out=`, `obs="centered"`',
+        "`copy=False`",
+        batch(obs="centered", map="generated", out=True, copy=True),
+        centered,
+    )
     for game in ("Cell", "Pacs"):
         step = batch(game, warm_up=50)
         for method in ("state", "arrays"):

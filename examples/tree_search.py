@@ -88,7 +88,7 @@ class Search:
     def move_all(self, views):
         start = time.perf_counter()
         roots = [
-            view.imagine(self.imagined * view.turn + draw, calibrated=True, seat=0)
+            view.imagine(self.imagined * view.turn + draw, seat=0)
             for view in views
             for draw in range(self.imagined)
         ]

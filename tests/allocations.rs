@@ -91,7 +91,9 @@ fn one_of(numbers: &[i64]) -> OneOf<Number> {
 
 #[test]
 fn cell_allocates_nothing() {
-    for (obs, full_info) in cell::ObsMode::ALL.into_iter().zip([false, true, true, false]) {
+    for (obs, full_info) in
+        cell::ObsMode::ALL.into_iter().zip([false, true, true, false, true, false])
+    {
         let lineup: [&[&str]; 4] = [
             &["agent"],
             &["greedy"],
@@ -112,7 +114,7 @@ fn cell_allocates_nothing() {
 
 #[test]
 fn pacs_allocates_nothing() {
-    for (obs, full_info) in pacs::ObsMode::ALL.into_iter().zip([false, true, false, true]) {
+    for (obs, full_info) in pacs::ObsMode::ALL.into_iter().zip([false, true, false, true, false]) {
         let lineup: [&[&str]; 3] = [&["greedy"], &["tactician", "greedy", "champion"], &["agent"]];
         let modes = pacs::Modes {
             obs,

@@ -90,4 +90,19 @@ GYM += [
     case(PACS, BOTH_COLOURS | {"obs": "window", "max_turns": 3, "control": ["eater"]}),
 ]
 AEC += [case(pacs.env, WALKING)]
+
+NEW_CELL = [
+    {"obs": obs, "trade": trade, "marbles": 4, "max_turns": 20, "map": ["pond", "generated:side=9"]}
+    for obs, trade in [
+        ("centered", "auto"),
+        ("centered", "reserves"),
+        ("centered", "exact"),
+        ("raw", "portfolio"),
+    ]
+]
+RAW_PACS = {"obs": "raw", "talk": True, "max_turns": 3, "maze": WALKING["maze"], "reward": "own"}
+CELL_MODES += NEW_CELL
+GYM += [case("leprechaun/Cell-v1", settings) for settings in NEW_CELL]
+GYM += [case("leprechaun/Pacs-v1", settings) for settings in (RAW_PACS, WALKING)]
+AEC += [case(cell.env, settings) for settings in NEW_CELL[1::2]] + [case(pacs.env, RAW_PACS)]
 IDS = [CELL, PACS]

@@ -16,6 +16,8 @@ MODULES = {
     if path.suffix in (".py", ".pyi")
 }
 SHARED = [name for name in MODULES if name != "leprechaun" and name.split(".")[1] not in GAMES]
+# These observations share their names with a board, the extra for a window, and a raw score.
+COMMON_WORDS = {"board", "window", "raw"}
 
 
 def imports(module):
@@ -34,13 +36,15 @@ def test_python_has_no_import_cycle():
 
 
 @pytest.mark.parametrize("module", SHARED)
-def test_shared_python_names_no_game(module):
+def test_shared_python_names_no_game_and_no_observation(module):
     packages = tuple(f"leprechaun.{game}" for game in GAMES)
     assert [name for name in imports(module) if name.startswith(packages)] == []
     nodes = ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8")))
-    assert [
-        node.value for node in nodes if isinstance(node, ast.Constant) and node.value in GAMES
-    ] == []
+    # "vector" is what `train` and `export` take by default, in every game.
+    own = {*GAMES, *(obs for game in GAMES.values() for obs in game.observations)} - {"vector"}
+    texts = [node.value for node in nodes if isinstance(node, ast.Constant)]
+    assert {"entities", "destinations"} <= own
+    assert [text for text in texts if text in own - COMMON_WORDS] == []
 
 
 def folders_used(source):

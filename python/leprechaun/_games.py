@@ -1,16 +1,31 @@
 """What shared code needs to know of a game, and the registry in which it looks one up."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
 import gymnasium
+import numpy as np
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.vector import VectorEnv
 
 from leprechaun._config.task import Task
 from leprechaun._config.training import Training
 from leprechaun._parts import Commands, Networks, Page, Part, Picture, Prompts, Serving, Terminal
 
 SeatT = TypeVar("SeatT")
+Extent = tuple[int, int, int, int]
+"""The height, width, players and other pieces that arrays have room for."""
+
+
+class Observation(NamedTuple):
+    """A row of a game's native table of observations."""
+
+    network: str | None
+    """The class in `learn.networks` that the trainer takes by default."""
+    runner: str | None
+    """The architecture of the policy files that run natively over it."""
 
 
 class Outcome(NamedTuple):
@@ -51,6 +66,8 @@ class Description(ABC):
     """Those that say whom a person or a model plays in a live game, with their defaults."""
     settings: type
     """The `TypedDict` of all settings of a single environment."""
+    versions: Sequence[Mapping[str, object]] = ({},)
+    """For each Gymnasium id from `-v0` on, the defaults in which it differs from `settings`."""
     sides: int | None = None
     """How many players or teams a game has, unless that can vary."""
     teams: tuple[str, ...] = ()
@@ -71,15 +88,26 @@ class Description(ABC):
     suites = Part[Mapping[str, tuple[Task, ...]]]("suites", "SUITES")
     prompts, serving = Part[Prompts]("prompts"), Part[Serving]("serving")
     Policy = Part[type]("policy", "Policy")
+    self_play = Part[Callable[..., VectorEnv[Any, Any, Any]]]("multi_agent", "parallel_vector_env")
 
     def __init__(self, native: Any, board: type) -> None:
         self.Game, self.View, self.Bot = native.Game, native.View, native.Bot
         self.Board: Any = board
         self.strategies = tuple(native.STRATEGIES)
+        self.observations = {name: Observation(*row) for name, *row in native.OBSERVATIONS}
 
     @property
-    def env_id(self) -> str:
-        return f"leprechaun/{self.name.title()}-v0"
+    def spec(self) -> EnvSpec:
+        """The spec of `-v0`. Gymnasium warns of an old version only when it is named by its id."""
+        return gymnasium.spec(f"leprechaun/{self.name.title()}-v0")
+
+    @abstractmethod
+    def encoding(self, settings: Mapping[str, Any]) -> dict[str, object]:
+        """Those of an environment's settings that make an `Encoding`."""
+
+    def crowd(self, settings: Mapping[str, Any]) -> tuple[int, int]:
+        """The most players and pieces that these settings name, beyond what `size_numbers` imply."""
+        return 0, 0
 
     @abstractmethod
     def modes(self, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -135,7 +163,8 @@ class Actions:
             return gymnasium.spaces.Discrete(self.sizes[0])
         return MaskedMultiDiscrete(self.sizes)
 
-    def encode(self, actions: Any) -> Any:
+    def encode(self, actions: Any, library: ModuleType = np) -> Any:
+        """`library` is numpy, or another with its functions."""
         return actions
 
     def decode(self, numbers: Any) -> Any:
@@ -158,14 +187,16 @@ GAMES: dict[str, Description] = {}
 def register(game: Description) -> None:
     GAMES[game.name] = game
     module, title = f"leprechaun.{game.name}._gym", game.name.title()
-    gymnasium.register(
-        game.env_id,
-        entry_point=f"{module}:{title}Env",
-        vector_entry_point=f"{module}:{title}VectorEnv",
-        # The engine checks order and actions itself, for less than these wrappers would cost.
-        order_enforce=False,
-        disable_env_checker=True,
-    )
+    for version, defaults in enumerate(game.versions):
+        gymnasium.register(
+            f"leprechaun/{title}-v{version}",
+            entry_point=f"{module}:{title}Env",
+            vector_entry_point=f"{module}:{title}VectorEnv",
+            kwargs=dict(defaults),
+            # The engine checks order and actions itself, for less than these wrappers would cost.
+            order_enforce=False,
+            disable_env_checker=True,
+        )
 
 
 def game_called(name: str) -> Description:

@@ -9,13 +9,18 @@ __all__ = [
     "DEBUG_BUILD",
     "INSTRUCTIONS",
     "Batch",
+    "JaxBatch",
     "Recording",
     "__version__",
+    "describe_encoding",
     "extent",
+    "jax_call",
     "observe",
     "play",
+    "policy_header",
     "policy_logits",
     "unknown",
+    "xla_handler",
 ]
 
 __version__: str
@@ -40,6 +45,8 @@ class _Field(TypedDict):
     dtype: str
     shape: list[int]
     labels: list[_Label]
+    has_planes: bool
+    bounds: list[float]
 
 @type_check_only
 class _Layout(TypedDict):
@@ -52,6 +59,13 @@ class _Layout(TypedDict):
     arrays: list[_Field]
     result_names: list[str]
     statuses: list[str]
+
+@type_check_only
+class _Header(TypedDict):
+    game: str
+    encoding: dict[str, object]
+    architecture: str
+    activation: str
 
 @final
 class Batch:
@@ -66,9 +80,10 @@ class Batch:
         seed: int | Sequence[int | None] | None = None,
         mask: ArrayLike | None = None,
         games: Sequence[object] | None = None,
+        out: object = None,
     ) -> _Shown: ...
     def step(
-        self, actions: ArrayLike
+        self, actions: ArrayLike, out: Sequence[object] | None = None
     ) -> tuple[
         _Shown, NDArray[np.float64], _Flags, _Flags, _Flags, _Ints | None, _Shown | None
     ]: ...
@@ -86,6 +101,12 @@ class Batch:
         self, index: int, previous: bool
     ) -> tuple[Any, tuple[int, int] | None, list[int], list[int], bool]: ...
     def __setstate__(self, state: tuple[bytes, list[Any]]) -> None: ...
+
+@final
+class JaxBatch:
+    def __new__(cls, recipe: object, options: object) -> Self: ...
+    @property
+    def number(self) -> int: ...
 
 @final
 class Recording:
@@ -109,7 +130,13 @@ class Recording:
 
 def policy_logits(path: _Path, inputs: NDArray[np.float32]) -> NDArray[np.float32]: ...
 def unknown(what: str, name: object, known: Iterable[str]) -> str: ...
-def extent(recipe: object) -> tuple[list[int], list[int]]: ...
+def policy_header(file: bytes) -> _Header: ...
+def jax_call(inputs: Sequence[NDArray[np.uint8]], outputs: Sequence[NDArray[np.uint8]]) -> None: ...
+def xla_handler() -> object: ...
+def extent(recipe: object) -> list[int]: ...
+def describe_encoding(
+    game: str, modes: Mapping[str, object], extent: Sequence[int]
+) -> tuple[list[_Field], list[int]]: ...
 def observe(
     game: str, modes: Mapping[str, Any], extent: Sequence[int], views: Sequence[object]
 ) -> _Arrays: ...

@@ -82,8 +82,6 @@ class Networks(Protocol):
     PUBLIC: list[str]
     """The names that `learn.networks` offers."""
 
-    def suited_to(self, observation_space: Any) -> type | None: ...
-
 
 class Commands(Protocol):
     """The annotated keywords of its functions are the game's own options."""

@@ -97,8 +97,8 @@ impl<E: Environment> Batch<E> {
         let mut probe = Vec::<u8>::new();
         ensure!(
             probe.try_reserve_exact(bytes).is_ok(),
-            "num_envs={games} needs {} GiB of memory, which cannot be allocated",
-            bytes >> 30
+            "num_envs={games} needs {} MiB of memory, which cannot be allocated",
+            bytes.div_ceil(1 << 20)
         );
         drop(std::hint::black_box(probe));
         let config = Arc::new(config);

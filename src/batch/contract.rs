@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Field, RESULT_FIELDS, Round, Row, Rows, Seats};
+use super::{Field, RESULT_FIELDS, Recipe, Round, Row, Rows, Seats};
 use crate::replay::Replayable;
 use crate::{BuiltIn, Extent, Result};
 
@@ -20,6 +20,8 @@ pub trait Environment: Replayable {
 
     const REWARDS: &[&str];
     const COUNTS: &[&str];
+    /// The name of a reward that each of an agent's players earns for itself, if the game has one.
+    const OWN_REWARD: Option<&str> = None;
     const RESULTS: [&str; RESULT_FIELDS];
     /// What the first number of a result stands for.
     const STATUSES: &[&str];
@@ -30,7 +32,7 @@ pub trait Environment: Replayable {
     const TEAMS: bool;
 
     /// The arrays for games of up to this size.
-    fn schema(extent: Extent, agents: usize, learners: &Self::Encoding) -> Schema;
+    fn schema(extent: Extent, recipe: &Recipe<Self>) -> Schema;
 
     /// No other player decides in the next round.
     fn deciders(&self) -> Range<usize>;
@@ -82,6 +84,9 @@ pub trait Environment: Replayable {
 
     /// Tells what an event adds to the agents' counts.
     fn count(event: Self::Event, add: impl FnMut(Count));
+
+    /// Tells what the last round adds to `OWN_REWARD`, and which players it has removed.
+    fn credit(&self, _: &Seats<Self>, _add: impl FnMut(Count)) {}
 
     /// Writes `Schema::details`, which begin at the column `first`.
     fn write_details(&self, agents: usize, seats: &Seats<Self>, first: usize, into: Row);
@@ -142,7 +147,7 @@ pub struct Schema {
     pub members: Option<usize>,
     /// What the full info holds after the result and the counts.
     pub details: Vec<Field>,
-    /// One row of floats, for a centralised critic. Its one label holds their bounds.
+    /// One row of floats, for a centralised critic.
     pub state: Field,
     pub arrays: Vec<Field>,
 }
@@ -158,9 +163,21 @@ pub enum Export {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Count {
     pub agent: u8,
-    /// An index into `Environment::COUNTS`.
+    /// An index into `Environment::COUNTS`, or one of the two kinds that follow those.
     pub kind: u8,
     /// Which of the agent's players.
     pub member: u8,
     pub amount: i64,
+}
+
+impl Count {
+    /// The kind whose amount is in tenths of `Environment::OWN_REWARD`. Whole numbers add up exactly.
+    pub const fn own_tenths<E: Environment>() -> u8 {
+        E::COUNTS.len() as u8
+    }
+
+    /// The kind for a player that has been removed, so that a new one may take its place.
+    pub const fn removal<E: Environment>() -> u8 {
+        Self::own_tenths::<E>() + 1
+    }
 }

@@ -22,8 +22,8 @@ pub use contract::{ActionSpec, Count, Encoding, Environment, Export, Schema};
 pub use drivers::{Finished, Review, play_out};
 pub use inspection::Drawn;
 pub use output::{
-    Buffers, Columns, Dtype, FEATURES, Field, Label, Layout, MASK, Observed, Outcomes, PLANES,
-    PerColumn, RESULT_FIELDS, Row, Rows,
+    Buffers, Columns, Dtype, FEATURES, Field, Label, Layout, MASK, Observed, OutcomeLists,
+    Outcomes, PLANES, PerColumn, RESULT_FIELDS, Row, Rows,
 };
 pub(crate) use output::{at_most, bytes_of, flag, floats_of};
 pub use players::{

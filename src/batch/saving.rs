@@ -68,7 +68,7 @@ impl<E: Environment> SavedGame<E> {
         seats.check(&config, &game)?;
         let is_known = |count: &Count| {
             usize::from(count.agent) < recipe.agents
-                && usize::from(count.kind) < E::COUNTS.len()
+                && usize::from(count.kind) < config.count_weights.len()
                 && usize::from(count.member) < members
         };
         let fits = extent.union(game.extent()) == extent

@@ -253,6 +253,9 @@ impl<E: Environment> Episode<E> {
             #[inline(always)]
             |event| E::count(event, &mut keep),
         );
+        if E::OWN_REWARD.is_some() && self.config.pays_own {
+            self.game.credit(&self.seats, keep);
+        }
     }
 
     /// Whether no more rounds follow until the learners act again.

@@ -1,19 +1,17 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use safetensors::{Dtype, SafeTensors};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::header::{Architecture, Header};
 use super::network::{Layer, Perceptron, WIDEST};
 use crate::core::error::{Result, ensure, invalid};
 use crate::core::sharing::Shared;
 use crate::core::text::{excerpt, read_bytes};
 
-const FORMAT: &str = "leprechaun-policy";
-const VERSIONS: [&str; 3] = ["1", "2", "3"];
-/// The `-v0` of the environments whose observations this release makes.
-const OBSERVATION_VERSION: &str = "0";
 const FILE_LIMIT: usize = 64 << 20;
 
 /// A network from an action mask and an observation to the logits of an action's parts.
@@ -21,8 +19,8 @@ const FILE_LIMIT: usize = 64 << 20;
 #[serde(try_from = "Vec<u8>")]
 pub struct Policy {
     bytes: Vec<u8>,
-    metadata: HashMap<String, String>,
-    /// Without layers if it is for `"entities"`.
+    pub header: Header,
+    /// It has no layers with `Architecture::Sets`.
     pub(super) perceptron: Perceptron,
     named: BTreeMap<String, Arc<Layer>>,
 }
@@ -86,18 +84,7 @@ impl Policy {
             .metadata()
             .clone()
             .unwrap_or_default();
-        let field = |key: &str| metadata.get(key).map_or("", String::as_str);
-        ensure!(field("format") == FORMAT, "this is not a policy that leprechaun.learn exported");
-        for (key, known) in
-            [("version", &VERSIONS[..]), ("observation_version", &[OBSERVATION_VERSION])]
-        {
-            ensure!(
-                known.contains(&field(key)),
-                "its {key} is {}, and this release reads {}",
-                excerpt(field(key)),
-                known.join(", ")
-            );
-        }
+        let header = Header::read(metadata)?;
         let tensors = SafeTensors::deserialize(&bytes).map_err(unreadable)?;
         let floats = |name: String| -> Result<(Vec<usize>, Vec<f32>)> {
             let tensor = tensors.tensor(&name).map_err(|_| invalid!("it has no tensor {name}"))?;
@@ -126,7 +113,7 @@ impl Policy {
             Ok(Layer::new(inputs, &weights, biases))
         };
         let (mut layers, mut named) = (Vec::<Layer>::new(), BTreeMap::new());
-        if tensors.tensor("layers.0.weight").is_ok() {
+        if header.architecture != Architecture::Sets {
             for depth in 0..tensors.len().div_ceil(2).max(1) {
                 let next = layer(&format!("layers.{depth}"))?;
                 ensure!(
@@ -141,8 +128,8 @@ impl Policy {
                 named.insert(name.to_owned(), Arc::new(layer(name)?));
             }
         }
-        let perceptron = Perceptron::new(layers, field("activation").parse()?);
-        Ok(Self { bytes, metadata, perceptron, named })
+        let perceptron = Perceptron::new(layers, header.activation);
+        Ok(Self { bytes, header, perceptron, named })
     }
 
     /// One layer of a network that is no perceptron, which only its game knows how to run.
@@ -156,9 +143,9 @@ impl Policy {
     /// All that decides how it plays. The order of a file's header and its record of settings do not.
     #[cfg(feature = "python")]
     pub fn essence(&self) -> Vec<u8> {
-        let header = self.bytes.first_chunk().map_or(0, |size| u64::from_le_bytes(*size) as usize);
+        let (header, stored) = SafeTensors::read_metadata(&self.bytes).expect("it was parsed");
         let fields: BTreeMap<_, _> =
-            self.metadata.iter().filter(|(key, _)| *key != "settings").collect();
+            stored.metadata().iter().flatten().filter(|(key, _)| *key != "settings").collect();
         let fields = fields.into_iter().flat_map(|(key, value)| [key.as_bytes(), value.as_bytes()]);
         fields.chain(self.bytes.get(8 + header..)).collect::<Vec<_>>().concat()
     }
@@ -166,10 +153,6 @@ impl Policy {
     /// The whole file.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
-    }
-
-    pub fn field(&self, key: &str) -> &str {
-        self.metadata.get(key).map_or("", String::as_str)
     }
 
     pub fn inputs(&self) -> usize {
@@ -180,12 +163,17 @@ impl Policy {
         self.perceptron.layers.last().map_or(0, |layer| layer.outputs)
     }
 
-    pub fn check_game(&self, game: &str) -> Result<()> {
-        ensure!(
-            self.field("game") == game,
-            "it plays {}, not {game:?}",
-            excerpt(self.field("game"))
-        );
+    /// The settings by which it sees and acts, as `game` reads them.
+    pub fn encoding<T: DeserializeOwned>(&self, game: &str) -> Result<T> {
+        ensure!(self.header.game == game, "it plays {}, not {game:?}", excerpt(&self.header.game));
+        T::deserialize(&self.header.encoding)
+            .map_err(|error| invalid!("its encoding: {}", error.to_string().escape_debug()))
+    }
+
+    /// `native` is the architecture that runs natively over the observation `obs`, if any does.
+    pub fn check_architecture(&self, obs: &str, native: Option<Architecture>) -> Result<()> {
+        let own = self.header.architecture;
+        ensure!(native == Some(own), "no {own} runs natively over obs={obs:?}");
         Ok(())
     }
 

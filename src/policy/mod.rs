@@ -1,10 +1,12 @@
 //! Trained policies, run natively from safetensors files.
 
 mod file;
+mod header;
 mod network;
 mod thinking;
 
 pub(crate) use file::Policy;
+pub(crate) use header::Architecture;
 #[cfg(feature = "python")]
 pub(crate) use network::WIDEST;
 pub(crate) use network::{Active, Layer, choose_parts, probabilities, relu};

@@ -1,13 +1,18 @@
 //! The numpy arrays that a batch writes to and hands out.
 
+use std::ops::Range;
+
 use bytemuck::{NoUninit, Pod};
-use numpy::{PyArrayDyn, PyUntypedArray, PyUntypedArrayMethods};
+use numpy::npyffi::{_PyArray_GET_ITEM_DATA, NPY_ARRAY_WRITEABLE};
+use numpy::{PyArrayDescr, PyArrayDescrMethods, PyArrayDyn, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PySlice, PyString};
+use pyo3::types::{PyDict, PyList, PySlice, PyString};
 
+use super::convert::Any;
+use super::errors::{unknown, wrong_type};
 use crate::batch::{Columns, Dtype, Field, PerColumn};
-use crate::core::error::ensure;
+use crate::core::error::{ensure, invalid};
 
 /// Below this size, a new array costs less than looking for a free one.
 const SMALL_BYTES: usize = 4096;
@@ -15,34 +20,83 @@ const MOST_SPARES: usize = 3;
 
 pub type Array<'py> = Bound<'py, PyUntypedArray>;
 
-/// An array that the batch is about to write. Only a pool can make one.
+/// An array that the batch is about to write. Only a pool or `Output::given` can make one.
 pub struct Output<'py> {
     array: Array<'py>,
     bytes: usize,
 }
 
 impl<'py> Output<'py> {
-    /// With `copy=False`, Python holds older views of this memory. So it is only ever taken for plain
+    /// One of the caller's own, which must be exactly what the pool would have given.
+    pub fn given(
+        value: Any<'_, 'py>,
+        name: impl Fn() -> String,
+        like: &ArrayPool,
+        dtypes: &[Dtype],
+    ) -> PyResult<Self> {
+        let expected = "a numpy array (of a torch tensor, pass tensor.numpy())";
+        let array: &Array = value.cast().map_err(|_| wrong_type(&name(), expected, value))?;
+        let wanted = || dtypes.iter().map(|&dtype| descriptor(value.py(), dtype));
+        ensure!(
+            wanted().any(|dtype| array.dtype().is_equiv_to(&dtype)),
+            "{} must have the dtype {}, not {}",
+            name(),
+            wanted().map(|dtype| dtype.to_string()).collect::<Vec<_>>().join(" or "),
+            array.dtype()
+        );
+        ensure!(
+            array.shape() == like.shape,
+            "{} must have the shape {:?}, not {:?}",
+            name(),
+            like.shape,
+            array.shape()
+        );
+        ensure!(
+            array.is_c_contiguous() && array.is_aligned(),
+            "{} must be aligned and C-contiguous, and it has the strides {:?}",
+            name(),
+            array.strides()
+        );
+        // SAFETY: the pointer is a live array, and this thread is attached to the interpreter.
+        let flags = unsafe { (*_PyArray_GET_ITEM_DATA(array.as_array_ptr())).flags };
+        ensure!(flags & NPY_ARRAY_WRITEABLE != 0, "{} is read-only", name());
+        Ok(Self { array: array.clone(), bytes: array.len() * array.dtype().itemsize() })
+    }
+
+    pub fn addresses(&self) -> Range<usize> {
+        self.start() as usize..self.start() as usize + self.bytes
+    }
+
+    fn start(&self) -> *mut u8 {
+        // SAFETY: the pointer is a live array, and this thread is attached to the interpreter.
+        unsafe { (*_PyArray_GET_ITEM_DATA(self.array.as_array_ptr())).data.cast() }
+    }
+
+    /// With `out` or `copy=False`, Python holds views of this memory too. So it is only ever taken for plain
     /// numbers, of which every bit pattern is valid, and no game reads anything back from it.
     pub fn memory<T: Pod>(&mut self) -> &mut [T] {
         if self.bytes == 0 {
             // Aligned for whatever an empty column is later taken for.
             return bytemuck::cast_slice_mut::<u64, T>(&mut []);
         }
-        // SAFETY: the pool has made sure of the size and of a contiguous layout, and no other slice of
-        // the array exists in Rust. A caller who chose `copy=False` does not use it during a step.
-        let bytes = unsafe {
-            std::slice::from_raw_parts_mut(
-                numpy::PyArrayMethods::data(self.array.cast_unchecked::<PyArrayDyn<u8>>()),
-                self.bytes,
-            )
-        };
+        // SAFETY: the size and a contiguous layout have been checked, and no other `Output` overlaps this
+        // one. A caller who passes `out` or chooses `copy=False` does not use the array during a step.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(self.start(), self.bytes) };
         bytemuck::cast_slice_mut(bytes)
     }
 
     /// Copies values in while this thread holds the GIL.
     pub fn filled<T: NoUninit>(mut self, values: &[T]) -> Array<'py> {
         self.memory::<u8>().copy_from_slice(bytemuck::cast_slice(values));
+        self.array
+    }
+
+    /// As `filled`, for an array of either kind of float.
+    pub fn filled_with_floats(mut self, values: &[f64]) -> Array<'py> {
+        if self.bytes == size_of_val(values) {
+            return self.filled(values);
+        }
+        self.memory().iter_mut().zip(values).for_each(|(into, &value)| *into = value as f32);
         self.array
     }
 
@@ -54,7 +108,7 @@ impl<'py> Output<'py> {
 /// Arrays of one shape. The caller gets views, and an array that no view refers to any more is
 /// used again: fresh memory would cost more in page faults than the games take to play.
 pub struct ArrayPool {
-    dtype: Dtype,
+    pub dtype: Dtype,
     shape: Vec<usize>,
     owners: Vec<Py<PyUntypedArray>>,
 }
@@ -94,7 +148,7 @@ impl ArrayPool {
             Some(index) => index,
             None => {
                 // Through Python, so that a lack of memory is an exception.
-                let dtype = zeros(py, self.dtype, &[0]).dtype();
+                let dtype = descriptor(py, self.dtype);
                 let owner = py.import("numpy")?.call_method1("zeros", (&self.shape, dtype))?;
                 self.owners.truncate(MOST_SPARES - 1);
                 self.owners.insert(0, owner.cast_into()?.unbind());
@@ -107,7 +161,7 @@ impl ArrayPool {
     /// A view's `base` leads to its owner, which Python could have reshaped or resized since.
     fn checked(view: Bound<PyAny>, bytes: usize) -> PyResult<Output> {
         let array: Array = view.cast_into()?;
-        let size = array.len() * numpy::PyArrayDescrMethods::itemsize(&array.dtype());
+        let size = array.len() * array.dtype().itemsize();
         ensure!(
             array.is_c_contiguous() && size == bytes,
             "an array that this batch handed out has been resized"
@@ -116,18 +170,31 @@ impl ArrayPool {
     }
 }
 
+/// Calls a function that is generic over the type of an array's elements.
+macro_rules! by_dtype {
+    ($dtype:expr, $function:ident($($argument:expr),*)) => {
+        match $dtype {
+            Dtype::Bool => $function::<bool>($($argument),*),
+            Dtype::Int8 => $function::<i8>($($argument),*),
+            Dtype::Uint8 => $function::<u8>($($argument),*),
+            Dtype::Int32 => $function::<i32>($($argument),*),
+            Dtype::Int64 => $function::<i64>($($argument),*),
+            Dtype::Float32 => $function::<f32>($($argument),*),
+            Dtype::Float64 => $function::<f64>($($argument),*),
+        }
+    };
+}
+
+fn descriptor(py: Python<'_>, kind: Dtype) -> Bound<'_, PyArrayDescr> {
+    use numpy::dtype;
+    by_dtype!(kind, dtype(py))
+}
+
 fn zeros<'py>(py: Python<'py>, dtype: Dtype, shape: &[usize]) -> Array<'py> {
     fn of<'py, T: numpy::Element>(py: Python<'py>, shape: &[usize]) -> Array<'py> {
         numpy::PyArrayMethods::as_untyped(&PyArrayDyn::<T>::zeros(py, shape, false)).clone()
     }
-    match dtype {
-        Dtype::Bool => of::<bool>(py, shape),
-        Dtype::Int8 => of::<i8>(py, shape),
-        Dtype::Uint8 => of::<u8>(py, shape),
-        Dtype::Int64 => of::<i64>(py, shape),
-        Dtype::Float32 => of::<f32>(py, shape),
-        Dtype::Float64 => of::<f64>(py, shape),
-    }
+    by_dtype!(dtype, of(py, shape))
 }
 
 /// A pool for each of a list of fields.
@@ -154,7 +221,28 @@ impl FieldPools {
         py: Python<'py>,
         overwrite: bool,
     ) -> PyResult<FieldArrays<'a, 'py>> {
-        self.take_each(py, |pool| pool.take(py, overwrite))
+        self.take_each(py, |_, pool| pool.take(py, overwrite))
+    }
+
+    /// The caller's arrays, by name. Those that it leaves out are fresh ones.
+    pub fn take_given<'a, 'py>(
+        &'a mut self,
+        given: Any<'_, 'py>,
+    ) -> PyResult<FieldArrays<'a, 'py>> {
+        let py = given.py();
+        let given = given.cast::<PyDict>().map_err(|_| {
+            wrong_type("out: the observations", "a dict of arrays, as reset returns them", given)
+        })?;
+        for (key, _) in given {
+            if !self.pools.iter().any(|(name, _)| key.is(name) || key.eq(name).unwrap_or(false)) {
+                let known = PyList::new(py, self.pools.iter().map(|(name, _)| name))?;
+                return Err(invalid!("out: {}", unknown("observation", &key, &known)?).into());
+            }
+        }
+        self.take_each(py, |name, pool| match given.get_item(name)? {
+            Some(array) => Output::given(&array, || format!("out: {name}"), pool, &[pool.dtype]),
+            None => pool.take(py, false),
+        })
     }
 
     pub fn take_rows<'a, 'py>(
@@ -162,17 +250,17 @@ impl FieldPools {
         py: Python<'py>,
         rows: usize,
     ) -> PyResult<FieldArrays<'a, 'py>> {
-        self.take_each(py, |pool| pool.take_rows(py, rows))
+        self.take_each(py, |_, pool| pool.take_rows(py, rows))
     }
 
     fn take_each<'a, 'py>(
         &'a mut self,
         py: Python<'py>,
-        mut take: impl FnMut(&mut ArrayPool) -> PyResult<Output<'py>>,
+        mut take: impl FnMut(&Py<PyString>, &mut ArrayPool) -> PyResult<Output<'py>>,
     ) -> PyResult<FieldArrays<'a, 'py>> {
         let mut arrays = PerColumn::new();
-        for (_, pool) in &mut self.pools {
-            arrays.push(take(pool)?);
+        for (name, pool) in &mut self.pools {
+            arrays.push(take(name, pool)?);
         }
         Ok(FieldArrays { py, pools: self, arrays })
     }
@@ -187,6 +275,10 @@ pub struct FieldArrays<'a, 'py> {
 impl<'py> FieldArrays<'_, 'py> {
     pub fn columns(&mut self) -> Columns<'_> {
         Columns::new(&self.pools.fields, self.arrays.iter_mut().map(Output::memory))
+    }
+
+    pub fn named(&self) -> impl Iterator<Item = (&'static str, &Output<'py>)> {
+        self.pools.fields.iter().map(|field| field.name).zip(&self.arrays)
     }
 
     pub fn memory<T: Pod>(&mut self, column: usize) -> &mut [T] {

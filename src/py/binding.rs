@@ -6,10 +6,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::convert::{self, Any};
-use super::policy::{Network, perceptron};
+use super::policy::Network;
 use crate::batch::{Encoding, Environment};
-use crate::core::error::ensure;
-use crate::policy::Policy;
+use crate::core::error::{ensure, invalid};
+use crate::policy::{Architecture, Policy};
 use crate::{BuiltIn, Extent, Options, Result};
 
 pub trait Binding: Environment {
@@ -35,8 +35,12 @@ pub trait Binding: Environment {
 
     fn encoding(modes: Any) -> PyResult<Self::Encoding>;
 
-    fn network(policy: &Policy) -> Result<Network<'_>> {
-        Ok(perceptron(policy))
+    /// The name of each observation, its default network, and what runs natively over it.
+    fn observations() -> Vec<(&'static str, Option<&'static str>, Option<Architecture>)>;
+
+    /// Runs a file of `Architecture::Sets`.
+    fn set_network(_: &Policy) -> Result<Network<'_>> {
+        Err(invalid!("{} has no network over sets", Self::NAME))
     }
 }
 
@@ -44,6 +48,7 @@ pub fn register<G: Binding>(py: Python) -> PyResult<()> {
     let name = format!("leprechaun.{}._native", G::NAME);
     let module = PyModule::new(py, &name)?;
     module.add("STRATEGIES", G::Bot::NAMES)?;
+    module.add("OBSERVATIONS", convert::to_python(py, &G::observations())?)?;
     G::register(&module)?;
     py.import("sys")?.getattr("modules")?.set_item(name, module)
 }

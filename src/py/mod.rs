@@ -8,6 +8,7 @@ mod boards;
 mod cell;
 mod convert;
 mod errors;
+mod jax;
 mod pacs;
 mod play;
 mod players;
@@ -15,6 +16,8 @@ mod policy;
 mod recipe;
 mod replay;
 mod runner;
+mod stepper;
+mod xla;
 
 use pyo3::prelude::*;
 
@@ -30,10 +33,15 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("DEBUG_BUILD", cfg!(debug_assertions))?;
     module.add("INSTRUCTIONS", instructions().name())?;
     module.add_class::<batch::PyBatch>()?;
+    module.add_class::<jax::PyJaxBatch>()?;
     module.add_class::<replay::PyRecording>()?;
     module.add_function(wrap_pyfunction!(errors::unknown, module)?)?;
     module.add_function(wrap_pyfunction!(play::play, module)?)?;
     module.add_function(wrap_pyfunction!(policy::policy_logits, module)?)?;
+    module.add_function(wrap_pyfunction!(policy::policy_header, module)?)?;
+    module.add_function(wrap_pyfunction!(jax::jax_call, module)?)?;
+    module.add_function(wrap_pyfunction!(xla::xla_handler, module)?)?;
+    module.add_function(wrap_pyfunction!(recipe::describe_encoding, module)?)?;
     module.add_function(wrap_pyfunction!(recipe::extent, module)?)?;
     module.add_function(wrap_pyfunction!(recipe::observe, module)?)?;
     each_game!(G => { binding::register::<G>(module.py())? });

@@ -5,12 +5,12 @@ use super::binding::{Binding, with_game};
 use super::convert::{self, Any};
 use crate::Result;
 use crate::core::error::ensure;
-use crate::policy::{Policy, WIDEST};
+use crate::policy::{Architecture, Policy, WIDEST};
 
 /// From a row of inputs to the logits.
 pub type Network<'a> = Box<dyn Fn(&[f32]) -> Result<Vec<f32>> + 'a>;
 
-pub fn perceptron(policy: &Policy) -> Network<'_> {
+fn perceptron(policy: &Policy) -> Network<'_> {
     Box::new(|inputs| {
         ensure!(
             inputs.len() == policy.inputs(),
@@ -25,8 +25,30 @@ pub fn perceptron(policy: &Policy) -> Network<'_> {
     })
 }
 
+/// The inputs are the mask, and then the rows. Rows that are not there get 0.
+fn row_scorer(policy: &Policy) -> Network<'_> {
+    Box::new(|inputs| {
+        let width = 1 + policy.inputs();
+        ensure!(inputs.len() % width == 0, "the policy takes rows of {} features", width - 1);
+        let mut logits = vec![0.0; inputs.len() / width];
+        policy.score_each(&inputs[logits.len()..], &mut logits);
+        let shown = |(logit, &mask): (f32, &f32)| if mask == 0.0 { 0.0 } else { logit };
+        Ok(logits.into_iter().zip(inputs).map(shown).collect())
+    })
+}
+
 fn network(policy: &Policy) -> Result<Network<'_>> {
-    with_game!(policy.field("game").into(), G => G::network(policy))
+    match policy.header.architecture {
+        Architecture::Perceptron => Ok(perceptron(policy)),
+        Architecture::RowScorer => Ok(row_scorer(policy)),
+        Architecture::Sets => with_game!(policy.header.game.clone(), G => G::set_network(policy)),
+    }
+}
+
+/// The `game`, `encoding`, `architecture` and `activation` of a policy file of any version.
+#[pyfunction]
+pub fn policy_header<'py>(py: Python<'py>, file: &[u8]) -> PyResult<Bound<'py, PyAny>> {
+    convert::to_python(py, &Policy::parse(file.into())?.header)
 }
 
 /// What the native network makes of each row of inputs.

@@ -161,12 +161,25 @@ fn extent_of([height, width, players, pieces]: [usize; 4]) -> Extent {
     Extent { height, width, players, pieces }
 }
 
-/// Checks a recipe. Returns the sizes of its arrays, and those of its actions' parts.
+/// Checks a recipe, and returns the sizes that its arrays have room for.
 #[pyfunction]
-pub fn extent(recipe: Any) -> PyResult<([usize; 4], &'static [i64])> {
+pub fn extent(recipe: Any) -> PyResult<[usize; 4]> {
     with_game!(game_of(recipe)?, G => config::<G>(recipe).map(|config| {
         let Extent { height, width, players, pieces } = config.extent();
-        ([height, width, players, pieces], config.recipe().encoding.action_spec().sizes)
+        [height, width, players, pieces]
+    }))
+}
+
+/// The arrays of an observation with these modes at this extent, and the sizes of an action's parts.
+#[pyfunction]
+pub fn describe_encoding<'py>(
+    game: String,
+    modes: Any<'_, 'py>,
+    extent: [usize; 4],
+) -> PyResult<Bound<'py, PyAny>> {
+    with_game!(game, G => G::encoding(modes).and_then(|encoding| {
+        let described = (encoding.fields(extent_of(extent)), encoding.action_spec().sizes);
+        convert::to_python(modes.py(), &described)
     }))
 }
 

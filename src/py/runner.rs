@@ -2,24 +2,32 @@
 
 use pyo3::prelude::*;
 
-use super::binding::Binding;
+use super::binding::{Binding, with_game};
 use super::convert::{self, Any};
 use super::errors::wrong_type;
 use super::play::check_signals;
 use super::recipe;
 use crate::Result;
-use crate::batch::{Batch, Buffers, Columns, Drawn, Export, Interrupt, Layout, Observed, Start};
+use crate::batch::{
+    Autoreset, Batch, BatchOptions, Buffers, Columns, Drawn, Export, Interrupt, Layout, Observed,
+    Start,
+};
 
 /// A game's recipe, the indices of its board, its numbers and its lineup, and whether its sides are swapped.
 pub type Draws = (Py<PyAny>, Option<(usize, usize)>, Vec<usize>, Vec<u32>, bool);
 /// The games of a reset, of the runner's own type.
 pub type Positions = Box<dyn std::any::Any + Send + Sync>;
 
+/// Called now and then in a long step, which ends if it fails.
+pub type Poll<'a> = &'a (dyn Fn() -> Result<()> + Sync);
+
 /// The bytes, the current recipe, and the earlier ones that are still in use.
 type Pickled = (Vec<u8>, Py<PyAny>, Vec<Py<PyAny>>);
 
 pub trait Runner: Send + Sync {
     fn layout(&self) -> &Layout;
+    fn games(&self) -> usize;
+    fn autoreset(&self) -> Autoreset;
     fn threads(&self) -> usize;
     fn calls_out(&self) -> bool;
     fn check_started(&self) -> Result<()>;
@@ -31,8 +39,8 @@ pub trait Runner: Send + Sync {
         seeds: &[Option<u64>],
         mask: Option<&[bool]>,
     ) -> PyResult<Positions>;
-    fn reset(&mut self, start: Start<()>, positions: Option<&Positions>) -> Result<()>;
-    fn step(&mut self, actions: &[i64], into: Buffers) -> Result<()>;
+    fn reset(&mut self, start: Start<()>, positions: Option<&Positions>, poll: Poll) -> Result<()>;
+    fn step(&mut self, actions: &[i64], into: Buffers, poll: Poll) -> Result<()>;
     fn observe(&mut self, into: Observed) -> Result<()>;
     fn advise(&mut self, strategy: &str, actions: &mut [i64]) -> Result<()>;
     fn loss_in_advice(&self, strategy: &str) -> Result<Option<String>>;
@@ -44,9 +52,50 @@ pub trait Runner: Send + Sync {
     fn load(&mut self, bytes: &[u8], earlier: &[Bound<PyAny>]) -> PyResult<()>;
 }
 
+/// The package's `BatchOptions`. What a user has given is read afterwards, so that an error can name it.
+#[derive(FromPyObject)]
+struct GivenOptions<'py> {
+    num_envs: Bound<'py, PyAny>,
+    num_threads: Option<Bound<'py, PyAny>>,
+    autoreset_mode: Bound<'py, PyAny>,
+    max_episode_steps: Option<Bound<'py, PyAny>>,
+    record: Bound<'py, PyAny>,
+}
+
+pub fn runner(recipe: Any, options: Any) -> PyResult<Box<dyn Runner>> {
+    with_game!(recipe::game_of(recipe)?, G => runner_of::<G>(recipe, options.extract()?))
+}
+
+fn runner_of<G: Binding>(recipe: Any, given: GivenOptions) -> PyResult<Box<dyn Runner>> {
+    let optional =
+        |value: &Option<_>, name| value.as_ref().map(|value| convert::int(value, name)).transpose();
+    let (games, autoreset) =
+        (convert::int(&given.num_envs, "num_envs")?, convert::choice(&given.autoreset_mode)?);
+    let threads = optional(&given.num_threads, "num_threads")?;
+    let most_steps = optional(&given.max_episode_steps, "max_episode_steps")?;
+    let options = BatchOptions { games, threads, autoreset, most_steps };
+    let mut batch = Batch::<G>::new(recipe::config(recipe)?, options)?;
+    let record = &given.record;
+    let recorded = if convert::is_list(record) {
+        convert::list(record, "record", convert::int)?
+    } else {
+        (0..games * i64::from(convert::flag(record, "record")?)).collect()
+    };
+    recorded.into_iter().try_for_each(|game| batch.record(game))?;
+    Ok(Box::new(batch))
+}
+
 impl<G: Binding> Runner for Batch<G> {
     fn layout(&self) -> &Layout {
         self.layout()
+    }
+
+    fn games(&self) -> usize {
+        self.games()
+    }
+
+    fn autoreset(&self) -> Autoreset {
+        self.autoreset()
     }
 
     fn threads(&self) -> usize {
@@ -84,15 +133,15 @@ impl<G: Binding> Runner for Batch<G> {
         Ok(Box::new(games))
     }
 
-    fn reset(&mut self, start: Start<()>, positions: Option<&Positions>) -> Result<()> {
+    fn reset(&mut self, start: Start<()>, positions: Option<&Positions>, poll: Poll) -> Result<()> {
         let positions =
             positions.and_then(|games| games.downcast_ref::<Vec<G>>()).map(Vec::as_slice);
         let start = Start { positions, mask: start.mask, ..Start::seeded(start.seeds) };
-        self.reset(start, &Interrupt::new(&check_signals))
+        self.reset(start, &Interrupt::new(poll))
     }
 
-    fn step(&mut self, actions: &[i64], into: Buffers) -> Result<()> {
-        self.step(actions, into, &check_signals)
+    fn step(&mut self, actions: &[i64], into: Buffers, poll: Poll) -> Result<()> {
+        self.step(actions, into, poll)
     }
 
     fn observe(&mut self, into: Observed) -> Result<()> {

@@ -25,7 +25,7 @@ def games_at(turn, strategy, count=200, **settings):
 )
 def test_calibrated_rivals_hold_about_what_real_ones_do(turn, strategy, settings):
     pairs = [
-        (game.sacks[seat].sum(), game.view(0).imagine(seed, calibrated=True).sacks[seat].sum())
+        (game.sacks[seat].sum(), game.view(0).imagine(seed).sacks[seat].sum())
         for seed, game in enumerate(games_at(turn, strategy, **settings))
         for seat in range(1, 4)
         if game.status[seat] == "playing"
@@ -39,7 +39,7 @@ def test_calibrated_rivals_hold_about_what_real_ones_do(turn, strategy, settings
 def test_the_view_of_a_calibrated_game_is_the_view():
     for position in cell.play("pond", ["planner"] * 3, seed=1, marbles=5).replay.positions():
         view = position.view(1)
-        again = view.imagine(4, calibrated=True).view(1)
+        again = view.imagine(4).view(1)
         assert again.imagine(0).key() == view.imagine(0).key()
         np.testing.assert_equal(*(cell.observe([each], obs="entities") for each in (again, view)))
 
@@ -64,3 +64,14 @@ def test_a_seat_or_a_flag_that_is_none_is_refused():
         view.imagine(seat=4)
     with pytest.raises(TypeError, match="calibrated must be True or False"):
         view.imagine(calibrated="yes")
+
+
+@pytest.mark.parametrize("marbles", [1, 20, 5000])
+def test_every_position_can_be_imagined_from_every_seat(marbles):
+    players = ["planner", "random", "gambler", lambda view: 0]
+    replay = cell.play("pond", players, marbles=marbles, max_turns=60, seed=0).replay
+    for game in replay.positions():
+        for seat in range(len(players)):
+            imagined = game.view(seat).imagine(seat)
+            assert (imagined.status, imagined.phase) == (game.status, game.phase)
+            assert imagined.sacks[seat].tolist() == game.sacks[seat].tolist()

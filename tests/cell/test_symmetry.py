@@ -26,7 +26,7 @@ def turned(game, k):
 
 def positions():
     rng = np.random.default_rng(0)
-    for seed, board in enumerate(["pond", "meadow", "generated", "hive"] * 10):
+    for seed, board in enumerate(["pond", "meadow", "generated:side=30", "hive"] * 10):
         yield cell.Game(
             board,
             3,
@@ -37,8 +37,11 @@ def positions():
 
 
 @pytest.mark.parametrize("k", range(12))
-@pytest.mark.parametrize("trade", ["auto", "reserves"])
-def test_a_turned_observation_is_that_of_the_turned_game(k, trade):
+@pytest.mark.parametrize(
+    ("obs", "trade"),
+    [("board", "auto"), ("board", "reserves"), ("centered", "auto"), ("centered", "portfolio")],
+)
+def test_a_turned_observation_is_that_of_the_turned_game(k, obs, trade):
     games = [game for game in positions() if game.status == ["playing"] * 3]
     pairs = [(game, turned(game, k)) for game in games]
     for game, twin in pairs[::2]:  # some trade, leave or go on
@@ -61,7 +64,7 @@ def test_a_turned_observation_is_that_of_the_turned_game(k, trade):
         if not any(event["kind"] == "collided" for event in game.events)
     ]
     original, expected = (
-        cell.observe([pair[side].view(0) for pair in pairs], trade=trade) for side in range(2)
+        cell.observe([pair[side].view(0) for pair in pairs], obs, trade) for side in range(2)
     )
     assert len(pairs) > 20
     assert_same(cell.transform(original, k), expected)

@@ -26,7 +26,7 @@ pub fn config<E: Environment>(
         swapped: false.into(),
         agents: 1,
         encoding,
-        reward: vec![(E::REWARDS[0].into(), 1.0)],
+        reward: vec![(E::OWN_REWARD.filter(|_| full_info).unwrap_or(E::REWARDS[0]).into(), 1.0)],
         full_info,
         referee: None,
         origin: Box::new(()),

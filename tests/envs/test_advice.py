@@ -19,13 +19,12 @@ def test_following_advice_plays_the_strategys_game(trade, name):
         assert (info["status"], info["turn"]) == (result.status[0], result.exit_turn[0] or 100)
 
 
-@pytest.mark.filterwarnings("ignore:the advice of")
 def test_advice_wins_with_portfolios_in_a_batch():
     envs = gymnasium.make_vec(
         "leprechaun/Cell-v0", 50, trade="portfolio", opponents=[], num_threads=2
     )
     envs.reset(seed=0)
-    infos = [envs.step(envs.advice("planner"))[4] for _ in range(150)]
+    infos = [envs.step(envs.advice("planner", partial=True))[4] for _ in range(150)]
     statuses = [status for info in infos for status in info.get("status", []) if status]
     assert statuses.count("won") >= 0.97 * len(statuses) > 50
 
@@ -44,21 +43,20 @@ def test_following_advice_plays_the_teams_game():
 
 @pytest.mark.parametrize("mode", [{"trader": "planner"}, {"trade": "reserves"}])
 def test_the_planners_advice_keeps_its_strength_without_exact_trades(mode):
-    def mean_rank(**settings):
+    def mean_rank(partial=False, **settings):
         envs = gymnasium.make_vec(
             "leprechaun/Cell-v0", 6000, obs="vector", opponents=["planner"] * 3, **settings
         )
         envs.reset(seed=0)
         ranks = np.zeros(envs.num_envs)
         while not ranks.all():
-            _, _, ended, _, info = envs.step(envs.advice("planner"))
+            _, _, ended, _, info = envs.step(envs.advice("planner", partial))
             ranks = np.where(ended & (ranks == 0), info.get("rank", 0), ranks)
         return ranks.mean()
 
     exact = mean_rank(trade="exact")
     assert abs(mean_rank(**mode) - exact) < 0.05
-    with pytest.warns(UserWarning, match="advice of planner lacks its trades"):
-        assert mean_rank() - exact > 0.05
+    assert mean_rank(partial=True) - exact > 0.05
 
 
 @pytest.mark.parametrize(
@@ -71,12 +69,13 @@ def test_the_planners_advice_keeps_its_strength_without_exact_trades(mode):
         (lambda: cell.env(trade="portfolio"), "planner", "rounds coarsely"),
     ],
 )
-def test_advice_that_the_actions_cannot_carry_warns_once(make, strategy, words):
+def test_advice_that_the_actions_cannot_carry_is_refused_unless_partial(make, strategy, words):
     env = make()
     env.reset(seed=0)
-    with pytest.warns(UserWarning, match=words) as caught:
-        _ = [env.advice(strategy) for _ in range(3)]
-    assert len(caught) == 1
+    assert env.advice(strategy, partial=True) is not None
+    for _ in range(2):
+        with pytest.raises(ValueError, match=f"{words}.*partial=True"):
+            env.advice(strategy)
 
 
 def test_reserves_keep_what_they_name_and_win_when_they_can():

@@ -101,7 +101,11 @@ def test_an_action_is_sampled_with_the_observations_mask(env_id, settings):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 @pytest.mark.parametrize(
-    "call", [lambda envs: envs.step([0] * 3000), lambda envs: envs.advice("search:budget=60000")]
+    "call",
+    [
+        lambda envs: envs.step([0] * 3000),
+        lambda envs: envs.advice("search:budget=60000", partial=True),
+    ],
 )
 def test_a_long_call_hears_a_signal_and_moves_no_game(call):
     def stop(*_):

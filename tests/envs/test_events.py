@@ -153,3 +153,25 @@ def test_the_full_info_of_solo_play_lists_no_opponents(games):
     envs = gymnasium.make_vec("leprechaun/Cell-v0", games, opponents=[], info="full")
     envs.reset(seed=0)
     assert envs.step(envs.advice("greedy"))[4]["opponents"].shape == (games, 0)
+
+
+@pytest.mark.extras
+@pytest.mark.parametrize("library", ["Torch", "Jax"])
+@pytest.mark.parametrize("env_id", ["leprechaun/Cell-v1", "leprechaun/Pacs-v1"])
+def test_the_array_wrappers_take_the_newest_ids_past_the_end_of_a_game(env_id, library):
+    from gymnasium import wrappers
+
+    batch = gymnasium.make_vec(env_id, 3, max_turns=2)
+    if library == "Jax":
+        import jax.numpy
+
+        envs = wrappers.vector.ArrayConversion(batch, env_xp=np, target_xp=jax.numpy)
+    else:
+        envs = wrappers.vector.NumpyToTorch(batch)
+    (seen, _), ends = envs.reset(seed=0), 0
+    for _ in range(30):
+        seen, _, terminated, _, info = envs.step(seen["action_mask"].argmax(1))
+        assert {type(value) for value in info.values()} == {type(terminated)}
+        ends += int(terminated.sum())
+    assert ends >= 3
+    assert not isinstance(terminated, np.ndarray)

@@ -27,11 +27,11 @@ def played(env_id, steps, games=6, **settings):
 def test_observe_equals_the_batch(env_id, settings):
     for envs, observations in played(env_id, 40, **settings):
         games = {row: envs.game(row) for row in range(6)}
-        if env_id == CELL:
+        if is_cell := "Cell" in env_id:
             views = {row: game.view(0) for row, game in games.items()}
         else:
             views = {row: game.view(game.to_act) for row, game in games.items() if game.to_act}
-        seen = (cell if env_id == CELL else pacs).observe(list(views.values()), **settings)
+        seen = (cell if is_cell else pacs).observe(list(views.values()), **settings)
         assert_same(seen, {key: values[list(views)] for key, values in observations.items()})
 
 

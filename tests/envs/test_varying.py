@@ -141,8 +141,9 @@ def test_every_form_shows_its_settings_and_offers_the_same(make):
         make(max_turn=3)
     env = make()
     env.configure(max_turns=OneOf([7]))
-    with pytest.warns(UserWarning, match="did you mean 'games'"):
+    with pytest.raises(ValueError, match="did you mean 'games'"):
         env.reset(seed=0, options={"game": None})
+    env.reset(seed=0)
     index = [0] * hasattr(env, "num_envs")
     assert env.drawn(*index)["max_turns"] == 7
     assert env.state()[tuple(index)] in env.state_space

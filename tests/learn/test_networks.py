@@ -45,7 +45,6 @@ def observations_of(env_id, steps=12, **settings):
         (PACS, "DestinationsNetwork", {"obs": "destinations"}, {"maze": "warren", "max_ghosts": 7}),
     ],
 )
-@pytest.mark.filterwarnings("ignore:the advice of")
 def test_a_network_takes_any_board_and_number_of_players(env_id, name, modes, others):
     from sb3_contrib import MaskablePPO
 
@@ -85,7 +84,6 @@ def test_the_hexagonal_convolution_reaches_the_neighbours():
 
 
 @pytest.mark.parametrize("trade", ["auto", "reserves", "portfolio"])
-@pytest.mark.filterwarnings("ignore:the advice of")
 def test_the_native_entities_network_agrees_with_torch(trade, tmp_path):
     envs, observations = observations_of(
         CELL, obs="entities", trade=trade, leprechauns=OneOf([0, 1, 5, 12])

@@ -1,6 +1,7 @@
 """Native policies. These tests write the files themselves, and need no torch."""
 
 import copy
+import itertools
 import json
 import pickle
 import struct
@@ -75,7 +76,9 @@ def test_a_copy_of_a_batch_holds_its_policy_once(tmp_path):
     ("weight", "metadata", "message"),
     [
         (np.ones((6, 106)), {"game": "pacs"}, 'plays "pacs", not "cell"'),
-        (np.ones((6, 106)), {"version": "4"}, 'its version is "4"'),
+        (np.ones((6, 106)), {"version": "9"}, 'its version is "9"'),
+        (np.ones((6, 106)), {"version": "4"}, "its encoding is not JSON"),
+        (np.ones((6, 106)), {"obs": "board"}, 'no perceptron runs natively over obs="board"'),
         (np.ones((6, 106)), {"observation_version": "1"}, "observation_version"),
         (np.ones((6, 106)), {"format": "pt"}, "not a policy"),
         (np.ones((6, 99)), {}, "99 inputs"),
@@ -113,3 +116,47 @@ def test_the_shipped_eater_keeps_up_with_greedys():
         pacs.play(white="learned", black="learned", max_ghosts=9, max_turns=20, seed=0).game.turn
         == 20
     )
+
+
+def layers_of(*sizes):
+    rng = np.random.default_rng(0)
+    return [
+        (rng.normal(size=shape) / 8, rng.normal(size=shape[1]))
+        for shape in itertools.pairwise(sizes)
+    ]
+
+
+@pytest.mark.parametrize("activation", ["relu", "tanh"])
+@pytest.mark.parametrize(("trade", "logits"), [("auto", 6), ("reserves", 102), ("portfolio", 54)])
+def test_arrays_over_the_centered_view_play_natively_as_they_do_in_python(
+    trade, logits, activation, tmp_path
+):
+    pytest.importorskip("safetensors")
+    settings, path = {"obs": "centered", "trade": trade}, tmp_path / "mine.safetensors"
+    envs = gymnasium.make_vec("leprechaun/Cell-v1", 1, **settings)
+    layers = layers_of(gymnasium.spaces.flatdim(envs.single_observation_space), 16, logits)
+    learn.export(layers, path, "cell", activation=activation, **settings)
+
+    def likeliest(observations):
+        masked = np.where(observations["action_mask"], learn.logits(path, observations), -np.inf)
+        parts = np.split(masked, range(6, logits, (logits - 6) // 6 or 1), axis=1)
+        return np.stack([part.argmax(axis=1) for part in parts], axis=1).squeeze(
+            1 if logits == 6 else ()
+        )
+
+    for seed in range(5):
+        native, python = (
+            cell.play("generated:side=9", ["greedy", player], leprechauns=30, seed=seed).game.key()
+            for player in (f"{path}:sample=false", cell.Policy(likeliest, **settings))
+        )
+        assert native == python
+
+
+def test_arrays_score_destinations_row_by_row(tmp_path):
+    pytest.importorskip("safetensors")
+    learn.export(layers_of(54, 8, 1), tmp_path / "team.safetensors", "pacs", obs="destinations")
+    assert pacs.play(white=tmp_path / "team.safetensors", max_turns=5, seed=0).game.turn == 5
+    with pytest.raises(ValueError, match=r"does not fit obs='vector'.*54 inputs"):
+        learn.export(layers_of(54, 8, 1), tmp_path / "team.safetensors", "pacs")
+    with pytest.raises(ValueError, match="only a network over vector, destinations runs natively"):
+        learn.export(layers_of(54, 8, 1), tmp_path / "team.safetensors", "pacs", obs="raw")

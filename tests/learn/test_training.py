@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import assert_refused, run_cli
-from leprechaun import learn, pacs
+from leprechaun import cell, learn, pacs
 
 pytestmark = pytest.mark.extras
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -25,7 +25,6 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
         ("pacs", {"talk": True, "control": ["ghost"]}, "ReLU"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:the advice of")
 def test_rust_agrees_with_torch(game, settings, activation, tmp_path):
     import torch
     from sb3_contrib import MaskablePPO
@@ -128,6 +127,22 @@ def test_rllib(tmp_path):
 
 def test_self_play(tmp_path):
     assert run_example("self_play.py", tmp_path)[0] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "steps", "least"),
+    [
+        ("ppo_cell.py", 1_000_000, 0.9),
+        ("ppo_jax.py", 1_000_000, 0.85),
+        ("ppo_pacs.py", 600_000, 0.2),
+    ],
+)
+def test_a_single_file_learner_wins_and_saves_an_opponent(name, steps, least, tmp_path):
+    printed = output_of(name, tmp_path, "--steps", steps, "--out", "mine.safetensors")
+    assert float(printed.split()[-1]) > least
+    game = pacs if "pacs" in name else cell
+    assert game.bot(tmp_path / "mine.safetensors").name
+    assert not re.search(r"\b_\w", (EXAMPLES / name).read_text(encoding="utf-8").replace("__", ""))
 
 
 def test_minari(tmp_path):

@@ -44,7 +44,6 @@ def test_steps_equal_a_dummy_ones(env_id, settings):
     assert episodes >= 3
 
 
-@pytest.mark.filterwarnings("ignore:the advice of")
 def test_answers_are_for_each_game():
     both = beside_dummy(CELL, render_mode="rgb_array", trade="portfolio")
     for envs in both:

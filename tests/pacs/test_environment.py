@@ -166,7 +166,6 @@ def test_teams_cope_with_any_size(width, height):
         {"ghosts": 40, "max_ghosts": 40},
     ],
 )
-@pytest.mark.filterwarnings("ignore:the advice of")
 def test_the_window_is_a_crop_of_the_board(settings):
     pair = [
         gymnasium.make_vec("leprechaun/Pacs-v0", 4, obs=obs, **settings)
@@ -179,5 +178,5 @@ def test_the_window_is_a_crop_of_the_board(settings):
             framed = np.pad(board, [(0, 0), (4, 4), (4, 4)])
             framed[:4] = np.pad(board[:4], [(0, 0), (4, 4), (4, 4)], constant_values=1)
             assert np.array_equal(window, framed[:, row : row + 9, col : col + 9])
-        actions = pair[0].advice("tactician")
+        actions = pair[0].advice("tactician", partial=True)
         observations = [envs.step(actions)[0] for envs in pair]

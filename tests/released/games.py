@@ -117,7 +117,7 @@ def stepped(game, steps, adviser, settings, games=6):
     envs, digest = make(game, games, settings), hashlib.sha256()
     absorb(digest, envs.reset(seed=0))
     for step in range(steps):
-        actions = envs.advice(adviser)
+        actions = envs.advice(adviser, partial=True)
         moves = actions["move"] if isinstance(actions, dict) else actions
         if step % 23 == 22:
             moves[(step % games, *[0] * (moves.ndim - 1))] = step % 6
@@ -175,7 +175,7 @@ def by_hand():
                     game = game.copy(seed=game.turn)
                 elif game.turn % 4 == 1:
                     game.set_rates(max(game.offers), [1.0, 1.1, 1.2, 1.3, 1.4, 1.5])
-                imagined = game.view(min(game.offers)).imagine(seed)
+                imagined = game.view(min(game.offers)).imagine(seed, calibrated=False)
                 absorb(digest, (tuple(imagined.offers.values()), imagined.sacks))
                 imagined.play_out(["greedy"] * players, seed=0, turns=3)
                 absorb(digest, (imagined.sacks, imagined.leprechauns, imagined.events))

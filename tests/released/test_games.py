@@ -9,7 +9,6 @@ LINES = (Path(__file__).parent / "games.txt").read_text(encoding="utf-8").splitl
 PLAYS = dict(digests())
 
 
-@pytest.mark.filterwarnings("ignore:the advice of")
 @pytest.mark.parametrize(("digest", "name"), [line.split(" ", 1) for line in LINES])
 def test_a_released_game_is_unchanged(digest, name):
     assert PLAYS[name]().hexdigest()[:16] == digest

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 from leprechaun._config.one_of import as_one_of
 from leprechaun._games import Description
 
-Extent = tuple[int, int, int, int]
-"""The height, width, players and other pieces that arrays have room for."""
 Referee = Callable[[int, BaseException], str]
 """Gets a side and what its player raised. It returns the reason for a forfeit, or raises to end all games."""
 

@@ -37,17 +37,17 @@ class Environment(Generic[GameT]):
     @property
     def plane_names(self) -> tuple[str, ...]:
         """The name of each plane of an observation."""
-        return label_names(self._engine.layout, "uint8").get("observation", ())
+        return label_names(self._engine.layout, planes=True).get("observation", ())
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         """The name of each float of an observation, apart from those of its sets."""
-        return next(iter(label_names(self._engine.layout, "float32").values()))
+        return next(iter(label_names(self._engine.layout, planes=False).values()))
 
     @property
     def entity_names(self) -> dict[str, tuple[str, ...]]:
         """With `obs="entities"`: for each set, the name of each float of a member."""
-        return dict(list(label_names(self._engine.layout, "float32").items())[1:])
+        return dict(list(label_names(self._engine.layout, planes=False).items())[1:])
 
     @property
     def status_names(self) -> tuple[str, ...]:

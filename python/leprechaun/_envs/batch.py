@@ -22,6 +22,20 @@ from leprechaun._replay import Replay
 Arrays = dict[str, Any]
 Flags = NDArray[np.bool_]
 Seeds = int | Sequence[int | None] | None
+Array = NDArray[np.generic]
+Out = dict[str, Array] | tuple[dict[str, Array] | None, Array | None, Array | None, Array | None]
+"""Arrays for the observations, or for those, the rewards, the terminations and the truncations."""
+
+
+def _four_parts(out: Out) -> Sequence[object]:
+    if isinstance(out, dict):
+        return out, None, None, None
+    if not isinstance(out, tuple | list) or len(out) != 4:
+        raise TypeError(
+            "out must be a dict of arrays for the observations, or the tuple "
+            "(observations, rewards, terminated, truncated)"
+        )
+    return out
 
 
 class NativeVectorEnv(PerGame, Environment[GameT], VectorEnv[Arrays, Any, Any]):
@@ -77,9 +91,10 @@ class NativeVectorEnv(PerGame, Environment[GameT], VectorEnv[Arrays, Any, Any]):
         return self._seeds
 
     def reset(
-        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None, out: Out | None = None
     ) -> tuple[Arrays, Arrays]:
-        """`options` takes `"reset_mask"`, and `"games"`: a position for each game to start from."""
+        """`options` takes `"reset_mask"`, and `"games"`: a position for each game to start from.
+        The observations are written to those of `out`."""
         chosen = reset_options(options, "reset_mask", "games")
         mask, games = chosen.get("reset_mask"), chosen.get("games")
         if not self._is_seeded and games is None:
@@ -90,7 +105,9 @@ class NativeVectorEnv(PerGame, Environment[GameT], VectorEnv[Arrays, Any, Any]):
                     fresh if own is None else own
                     for own, fresh in zip(seed, self._first_seeds(), strict=True)
                 ]
-        observations, info = self._engine.reset(seed, mask, games)
+        observations, info = self._engine.reset(
+            seed, mask, games, None if out is None else _four_parts(out)[0]
+        )
         self._note_seeds(seed, mask)
         self._show()
         rows = np.ones(self.num_envs, np.bool_) if mask is None else np.array(mask, np.bool_)
@@ -115,10 +132,15 @@ class NativeVectorEnv(PerGame, Environment[GameT], VectorEnv[Arrays, Any, Any]):
             ]
         self._seeds = seed
 
-    def step(self, actions: Any) -> tuple[Arrays, NDArray[np.float64], Flags, Flags, Arrays]:
+    def step(
+        self, actions: Any, out: Out | None = None
+    ) -> tuple[Arrays, NDArray[np.float64], Flags, Flags, Arrays]:
+        """With `out`, it writes to those arrays and returns them. Rewards may be float32 there."""
         engine = self._engine
         (observations, full), rewards, terminated, truncated, over, results, finals = (
-            engine.batch.step(engine.actions.encode(actions))
+            engine.batch.step(
+                engine.actions.encode(actions), None if out is None else _four_parts(out)
+            )
         )
         if full is not None:
             info = self._masked(full, np.ones(self.num_envs, np.bool_))
@@ -132,9 +154,10 @@ class NativeVectorEnv(PerGame, Environment[GameT], VectorEnv[Arrays, Any, Any]):
         """The current observations' masks."""
         return self._engine.batch.masks()
 
-    def advice(self, strategy: str) -> Any:
-        """The action of a built-in strategy in every game. Ask at every step, so that its memory keeps up."""
-        return self._engine.advice(strategy)
+    def advice(self, strategy: str, partial: bool = False) -> Any:
+        """The action of a built-in strategy in every game. Ask at every step, so that its memory keeps up.
+        Without `partial`, it refuses a strategy whose play the actions cannot carry whole."""
+        return self._engine.advice(strategy, partial)
 
     def game(self, index: int) -> GameT:
         """A copy of one game, hidden parts included."""

@@ -1,7 +1,6 @@
 """A native batch with its settings."""
 
 import itertools
-import warnings
 from collections.abc import Mapping
 from operator import index
 from typing import Any
@@ -43,11 +42,12 @@ class Engine:
         games = options.num_envs if hasattr(options.num_envs, "__index__") else 1
         self._seating = Seating(game, games, copies=True)
         self.settings = copied({**defaults, **given})
-        self._recipe = self._write_recipe(self.settings, self.settings, None)
-        self.batch = Batch(self._recipe, options._replace(record=self.settings["record"]))
+        self.recipe = self._write_recipe(self.settings, self.settings, None)
+        self.batch = Batch(self.recipe, options._replace(record=self.settings["record"]))
         self.layout = self.batch.layout
-        self._advisers: set[str] = set()
-        self.actions = game.actions(self._recipe.modes, self.layout["action_sizes"])
+        self._carried: set[str] = set()
+        """The strategies whose play the actions are known to carry."""
+        self.actions = game.actions(self.recipe.modes, self.layout["action_sizes"])
 
     def _write_recipe(
         self, settings: Mapping[str, Any], changed: Mapping[str, Any], old: Recipe | None
@@ -91,22 +91,23 @@ class Engine:
         check_names(changes, self.settings)
         settings = self.settings | copied(changes)
         try:
-            recipe = self._write_recipe(settings, changes, self._recipe)
+            recipe = self._write_recipe(settings, changes, self.recipe)
             self.batch.configure(recipe)
         except ValueError as error:
             raise ValueError(f"configure({', '.join(changes)}): {error}") from error
-        self.settings, self._recipe = settings, recipe
+        self.settings, self.recipe = settings, recipe
         self._seating.keep_only(recipe.lineup)
-        self._advisers.clear()
+        self._carried.clear()
         self.layout = self.batch.layout
 
-    def reset(self, seed: Any, mask: Any = None, games: Any = None) -> tuple[dict[str, Any], Any]:
+    def reset(
+        self, seed: Any, mask: Any = None, games: Any = None, out: object = None
+    ) -> tuple[dict[str, Any], Any]:
         if games is None:
-            return self.batch.reset(seed, mask)
+            return self.batch.reset(seed, mask, None, out)
         try:
-            return self.batch.reset(
-                seed, mask, [games] if isinstance(games, self.game.Game) else games
-            )
+            games = [games] if isinstance(games, self.game.Game) else games
+            return self.batch.reset(seed, mask, games, out)
         finally:
             self.layout = self.batch.layout
 
@@ -138,17 +139,18 @@ class Engine:
         recipe, _, _, lineup, is_swapped = self.batch.drawn(index, previous)
         return side_names(self.game, recipe, lineup)[:: -1 if is_swapped else 1]
 
-    def advice(self, strategy: str) -> Any:
-        return self.actions.decode(self.advised_numbers(strategy)[()])
+    def advice(self, strategy: str, partial: bool) -> Any:
+        return self.actions.decode(self.advised_numbers(strategy, partial)[()])
 
-    def advised_numbers(self, strategy: str) -> Any:
-        """Warns, once for each strategy, if following these is not playing as it does."""
-        numbers = self.batch.advice(strategy)
-        if strategy not in self._advisers:
-            self._advisers.add(strategy)
+    def advised_numbers(self, strategy: str, partial: bool) -> Any:
+        if not (partial or strategy in self._carried):
             if loss := self.batch.loss_in_advice(strategy):
-                warnings.warn(f"the advice of {strategy} lacks {loss}", stacklevel=4)
-        return numbers
+                raise ValueError(
+                    f"the advice of {strategy} would lack {loss}. "
+                    "To take what is left of it, pass partial=True"
+                )
+            self._carried.add(strategy)
+        return self.batch.advice(strategy)
 
     def close(self) -> None:
         self._seating.close()

@@ -1,6 +1,5 @@
 """The settings that every game's environments take."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NamedTuple, TypedDict
 
@@ -46,9 +45,8 @@ class BatchOptions(NamedTuple):
 
 
 def reset_options(options: Mapping[str, Any] | None, *known: str) -> Mapping[str, Any]:
-    """The libraries require that unknown options are accepted, so those get a warning."""
     for name in options or {}:
-        # PettingZoo's own tests pass "options".
+        # PettingZoo's own tests pass "options", and require that it is accepted.
         if name not in (*known, "options"):
-            warnings.warn(f"{unknown('reset option', name, known)} It is ignored.", stacklevel=3)
+            raise ValueError(f"{unknown('reset option', name, known)} Correct it, or leave it out")
     return options or {}

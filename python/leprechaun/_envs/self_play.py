@@ -8,7 +8,7 @@ from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from leprechaun._envs.base import GameT
-from leprechaun._envs.batch import Arrays, Flags, NativeVectorEnv, Seeds
+from leprechaun._envs.batch import Arrays, Flags, NativeVectorEnv, Out, Seeds
 from leprechaun._envs.spaces import observation_space
 from leprechaun._games import Description
 
@@ -49,9 +49,9 @@ class MultiAgentVectorEnv(NativeVectorEnv[GameT]):
         return FlatVectorEnv(self)
 
     def reset(
-        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None, out: Out | None = None
     ) -> tuple[Arrays, Arrays]:
-        observations, info = super().reset(seed=seed, options=options)
+        observations, info = super().reset(seed=seed, options=options, out=out)
         return observations, info | {
             "active": self.active,
             "game_over": np.zeros(self.num_envs, np.bool_),
@@ -111,8 +111,8 @@ class FlatVectorEnv(VectorEnv[Arrays, Any, Any]):
     def action_masks(self) -> Any:
         return self._by_row(self.games.action_masks())
 
-    def advice(self, strategy: str) -> Any:
-        return _each(self._by_row, self.games.advice(strategy))
+    def advice(self, strategy: str, partial: bool = False) -> Any:
+        return _each(self._by_row, self.games.advice(strategy, partial))
 
     def render(self) -> Any:
         frames = self.games.render()

@@ -51,9 +51,9 @@ class SingleEnv(OneGame[GameT], gymnasium.Env[Observation, Any]):
             self._show()
         return (*step[:4], one_info(step[4])) if self._has_full_info else step
 
-    def advice(self, strategy: str) -> Any:
+    def advice(self, strategy: str, partial: bool = False) -> Any:
         """The action of a built-in strategy. Ask at every step, so that its memory keeps up."""
-        return self._engine.advice(strategy)
+        return self._engine.advice(strategy, partial)
 
     def action_masks(self) -> NDArray[np.int8]:
         """The current observation's mask."""

@@ -12,12 +12,10 @@ if TYPE_CHECKING:
 
 
 def box(field: _Field) -> spaces.Box:
-    """Labels run along the first axis of planes, and the last of floats. A mask has none."""
     dtype, shape = np.dtype(field["dtype"]), field["shape"]
-    bounds = np.array(
-        [(label["low"], label["high"]) for label in field["labels"]] or [(0, 1)], dtype
-    ).T
-    if dtype == np.uint8:
+    by_label = [[label["low"], label["high"]] for label in field["labels"]]
+    bounds = np.array(by_label or [field["bounds"]], dtype).T
+    if field["has_planes"]:
         bounds = bounds[..., None, None]
     low, high = (np.broadcast_to(bound, shape).copy() for bound in bounds)
     return spaces.Box(low, high, dtype=dtype.type)
@@ -32,8 +30,12 @@ def observation_space(layout: _Layout, *, split_mask: bool = False) -> spaces.Di
     return spaces.Dict(dict(sorted(parts.items())))
 
 
-def label_names(layout: _Layout, dtype: str) -> dict[str, tuple[str, ...]]:
-    fields = [field for field in layout["observation"] if field["dtype"] == dtype]
+def label_names(layout: _Layout, *, planes: bool) -> dict[str, tuple[str, ...]]:
+    fields = [
+        field
+        for field in layout["observation"]
+        if field["labels"] and field["has_planes"] == planes
+    ]
     return {field["name"]: tuple(label["name"] for label in field["labels"]) for field in fields}
 
 

@@ -39,9 +39,10 @@ class ZooEnvironment(OneGame[GameT]):
             {key: array[row] for key, array in arrays.items()}, self._engine.layout
         )
 
-    def _advice(self, strategy: str) -> list[Any]:
+    def _advice(self, strategy: str, partial: bool) -> list[Any]:
         """For each of the native batch's agents."""
-        return list(map(self._engine.actions.decode, self._engine.advised_numbers(strategy)[0]))
+        numbers = self._engine.advised_numbers(strategy, partial)[0]
+        return list(map(self._engine.actions.decode, numbers))
 
     def _checked(self, agent: str, action: Any) -> np.ndarray[Any, Any]:
         """One agent's action as the batch takes it."""

@@ -1,6 +1,5 @@
 """A function from a batch of observations to actions, seated at games as a player."""
 
-import functools
 import secrets
 import weakref
 from collections.abc import Callable, Mapping, Sequence
@@ -10,10 +9,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from leprechaun._config.recipe import Choices, Extent, Recipe, board_choices, number_choices
-from leprechaun._config.settings import check_names, copied, defaults
+from leprechaun._config.encoding import Encoding, usual_encoding
+from leprechaun._config.settings import copied
 from leprechaun._games import Description
-from leprechaun._native import extent, observe
 
 Ints = NDArray[np.int64]
 
@@ -37,40 +35,11 @@ class Context(dict[str, Any]):
         return np.asarray(self["seed"])
 
 
-class Encoding:
-    """How an agent with some settings sees and acts. Those that change neither are passed over,
-    so that an environment's settings can be handed over whole."""
-
-    def __init__(self, game: Description, settings: Mapping[str, Any]) -> None:
-        known = defaults(game.settings)
-        check_names(settings, known)
-        self.game = game
-        unseated = dict.fromkeys(game.seat_settings) | {"illegal": "forfeit"}
-        self.modes = game.modes(known | dict(settings) | unseated)
-        boards = board_choices(game, settings.get(game.board_setting, game.default_board))
-        numbers = {name: settings[name] for name in game.size_numbers if name in settings}
-        lineup = [Choices.of(game.Bot(game.strategies[0]))] * (game.sides or 1)
-        recipe = Recipe(game.name, boards, number_choices(numbers), lineup, self.modes)
-        (height, width, players, _), sizes = extent(recipe)
-        has_board = game.board_setting in settings
-        self.extent: Extent = (height * has_board, width * has_board, players * bool(numbers), 0)
-        self.actions = game.actions(self.modes, sizes)
-
-    def observe(self, views: Sequence[Any]) -> dict[str, Any]:
-        return observe(self.game.name, self.modes, self.extent, views)
-
-
 def observe_views(game: Description, views: Sequence[Any], **settings: Any) -> dict[str, Any]:
     """An encoding takes longer to make than a few views take to observe, so the usual ones are kept."""
     is_usual = len(settings) == 2 and all(type(value) in (str, bool) for value in settings.values())
-    return (_kept_encoding(game, **settings) if is_usual else Encoding(game, settings)).observe(
-        views
-    )
-
-
-@functools.cache
-def _kept_encoding(game: Description, **settings: Any) -> Encoding:
-    return Encoding(game, settings)
+    encoding = usual_encoding(game, **settings) if is_usual else Encoding.of(game, settings)
+    return encoding.observe(views)
 
 
 class Slots:
@@ -90,14 +59,23 @@ class BatchedPolicy:
     """Where its weights came from, if that is known."""
 
     def __init__(
-        self, function: Callable[..., Any], *, context: bool = False, **settings: Any
+        self,
+        function: Callable[..., Any],
+        *,
+        context: bool = False,
+        name: str | None = None,
+        **settings: Any,
     ) -> None:
         if not callable(function):
             raise TypeError(f"a Policy needs a function, not {type(function).__name__}")
         if not isinstance(context, bool | np.bool_):
             raise TypeError(f"context must be True or False, not {context!r}")
+        if not isinstance(name, str | None):
+            raise TypeError(f"name must be a string, not {name!r}")
+        self.name = name
+        """What results and replays call it."""
         self.function, self.context, self.settings = function, context, copied(settings)
-        self._encoding = Encoding(self._game, self.settings)
+        self._encoding = self._encoding_of(self.settings)
         self._slots: weakref.WeakSet[Slots] = weakref.WeakSet()
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -109,8 +87,8 @@ class BatchedPolicy:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _slots=weakref.WeakSet(state["_slots"]))
 
-    def _limit_to(self, settings: Mapping[str, Any]) -> None:
-        """Leaves to a built-in strategy what an agent with these settings does not decide."""
+    def _encoding_of(self, settings: Mapping[str, Any]) -> Encoding:
+        return Encoding.of(self._game, settings)
 
     def _reserve(self, count: int) -> Slots:
         """The lowest that are free, so that no two games ever share a memory."""
@@ -123,7 +101,7 @@ class BatchedPolicy:
 
     @property
     def _function_name(self) -> str:
-        return getattr(self.function, "__name__", type(self.function).__name__)
+        return self.name or getattr(self.function, "__name__", type(self.function).__name__)
 
     def _ask(self, observations: dict[str, Any], context: Context | None) -> Ints:
         """A row of whole numbers for each observation."""

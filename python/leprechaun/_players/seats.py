@@ -103,7 +103,7 @@ class SeatedPolicy(Seat):
         super().__init__(player.sources, watch)
         self.policy = policy = player.policy
         self.name, self.wants_context = str(policy._function_name), bool(policy.context)
-        self.modes, self.extent = policy._encoding.modes, policy._encoding.extent
+        self.modes, self.extent = policy._encoding.modes, policy._encoding.room
         self._games = games
         self._slots: dict[int, Slots] = {}
 

@@ -1,18 +1,24 @@
 """Runs and torch policies as players. Importing this does not import torch."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from leprechaun._config.encoding import Encoding
 from leprechaun._extras import require
 from leprechaun._games import Description, game_called
 from leprechaun._players.policy import BatchedPolicy, Context
 from leprechaun._runs import MODEL, POLICY, RUN, Run
 
-SEEING_AND_ACTING = ("obs", "trade", "trader", "talk", "reports")
+
+def flattened(observations: Mapping[str, NDArray[np.generic]]) -> NDArray[np.float32]:
+    """A perceptron's input: a batch's arrays, flat and in the order of their names."""
+    parts = [np.reshape(values, (len(values), -1)) for _, values in sorted(observations.items())]
+    return np.concatenate(parts, axis=1, dtype=np.float32)
 
 
 def logits_of(policy: Any, observations: Mapping[str, Any]) -> NDArray[np.float32]:
@@ -26,9 +32,7 @@ def logits_of(policy: Any, observations: Mapping[str, Any]) -> NDArray[np.float3
     }
     with torch.no_grad():
         if isinstance(network, torch.nn.Sequential):
-            logits = network(
-                torch.cat([inputs["action_mask"], inputs["observation"]], dim=1).to(weights.dtype)
-            )
+            logits = network(torch.as_tensor(flattened(observations)).to(weights))
         elif hasattr(network, "get_distribution"):
             found = network.get_distribution(inputs)
             parts = getattr(found, "distributions", None) or found.distribution
@@ -69,14 +73,12 @@ def as_player(
     game: Description, network: Any, settings: Mapping[str, Any], sample: bool = True
 ) -> BatchedPolicy:
     """`settings` are those of the environment that it learned in."""
-    names = [*SEEING_AND_ACTING, *game.size_numbers]
-    if not hasattr(getattr(network, "network", network), "prepare"):
-        names.append(game.board_setting)  # it knows only one size of board
-    kept = {name: settings[name] for name in names if name in settings}
-    player: BatchedPolicy = game.Policy(print, context=True, **kept)
-    player.function = Chooser(network, player._encoding.actions.sizes, sample)
-    player._has_memory = False
-    player._limit_to(settings)
+    encoding = Encoding.of(game, settings)
+    if encoding.observation.network and hasattr(getattr(network, "network", network), "prepare"):
+        encoding = replace(encoding, room=(0, 0, *encoding.room[2:]))  # it takes any size of board
+    chooser = Chooser(network, encoding.actions.sizes, sample)
+    player: BatchedPolicy = game.Policy(chooser, context=True, **encoding.settings)
+    player._encoding, player._has_memory = encoding, False
     return player
 
 

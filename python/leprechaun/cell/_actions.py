@@ -1,6 +1,7 @@
 """With `trade="exact"`, an action is a dict."""
 
 from collections.abc import Mapping
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,8 @@ class ExactTrades(Actions):
         marbles = {key: spaces.MultiDiscrete([levels] * 6) for key in ("give", "request")}
         return ExactActions({"move": spaces.Discrete(moves), **marbles})
 
-    def encode(self, actions: Any) -> Any:
-        return _flatten_exact(actions)
+    def encode(self, actions: Any, library: ModuleType = np) -> Any:
+        return _flatten_exact(actions, library)
 
     def decode(self, numbers: Any) -> Any:
         return {"move": numbers[..., 0][()], "give": numbers[..., 1:7], "request": numbers[..., 7:]}
@@ -32,10 +33,10 @@ class ExactActions(spaces.Dict):
         return {"move": self["move"].sample(mask), **nothing}
 
 
-def _flatten_exact(action: Any) -> Any:
+def _flatten_exact(action: Any, library: ModuleType) -> Any:
     if not isinstance(action, Mapping) or set(action) != {"move", "give", "request"}:
         raise TypeError("with trade='exact', an action is a dict of 'move', 'give' and 'request'")
-    move, give, request = (np.asarray(action[key]) for key in ("move", "give", "request"))
+    move, give, request = (library.asarray(action[key]) for key in ("move", "give", "request"))
     if any(part.dtype.kind not in "iu" for part in (move, give, request)):
         raise TypeError("'move', 'give' and 'request' must be whole numbers")
     if not give.shape == request.shape == (*move.shape, 6):
@@ -43,4 +44,4 @@ def _flatten_exact(action: Any) -> Any:
         raise ValueError(
             f"'give' and 'request' must have the shape {(*move.shape, 6)}, not {shapes}"
         )
-    return np.concatenate([move[..., None], give, request], axis=-1, dtype=np.int64)
+    return library.concatenate([move[..., None], give, request], axis=-1, dtype=int)

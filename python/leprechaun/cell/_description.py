@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from leprechaun._config.one_of import OneOf
+from leprechaun._config.one_of import OneOf, as_one_of
 from leprechaun._config.recipe import as_list
 from leprechaun._config.settings import About, defaults
 from leprechaun._envs.options import CommonSettings
@@ -31,7 +31,9 @@ class Settings(CommonSettings, total=False):
         Sequence[Any],
         About(("greedy",) * 3, "A player, or a OneOf of players and None, for each further seat."),
     ]
-    obs: Annotated[str, About("board", '"board", "window", "vector" or "entities".')]
+    obs: Annotated[
+        str, About("board", f"One of {', '.join(name for name, *_ in _native.OBSERVATIONS)}.")
+    ]
     trade: Annotated[str, About("auto", '"auto", "reserves", "portfolio" or "exact".')]
     trader: Annotated[
         Any, About("greedy", 'With trade="auto", the strategy that trades for the agent.')
@@ -58,9 +60,21 @@ class Cell(Description):
     numbers = ("marbles", "leprechauns", "max_turns")
     seat_settings = ("opponents",)
     settings = Settings
+    versions = (
+        {},
+        # A trade pays a few hundredths of "progress", which a fresh critic's own noise would drown.
+        {"obs": "centered", "map": "generated", "reward": {"progress": 20}, "info": "full"},
+    )
     statuses = ("playing", "won", "stuck", "disqualified")
     taped_actions = ("moves", "trade")
     times_wins = True
+
+    def encoding(self, settings: Mapping[str, Any]) -> dict[str, object]:
+        return {name: settings[name] for name in ("obs", "trade", "trader")}
+
+    def crowd(self, settings: Mapping[str, Any]) -> tuple[int, int]:
+        seats = 1 + len(as_list(settings["opponents"])) if "opponents" in settings else 0
+        return seats, max(as_one_of(settings.get("leprechauns", 0)).choices)
 
     def modes(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         trader = settings["trader"]

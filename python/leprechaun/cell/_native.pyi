@@ -13,6 +13,7 @@ __all__ = [
     "COLORS",
     "DIRECTIONS",
     "MAP_KINDS",
+    "OBSERVATIONS",
     "STEPS",
     "STRATEGIES",
     "Bot",
@@ -27,6 +28,7 @@ COLORS: list[str]
 DIRECTIONS: list[str]
 STEPS: list[tuple[int, int]]
 STRATEGIES: list[str]
+OBSERVATIONS: list[tuple[str, str | None, str | None]]
 MAP_KINDS: list[str]
 
 @final
@@ -138,7 +140,7 @@ class View:
     def rates(self) -> NDArray[np.float64] | None: ...
     def legal_moves(self) -> _Flags: ...
     def imagine(
-        self, seed: int | None = None, *, calibrated: bool = False, seat: int | None = None
+        self, seed: int | None = None, *, calibrated: bool = True, seat: int | None = None
     ) -> Game: ...
 
 @final

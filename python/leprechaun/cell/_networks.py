@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import conv2d
 
+from leprechaun._config.encoding import usual_encoding
+from leprechaun.cell._description import CELL
 from leprechaun.cell._planes import find_sets
 from leprechaun.learn._distribution import part_sizes
 from leprechaun.learn._network import Network, Spaces, Tensors, head
@@ -14,6 +16,14 @@ PUBLIC = ["BoardNetwork", "EntitiesNetwork", "HexConv2d"]
 
 ABSENT = -30.0
 """The score of a leprechaun that is not there."""
+
+_labels = usual_encoding(CELL, obs="entities").labels
+# The numbers of each set that no symmetry of the board changes.
+TARGETS = _labels("leprechauns").between("nearness", "rival_onward")
+STEPS = _labels("directions").between("legal", "ground")
+NEAREST_RIVAL = _labels("rivals").between("nearness", "to_leprechaun")
+SHARE, SUPPLY = map(_labels("colors").index, ("share", "supply"))
+TRADING, COST = _labels("observation").index("trading"), _labels("costs").index("cost")
 
 
 class HexConv2d(nn.Conv2d):
@@ -135,32 +145,35 @@ class BoardNetwork(SetNetwork):
 class EntitiesNetwork(SetNetwork):
     """For `obs="entities"`. It can be exported to a native policy."""
 
+    obs = "entities"
+
     def __init__(self, observation_space: Any, action_space: Any, width: int = 32) -> None:
-        super().__init__(
-            action_space, width, own=23 + 4 + 2, targets=27, routes=3, steps=6, colors=7
-        )
+        own, routes, colors = (len(_labels(key)) for key in ("observation", "routes", "colors"))
+        own += NEAREST_RIVAL.stop + 2
+        super().__init__(action_space, width, own, TARGETS.stop, routes, STEPS.stop, colors)
 
     def prepare(self, observations: Tensors) -> Tensors:
         own, colors = observations["observation"], observations["colors"]
         # The supply of the scarcest colour that the map has, and the mean supply along a random walk.
         supplies = (
-            (colors[..., 5] + 4 * (colors[..., 0] == 0)).amin(dim=1),
-            (colors[..., 5] * colors[..., 0]).sum(dim=1),
+            (colors[..., SUPPLY] + 4 * (colors[..., SHARE] == 0)).amin(dim=1),
+            (colors[..., SUPPLY] * colors[..., SHARE]).sum(dim=1),
         )
         prepared = {
             "own": torch.cat(
-                [own, observations["rivals"][:, 0, :4], torch.stack(supplies, dim=1)], dim=1
+                [own, observations["rivals"][:, 0, NEAREST_RIVAL], torch.stack(supplies, dim=1)],
+                dim=1,
             ),
             "present": observations["leprechaun_mask"].bool(),
-            "targets": observations["leprechauns"][..., :27],
+            "targets": observations["leprechauns"][..., TARGETS],
             "routes": observations["routes"],
-            "steps": observations["directions"][..., :6],
+            "steps": observations["directions"][..., STEPS],
         }
         if self.levels:
             prepared |= {
-                "trading": own[:, 0] > 0,
+                "trading": own[:, TRADING] > 0,
                 "colors": colors,
-                "costs": observations["costs"][..., 0],
+                "costs": observations["costs"][..., COST],
             }
         return prepared
 
@@ -172,9 +185,3 @@ class EntitiesNetwork(SetNetwork):
         network = cls(*spaces, width=len(tensors["own.bias"]))
         network.load_state_dict(tensors)
         return network
-
-
-def suited_to(observation_space: Any) -> type[Network] | None:
-    if "routes" in observation_space.spaces:
-        return EntitiesNetwork
-    return BoardNetwork if observation_space["observation"].shape[:-2] == (9,) else None

@@ -4,9 +4,16 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from leprechaun.cell._native import STEPS
+from leprechaun._config.encoding import usual_encoding
+from leprechaun.cell._description import CELL
+from leprechaun.cell._native import COLORS, STEPS
 
-SELF, RIVALS, LEPRECHAUNS = 6, 7, 8
+_planes, _features = map(usual_encoding(CELL, obs="board").labels, ("observation", "features"))
+GROUND = _planes.between(COLORS[0], COLORS[-1])
+SELF, RIVALS, LEPRECHAUNS = map(_planes.index, ("self", "rivals", "leprechauns"))
+SACK, SUPPLY, RATES = map(_features.starting, ("sack_", "supply_", "rate_"))
+SITUATION, POSITION = _features.between("trading", "crowded"), _features.between("row", "col")
+TRADING = _features.index("trading")
 MOST = 8
 FAR = 100.0
 
@@ -34,7 +41,7 @@ def find_sets(planes: Tensor, features: Tensor, with_colors: bool) -> dict[str, 
 
     neighbours = here + torch.tensor(STEPS, device=planes.device).T[:, :, None]
     gains = own[:, None] - _distance(targets[:, :, None], neighbours[:, None])
-    supply, (row, col) = features[:, 6:12], features[:, 26:28].T
+    supply, (row, col) = features[:, SUPPLY], features[:, POSITION].T
     # The gradient of the distance from the centre, in the features' units.
     middle = torch.stack([row, col])[:, None]
     nudged = middle + 0.01 * (neighbours - here)
@@ -44,27 +51,30 @@ def find_sets(planes: Tensor, features: Tensor, with_colors: bool) -> dict[str, 
         off_centre.T,
         supply.amin(dim=1, keepdim=True),
         supply.mean(dim=1, keepdim=True),
-        features[:, :6].amin(dim=1, keepdim=True),
+        features[:, SACK].amin(dim=1, keepdim=True),
     ]
     sets = {
-        "own": torch.cat([features[:, 18:26], *summary], dim=1),
+        "own": torch.cat([features[:, SITUATION], *summary], dim=1),
         "present": _rows_first(present),
         "targets": _rows_first(torch.stack(described, dim=1)),
         "routes": _rows_first(gains)[..., None],
         "steps": torch.stack([supply, (supply > 0.13).float(), inward], dim=2),
     }
     if with_colors:
-        rates, area = features[:, 12:18], planes[:, :6].flatten(2).sum(dim=2, dtype=torch.float32)
+        rates, area = (
+            features[:, RATES],
+            planes[:, GROUND].flatten(2).sum(dim=2, dtype=torch.float32),
+        )
         premium = rates - rates.amin(dim=1, keepdim=True)
         colors = [
             area / area.sum(dim=1, keepdim=True),
             rates,
             premium,
             (premium == 0).float(),
-            features[:, :6],
+            features[:, SACK],
         ]
         sets |= {
-            "trading": features[:, 18] > 0,
+            "trading": features[:, TRADING] > 0,
             "colors": torch.stack(colors, dim=2),
             "costs": supply.new_zeros(len(supply), MOST, 6),
         }

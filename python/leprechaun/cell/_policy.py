@@ -7,9 +7,10 @@ from leprechaun.cell._native import View, read_trades
 
 
 class Policy(BatchedPolicy):
-    """`Policy(function, obs=..., trade=..., trader=...)`: an agent that asks `function(observations)`
-    for actions, both as in a batch with those settings. It is never copied, and is asked once for all
-    the games that wait for it. With `context=True` the call is `function(observations, context)`."""
+    """`Policy(function, obs=..., trade=..., trader=..., name=...)`: an agent that asks
+    `function(observations)` for actions, both as in a batch with those settings. It is never copied, and
+    is asked once for all the games that wait for it. With `context=True` the
+    call is `function(observations, context)`."""
 
     _game = CELL
 

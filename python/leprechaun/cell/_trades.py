@@ -13,7 +13,7 @@ def trade_to(view: View, wanted: Sequence[int]) -> tuple[Any, Any]:
     change = np.array(wanted) - view.sack
     trade, nothing = (np.maximum(-change, 0), np.maximum(change, 0)), ([0] * 6, [0] * 6)
     # The rules judge it, in an imagined game.
-    game = view.imagine(0)
+    game = view.imagine(0, calibrated=False)
     game.trade({player: trade if player == view.player else nothing for player in game.offers})
     if game.status[view.player] == "disqualified":
         excess = change @ np.asarray(view.rates)

@@ -26,20 +26,18 @@ class CellTraining(Training):
     def defeat(self, info: Arrays, players: int) -> NDArray[Any]:
         return np.asarray((info["rank"] - 1) / max(1, players - 1))
 
-    def metadata(self, settings: Mapping[str, Any]) -> dict[str, str]:
-        if settings["trade"] == "exact":
+    def check(self, encoding: Mapping[str, object]) -> None:
+        if encoding["trade"] == "exact":
             raise ValueError(
-                "Stable-Baselines3 cannot learn exact trades: use trade 'reserves' or 'portfolio'"
+                "a network cannot learn exact trades: use trade 'reserves' or 'portfolio'"
             )
-        trader = settings["trader"]
-        if not isinstance(trader, str) or ".safetensors" in trader:
+        if not isinstance(trader := encoding["trader"], str) or ".safetensors" in trader:
             raise ValueError(
                 "a trained policy's trader must be a built-in strategy, given by its name"
             )
-        return {"trade": settings["trade"]} | ({} if trader == "greedy" else {"trader": trader})
 
-    def settings_of(self, metadata: Mapping[str, str]) -> dict[str, Any]:
-        return {name: metadata[name] for name in ("trade", "trader") if name in metadata}
+    def settings_to_imitate(self, strategy: str) -> list[dict[str, object]]:
+        return [{"trader": strategy, "trade": "auto"}, {"trade": "reserves"}]
 
 
 TRAINING = CellTraining()

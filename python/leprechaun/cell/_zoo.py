@@ -61,9 +61,9 @@ class CellParallelEnv(ZooEnvironment[Game], ParallelEnv[str, ByAgent, Any]):
             infos,
         )
 
-    def advice(self, strategy: str) -> ByAgent:
+    def advice(self, strategy: str, partial: bool = False) -> ByAgent:
         """The action of a built-in strategy for each agent. Ask at every step."""
-        advice = self._advice(strategy)
+        advice = self._advice(strategy, partial)
         return {name: advice[seat] for name, seat in self._seats()}
 
     def action_masks(self) -> ByAgent:
@@ -118,9 +118,9 @@ class CellAECEnv(parallel_to_aec_wrapper[str, ByAgent, Any]):
             self.env._checked(self.agent_selection, action)
         super().step(action)
 
-    def advice(self, strategy: str) -> Any:
+    def advice(self, strategy: str, partial: bool = False) -> Any:
         """The action of a built-in strategy for the selected agent. Ask at every step."""
-        return self.env.advice(strategy).get(self.agent_selection)
+        return self.env.advice(strategy, partial).get(self.agent_selection)
 
     def action_masks(self) -> Any:
         """The flat mask of the selected agent."""

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from typer import Option
 
 from leprechaun._games import GAMES
@@ -31,9 +32,9 @@ def bench(
     for game in GAMES.values():
         commands = game.commands
         for name, settings in commands.SINGLE_BENCHMARKS.items():
-            timers[name] = _single(game.env_id, **settings)
+            timers[name] = _single(game.spec, **settings)
         for name, settings in commands.BATCH_BENCHMARKS.items():
-            timers[name] = _batch(game.env_id, num_envs, num_threads=threads, **settings)
+            timers[name] = _batch(game.spec, num_envs, num_threads=threads, **settings)
     # Interleaved, so that a busy moment of the machine does not fall on one case alone.
     rounds = [
         {name: timer(seconds / REPEATS) for name, timer in timers.items()} for _ in range(REPEATS)
@@ -53,7 +54,7 @@ def bench(
         print_table(["environment", "steps a second", "x CartPole"], rows)
 
 
-def _single(env_id: str, **settings: Any) -> Timer:
+def _single(env_id: str | EnvSpec, **settings: Any) -> Timer:
     env = gymnasium.make(env_id, **settings)
     env.reset(seed=0)
 
@@ -74,7 +75,7 @@ def _single(env_id: str, **settings: Any) -> Timer:
     return timer
 
 
-def _batch(env_id: str, num_envs: int, **settings: Any) -> Timer:
+def _batch(env_id: str | EnvSpec, num_envs: int, **settings: Any) -> Timer:
     envs: Any = gymnasium.make_vec(env_id, num_envs, **settings)
     envs.reset(seed=0)
     rng = np.random.default_rng(0)

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from leprechaun._config.encoding import Encoding
 from leprechaun._files import replacing
 from leprechaun._games import Description
 from leprechaun._players.trained import as_player
@@ -21,7 +22,7 @@ class Checkpoints:
         self, game: Description, folder: Path, model: Any, settings: Mapping[str, Any]
     ) -> None:
         self._game, self._folder, self._model, self._settings = game, folder, model, settings
-        self._is_native = can_export(model.policy)
+        self._is_native = can_export(model.policy, Encoding.of(game, settings))
         self._network = getattr(model.policy, "network", model.policy)
         self._suffix = ".safetensors" if self._is_native else ".pt"
 

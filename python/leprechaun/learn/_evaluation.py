@@ -6,6 +6,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from leprechaun._config.one_of import OneOf, is_one_of
 from leprechaun._config.recipe import as_list, is_generated
@@ -30,7 +31,7 @@ def evaluate(
     return [
         {
             "against": name,
-            **_play(act, game.env_id, games, settings | {training.opponent_setting: table}),
+            **_play(act, game.spec, games, settings | {training.opponent_setting: table}),
         }
         for name, table in tables.items()
     ]
@@ -49,7 +50,7 @@ def _for_testing(boards: Any) -> Any:
 
 
 def _play(
-    act: Callable[[Mapping[str, Any]], Any], env_id: str, games: int, settings: dict[str, Any]
+    act: Callable[[Mapping[str, Any]], Any], env_id: EnvSpec, games: int, settings: dict[str, Any]
 ) -> dict[str, Estimate]:
     envs = gymnasium.make_vec(env_id, games, **settings)
     observations, _ = envs.reset(seed=FIRST_SEED)

@@ -2,75 +2,102 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from leprechaun._config.encoding import Encoding
 from leprechaun._config.settings import defaults
 from leprechaun._extras import require
 from leprechaun._files import replacing
-from leprechaun._games import Description, game_called
+from leprechaun._games import game_called
 from leprechaun._native import policy_logits
-from leprechaun._players.trained import SEEING_AND_ACTING, logits_of
+from leprechaun._players.trained import flattened, logits_of
 from leprechaun.learn._stored import stored
 
 Path = str | os.PathLike[str]
+Floats = NDArray[np.float32]
+Observations = Mapping[str, NDArray[np.generic]]
 HARMLESS_WRAPPERS = ("VecMonitor", "VecCheckNan", "VecVideoRecorder")
 # Of a probability. Sums in another order differ by far less, and a lost layer by far more.
 TOLERANCE = 1e-3
+ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
+    "relu": partial(np.maximum, 0),
+    "tanh": np.tanh,
+}
 
 
-def export(model: Any, path: Path, game: str, **settings: Any) -> None:
-    """Saves the actor of a Stable-Baselines3 model or policy, of one of `learn.networks`, or a `Sequential`.
+class Actor(NamedTuple):
+    """What a policy file holds of a model, and the model's own way to the same logits."""
 
-    The native code runs the networks for entities and destinations, and perceptrons with ReLU or tanh
-    that take the action mask followed by the `"vector"` observation. `settings` are those of the
-    environment that it learned in.
+    tensors: Mapping[str, Floats]
+    activation: str
+    logits: Callable[[Observations], Floats]
 
-    The file is written only if it agrees with the model on the observations of real games.
+
+def export(model: Any, path: Path, game: str, *, activation: str = "relu", **settings: Any) -> None:
+    """Saves an actor as a native policy. The file is written only if it agrees with the model on the
+    observations of real games.
+
+    Args:
+        model: A torch `Sequential`, one of `learn.networks`, a Stable-Baselines3 model or policy,
+            or a list of layers `(weights, biases)` as arrays, for `inputs @ weights + biases`.
+            A perceptron takes the observation's arrays, flat and in the order of their names.
+            With destinations, it takes one row and gives that row's logit.
+        path: It ends in `.safetensors`.
+        game: `"cell"` or `"pacs"`.
+        activation: For a list of layers, what lies between them: `"relu"` or `"tanh"`.
+        settings: Those of the environment that it learned in. `obs` is `"vector"` by default.
     """
     description = game_called(game)
     if not os.fspath(path).endswith(".safetensors"):
         raise ValueError(f"the path of a policy must end in .safetensors, not {path}")
     policy = getattr(model, "policy", model)
     network = getattr(policy, "network", policy)
-    obs = "entities" if hasattr(network, "native_tensors") else getattr(network, "obs", "vector")
-    settings = _with_those_of_its_environment(model, {"obs": obs} | settings)
-    if settings["obs"] != obs:
+    learned = _environment_of(model)
+    usual = learned.settings if learned else {"obs": getattr(network, "obs", "vector")}
+    encoding = Encoding.of(description, settings := {**usual, **settings})
+    for name, value in learned.settings.items() if learned else ():
+        if encoding.settings.get(name) != value:
+            raise ValueError(
+                f"the model learned with {name}={value!r}, not {encoding.settings.get(name)!r}"
+            )
+    if (architecture := encoding.observation.runner) is None:
+        native = [name for name, each in description.observations.items() if each.runner]
         raise ValueError(
-            f"only a perceptron over obs='vector' and our networks for entities and destinations "
-            f"run natively, not this one over obs={settings['obs']!r}"
+            f"only a network over {', '.join(native)} runs natively, not one over obs={encoding.obs!r}"
         )
-    tensors, activation = (
-        (network.native_tensors(), "relu") if obs == "entities" else _perceptron(network)
-    )
-    known = description.training.metadata(defaults(description.settings) | settings)
+    description.training.check(encoding.settings)
+    is_by_row = architecture == "row_scorer"
+    if isinstance(model, list | tuple):
+        actor = _of_arrays(model, activation, is_by_row)
+    else:
+        actor = _of_torch(policy, is_by_row)
     metadata = {
         "format": "leprechaun-policy",
-        "version": "3",
+        "version": "4",
         "game": game,
         "observation_version": "0",
-        "obs": obs,
-        "activation": activation,
+        "encoding": json.dumps(encoding.settings, default=stored, sort_keys=True),
+        "architecture": architecture,
+        "activation": actor.activation,
         "settings": json.dumps(settings, default=stored, sort_keys=True),
-        **known,
     }
-    arrays = {
-        name: np.ascontiguousarray(tensor.detach().float().cpu().numpy())
-        for name, tensor in tensors.items()
-    }
+    arrays = {name: np.ascontiguousarray(tensor) for name, tensor in actor.tensors.items()}
     with replacing(path) as scratch:
         scratch.write_bytes(_in_order(require("safetensors.numpy", "train").save(arrays, metadata)))
         try:
             description.Bot(scratch)
         except ValueError as error:
+            cause = str(error).rpartition(".safetensors: ")[2]
             raise ValueError(
-                f"the model does not fit these settings: {str(error).rpartition('.safetensors: ')[2]}"
+                f"the model does not fit obs={encoding.obs!r} and these settings: {cause}"
             ) from error
-        _compare(policy, scratch, description, settings)
+        _compare(actor, scratch, encoding)
 
 
 def _in_order(file: bytes) -> bytes:
@@ -81,18 +108,17 @@ def _in_order(file: bytes) -> bytes:
     return len(header).to_bytes(8, "little") + header + file[end:]
 
 
-def can_export(policy: Any) -> bool:
+def can_export(policy: Any, encoding: Encoding) -> bool:
     """Of a policy that a run has trained."""
     if not hasattr(policy, "network"):
-        return (
-            len(policy.observation_space) == 2
-            and len(policy.observation_space["observation"].shape) == 1
-        )
-    return any(name in vars(type(policy.network)) for name in ("native_tensors", "perceptron"))
+        return encoding.observation.runner == "perceptron"
+    is_ours = any(name in vars(type(policy.network)) for name in ("native_tensors", "perceptron"))
+    return is_ours and encoding.observation.runner is not None
 
 
-def _with_those_of_its_environment(model: Any, given: dict[str, Any]) -> dict[str, Any]:
-    """Refuses a model that was shown something else than the batch's own observations."""
+def _environment_of(model: Any) -> Encoding | None:
+    """The encoding that a model of Stable-Baselines3 learned with, if it still has its environment.
+    Refuses a model that was shown something else than the batch's own observations."""
     env: Any = getattr(model, "env", None)
     normalises = getattr(model, "_last_original_obs", None) is not None and env is None
     while hasattr(env, "venv"):
@@ -120,18 +146,65 @@ def _with_those_of_its_environment(model: Any, given: dict[str, Any]) -> dict[st
         getattr(inner[0] if isinstance(inner, list) else inner, "unwrapped", None), "_engine", None
     )
     if engine is None:
-        return given
-    names = (*SEEING_AND_ACTING, "control", *engine.game.size_numbers)
-    learned = {name: engine.settings[name] for name in names if name in engine.settings}
-    for name in SEEING_AND_ACTING:
-        if name in given and given[name] != learned.get(name):
-            raise ValueError(
-                f"the model learned with {name}={learned.get(name)!r}, not {given[name]!r}"
-            )
-    return learned | given
+        return None
+    return Encoding(
+        engine.game, engine.game.encoding(defaults(engine.game.settings) | engine.settings)
+    )
 
 
-def _perceptron(network: Any) -> tuple[dict[str, Any], str]:
+def _of_arrays(
+    layers: Sequence[tuple[ArrayLike, ArrayLike]], activation: str, is_by_row: bool
+) -> Actor:
+    if activation not in ACTIVATIONS:
+        raise ValueError(f"activation must be relu or tanh, not {activation!r}")
+    if not layers or any(
+        not isinstance(layer, list | tuple) or len(layer) != 2 for layer in layers
+    ):
+        raise TypeError("a model that is a list must hold a pair (weights, biases) for each layer")
+    pairs = [[np.asarray(part, np.float32) for part in layer] for layer in layers]
+
+    def run(observations: Observations) -> Floats:
+        values = (
+            observations["observation"].astype(np.float32) if is_by_row else flattened(observations)
+        )
+        for weights, biases in pairs[:-1]:
+            values = ACTIVATIONS[activation](values @ weights + biases)
+        return np.reshape(values @ pairs[-1][0] + pairs[-1][1], (len(values), -1))
+
+    return Actor(_numbered([(weights.T, biases) for weights, biases in pairs]), activation, run)
+
+
+def _of_torch(policy: Any, is_by_row: bool) -> Actor:
+    network = getattr(policy, "network", policy)
+    if hasattr(network, "native_tensors"):
+        tensors = {name: _floats(tensor) for name, tensor in network.native_tensors().items()}
+        return Actor(tensors, "relu", partial(logits_of, policy))
+    run = partial(logits_of, policy)
+    if is_by_row and hasattr(network, "__iter__"):
+        run = partial(_row_by_row, policy)
+    return Actor(*_perceptron(network), run)
+
+
+def _row_by_row(scorer: Any, observations: Observations) -> Floats:
+    rows = observations["observation"]
+    return logits_of(scorer, {"observation": rows.reshape(-1, rows.shape[-1])}).reshape(
+        len(rows), -1
+    )
+
+
+def _floats(tensor: Any) -> Floats:
+    return np.asarray(tensor.detach().float().cpu().numpy())
+
+
+def _numbered(layers: Sequence[tuple[Floats, Floats]]) -> dict[str, Floats]:
+    return {
+        f"layers.{depth}.{name}": values
+        for depth, layer in enumerate(layers)
+        for name, values in zip(("weight", "bias"), layer, strict=True)
+    }
+
+
+def _perceptron(network: Any) -> tuple[dict[str, Floats], str]:
     if hasattr(network, "perceptron"):
         modules = list(network.perceptron())
     elif hasattr(network, "mlp_extractor"):
@@ -150,31 +223,30 @@ def _perceptron(network: Any) -> tuple[dict[str, Any], str]:
         or activations not in ({"ReLU"}, {"Tanh"})
     ):
         raise ValueError(f"expected linear layers with ReLU or Tanh between them, not {kinds}")
-    tensors: dict[str, Any] = {}
-    for depth, layer in enumerate(modules[::2]):
-        bias = layer.weight.new_zeros(len(layer.weight)) if layer.bias is None else layer.bias
-        tensors |= {f"layers.{depth}.weight": layer.weight, f"layers.{depth}.bias": bias}
-    return tensors, activations.pop().lower()
+    layers = [
+        (
+            _floats(layer.weight),
+            _floats(layer.weight[:, 0] * 0 if layer.bias is None else layer.bias),
+        )
+        for layer in modules[::2]
+    ]
+    return _numbered(layers), activations.pop().lower()
 
 
-def _real_observations(
-    game: Description, settings: Mapping[str, Any]
-) -> Iterator[tuple[dict[str, Any], list[int]]]:
-    names = (*SEEING_AND_ACTING, "control", *game.size_numbers)
-    envs: Any = gymnasium.make_vec(
-        game.env_id, 32, **{name: settings[name] for name in names if name in settings}
-    )
+def _real_observations(encoding: Encoding) -> Iterator[Observations]:
+    envs: Any = gymnasium.make_vec(encoding.game.spec, 32, **dict[str, Any](encoding.settings))
     envs.reset(seed=0)
     for step in range(48):
-        observations = envs.step(envs._engine.batch.advice("greedy"))[0]
+        observations = envs.step(envs.advice("greedy", partial=True))[0]
         if step % 6 == 0:
-            yield observations, envs.unwrapped._engine.layout["action_sizes"]
+            yield observations
 
 
-def _compare(policy: Any, path: Path, game: Description, settings: Mapping[str, Any]) -> None:
-    for observations, sizes in _real_observations(game, settings):
+def _compare(actor: Actor, path: Path, encoding: Encoding) -> None:
+    sizes = encoding.actions.sizes
+    for observations in _real_observations(encoding):
         try:
-            both = np.stack([logits_of(policy, observations), logits(path, observations)])
+            both = np.stack([actor.logits(observations), logits(path, observations)])
         except (RuntimeError, TypeError, KeyError, AssertionError) as error:
             raise ValueError(
                 f"the model does not take this environment's observations: {error}"
@@ -191,7 +263,6 @@ def _compare(policy: Any, path: Path, game: Description, settings: Mapping[str, 
                 )
 
 
-def logits(path: Path, observations: dict[str, Any]) -> NDArray[np.float32]:
+def logits(path: Path, observations: Observations) -> Floats:
     """The unmasked logits that the native code computes for a batch of observations."""
-    parts = [np.reshape(values, (len(values), -1)) for _, values in sorted(observations.items())]
-    return policy_logits(path, np.concatenate(parts, axis=1, dtype=np.float32))
+    return policy_logits(path, flattened(observations))

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import torch
 from gymnasium import spaces
@@ -14,8 +14,12 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
+from leprechaun._config.encoding import Encoding, usual_encoding
 from leprechaun._games import GAMES
 from leprechaun.learn._distribution import MaskedParts, part_sizes
+
+if TYPE_CHECKING:
+    from leprechaun._native import _Field
 
 Tensors = Mapping[str, Tensor]
 Spaces = tuple[Any, Any]
@@ -71,21 +75,21 @@ def perceptron_from(tensors: Tensors, activation: str) -> nn.Sequential:
 
 
 class VectorNetwork(Network):
-    """For `obs="vector"`: a perceptron whose trunk the actor and the critic share."""
+    """For `obs="vector"` and `"centered"`: a perceptron over all arrays, whose trunk the actor and
+    the critic share."""
 
     def __init__(self, observation_space: Any, action_space: Any, width: int = 64) -> None:
         super().__init__()
         outputs = sum(part_sizes(action_space))
-        inputs = outputs + observation_space["observation"].shape[0]
+        inputs = spaces.flatdim(observation_space)
         self.trunk = nn.Sequential(
             nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()
         )
         self.actor, self.critic = head(width, outputs), head(width, 1, 1.0)
 
     def prepare(self, observations: Tensors) -> Tensors:
-        return {
-            "inputs": torch.cat([observations["action_mask"], observations["observation"]], dim=1)
-        }
+        parts = [observations[key].flatten(1) for key in sorted(observations)]
+        return {"inputs": torch.cat(parts, dim=1).float()}
 
     def decide(self, prepared: Tensors) -> tuple[Tensor, Tensor]:
         hidden = self.trunk(prepared["inputs"])
@@ -117,13 +121,31 @@ class _Extracted(Network):
         return self.actor(hidden), self.critic(hidden)[:, 0]
 
 
+def network_class(encoding: Encoding) -> type[Network]:
+    """The default for an observation."""
+    if (name := encoding.observation.network) is None:
+        raise ValueError(f"obs={encoding.obs!r} has no default network: pass your own as network")
+    kind: type[Network] = getattr(encoding.game.networks, name, VectorNetwork)
+    return kind
+
+
 def network_for(observation_space: spaces.Space[Any], action_space: spaces.Space[Any]) -> Network:
-    """The network that suits these spaces."""
+    """The default network of the observation that has this space."""
+    parts = observation_space.spaces if isinstance(observation_space, spaces.Dict) else {}
     for game in GAMES.values():
-        if kind := game.networks.suited_to(observation_space):
-            network: Network = kind(observation_space, action_space)
-            return network
+        for encoding in (usual_encoding(game, obs=obs) for obs in game.observations):
+            fields = {field["name"]: field for field in encoding.fields}
+            if fields.keys() == parts.keys() and all(
+                _fits(fields[key], parts[key]) for key in parts
+            ):
+                return network_class(encoding)(observation_space, action_space)
     return VectorNetwork(observation_space, action_space)
+
+
+def _fits(field: "_Field", space: spaces.Space[Any]) -> bool:
+    """Sizes vary with the settings, but the axes and the number of planes do not."""
+    shape, own = space.shape or (), field["shape"]
+    return len(shape) == len(own) and (not field["has_planes"] or shape[0] == own[0])
 
 
 class ActorCritic(MaskableActorCriticPolicy):

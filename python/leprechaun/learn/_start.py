@@ -1,6 +1,5 @@
 """The trained network that a new run starts from. Reading its settings needs no torch."""
 
-import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,12 +7,11 @@ from typing import Any
 
 import gymnasium
 
-from leprechaun._config.settings import defaults
+from leprechaun._config.encoding import Encoding
 from leprechaun._games import Description
+from leprechaun._native import policy_header
 from leprechaun._players.trained import load_policy, logits_of
 from leprechaun._runs import MODEL, POLICY, RUN, Run
-
-SHAPE_THE_NETWORK = ("obs", "trade", "talk")
 
 
 class Start:
@@ -34,38 +32,35 @@ class Start:
         elif (folder / POLICY).is_file() and not (run.network and (folder / MODEL).is_file()):
             self._read(folder / POLICY)
         else:
-            learned = defaults(game.settings) | run.settings
-            self._metadata = {"obs": learned["obs"], **game.training.metadata(learned)}
+            self._encoding = Encoding.of(game, run.settings).settings
 
     def _read(self, source: str | os.PathLike[str]) -> None:
         self._file = file = self._game.Bot(source)._policy_file
         if file is None:
             raise ValueError(f"init: {source} has no network. To learn from its play, imitate it")
-        self._metadata = json.loads(file[8 : 8 + int.from_bytes(file[:8], "little")])[
-            "__metadata__"
-        ]
+        header = policy_header(file)
+        self._encoding, self._activation = header["encoding"], header["activation"]
 
     def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """How it sees and acts, and then all that is given."""
-        learned = {"obs": self._metadata["obs"], **self._game.training.settings_of(self._metadata)}
-        for name in SHAPE_THE_NETWORK:
-            if name in learned and given.get(name, learned[name]) != learned[name]:
-                raise ValueError(
-                    f"init: {self.name} was trained with {name}={learned[name]!r}, "
-                    f"and its network cannot take {name}={given[name]!r}"
-                )
-        return learned | dict(given)
+        learned = Encoding.of(self._game, self._encoding)
+        if name := learned.misfit(given):
+            raise ValueError(
+                f"init: {self.name} was trained with {name}={learned.settings[name]!r}, "
+                f"and its network cannot take {name}={given[name]!r}"
+            )
+        return {**self._encoding, **given}
 
     def network(self, settings: Mapping[str, Any]) -> Any:
         from safetensors.torch import load
 
         from leprechaun.learn._network import network_for
 
-        envs = gymnasium.make_vec(self._game.env_id, 1, **settings)
+        envs = gymnasium.make_vec(self._game.spec, 1, **settings)
         spaces = envs.single_observation_space, envs.single_action_space
         if self._file:
             kind: Any = type(network_for(*spaces))
-            network = kind._from_policy(spaces, load(self._file), self._metadata["activation"])
+            network = kind._from_policy(spaces, load(self._file), self._activation)
         else:
             player: Any = load_policy(Path(self.name))
             if (network := getattr(player.function.network, "network", None)) is None:

@@ -1,15 +1,17 @@
 """`learn.train`: what a run is asked for is checked before torch is imported or anything is written."""
 
+import contextlib
 import json
 import math
 import os
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 
+from leprechaun._config.encoding import Encoding
 from leprechaun._config.settings import check_names, copied, defaults
 from leprechaun._config.suites import task_called
 from leprechaun._config.task import Task
@@ -19,7 +21,7 @@ from leprechaun._games import Description, game_called
 from leprechaun._native import unknown
 from leprechaun._runs import MODEL, RUN, Run
 from leprechaun.learn._session import Session
-from leprechaun.learn._start import SHAPE_THE_NETWORK, Start
+from leprechaun.learn._start import Start
 from leprechaun.learn._stored import NOT_STORED, stored
 
 SET_BY_THE_TRAINER = ("info", "record", "render_mode")
@@ -110,11 +112,15 @@ def train(
             raise ValueError("init brings its own network, so network cannot be given too")
         settings = start.settings(settings)
     run, live = _open(description, folder, resume, settings)
+    if imitate:
+        fixed = {**settings, **(live if begun else {})}
+        carrying = _carrying(description, imitate, live, fixed)
+        run, live = _open(description, folder, resume, settings | carrying)
     if task is not None:
         run.task, steps = task, _steps_left(task_called(task), run, steps)
     if resume and (network is not None or start) and (folder / MODEL).exists():
         raise ValueError(f"{folder} already has its network, which cannot be replaced")
-    _check_environment(description, live, imitate)
+    _check_environment(description, live)
     run.seed = run.seed if seed is None else int(seed)
     if league is not None:
         run.league = (run.league or {}) if league else None
@@ -202,12 +208,12 @@ def _open(
         raise ValueError(f"{folder} holds a run of {run.game}, not {game.name}")
     if strays := run.settings.keys() - known.keys():
         raise ValueError(f"{folder / RUN}: {unknown('setting', min(strays), known)}")
-    for name in SHAPE_THE_NETWORK:
-        if resume and name in given and given[name] != (old := (known | run.settings)[name]):
-            raise ValueError(
-                f"{folder} was trained with {name}={old!r}, "
-                f"and its network cannot take {name}={given[name]!r}"
-            )
+    learned = Encoding(game, game.encoding(known | run.settings))
+    if resume and (name := learned.misfit(given)):
+        raise ValueError(
+            f"{folder} was trained with {name}={learned.settings[name]!r}, "
+            f"and its network cannot take {name}={given[name]!r}"
+        )
     for name in run.settings.keys() - given.keys():
         if f'"{NOT_STORED}":' in json.dumps(run.settings[name]):
             raise ValueError(
@@ -215,22 +221,37 @@ def _open(
             )
     live = known | run.settings | copied(given)
     if "reward" in given or not resume:
-        run.credit = "player" if training.has_own_rewards and "reward" not in given else "team"
+        run.credit = "player" if training.own_reward and "reward" not in given else "team"
     run.settings = json.loads(json.dumps(live, default=stored))
     return run, live
 
 
-def _check_environment(game: Description, settings: Mapping[str, Any], teacher: str | None) -> None:
+def _check_environment(game: Description, settings: Mapping[str, Any]) -> None:
     """Those of the evaluation too, or a mistake would show only after the training."""
     training = game.training
     for opponents in [settings[training.opponent_setting], *training.tables().values()]:
-        envs: Any = gymnasium.make_vec(
-            game.env_id, 1, **{**settings, training.opponent_setting: opponents}
-        )
-    training.metadata(settings)
-    if teacher:
-        envs.reset(seed=0)
-        envs._engine.batch.advice(teacher)
+        gymnasium.make_vec(game.spec, 1, **{**settings, training.opponent_setting: opponents})
+    training.check(Encoding.of(game, settings).settings)
+
+
+def _carrying(
+    game: Description, teacher: str, settings: Mapping[str, Any], fixed: Mapping[str, Any]
+) -> dict[str, object]:
+    """The change of settings with which the learner's actions carry all of the teacher's play."""
+
+    def loss(change: Mapping[str, object]) -> str | None:
+        envs: Any = gymnasium.make_vec(game.spec, 1, **{**settings, **change})
+        return cast(str | None, envs._engine.batch.loss_in_advice(teacher))
+
+    if not (lost := loss({})):
+        return {}
+    for change in game.training.settings_to_imitate(teacher):
+        is_free = all(fixed.get(name, value) == value for name, value in change.items())
+        with contextlib.suppress(ValueError):  # not every change goes with every observation
+            game.training.check(game.encoding({**settings, **change}))
+            if is_free and not loss(change):
+                return change
+    raise ValueError(f"to imitate {teacher} with these settings would lose {lost}")
 
 
 def _with_progress(work: Callable[[Callable[[float, str], None]], None], show: bool) -> None:

@@ -22,11 +22,13 @@ class TrainingEnv(NativeVecEnv):
         threads: int,
         credit: str,
     ) -> None:
+        if credit == "player":
+            settings = {**settings, "reward": game.training.own_reward}
         super().__init__(
-            game.env_id, num_envs, **{**settings, "num_threads": threads, "info": "full"}
+            game.spec, num_envs, **{**settings, "num_threads": threads, "info": "full"}
         )
         self._training = game.training
-        self._credit = game.training.credit(self.envs, settings) if credit == "player" else None
+        self._is_by_turn = game.training.discounts_by_turn(settings)
         self.actors = np.zeros(num_envs, np.int64)
         """Which player of its team decides next in each game."""
         self.turns: Any = None
@@ -36,10 +38,7 @@ class TrainingEnv(NativeVecEnv):
     def reset(self) -> VecEnvObs:
         observations = super().reset()
         first = self.reset_infos
-        self._follow(
-            {key: np.array([info[key] for info in first]) for key in first[0]},
-            np.ones(self.num_envs, np.bool_),
-        )
+        self._follow({key: np.array([info[key] for info in first]) for key in first[0]})
         return observations
 
     def advance(self, actions: Any) -> tuple[dict[str, Any], Any, Any]:
@@ -55,17 +54,20 @@ class TrainingEnv(NativeVecEnv):
             step = {key: info[key].copy() for key in last}
             for key, values in last.items():
                 step[key][dones] = values
-        if self._credit:
-            paid, ended = self._credit.pay(step), ended | self._credit.leavers(step)
-        self._follow(info, dones)
+        if "player_rewards" in step:
+            own = step["player_rewards"]
+            paid, ended = (
+                own + paid - own.sum(axis=1, keepdims=True),
+                ended | step["player_terminated"],
+            )
+        self._follow(info)
         self.seconds += time.perf_counter() - start
         return observations, paid * self._training.reward_scale, np.broadcast_to(ended, paid.shape)
 
-    def _follow(self, info: Mapping[str, Any], dealt: Any) -> None:
-        if self._credit:
-            self._credit.start(dealt)
+    def _follow(self, info: Mapping[str, Any]) -> None:
+        if "player_rewards" in info:
             self.actors = info["player"]
-        self.turns = self._training.clock(info)
+        self.turns = info["turn"] if self._is_by_turn else None
 
     def take_finished(self) -> dict[str, Any]:
         parts, self.finished = self.finished, []

@@ -3,6 +3,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvObs, VecEnvStepReturn
@@ -31,7 +32,7 @@ OF_THE_BATCH = (
 class NativeVecEnv(VecEnv):
     """`envs` is the Gymnasium batch inside, whose methods this has too. `seconds` is the time in it."""
 
-    def __init__(self, id: str, num_envs: int, **settings: Any) -> None:
+    def __init__(self, id: str | EnvSpec, num_envs: int, **settings: Any) -> None:
         if not settings.get("copy", True):
             raise ValueError(
                 "copy=False is refused: Stable-Baselines3 stores an observation after the next step"

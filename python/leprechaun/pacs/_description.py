@@ -5,6 +5,8 @@ from os import PathLike
 from types import MappingProxyType
 from typing import Annotated, Any, TypedDict
 
+import numpy as np
+
 from leprechaun._config.one_of import OneOf, as_one_of
 from leprechaun._config.recipe import as_list
 from leprechaun._config.settings import About
@@ -41,14 +43,16 @@ class SelfPlaySettings(CommonSettings, Numbers, total=False):
         Mazes,
         About("orchard", 'A name, a path, a Maze or "generated", or a list or OneOf of them.'),
     ]
-    obs: Annotated[str, About("board", '"board", "window", "vector" or "destinations".')]
+    obs: Annotated[
+        str, About("board", f"One of {', '.join(name for name, *_ in _native.OBSERVATIONS)}.")
+    ]
     talk: Annotated[bool, About(False, "Whether an action has a message.")]
     reports: Annotated[
         bool, About(True, "With destinations, whether players send and hear reports.")
     ]
     reward: Annotated[
         str | Mapping[str, float],
-        About("lead", '"lead", or weights over that and the counts of events.'),
+        About("lead", '"lead" or "own", or weights over those and the counts of events.'),
     ]
 
 
@@ -81,6 +85,16 @@ class Pacs(Description):
     seat_settings = ("teammates", "opponent")
     guest_settings = MappingProxyType({"team": "white", "control": "eater"})
     settings = Settings
+    versions = (
+        {},
+        {
+            "obs": "destinations",
+            "maze": "generated",
+            "team": OneOf(TEAMS),
+            "reward": "own",
+            "info": "full",
+        },
+    )
     sides = 2
     teams = TEAMS
     roles = tuple(_native.ROLES)
@@ -88,16 +102,24 @@ class Pacs(Description):
     statuses = ("won", "lost", "drawn", "disqualified")
     taped_actions = ("say", "act")
 
+    def encoding(self, settings: Mapping[str, Any]) -> dict[str, object]:
+        found = {name: settings[name] for name in ("obs", "talk", "reports")}
+        found["control"] = as_list(settings["control"])
+        if settings["obs"] != "destinations":  # the others have a place for each ghost's message
+            counts = [as_one_of(settings[name]).choices for name in self.size_numbers]
+            found["max_ghosts"] = max(np.max(count).item() for each in counts for count in each)
+        return found
+
     def modes(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """A learner shares its team by `control`. A policy leaves all but its `roles` to `greedy`."""
         has_teammates = settings.get("teammates") is not None
-        control = as_list(settings["control"]) if has_teammates else []
-        if has_teammates and not control:
+        if not (control := as_list(settings.get("control", self.roles))):
             raise ValueError(f"control must name at least one of {', '.join(_native.ROLES)}")
         modes = {
             "obs": settings["obs"],
             "talk": settings["talk"],
-            "control": control,
-            "roles": _native.ROLES,
+            "control": control if has_teammates else [],
+            "roles": _native.ROLES if has_teammates else control,
         }
         # Result files hold digests of these modes, which must not gain a key for the same policy.
         return modes if settings["reports"] is True else modes | {"reports": settings["reports"]}

@@ -11,6 +11,7 @@ _Path: TypeAlias = str | PathLike[str]
 
 __all__ = [
     "DIRECTIONS",
+    "OBSERVATIONS",
     "ROLES",
     "STEPS",
     "STRATEGIES",
@@ -25,6 +26,7 @@ ROLES: list[str]
 DIRECTIONS: list[str]
 STEPS: list[tuple[int, int]]
 STRATEGIES: list[str]
+OBSERVATIONS: list[tuple[str, str | None, str | None]]
 
 @final
 class Maze:

@@ -7,18 +7,30 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from leprechaun._config.encoding import Encoding
 from leprechaun.learn._distribution import part_sizes
 from leprechaun.learn._network import Network, Spaces, Tensors, head, perceptron_from
 from leprechaun.learn._samples import PACKED
+from leprechaun.pacs._description import PACS
 from leprechaun.pacs._native import ROLES
 
 PUBLIC = ["DestinationsNetwork", "MazeNetwork"]
 
-PLANES, WALLS, OWN_HOME, OTHER_HOME, SELF = 19, 4, 4, 5, 7
+_planes, _features = map(
+    Encoding.of(PACS, {"obs": "window", "max_ghosts": 1}).labels, ("observation", "features")
+)
+WALLS = _planes.starting("wall_")
+OWN_HOME, OTHER_HOME, SELF = map(_planes.index, ("own_home", "opponent_home", "self"))
+# The planes that a player may head for or flee from.
+TARGETS = [
+    _planes.index(name)
+    for name in ("own_home", "apple", "bonus", *(f"opponent_{role}" for role in ROLES))
+]
+CAME, CAN_GO = map(_features.starting, ("came_", "can_go_"))
+# The messages of both teams' ghosts come last, slot after slot.
+GHOSTS = _features.index("own_ghost_0_says_0")
+GHOST_SLOT = len(_features) - GHOSTS
 RADIUS = 4
-OWN_FEATURES, MESSAGES_OF_OTHER_ROLES = 28, 18
-# The planes that a player may head for or flee from: its home, the elements, and the opponents.
-TARGETS = [OWN_HOME, 8, 9, 15, 16, 17, 18]
 FADING, FLOOD_STEPS = 0.8, 7
 # Adam moves every weight at one pace, at which the outputs would take long to grow large enough.
 OUTPUT_SCALE = 3
@@ -85,7 +97,7 @@ class MazeNetwork(Network):
 
     def __init__(self, observation_space: Any, action_space: Any, width: int = 64) -> None:
         super().__init__()
-        own, step = OWN_FEATURES + MESSAGES_OF_OTHER_ROLES + 6 + len(TARGETS), len(TARGETS) + 5
+        own, step = GHOSTS + GHOST_SLOT + len(TARGETS), len(TARGETS) + 5
         self.own, self.step, self.inner = (
             nn.Linear(own, width),
             nn.Linear(step, width),
@@ -110,21 +122,19 @@ class MazeNetwork(Network):
             _pull(planes[:, OWN_HOME].sum(dim=axis), planes[:, SELF].sum(dim=axis))
             for axis in (2, 1)
         )
-        came = features[:, 4:8].T
+        came = features[:, CAME].T
         extras = [
             reached.sum(dim=1) / 8,
             came,
             came.roll(2, 0),
-            features[:, 8:12].T,
+            features[:, CAN_GO].T,
             torch.stack([-rows, cols, rows, -cols]),
         ]
-        ghosts = (
-            features[:, OWN_FEATURES + MESSAGES_OF_OTHER_ROLES :].unflatten(1, (-1, 6)).amax(dim=1)
-        )
+        ghosts = features[:, GHOSTS:].unflatten(1, (-1, GHOST_SLOT)).amax(dim=1)
         return {
             "own": torch.cat(
                 [
-                    features[:, : OWN_FEATURES + MESSAGES_OF_OTHER_ROLES],
+                    features[:, :GHOSTS],
                     ghosts,
                     targets.amax(dim=0),
                 ],
@@ -152,10 +162,10 @@ def _window(planes: Tensor) -> Tensor:
 
 def _flood(window: Tensor) -> Tensor:
     """`(first step, row, col, rows)`: how near each cell is by way of that step, fading to 0."""
-    north, east, south, west = (1 - window[:WALLS]) * FADING
+    north, east, south, west = (1 - window[WALLS]) * FADING
     is_open = 1 - window[OTHER_HOME]
     is_open[RADIUS, RADIUS] = 0
-    near = torch.zeros_like(window[:WALLS])
+    near = torch.zeros_like(window[WALLS])
     for first, (down, across) in enumerate([(-1, 0), (0, 1), (1, 0), (0, -1)]):
         near[first, RADIUS + down, RADIUS + across] = 1 - window[first, RADIUS, RADIUS]
     for _ in range(FLOOD_STEPS):
@@ -174,10 +184,3 @@ def _pull(homes: Tensor, own: Tensor) -> Tensor:
     offsets = torch.arange(homes.shape[1], device=homes.device) - own.argmax(dim=1, keepdim=True)
     nearest = (offsets.abs() + 1000 * (homes == 0)).argmin(dim=1, keepdim=True)
     return (offsets.gather(1, nearest)[:, 0].sign() * homes.any(dim=1)).float()
-
-
-def suited_to(observation_space: Any) -> type[Network] | None:
-    shape = observation_space["observation"].shape
-    if len(shape) == 2:
-        return DestinationsNetwork
-    return MazeNetwork if shape[:-2] == (PLANES,) else None

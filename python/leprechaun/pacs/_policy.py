@@ -1,6 +1,8 @@
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from leprechaun._config.encoding import Encoding
 from leprechaun._config.recipe import as_list
 from leprechaun._players.policy import BatchedPolicy, Context, observe_views
 from leprechaun.pacs._description import PACS
@@ -8,15 +10,19 @@ from leprechaun.pacs._native import ROLES, Bot, View, read_decisions
 
 
 class Policy(BatchedPolicy):
-    """`Policy(function, obs=..., talk=...)`: a team that asks `function(observations)` for actions,
+    """`Policy(function, obs=..., talk=..., name=...)`: a team that asks `function(observations)` for actions,
     both as in a batch with those settings. It is never copied, and is asked once for all the games
     that wait for it. With `context=True` the call is `function(observations, context)`."""
 
     _game = PACS
 
-    def _limit_to(self, settings: Mapping[str, Any]) -> None:
-        self._encoding.modes["roles"] = as_list(settings.get("control", ROLES))
-        self._fallback = Bot("greedy")
+    def _encoding_of(self, settings: Mapping[str, Any]) -> Encoding:
+        """It plays whichever roles it is seated in, though its environment's `control` was passed along."""
+        return Encoding.of(PACS, {**settings, "control": ROLES})
+
+    @functools.cached_property
+    def _fallback(self) -> Bot:
+        return Bot("greedy")
 
     def move_all(
         self, views: Sequence[View], context: Context | None = None
@@ -25,8 +31,9 @@ class Policy(BatchedPolicy):
         a player has a memory only in a game that seats it: here it takes the first step of a new choice."""
         actions = self._act(views, context)
         decisions = read_decisions(self._encoding.modes, list(zip(views, actions, strict=True)))
+        roles = as_list(self._encoding.settings["control"])
         return [
-            decision if view.role in self._encoding.modes["roles"] else self._fallback.move(view)
+            decision if view.role in roles else self._fallback.move(view)
             for view, decision in zip(views, decisions, strict=True)
         ]
 

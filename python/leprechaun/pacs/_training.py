@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from leprechaun._config.one_of import OneOf, as_one_of
-from leprechaun._config.recipe import as_list
-from leprechaun._config.training import Arrays, Credit, Training
-from leprechaun.pacs._credit import OwnEvents, OwnEventsAndMines
+from leprechaun._config.one_of import OneOf
+from leprechaun._config.training import Arrays, Training
 from leprechaun.pacs._description import TEAMS
 from leprechaun.pacs._native import ROLES
 
@@ -34,7 +32,7 @@ class PacsTraining(Training):
     figure = "score"
     opponent_setting = "opponent"
     league = ("greedy", "tactician")
-    has_own_rewards = True
+    own_reward = "own"
 
     def tables(self) -> dict[str, Any]:
         return {name: name for name in ("random", "greedy", "tactician")}
@@ -42,24 +40,8 @@ class PacsTraining(Training):
     def defeat(self, info: Arrays, players: int) -> NDArray[Any]:
         return np.asarray((1 + np.sign(info["opponent_score"] - info["score"])) / 2)
 
-    def metadata(self, settings: Mapping[str, Any]) -> dict[str, str]:
-        ghosts = [
-            np.max(count)
-            for name in ("ghosts", "max_ghosts")
-            for count in as_one_of(settings[name]).choices
-        ]
-        reports = {"reports": str(settings["reports"]).lower()}
-        return (reports if settings["obs"] == DESTINATIONS else {}) | {
-            "roles": ",".join(as_list(settings["control"])),
-            "talk": str(settings["talk"]).lower(),
-            "ghost_slots": str(max(ghosts)),
-        }
-
-    def settings_of(self, metadata: Mapping[str, str]) -> dict[str, Any]:
-        settings = {"control": metadata["roles"].split(","), "talk": metadata["talk"] == "true"}
-        if metadata["obs"] == DESTINATIONS:
-            return settings | {"reports": metadata["reports"] == "true"}
-        return settings | {"max_ghosts": int(metadata["ghost_slots"])}
+    def settings_to_imitate(self, strategy: str) -> list[dict[str, object]]:
+        return [{"talk": True}, {"reports": True}]
 
     def settings_for(self, given: Mapping[str, Any]) -> dict[str, Any]:
         if given.get("obs") != DESTINATIONS:
@@ -72,11 +54,8 @@ class PacsTraining(Training):
     def ppo_for(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         return dict(FOR_DESTINATIONS if settings["obs"] == DESTINATIONS else self.ppo)
 
-    def clock(self, info: Arrays) -> NDArray[Any] | None:
-        return info.get("turn")
-
-    def credit(self, envs: Any, settings: Mapping[str, Any]) -> Credit:
-        return (OwnEventsAndMines if settings["obs"] == DESTINATIONS else OwnEvents)(envs, settings)
+    def discounts_by_turn(self, settings: Mapping[str, Any]) -> bool:
+        return bool(settings["obs"] == DESTINATIONS)
 
 
 TRAINING = PacsTraining()

@@ -80,9 +80,9 @@ class PacsAECEnv(ZooEnvironment[Game], AECEnv[str, dict[str, Any], Any]):
         self.agent_selection = self._position.to_act or self.agents[0]
         self._show()
 
-    def advice(self, strategy: str) -> Any:
+    def advice(self, strategy: str, partial: bool = False) -> Any:
         """The action of a built-in strategy for the selected agent. Ask at every step."""
-        return self._advice(strategy)[_team(self.agent_selection)]
+        return self._advice(strategy, partial)[_team(self.agent_selection)]
 
     def action_masks(self) -> NDArray[np.int8]:
         """The flat mask of the selected agent."""

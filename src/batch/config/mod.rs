@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub use recipe::{Player, Recipe, Speech};
 pub(super) use requirements::Requirements;
 
-use super::{ActionSpec, Encoding, Environment};
+use super::{ActionSpec, Count, Encoding, Environment};
 use crate::core::chance::Stream;
 use crate::core::error::{Result, ensure, invalid};
 use crate::{Board, Deck, Extent, Numbers, OneOf};
@@ -25,6 +25,8 @@ pub struct Config<E: Environment> {
     pub(super) count_weights: Vec<f64>,
     /// Whether anything reads the counts of events.
     pub(super) counts_events: bool,
+    /// Whether each of the learners' players is paid its own reward.
+    pub(super) pays_own: bool,
     /// Whether games draw any number or any player.
     pub(super) varies: bool,
     generates_boards: bool,
@@ -42,7 +44,7 @@ impl<E: Environment> Config<E> {
     }
 
     /// The same, with other values for the numbers that the recipe leaves out.
-    pub fn around(recipe: Recipe<E>, mut settings: E::Settings) -> Result<Self> {
+    pub fn around(mut recipe: Recipe<E>, mut settings: E::Settings) -> Result<Self> {
         for (index, choices) in &recipe.numbers {
             let mut choices = choices.choices().to_vec();
             choices.sort_by(|a, b| a.magnitude().total_cmp(&b.magnitude()));
@@ -87,27 +89,16 @@ impl<E: Environment> Config<E> {
         E::new(Arc::clone(sample.board()), settings, fewest, 0)?;
         extent.players += recipe.lineup.len() - most;
 
-        let (mut rewards, mut count_weights) = (Vec::new(), vec![0.0; E::COUNTS.len()]);
-        for (name, weight) in &recipe.reward {
-            ensure!(
-                weight.is_finite(),
-                "reward: the weight of {name} must be finite, not {weight}"
-            );
-            let find = |names: &[&str]| names.iter().position(|known| known == name);
-            rewards.extend(find(E::REWARDS).map(|index| (index, *weight)));
-            find(E::COUNTS).into_iter().for_each(|index| count_weights[index] = *weight);
-            ensure!(
-                find(E::REWARDS).or(find(E::COUNTS)).is_some(),
-                "reward must be one of {}, or weights over those and {}, not {name:?}",
-                E::REWARDS.join(", "),
-                E::COUNTS.join(", ")
-            );
-        }
+        let (rewards, count_weights) = weights::<E>(&recipe.reward)?;
+        let pays_own = recipe.has_own_reward();
+        // Each player's part of that reward is in the full info.
+        recipe.full_info |= pays_own;
         Ok(Self {
             counts_events: recipe.full_info || count_weights.iter().any(|&weight| weight != 0.0),
             varies: recipe.numbers.iter().any(|(_, number)| number.varies())
                 || recipe.lineup.iter().any(OneOf::varies)
                 || recipe.swapped.varies(),
+            pays_own,
             actions,
             has_memories,
             generates_boards: recipe.boards.choices().iter().any(Deck::generates),
@@ -138,7 +129,7 @@ impl<E: Environment> Config<E> {
 
     /// How many players an agent has, in a game of this size.
     pub(super) fn members(&self, extent: Extent) -> usize {
-        E::schema(extent, self.recipe.agents, &self.recipe.encoding).members.unwrap_or(1)
+        E::schema(extent, &self.recipe).members.unwrap_or(1)
     }
 
     #[inline]
@@ -171,4 +162,30 @@ impl<E: Environment> Config<E> {
         let Extent { height, width, players, pieces } = self.extent;
         board.unwrap_or(0) + 2 * height * width + 384 * players + 8 * pieces
     }
+}
+
+type Weights = (Vec<(usize, f64)>, Vec<f64>);
+
+/// The weights of the named rewards with their indices, and a weight for each kind of `Count`.
+fn weights<E: Environment>(reward: &[(String, f64)]) -> Result<Weights> {
+    let (mut rewards, mut counts) = (Vec::new(), vec![0.0; 1 + usize::from(Count::removal::<E>())]);
+    for (name, weight) in reward {
+        ensure!(weight.is_finite(), "reward: the weight of {name} must be finite, not {weight}");
+        let find = |names: &[&str]| names.iter().position(|known| known == name);
+        match (find(E::REWARDS), find(E::COUNTS)) {
+            (Some(index), _) => rewards.push((index, *weight)),
+            (_, Some(index)) => counts[index] = *weight,
+            _ if E::OWN_REWARD == Some(name) => {
+                counts[usize::from(Count::own_tenths::<E>())] = weight / 10.0
+            }
+            _ => {
+                return Err(invalid!(
+                    "reward must be one of {}, or weights over those and {}, not {name:?}",
+                    [E::REWARDS, E::OWN_REWARD.as_slice()].concat().join(", "),
+                    E::COUNTS.join(", ")
+                ));
+            }
+        }
+    }
+    Ok((rewards, counts))
 }

@@ -59,11 +59,17 @@ pub struct Recipe<E: Environment> {
     /// Learners in each game.
     pub agents: usize,
     pub encoding: E::Encoding,
-    /// Weights over `Environment::REWARDS` and `Environment::COUNTS`.
+    /// Weights over the rewards and the counts of the `Environment`.
     pub reward: Vec<(String, f64)>,
     pub full_info: bool,
     /// With one, an outside player that fails forfeits its game. It is only for whole games.
     pub referee: Option<Box<Referee>>,
     /// Whatever the caller wants to find again.
     pub origin: Box<dyn Any + Send + Sync>,
+}
+
+impl<E: Environment> Recipe<E> {
+    pub fn has_own_reward(&self) -> bool {
+        self.reward.iter().any(|(name, _)| Some(name.as_str()) == E::OWN_REWARD)
+    }
 }

@@ -23,7 +23,7 @@ pub struct Outcomes<'a> {
 }
 
 impl Outcomes<'_> {
-    pub(in crate::batch) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.rewards.fill(0.0);
         self.terminated.fill(false);
         self.truncated.fill(false);
@@ -43,3 +43,26 @@ pub struct Buffers<'a> {
 split_by_field!(Observed { observations, info, active });
 split_by_field!(Outcomes { rewards, terminated, truncated, results, over });
 split_by_field!(Buffers { observed, finals, outcomes });
+
+/// Memory of the caller's own for the `Outcomes` of a step, all but the results.
+#[derive(Default)]
+pub struct OutcomeLists {
+    pub rewards: Vec<f64>,
+    pub terminated: Vec<bool>,
+    pub truncated: Vec<bool>,
+    pub over: Vec<bool>,
+}
+
+impl OutcomeLists {
+    /// `agents` is the number in each game.
+    pub fn new(games: usize, agents: usize) -> Self {
+        let flags = vec![false; games * agents];
+        let (rewards, over) = (vec![0.0; flags.len()], vec![false; games]);
+        Self { rewards, terminated: flags.clone(), truncated: flags, over }
+    }
+
+    pub fn with<'a>(&'a mut self, results: &'a mut [[i64; RESULT_FIELDS]]) -> Outcomes<'a> {
+        let Self { rewards, terminated, truncated, over } = self;
+        Outcomes { rewards, terminated, truncated, results, over }
+    }
+}

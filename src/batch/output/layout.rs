@@ -19,6 +19,7 @@ pub enum Dtype {
     Bool,
     Int8,
     Uint8,
+    Int32,
     Int64,
     Float32,
     Float64,
@@ -28,7 +29,7 @@ impl Dtype {
     pub fn bytes(self) -> usize {
         match self {
             Self::Bool | Self::Int8 | Self::Uint8 => 1,
-            Self::Float32 => 4,
+            Self::Int32 | Self::Float32 => 4,
             Self::Int64 | Self::Float64 => 8,
         }
     }
@@ -64,38 +65,47 @@ pub struct Field {
     pub name: &'static str,
     pub dtype: Dtype,
     pub shape: Vec<usize>,
-    /// Along the first axis of planes, and the last of floats.
+    /// The names of the planes, or else of the numbers along the last axis. It may be empty.
     pub labels: Vec<Label>,
+    pub has_planes: bool,
+    /// The least and the greatest value of a field without labels.
+    pub bounds: [f32; 2],
 }
 
 impl Field {
     pub fn new(name: &'static str, dtype: Dtype, shape: &[usize]) -> Self {
-        Self { name, dtype, shape: shape.into(), labels: Vec::new() }
+        let (shape, labels) = (shape.into(), Vec::new());
+        Self { name, dtype, shape, labels, has_planes: false, bounds: [0.0, 1.0] }
+    }
+
+    pub fn within(self, low: f32, high: f32) -> Self {
+        Self { bounds: [low, high], ..self }
+    }
+
+    /// The column `MASK`.
+    pub fn mask(len: usize) -> Self {
+        Self::new("action_mask", Dtype::Int8, &[len])
     }
 
     /// Labelled floats, for each member of a set of the shape `members`.
     pub fn floats(name: &'static str, members: &[usize], labels: Vec<Label>) -> Self {
-        Self { name, dtype: Dtype::Float32, shape: [members, &[labels.len()]].concat(), labels }
+        let field = Self::new(name, Dtype::Float32, &[members, &[labels.len()]].concat());
+        Self { labels, ..field }
     }
 
-    /// The columns `MASK`, `FEATURES` and, if there are any planes, `PLANES`.
-    pub fn observation(
-        mask: usize,
-        features: Vec<Label>,
-        planes: Vec<Label>,
-        [height, width]: [usize; 2],
-    ) -> Vec<Self> {
-        let mask = Self::new("action_mask", Dtype::Int8, &[mask]);
-        if planes.is_empty() {
-            return vec![mask, Self::floats("observation", &[], features)];
-        }
-        let shape = vec![planes.len(), height, width];
-        let planes = Self { name: "observation", dtype: Dtype::Uint8, shape, labels: planes };
-        vec![mask, Self::floats("features", &[], features), planes]
+    /// The column `PLANES`.
+    pub fn planes(dtype: Dtype, labels: Vec<Label>, [height, width]: [usize; 2]) -> Self {
+        let field = Self::new("observation", dtype, &[labels.len(), height, width]);
+        Self { labels, has_planes: true, ..field }
+    }
+
+    /// How many numbers it has.
+    pub fn size(&self) -> usize {
+        self.shape.iter().product()
     }
 
     pub fn bytes(&self) -> usize {
-        self.shape.iter().product::<usize>() * self.dtype.bytes()
+        self.size() * self.dtype.bytes()
     }
 }
 
@@ -107,7 +117,8 @@ pub struct Layout {
     pub observation: Vec<Field>,
     /// Each part of an action is a number below its size.
     pub action_sizes: &'static [i64],
-    /// Empty unless the full info is asked for: the result, the counts, and the game's details.
+    /// Empty unless the full info is asked for: the result, the counts, the game's details and,
+    /// with the players' own reward, what each player was paid and whether it has left.
     pub info: Vec<Field>,
     pub state: Field,
     pub arrays: Vec<Field>,
@@ -119,10 +130,13 @@ impl Layout {
     /// For games of this configuration, in arrays of this extent.
     pub(in crate::batch) fn new<E: Environment>(config: &Config<E>, extent: Extent) -> Self {
         let Recipe { encoding, agents, full_info, .. } = &config.recipe;
-        let Schema { members, details, state, arrays } = E::schema(extent, *agents, encoding);
+        let Schema { members, details, state, arrays } = E::schema(extent, &config.recipe);
         let results = E::RESULTS.iter().map(|name| Field::new(name, Dtype::Int64, &[]));
         let counts =
             E::COUNTS.iter().map(|name| Field::new(name, Dtype::Int64, members.as_slice()));
+        let own = [("player_rewards", Dtype::Float32), ("player_terminated", Dtype::Bool)]
+            .map(|(name, dtype)| Field::new(name, dtype, members.as_slice()));
+        let details = details.into_iter().chain(own.into_iter().filter(|_| config.pays_own));
         Self {
             agents: *agents,
             extent,

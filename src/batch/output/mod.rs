@@ -6,7 +6,7 @@ mod flags;
 mod layout;
 mod observe;
 
-pub use buffers::{Buffers, Observed, Outcomes};
+pub use buffers::{Buffers, Observed, OutcomeLists, Outcomes};
 pub use columns::{Columns, PerColumn, Row, Rows};
 pub(crate) use flags::{at_most, bytes_of, flag, floats_of};
 pub use layout::{Dtype, FEATURES, Field, Label, Layout, MASK, PLANES, RESULT_FIELDS};

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Layout, Observed, RESULT_FIELDS, Rows};
+use super::{Layout, Observed, RESULT_FIELDS, Row, Rows};
 use crate::batch::slot::{Episode, Slot};
-use crate::batch::{Encoding, Environment};
+use crate::batch::{Count, Encoding, Environment};
 
 /// The most views that an encoding is handed at once.
 pub(in crate::batch) const VIEWS_AT_ONCE: usize = 32;
@@ -72,17 +72,39 @@ fn write_info<E: Environment>(slots: &[Slot<E>], agents: usize, mut into: Rows) 
     let details = RESULT_FIELDS + E::COUNTS.len();
     (RESULT_FIELDS..details).for_each(|column| into.flat::<i64>(column).fill(0));
     for (first, slot) in (0..).step_by(agents).zip(slots) {
-        let Episode { game, seats, counts, progress, .. } = &slot.episode;
+        let Episode { config, game, seats, counts, progress, .. } = &slot.episode;
         for agent in 0..agents {
             let (mut row, result) = (into.row(first + agent), game.result(seats.facing(agent)));
             (0..RESULT_FIELDS).for_each(|column| row.get(column)[0] = result[column]);
             game.write_details(agents, seats, details, row);
         }
-        for count in counts.iter().filter(|_| progress.steps > 0) {
+        let counts = if progress.steps > 0 { &counts[..] } else { &[] };
+        if E::OWN_REWARD.is_some() && config.pays_own {
+            (0..agents)
+                .for_each(|agent| write_own(&slot.episode, counts, agent, into.row(first + agent)));
+        }
+        for count in counts.iter().filter(|count| usize::from(count.kind) < E::COUNTS.len()) {
             let mut row = into.row(first + usize::from(count.agent));
             let sums = row.get::<i64>(RESULT_FIELDS + usize::from(count.kind));
             let sum = &mut sums[usize::from(count.member)];
             *sum = sum.saturating_add(count.amount);
         }
     }
+}
+
+/// Writes the last two columns: what each of an agent's players was paid, and whether it has left.
+fn write_own<E: Environment>(episode: &Episode<E>, counts: &[Count], agent: usize, mut into: Row) {
+    let (rewards, terminated) = (into.columns() - 2, into.columns() - 1);
+    let of_kind = |kind: u8| {
+        counts.iter().filter(move |count| (usize::from(count.agent), count.kind) == (agent, kind))
+    };
+    let tenths = Count::own_tenths::<E>();
+    for (member, reward) in (0..).zip(into.get::<f32>(rewards)) {
+        let own = of_kind(tenths).filter(|count| count.member == member);
+        let sum = own.fold(0, |sum, count| count.amount.saturating_add(sum));
+        *reward = (episode.config.count_weights[usize::from(tenths)] * sum as f64) as f32;
+    }
+    let terminated = into.get::<u8>(terminated);
+    terminated.fill(episode.game.has_ended(agent).into());
+    of_kind(Count::removal::<E>()).for_each(|count| terminated[usize::from(count.member)] = 1);
 }

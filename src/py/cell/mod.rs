@@ -16,11 +16,13 @@ use self::map::PyMap;
 use self::view::PyView;
 use super::binding::Binding;
 use super::convert::{self, Any};
-use super::policy::{Network, perceptron};
+use super::policy::Network;
 use crate::Result;
 use crate::games::cell::entities_logits;
-use crate::games::cell::{Answer, Bot, Color, Direction, Game, Kind, Map, Modes, View, auto_trade};
-use crate::policy::Policy;
+use crate::games::cell::{
+    Answer, Bot, Color, Direction, Game, Kind, Map, Modes, ObsMode, View, auto_trade,
+};
+use crate::policy::{Architecture, Policy};
 
 impl Binding for Game {
     fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -78,12 +80,15 @@ impl Binding for Game {
         }
     }
 
-    fn network(policy: &Policy) -> Result<Network<'_>> {
-        Ok(if policy.field("obs") == "vector" {
-            perceptron(policy)
-        } else {
-            Box::new(entities_logits(policy)?)
-        })
+    fn observations() -> Vec<(&'static str, Option<&'static str>, Option<Architecture>)> {
+        let row = |obs: ObsMode| {
+            (obs.name(), obs.observation().network, obs.observation().architecture())
+        };
+        ObsMode::ALL.map(row).into()
+    }
+
+    fn set_network(policy: &Policy) -> Result<Network<'_>> {
+        Ok(Box::new(entities_logits(policy)?))
     }
 
     fn encoding(modes: Any) -> PyResult<Modes> {

@@ -116,11 +116,12 @@ impl PyView {
         PyArray1::from_slice(py, &values::flags(self.view().legal_moves()))
     }
 
-    /// A game that agrees with this view, with all that it hides drawn afresh. With `calibrated`, the
-    /// rivals' sacks fit how long they have walked and how often they have traded. With `seat`, this
+    /// A game that agrees with this view, with all that it hides drawn afresh. The rivals' sacks fit
+    /// how long they have walked and how often they have traded. `calibrated=False` is a quicker guess,
+    /// which gives them too few marbles late in a game. With `seat`, this
     /// player changes seats with the one there: a batch's agent has seat 0.
     #[pyo3(signature = (seed=None, *, calibrated=None, seat=None))]
-    #[pyo3(text_signature = "($self, seed=None, *, calibrated=False, seat=None)")]
+    #[pyo3(text_signature = "($self, seed=None, *, calibrated=True, seat=None)")]
     fn imagine(
         &self,
         seed: Option<Any>,
@@ -128,7 +129,7 @@ impl PyView {
         seat: Option<Any>,
     ) -> PyResult<PyGame> {
         let (view, seed) = (self.view(), convert::seed_or_fresh(seed)?);
-        let calibrated = calibrated.map_or(Ok(false), |flag| convert::flag(flag, "calibrated"))?;
+        let calibrated = calibrated.map_or(Ok(true), |flag| convert::flag(flag, "calibrated"))?;
         let seat = seat.map_or(Ok(self.player), |seat| values::player(seat, view.players()))?;
         Ok(PyGame(match calibrated || seat != self.player {
             true => view.imagine_as(seed, seat, calibrated)?,

@@ -16,11 +16,10 @@ use self::maze::PyMaze;
 use self::view::PyView;
 use super::binding::Binding;
 use super::convert::{self, Any};
-use super::policy::{Network, perceptron};
 use crate::BuiltIn;
 use crate::core::error::ensure;
 use crate::games::pacs::{Bot, Decision, Direction, Game, Maze, Modes, ObsMode, Role, View};
-use crate::policy::Policy;
+use crate::policy::Architecture;
 
 impl Binding for Game {
     fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -78,23 +77,9 @@ impl Binding for Game {
         Ok(decision)
     }
 
-    /// The inputs of destinations are the mask, and then the rows. Rows that are not there get 0.
-    fn network(policy: &Policy) -> crate::Result<Network<'_>> {
-        if policy.field("obs") != "destinations" {
-            return Ok(perceptron(policy));
-        }
-        Ok(Box::new(|inputs| {
-            let width = 1 + policy.inputs();
-            ensure!(
-                policy.inputs() > 0 && inputs.len() % width == 0,
-                "the policy takes rows of {} features",
-                width - 1
-            );
-            let mut logits = vec![0.0; inputs.len() / width];
-            policy.score_each(&inputs[logits.len()..], &mut logits);
-            let shown = |(logit, &mask): (f32, &f32)| if mask == 0.0 { 0.0 } else { logit };
-            Ok(logits.into_iter().zip(inputs).map(shown).collect())
-        }))
+    fn observations() -> Vec<(&'static str, Option<&'static str>, Option<Architecture>)> {
+        let row = |obs: ObsMode| (obs.name(), obs.observation().network, obs.observation().runner);
+        ObsMode::ALL.map(row).into()
     }
 
     fn encoding(modes: Any) -> PyResult<Modes> {

@@ -95,6 +95,26 @@ impl Map {
         &self.grid
     }
 
+    /// Writes what `convert` makes of the grid, padded with -1 below and to the right to `width`.
+    #[inline(always)]
+    pub(crate) fn write_grid<T: Copy>(
+        &self,
+        width: usize,
+        into: &mut [T],
+        convert: impl Fn(i8) -> T,
+    ) {
+        let copy = |into: &mut [T], colors: &[i8]| {
+            into.iter_mut().zip(colors).for_each(|(value, &color)| *value = convert(color))
+        };
+        if self.width() == width {
+            return copy(into, &self.grid);
+        }
+        into.fill(convert(-1));
+        into.chunks_mut(width)
+            .zip(self.grid.chunks(self.width()))
+            .for_each(|(row, colors)| copy(row, colors));
+    }
+
     pub fn cells(&self) -> &[Cell] {
         self.hexagon.cells
     }

@@ -5,13 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use super::entities_network::{EntitiesNetwork, MOST_LOGITS};
 use super::{Bot, Strategy, auto_trade};
+use crate::batch::Field;
 use crate::core::error::{Error, ensure};
 use crate::core::sharing::Shared;
 use crate::games::cell::{
-    Direction, Entities, ObsMode, Rates, Trade, TradeMode, View, features, read_move, write_vectors,
+    Direction, Entities, ObsMode, Rates, Runner, Trade, TradeMode, View, read_move,
 };
 use crate::policy::{Policy, Together, choose_parts, probabilities, shipped};
-use crate::{BuiltIn, Chance, Options, Result};
+use crate::{BuiltIn, Chance, Extent, Options, Result};
 
 const SHIPPED: &[u8] = shipped!("cell");
 
@@ -27,6 +28,8 @@ pub struct Learned {
     pub(super) sample: bool,
     #[serde(skip)]
     pub(super) trade: TradeMode,
+    #[serde(skip)]
+    obs: ObsMode,
     /// Unless it is a perceptron.
     #[serde(skip)]
     entities: Option<Arc<EntitiesNetwork>>,
@@ -38,21 +41,34 @@ pub struct Learned {
     decided: Option<Direction>,
 }
 
+/// The encoding in a policy file.
+#[derive(Deserialize)]
+struct Encoding {
+    obs: ObsMode,
+    trade: TradeMode,
+    trader: Option<String>,
+}
+
 impl TryFrom<(Shared<Policy>, bool)> for Learned {
     type Error = Error;
 
     fn try_from((policy, sample): (Shared<Policy>, bool)) -> Result<Self> {
         let file = &*policy.0;
-        file.check_game("cell")?;
-        let (trade, obs): (TradeMode, ObsMode) =
-            (file.field("trade").parse()?, file.field("obs").parse()?);
+        let Encoding { obs, trade, trader } = file.encoding("cell")?;
         ensure!(trade != TradeMode::Exact, "a policy cannot make exact trades");
-        let entities =
-            (obs == ObsMode::Entities).then(|| EntitiesNetwork::new(file, trade)).transpose()?;
-        if entities.is_none() {
-            file.check_shape(trade.mask_len() + features(ObsMode::Vector).len(), trade.mask_len())?;
-        }
-        let trader = Some(file.field("trader")).filter(|name| !name.is_empty());
+        let observation = obs.observation();
+        file.check_architecture(obs.name(), observation.architecture())?;
+        let entities = match observation.runner {
+            Some(Runner::Entities) => Some(EntitiesNetwork::new(file, trade)?),
+            _ => {
+                let fields = (observation.fields)(Extent::default());
+                let inputs: usize = fields.iter().map(Field::size).sum();
+                file.check_shape(trade.mask_len() + inputs, trade.mask_len())?;
+                None
+            }
+        };
+        // The engine's own rule for trades is greedy's.
+        let trader = trader.as_deref().filter(|&name| name != "greedy");
         ensure!(
             trader.is_none_or(|name| !name.contains(".safetensors")),
             "its trader must be a built-in strategy"
@@ -62,6 +78,7 @@ impl TryFrom<(Shared<Policy>, bool)> for Learned {
             policy,
             sample,
             trade,
+            obs,
             entities: entities.map(Arc::new),
             trader: trader.map(Arc::new),
             decided: None,
@@ -84,7 +101,9 @@ impl Learned {
     }
 
     fn observe(&self, view: View, mask: &mut [i8], features: &mut [f32]) {
-        write_vectors(self.trade, &[Some(view)], mask, features);
+        if let Some(Runner::Perceptron(write)) = self.obs.observation().runner {
+            write(self.trade, view, mask, features);
+        }
     }
 
     /// The critic's estimate, if it is an entities network.
@@ -173,7 +192,7 @@ impl Strategy for Learned {
 /// The logits of an entities network, for a row of all its arrays in the order of their names.
 #[cfg(feature = "python")]
 pub fn entities_logits(policy: &Policy) -> Result<impl Fn(&[f32]) -> Result<Vec<f32>>> {
-    let trade: TradeMode = policy.field("trade").parse()?;
+    let Encoding { trade, .. } = policy.encoding("cell")?;
     let network = EntitiesNetwork::new(policy, trade)?;
     Ok(move |row: &[f32]| {
         let seen = row.get(trade.mask_len()..).and_then(Entities::from_row);

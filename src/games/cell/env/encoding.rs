@@ -1,24 +1,11 @@
 //! How one agent sees the game and acts in it.
 
-use super::{Entities, TradeMode, action, features, planes};
+use super::{ObsMode, TradeMode, action};
 use crate::Extent;
-use crate::batch::{ActionSpec, Encoding, FEATURES, Field, MASK, PLANES, Rows};
+use crate::batch::{ActionSpec, Encoding, Field, Rows};
 use crate::core::error::{Result, ensure};
 use crate::core::named;
 use crate::games::cell::{Bot, Game, Phase, Rates, Trade, View};
-
-named! {
-    ObsMode "obs" {
-        /// Planes of the whole board, and features.
-        Board "board",
-        /// Planes centred on the agent, and features.
-        Window "window",
-        /// Features alone.
-        Vector "vector",
-        /// Sets of leprechauns, rivals, directions and colours.
-        Entities "entities",
-    }
-}
 
 named! {
     /// What an illegal move or trade leads to.
@@ -58,16 +45,7 @@ impl Modes {
 
 impl Encoding<Game> for Modes {
     fn fields(&self, extent: Extent) -> Vec<Field> {
-        if self.obs == ObsMode::Entities {
-            return Entities::fields(self.trade.mask_len());
-        }
-        let width = planes::plane_width(self.obs, extent.width);
-        Field::observation(
-            self.trade.mask_len(),
-            features(self.obs),
-            planes::planes(self.obs),
-            [width; 2],
-        )
+        [vec![Field::mask(self.trade.mask_len())], (self.obs.observation().fields)(extent)].concat()
     }
 
     fn action_spec(&self) -> ActionSpec<Bot> {
@@ -86,15 +64,7 @@ impl Encoding<Game> for Modes {
         for (row, _) in views.iter().enumerate().filter(|(_, view)| view.is_none()) {
             into.row(row).clear();
         }
-        match self.obs {
-            ObsMode::Entities => return Entities::observe(self.trade, views, into),
-            ObsMode::Vector => {}
-            ObsMode::Board | ObsMode::Window => {
-                planes::write(self.obs, views, extent.width, into.each(PLANES))
-            }
-        }
-        let (masks, features) = into.flat_pair(MASK, FEATURES);
-        features::write_vectors(self.trade, views, masks, features);
+        (self.obs.observation().write)(self.trade, views, extent, into);
     }
 
     #[inline(always)]

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::{Illegal, Modes, TradeMode, action, export, scoring};
 use crate::batch::{
-    Count, Decider, Dtype, Environment, Export, Field, RESULT_FIELDS, Round, Row, Schema, Seats,
+    Count, Decider, Dtype, Environment, Export, Field, RESULT_FIELDS, Recipe, Round, Row, Schema,
+    Seats,
 };
 use crate::core::processor::{accelerated, prefetch};
 use crate::games::cell::{
@@ -34,10 +35,10 @@ impl Environment for Game {
     const FORFEIT_SETTLES: bool = false;
     const TEAMS: bool = false;
 
-    fn schema(extent: Extent, agents: usize, _: &Modes) -> Schema {
+    fn schema(extent: Extent, recipe: &Recipe<Self>) -> Schema {
         Schema {
             members: None,
-            details: vec![Field::new("opponents", Dtype::Int64, &[extent.players - agents])],
+            details: vec![Field::new("opponents", Dtype::Int64, &[extent.players - recipe.agents])],
             state: export::state_field(extent),
             arrays: export::array_fields(extent),
         }

@@ -1,13 +1,12 @@
 //! The whole game as arrays. What a smaller game lacks is padded as if it were off the board.
 
-use crate::batch::{Dtype, Field, Label, Row};
+use crate::batch::{Dtype, Field, Row};
 use crate::games::cell::{Cell, Game, Phase};
 use crate::{Extent, Rules};
 
 pub(super) fn state_field(Extent { width, players, pieces, .. }: Extent) -> Field {
-    let field =
-        Field::new("state", Dtype::Float32, &[width * width + 8 * players + 2 * pieces + 2]);
-    Field { labels: Label::expand("", &[("state", &[], -1.0, 2.0)]), ..field }
+    let len = width * width + 8 * players + 2 * pieces + 2;
+    Field::new("state", Dtype::Float32, &[len]).within(-1.0, 2.0)
 }
 
 pub(super) fn array_fields(Extent { width, players, pieces, .. }: Extent) -> Vec<Field> {
@@ -25,21 +24,6 @@ pub(super) fn array_fields(Extent { width, players, pieces, .. }: Extent) -> Vec
 }
 
 impl Game {
-    #[inline(always)]
-    fn write_colors<T: Copy>(&self, width: usize, into: &mut [T], convert: impl Fn(i8) -> T) {
-        let map = self.board();
-        let copy = |into: &mut [T], colors: &[i8]| {
-            into.iter_mut().zip(colors).for_each(|(value, &color)| *value = convert(color))
-        };
-        if map.width() == width {
-            return copy(into, map.grid());
-        }
-        into.fill(convert(-1));
-        into.chunks_mut(width)
-            .zip(map.grid().chunks(map.width()))
-            .for_each(|(row, colors)| copy(row, colors));
-    }
-
     #[inline(always)]
     fn each_position(&self) -> impl Iterator<Item = Option<Cell>> {
         (0..self.players()).map(|player| self.position(player))
@@ -70,7 +54,7 @@ impl Game {
         let (sacks, rest) = rest.split_at_mut(6 * players);
         let (leprechauns, clock) = rest.split_at_mut(2 * pieces);
         let (scaled, settings) = (|at| f32::from(at) / width as f32, self.settings());
-        self.write_colors(width, colors, |color| f32::from(color) / 5.0);
+        self.board().write_grid(width, colors, |color| f32::from(color) / 5.0);
         write_cells(positions, self.each_position(), scaled);
         sacks.fill(0.0);
         for (player, sack) in sacks.as_chunks_mut().0.iter_mut().enumerate().take(self.players()) {
@@ -86,7 +70,7 @@ impl Game {
 
     #[inline(always)]
     pub(super) fn write_arrays(&self, extent: &Extent, mut into: Row) {
-        self.write_colors(extent.width, into.get(0), |color| color);
+        self.board().write_grid(extent.width, into.get(0), |color| color);
         write_cells(into.get(1), self.each_position(), i64::from);
         write_cells(into.get(2), self.leprechauns().map(Some), i64::from);
         for (player, sack) in into.get::<[i64; 6]>(3).iter_mut().enumerate() {

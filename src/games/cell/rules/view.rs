@@ -236,6 +236,18 @@ impl<'a, A: Access> View<'a, A> {
         })
     }
 
+    /// From the nearest rival to a cell. Without a rival, more than any map is wide.
+    #[inline(always)]
+    pub(crate) fn rival_steps_to(self, cell: Cell) -> u32 {
+        if self.is_crowded() {
+            return self.rivals().map(|rival| rival.distance(cell)).min().unwrap_or(u32::MAX);
+        }
+        read!(self, position => {
+            let pieces = &position.pieces;
+            pieces.standing().least_distance(Place::of(cell), pieces.profile(self.player).place)
+        })
+    }
+
     /// The colours round the player.
     #[inline(always)]
     pub(crate) fn surroundings(self) -> Surroundings {

@@ -5,8 +5,9 @@ use super::{Strategy, Walker};
 use crate::core::clone_in_place;
 use crate::core::error::{Error, ensure};
 use crate::core::sharing::Shared;
-use crate::games::pacs::env::destinations::{COLUMNS, ROWS};
-use crate::games::pacs::env::{action, features};
+use crate::games::pacs::env::action;
+use crate::games::pacs::env::observations::destinations::{COLUMNS, ROWS};
+use crate::games::pacs::env::observations::vector;
 use crate::games::pacs::{Decision, ObsMode, Role, Settings, View};
 use crate::policy::{Policy, choose_parts, probabilities, shipped};
 use crate::{Chance, Options, Result};
@@ -40,27 +41,35 @@ clone_in_place!(Learned { policy, sample, mirror, fallback, walker, plays, talk,
 
 type Stored = (Shared<Policy>, bool, bool, Greedy, Option<Box<Walker>>);
 
+/// The encoding in a policy file.
+#[derive(Deserialize)]
+struct Encoding {
+    obs: ObsMode,
+    control: Vec<Role>,
+    #[serde(default)]
+    talk: bool,
+    #[serde(default)]
+    reports: bool,
+    /// How many ghosts of each team it hears.
+    max_ghosts: Option<i64>,
+}
+
 impl TryFrom<Stored> for Learned {
     type Error = Error;
 
     fn try_from((policy, sample, mirror, fallback, mut walker): Stored) -> Result<Self> {
-        policy.0.check_game("pacs")?;
-        let roles =
-            policy.0.field("roles").split(',').map(str::parse).collect::<Result<Vec<Role>>>()?;
-        let settings = Settings {
-            max_ghosts: policy.0.field("ghost_slots").parse().unwrap_or(0),
-            ..Settings::default()
-        };
+        let Encoding { obs, control, talk, reports, max_ghosts } = policy.0.encoding("pacs")?;
+        policy.0.check_architecture(obs.name(), obs.observation().runner)?;
+        let usual = Settings::default();
+        let settings = Settings { max_ghosts: max_ghosts.unwrap_or(usual.max_ghosts), ..usual };
         settings.check()?;
-        let talk = policy.0.field("talk") == "true";
-        if policy.0.field("obs") == "destinations" {
+        if obs == ObsMode::Destinations {
             ensure!(!mirror, "mirror does not apply to destinations, which know no compass");
             policy.0.check_shape(COLUMNS, 1)?;
-            let reports = policy.0.field("reports") == "true";
             walker.get_or_insert_with(|| Box::new(Walker::new(reports)));
         } else {
             let outputs = action::mask_len(talk);
-            let inputs = outputs + features::features(ObsMode::Vector, settings.players()).len();
+            let inputs = outputs + vector::labels(settings.players()).len();
             policy.0.check_shape(inputs, outputs)?;
             walker = None;
         }
@@ -70,7 +79,7 @@ impl TryFrom<Stored> for Learned {
             mirror,
             fallback,
             walker,
-            plays: Role::ALL.map(|role| roles.contains(&role)),
+            plays: Role::ALL.map(|role| control.contains(&role)),
             talk,
             senders: settings.players(),
         })
@@ -139,10 +148,10 @@ impl Learned {
             self.mirror && row_of_home(view.id().team()) > row_of_home(view.id().team().other());
         let observe = |mask: &mut [i8], features: &mut [f32]| {
             action::write_mask(view.legal_actions(), view.can_talk(), mask);
-            features::write_features(view, self.senders, features);
+            vector::write_features(view, self.senders, features);
             if is_mirrored {
                 action::mirror(mask);
-                features::mirror(self.senders, features);
+                vector::mirror(self.senders, features);
             }
         };
         self.policy.0.think(observe, |logits, mask| {

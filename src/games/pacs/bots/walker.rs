@@ -7,7 +7,7 @@ use super::notes::{Notes, Span};
 use super::{Path, Strategy, messages};
 use crate::core::clone_in_place;
 use crate::core::processor::accelerated;
-use crate::games::pacs::env::destinations::{self, COLUMNS, ROWS};
+use crate::games::pacs::env::observations::destinations::{self, COLUMNS, ROWS};
 use crate::games::pacs::{Action, Decision, Spot, View};
 use crate::{Chance, Options, Result};
 

@@ -1,26 +1,11 @@
 //! How one agent sees the game and acts in it.
 
-use super::destinations::{self, ROWS};
-use super::{action, features, planes};
+use super::observations::destinations::{self, ROWS};
+use super::{ObsMode, action};
 use crate::Extent;
-use crate::batch::{ActionSpec, Dtype, Encoding, FEATURES, Field, MASK, PLANES, Row, Rows};
-use crate::core::named;
-use crate::core::processor::accelerated;
+use crate::batch::{ActionSpec, Encoding, Field, Rows};
 use crate::games::pacs::bots::Walker;
-use crate::games::pacs::{Action, Actions, Bot, Decision, Game, PlayerId, Team, View};
-
-named! {
-    ObsMode "obs" {
-        /// Planes of the whole board, and features.
-        Board "board",
-        /// Planes centred on the agent, and features.
-        Window "window",
-        /// Features alone.
-        Vector "vector",
-        /// Features of each cell in reach, of which an action chooses one.
-        Destinations "destinations",
-    }
-}
+use crate::games::pacs::{Action, Bot, Decision, Game, PlayerId, Team, View};
 
 #[derive(Clone, Debug, Default)]
 pub struct Modes {
@@ -41,44 +26,10 @@ impl Modes {
         self.fallback.as_ref().is_some_and(|(_, roles)| roles[view.id().role() as usize])
     }
 
-    #[inline(always)]
-    fn observe_one(&self, view: Option<View>, extent: &Extent, mut into: Row) {
-        let Some(view) = view else {
-            into.clear();
-            return action::write_mask(Actions::default(), false, into.get(MASK));
-        };
+    fn action_sizes(&self) -> &'static [i64] {
         match self.obs {
-            ObsMode::Board => {
-                planes::write_board(view, [extent.height, extent.width], into.get(PLANES))
-            }
-            ObsMode::Window => planes::write_window(view, into.get(PLANES)),
-            ObsMode::Vector | ObsMode::Destinations => {}
-        }
-        features::write_features(view, extent.players, into.get(FEATURES));
-        action::write_mask(view.legal_actions(), view.can_talk(), into.get(MASK));
-    }
-
-    #[inline(never)]
-    fn observe_destinations(
-        &self,
-        views: &[Option<View>],
-        guides: &[Option<&Bot>],
-        mut into: Rows,
-    ) {
-        for (row, view) in views.iter().enumerate() {
-            let mut into = into.row(row);
-            let rows = into.get::<f32>(FEATURES).as_chunks_mut().0;
-            let rows = rows.first_chunk_mut().expect("the rows of this layout");
-            let walker = guides.get(row).copied().flatten().and_then(Bot::walker);
-            let count = match (*view, walker) {
-                (None, _) => 0,
-                (Some(view), Some(walker)) => walker.describe(view, rows),
-                (Some(view), None) => Walker::without_past(view, self.reports).describe(view, rows),
-            };
-            rows[count..].as_flattened_mut().fill(0.0);
-            let (there, padding) = into.get::<i8>(MASK).split_at_mut(count.max(1));
-            there.fill(1);
-            padding.fill(0);
+            ObsMode::Destinations => &[ROWS as i64],
+            _ => action::action_sizes(self.talk),
         }
     }
 
@@ -103,13 +54,8 @@ impl Modes {
 
 impl Encoding<Game> for Modes {
     fn fields(&self, extent: Extent) -> Vec<Field> {
-        if self.obs == ObsMode::Destinations {
-            let rows = Field::floats("observation", &[ROWS], destinations::labels());
-            return vec![Field::new("action_mask", Dtype::Int8, &[ROWS]), rows];
-        }
-        let shape = planes::plane_shape(self.obs, [extent.height, extent.width]);
-        let features = features::features(self.obs, extent.players);
-        Field::observation(action::mask_len(self.talk), features, planes::planes(self.obs), shape)
+        let mask = Field::mask(self.action_sizes().iter().sum::<i64>() as usize);
+        [vec![mask], (self.obs.observation().fields)(extent)].concat()
     }
 
     fn action_spec(&self) -> ActionSpec<Bot> {
@@ -120,7 +66,7 @@ impl Encoding<Game> for Modes {
         let walks = self.obs == ObsMode::Destinations;
         let fallback = || self.fallback.as_ref().map(|(bot, _)| bot.clone());
         ActionSpec {
-            sizes: if walks { &[ROWS as i64] } else { action::action_sizes(self.talk) },
+            sizes: self.action_sizes(),
             lineup_entries: std::array::from_fn(|player| entry(PlayerId(player as u8))),
             assistant: walks.then(|| Bot::guide(self.reports)).or_else(fallback),
             has_memory: walks,
@@ -135,19 +81,9 @@ impl Encoding<Game> for Modes {
         views: &[Option<View>],
         guides: &[Option<&Bot>],
         extent: &Extent,
-        mut into: Rows,
+        into: Rows,
     ) {
-        if self.obs == ObsMode::Destinations {
-            return self.observe_destinations(views, guides, into);
-        }
-        accelerated(
-            #[inline(always)]
-            || {
-                for (row, view) in views.iter().enumerate() {
-                    self.observe_one(*view, extent, into.row(row));
-                }
-            },
-        );
+        (self.obs.observation().write)(self, views, guides, extent, into);
     }
 
     #[inline(always)]

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::{Modes, ObsMode, export, scoring};
 use crate::batch::{
-    Count, Decider, Dtype, Encoding, Environment, Export, Field, RESULT_FIELDS, Round, Row, Schema,
-    Seats, Speech,
+    Count, Decider, Dtype, Encoding, Environment, Export, Field, RESULT_FIELDS, Recipe, Round, Row,
+    Schema, Seats, Speech,
 };
 use crate::games::pacs::{Action, Bot, Decision, Event, Game, Message, PlayerId, View};
 use crate::{Extent, Result, Rules};
@@ -18,14 +18,15 @@ impl Environment for Game {
 
     const REWARDS: &[&str] = &["lead"];
     const COUNTS: &[&str] = scoring::COUNTS;
+    const OWN_REWARD: Option<&str> = Some("own");
     const RESULTS: [&str; RESULT_FIELDS] = ["status", "score", "opponent_score"];
     const STATUSES: &[&str] = &["playing", "lost", "drawn", "won"];
     const FORFEIT_SETTLES: bool = true;
     const TEAMS: bool = true;
 
-    fn schema(extent: Extent, _: usize, learners: &Modes) -> Schema {
-        let details = &["opponent", "player", "turn"]
-            [..2 + usize::from(learners.obs == ObsMode::Destinations)];
+    fn schema(extent: Extent, recipe: &Recipe<Self>) -> Schema {
+        let has_turn = recipe.encoding.obs == ObsMode::Destinations || recipe.has_own_reward();
+        let details = &["opponent", "player", "turn"][..2 + usize::from(has_turn)];
         Schema {
             members: Some(extent.players / 2),
             details: details.iter().map(|name| Field::new(name, Dtype::Int64, &[])).collect(),
@@ -138,6 +139,10 @@ impl Environment for Game {
     #[inline(always)]
     fn count(event: Event, add: impl FnMut(Count)) {
         scoring::count(event, add);
+    }
+
+    fn credit(&self, seats: &Seats<Self>, add: impl FnMut(Count)) {
+        scoring::credit(self, seats, add);
     }
 
     /// The index of a player counts the first agent's players, then the other team's.

@@ -1,6 +1,6 @@
 //! The whole game as arrays. What a smaller game lacks is padded with zeros, or with -1 for a position.
 
-use crate::batch::{Dtype, Field, Label, Row, at_most};
+use crate::batch::{Dtype, Field, Row, at_most};
 use crate::games::pacs::{Element, Game, Message, PlayerId, Role};
 use crate::{Extent, Rules};
 
@@ -8,8 +8,7 @@ use crate::{Extent, Rules};
 const TERRAIN_PLANES: usize = 6;
 
 pub(super) fn state_field(Extent { height, width, players, .. }: Extent) -> Field {
-    let field = Field::new("state", Dtype::Float32, &[9 * height * width + 3 * players + 2]);
-    Field { labels: Label::expand("", &[("state", &[], -1.0, 1.0)]), ..field }
+    Field::new("state", Dtype::Float32, &[9 * height * width + 3 * players + 2]).within(-1.0, 1.0)
 }
 
 pub(super) fn array_fields(Extent { height, width, players, .. }: Extent) -> Vec<Field> {

@@ -1,12 +1,11 @@
 //! PACS as its learners meet it.
 
 pub(super) mod action;
-pub(super) mod destinations;
 mod encoding;
 mod environment;
 mod export;
-pub(super) mod features;
-mod planes;
+pub(super) mod observations;
 mod scoring;
 
-pub use encoding::{Modes, ObsMode};
+pub use encoding::Modes;
+pub use observations::ObsMode;

@@ -4,16 +4,44 @@ mod features;
 
 use arrayvec::ArrayVec;
 
-pub(crate) use features::{COLUMNS, labels, write_features};
+pub(crate) use features::{COLUMNS, write_features};
 
-use crate::games::pacs::bots::{Kind, Notes, Path};
-use crate::games::pacs::{Action, Direction, Role, Spot, View};
+use super::Observation;
+use crate::batch::{FEATURES, Field, MASK, Rows};
+use crate::games::pacs::bots::{Kind, Notes, Path, Walker};
+use crate::games::pacs::{Action, Bot, Direction, Role, Spot, View};
+use crate::policy::Architecture;
 
 /// The rows of an observation. They hold all cells within four steps, even without walls.
 pub(crate) const ROWS: usize = 48;
 const MOST_MOVES: usize = 6;
 /// Every cell that a go can reach, and the four steps with a mine.
 type List = ArrayVec<Destination, { 2 * MOST_MOVES * (MOST_MOVES + 1) + 1 + 4 }>;
+
+pub(super) static DESTINATIONS: Observation = Observation {
+    fields: |_| vec![Field::floats("observation", &[ROWS], features::labels())],
+    write: |modes, views, guides, _, into| write(modes.reports, views, guides, into),
+    network: Some("DestinationsNetwork"),
+    runner: Some(Architecture::RowScorer),
+};
+
+fn write(reports: bool, views: &[Option<View>], guides: &[Option<&Bot>], mut into: Rows) {
+    for (row, view) in views.iter().enumerate() {
+        let mut into = into.row(row);
+        let rows = into.get::<f32>(FEATURES).as_chunks_mut().0;
+        let rows = rows.first_chunk_mut().expect("the rows of this layout");
+        let walker = guides.get(row).copied().flatten().and_then(Bot::walker);
+        let count = match (*view, walker) {
+            (None, _) => 0,
+            (Some(view), Some(walker)) => walker.describe(view, rows),
+            (Some(view), None) => Walker::without_past(view, reports).describe(view, rows),
+        };
+        rows[count..].as_flattened_mut().fill(0.0);
+        let (there, padding) = into.get::<i8>(MASK).split_at_mut(count.max(1));
+        there.fill(1);
+        padding.fill(0);
+    }
+}
 
 /// A cell in reach, and what the way there brings if the notes are true.
 #[derive(Clone, Copy, Default)]

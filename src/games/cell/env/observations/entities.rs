@@ -1,4 +1,4 @@
-//! A view as sets whose members can be treated alike. The tables of names give the order of the numbers.
+//! `obs="entities"`: a view as sets whose members can be treated alike. The tables of names give the order of the numbers.
 //!
 //! In each set, the numbers that a turn of the board or a renaming of the colours would change come last.
 
@@ -8,7 +8,8 @@ use std::hint::select_unpredictable;
 use arrayvec::ArrayVec;
 use wide::i16x8;
 
-use super::features::can_win;
+use super::vector::can_win;
+use super::{Observation, Runner};
 use crate::batch::{Dtype, FEATURES, Field, Label, MASK, Row, Rows, flag};
 use crate::games::cell::bots::paths;
 use crate::games::cell::bots::race::{
@@ -31,6 +32,13 @@ const RATE_OVER_DEVIATION: f32 = 5.196;
 const STANDING: usize = 14;
 const CONTEST: usize = 15;
 const OFFSET: usize = 27;
+
+pub(super) static ENTITIES: Observation = Observation {
+    fields: |_| Entities::fields(),
+    write: |trade, views, _, into| Entities::observe(trade, views, into),
+    network: Some("EntitiesNetwork"),
+    runner: Some(Runner::Entities),
+};
 
 #[derive(Default)]
 pub(crate) struct Entities {
@@ -62,7 +70,7 @@ fn race_features(own: i16, rival: i16) -> [f32; 3] {
 }
 
 impl Entities {
-    pub fn fields(mask: usize) -> Vec<Field> {
+    fn fields() -> Vec<Field> {
         let labels = |rows: &[(&[&str], f32, f32)]| {
             Label::expand(
                 "",
@@ -125,7 +133,6 @@ impl Entities {
         let routes = labels(&[(&["gain"], -1.0, 1.0), (&["affordable", "best"], 0.0, 1.0)]);
         let costs = labels(&[(&["cost"], 0.0, MOST), (&["left"], -1.0, 1.0)]);
         vec![
-            Field::new("action_mask", Dtype::Int8, &[mask]),
             Field::floats("observation", &[], own),
             Field::floats("leprechauns", &[LANES], leprechauns),
             Field::new("leprechaun_mask", Dtype::Int8, &[LANES]),
@@ -139,7 +146,7 @@ impl Entities {
     }
 
     #[inline(never)]
-    pub fn observe(trade: TradeMode, views: &[Option<View>], mut into: Rows) {
+    fn observe(trade: TradeMode, views: &[Option<View>], mut into: Rows) {
         for (row, view) in views.iter().enumerate() {
             let Some(view) = *view else { continue };
             trade.write_mask(view, into.row(row).get(MASK));

@@ -1,17 +1,19 @@
-//! A view as features. The tables of names give the order in which they are written.
+//! `obs="vector"`: a view as features, the first of which also go with planes.
+//! The tables of names give the order in which they are written.
 
 use std::array::from_fn;
 
 use wide::{f32x4, i16x8, i32x4, i32x8, u8x16};
 
-use crate::batch::{Label, at_most, flag, floats_of};
+use super::{Observation, Runner};
+use crate::batch::{FEATURES, Field, Label, MASK, Rows, at_most, flag, floats_of};
 use crate::core::processor::{accelerated, prefetch};
 use crate::games::cell::{
-    Access, Color, Direction, OUT_OF_REACH, ObsMode, PackedSack, Phase, Rates, Route, Targets,
-    TradeMode, View, by_storage, winning_trade,
+    Access, Color, Direction, OUT_OF_REACH, PackedSack, Phase, Rates, Route, Targets, TradeMode,
+    View, by_storage, winning_trade,
 };
 
-const OWN_FEATURES: usize = 28;
+pub(super) const OWN_FEATURES: usize = 28;
 const TARGETS: usize = 4;
 const TARGET_FEATURES: usize = 18;
 const VECTOR_FEATURES: usize = OWN_FEATURES + TARGETS * TARGET_FEATURES;
@@ -22,8 +24,22 @@ const UNIT: f32 = 8.0;
 /// The most units shown.
 const FAR: f32 = 4.0;
 
-pub(crate) fn features(mode: ObsMode) -> Vec<Label> {
-    let mut features = Label::expand(
+pub(super) static VECTOR: Observation = Observation {
+    fields: |_| vec![Field::floats("observation", &[], labels())],
+    write: |trade, views, _, into| write_features(trade, views, into),
+    network: Some("VectorNetwork"),
+    runner: Some(Runner::Perceptron(|trade, view, mask, features| {
+        write_vectors(trade, &[Some(view)], mask, features)
+    })),
+};
+
+/// The column `FEATURES` of an observation with planes.
+pub(super) fn own_field() -> Field {
+    Field::floats("features", &[], own_labels())
+}
+
+fn own_labels() -> Vec<Label> {
+    Label::expand(
         "",
         &[
             ("sack_{}", &Color::NAMES, 0.0, 2.0),
@@ -46,8 +62,12 @@ pub(crate) fn features(mode: ObsMode) -> Vec<Label> {
             ),
             ("{}", &["row", "col"], -1.0, 1.0),
         ],
-    );
-    for target in (0..TARGETS).filter(|_| mode == ObsMode::Vector) {
+    )
+}
+
+fn labels() -> Vec<Label> {
+    let mut features = own_labels();
+    for target in 0..TARGETS {
         features.extend(Label::expand(
             &format!("leprechaun_{target}_"),
             &[
@@ -64,10 +84,17 @@ pub(crate) fn features(mode: ObsMode) -> Vec<Label> {
     features
 }
 
+/// Writes the columns `MASK` and `FEATURES`.
+#[inline(always)]
+pub(super) fn write_features(trade: TradeMode, views: &[Option<View>], mut into: Rows) {
+    let (masks, features) = into.flat_pair(MASK, FEATURES);
+    write_vectors(trade, views, masks, features);
+}
+
 /// Writes a mask and a row of features for each view, and leaves the rows of the others as they are. Rows
 /// with no room for the leprechauns get only the player's own features.
 #[inline(never)]
-pub(crate) fn write_vectors(
+pub(super) fn write_vectors(
     trade: TradeMode,
     views: &[Option<View>],
     masks: &mut [i8],

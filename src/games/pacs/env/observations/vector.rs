@@ -1,11 +1,12 @@
-//! A view as features. The tables of names give the order in which they are written.
+//! `obs="vector"`: a view as features, the first of which also go with planes.
+//! The tables of names give the order in which they are written.
 
-use crate::batch::{Label, at_most, flag, floats_of};
+use super::{Observation, write_each};
+use crate::batch::{FEATURES, Field, Label, at_most, flag, floats_of};
 use crate::core::processor::prefetch;
 use crate::games::pacs::Way;
-use crate::games::pacs::{
-    Direction, Directions, Element, Message, ObsMode, PlayerId, Role, Spot, View,
-};
+use crate::games::pacs::{Direction, Directions, Element, Message, PlayerId, Role, Spot, View};
+use crate::policy::Architecture;
 
 const OWN_FEATURES: usize = 28;
 const TARGETS: [&str; 7] = ["home", "apple_0", "apple_1", "bonus", "prey", "threat", "teammate"];
@@ -15,7 +16,22 @@ const UNIT: f32 = 8.0;
 /// The most units shown.
 const FAR: f32 = 4.0;
 
-pub(crate) fn features(mode: ObsMode, players: usize) -> Vec<Label> {
+pub(super) static VECTOR: Observation = Observation {
+    fields: |extent| vec![Field::floats("observation", &[], labels(extent.players))],
+    write: |_, views, _, extent, into| {
+        write_each(
+            views,
+            into,
+            #[inline(always)]
+            |view, row| write_features(view, extent.players, row.get(FEATURES)),
+        )
+    },
+    network: Some("VectorNetwork"),
+    runner: Some(Architecture::Perceptron),
+};
+
+/// The player's own features, and the messages of so many players.
+pub(super) fn own_labels(players: usize) -> Vec<Label> {
     let mut features = Label::expand(
         "",
         &[
@@ -58,17 +74,20 @@ pub(crate) fn features(mode: ObsMode, players: usize) -> Vec<Label> {
         let sender = id.to_string().replace("white", "own").replace("black", "opponent");
         features.extend(Label::expand(&sender, &[("_says_{}", &["0", "1", "2"], 0.0, 1.0)]));
     }
-    if mode == ObsMode::Vector {
-        features.extend(Label::expand("", &[("ray_{}", &Direction::NAMES, 0.0, FAR)]));
-        for target in TARGETS {
-            let rows: [(_, &[_], _, _); 4] = [
-                ("_nearness", &[], 0.0, 1.0),
-                ("_distance", &[], 0.0, FAR),
-                ("_{}", &["rows", "cols"], -FAR, FAR),
-                ("_via_{}", &Direction::NAMES, 0.0, 1.0),
-            ];
-            features.extend(Label::expand(target, &rows));
-        }
+    features
+}
+
+pub(crate) fn labels(players: usize) -> Vec<Label> {
+    let mut features = own_labels(players);
+    features.extend(Label::expand("", &[("ray_{}", &Direction::NAMES, 0.0, FAR)]));
+    for target in TARGETS {
+        let rows: [(_, &[_], _, _); 4] = [
+            ("_nearness", &[], 0.0, 1.0),
+            ("_distance", &[], 0.0, FAR),
+            ("_{}", &["rows", "cols"], -FAR, FAR),
+            ("_via_{}", &Direction::NAMES, 0.0, 1.0),
+        ];
+        features.extend(Label::expand(target, &rows));
     }
     features
 }

@@ -1,32 +1,64 @@
-//! A view as planes. The tables of names give the order in which they are written.
+//! `obs="board"` and `"window"`: a view as planes of bytes, in the order of their names.
 
 use std::hint::{black_box, select_unpredictable};
 
-use crate::batch::{Label, bytes_of};
+use super::{Observation, vector, write_each};
+use crate::batch::{Dtype, FEATURES, Field, Label, PLANES, bytes_of};
 use crate::core::processor::prefetch;
 use crate::games::pacs::WINDOW;
 use crate::games::pacs::{ALL_WALLS, HOME_BITS};
-use crate::games::pacs::{Element, ObsMode, PlayerId, Role, Spot, View};
+use crate::games::pacs::{Element, PlayerId, Role, Spot, View};
 
 const TERRAIN_PLANES: [&str; 6] =
     ["wall_north", "wall_east", "wall_south", "wall_west", "own_home", "opponent_home"];
 /// After them come four planes of team-mates and four of opponents.
 const SEEN_PLANES: [&str; 5] = ["in_sight", "self", "apple", "bonus", "mine"];
 
-pub(crate) fn planes(mode: ObsMode) -> Vec<Label> {
-    let players = ["teammate", "opponent"]
-        .into_iter()
-        .flat_map(|side| Role::NAMES.map(|role| format!("{side}_{role}")));
-    let names = TERRAIN_PLANES.into_iter().chain(SEEN_PLANES).map(String::from).chain(players);
-    names
-        .filter(|_| mode != ObsMode::Vector)
-        .map(|name| Label { name, low: 0.0, high: 1.0 })
-        .collect()
-}
+pub(super) static BOARD: Observation = Observation {
+    fields: |extent| fields(extent.players, [extent.height, extent.width]),
+    write: |_, views, _, extent, into| {
+        write_each(
+            views,
+            into,
+            #[inline(always)]
+            |view, row| {
+                write_board(view, [extent.height, extent.width], row.get(PLANES));
+                vector::write_features(view, extent.players, row.get(FEATURES));
+            },
+        )
+    },
+    network: Some("MazeNetwork"),
+    runner: None,
+};
 
-/// `largest` is the height and width that hold every maze.
-pub(crate) fn plane_shape(mode: ObsMode, largest: [usize; 2]) -> [usize; 2] {
-    if mode == ObsMode::Window { [WINDOW; 2] } else { largest }
+pub(super) static WINDOW_PLANES: Observation = Observation {
+    fields: |extent| fields(extent.players, [WINDOW; 2]),
+    write: |_, views, _, extent, into| {
+        write_each(
+            views,
+            into,
+            #[inline(always)]
+            |view, row| {
+                write_window(view, row.get(PLANES));
+                vector::write_features(view, extent.players, row.get(FEATURES));
+            },
+        )
+    },
+    ..BOARD
+};
+
+fn fields(players: usize, shape: [usize; 2]) -> Vec<Field> {
+    let labels = Label::expand(
+        "",
+        &[
+            ("{}", &TERRAIN_PLANES, 0.0, 1.0),
+            ("{}", &SEEN_PLANES, 0.0, 1.0),
+            ("teammate_{}", &Role::NAMES, 0.0, 1.0),
+            ("opponent_{}", &Role::NAMES, 0.0, 1.0),
+        ],
+    );
+    let features = Field::floats("features", &[], vector::own_labels(players));
+    vec![features, Field::planes(Dtype::Uint8, labels, shape)]
 }
 
 /// The memory of the next view's planes, which is asked for in parts. All at once, the requests would
@@ -52,7 +84,7 @@ impl NextRow {
 
 /// A maze smaller than the planes keeps its coordinates, and is padded below and to the right.
 #[inline(always)]
-pub(crate) fn write_board(view: View, [height, width]: [usize; 2], planes: &mut [u8]) {
+fn write_board(view: View, [height, width]: [usize; 2], planes: &mut [u8]) {
     let mut next = NextRow::after(planes, TERRAIN_PLANES.len() + 4);
     let (maze, cells) = (view.maze(), height * width);
     let (terrain, seen) = planes.split_at_mut(TERRAIN_PLANES.len() * cells);
@@ -92,7 +124,7 @@ pub(crate) fn write_board(view: View, [height, width]: [usize; 2], planes: &mut 
 }
 
 #[inline(always)]
-pub(crate) fn write_window(view: View, planes: &mut [u8]) {
+fn write_window(view: View, planes: &mut [u8]) {
     const CELLS: usize = WINDOW * WINDOW;
     let planes = &mut planes[..(TERRAIN_PLANES.len() + SEEN_PLANES.len() + 8) * CELLS];
     let mut next = NextRow::after(planes, 5);
@@ -164,7 +196,7 @@ fn write_bits(rows: [u16; WINDOW], plane: &mut [u8; WINDOW * WINDOW]) {
 #[inline(always)]
 fn plane_of(view: View, other: PlayerId) -> usize {
     /// As white sees them. Flipping the team's bit of an id gives black's view.
-    static PLANES: [u8; 256] = {
+    static BY_ID: [u8; 256] = {
         let (mut planes, mut id) = ([0; 256], 0);
         while id < planes.len() {
             let role = if id < 6 { id / 2 } else { Role::Ghost as usize };
@@ -173,7 +205,7 @@ fn plane_of(view: View, other: PlayerId) -> usize {
         }
         planes
     };
-    PLANES[other.index() ^ view.id().team() as usize].into()
+    BY_ID[other.index() ^ view.id().team() as usize].into()
 }
 
 #[inline(always)]

@@ -1,38 +1,46 @@
-//! A view as planes. The names give the order in which they are written.
+//! `obs="board"` and `"window"`: a view as planes of bytes, in the order of their names.
 
 use std::hint::select_unpredictable;
-use std::slice::ChunksExactMut;
 
-use crate::batch::Label;
+use super::{Observation, vector};
+use crate::batch::{Dtype, Field, Label, PLANES, Rows};
 use crate::core::processor::{accelerated, prefetch};
-use crate::games::cell::{Access, Cell, Color, ObsMode, View, by_storage};
+use crate::games::cell::{Access, Cell, Color, TradeMode, View, by_storage};
 
 const WINDOW_RADIUS: usize = 5;
-const WINDOW: usize = 2 * WINDOW_RADIUS + 1;
+const WINDOW_WIDTH: usize = 2 * WINDOW_RADIUS + 1;
 const MOST_RIVALS_SHOWN: u8 = 4;
 
-pub(crate) fn planes(mode: ObsMode) -> Vec<Label> {
-    let names = Color::NAMES
-        .into_iter()
-        .chain(["self", "rivals", "leprechauns"])
-        .filter(|_| mode != ObsMode::Vector);
-    names
-        .map(|name| Label {
-            low: 0.0,
-            name: name.into(),
-            high: if name == "rivals" { MOST_RIVALS_SHOWN.into() } else { 1.0 },
-        })
-        .collect()
+pub(super) static BOARD: Observation = Observation {
+    fields: |extent| fields(extent.width),
+    write: |trade, views, extent, into| write(trade, views, Some(extent.width), into),
+    network: Some("BoardNetwork"),
+    runner: None,
+};
+
+pub(super) static WINDOW: Observation = Observation {
+    fields: |_| fields(WINDOW_WIDTH),
+    write: |trade, views, _, into| write(trade, views, None, into),
+    ..BOARD
+};
+
+fn fields(width: usize) -> Vec<Field> {
+    let labels = Label::expand(
+        "",
+        &[
+            ("{}", &Color::NAMES, 0.0, 1.0),
+            ("self", &[], 0.0, 1.0),
+            ("rivals", &[], 0.0, MOST_RIVALS_SHOWN.into()),
+            ("leprechauns", &[], 0.0, 1.0),
+        ],
+    );
+    vec![vector::own_field(), Field::planes(Dtype::Uint8, labels, [width; 2])]
 }
 
-/// `widest` is the width of the largest map.
-pub(crate) fn plane_width(mode: ObsMode, widest: usize) -> usize {
-    if mode == ObsMode::Window { WINDOW } else { widest }
-}
-
-/// Writes the planes of each view. `width` is that of the largest map.
+/// `board_width` is that of the largest map. Without it, the planes are the window.
 #[inline(never)]
-pub(crate) fn write(mode: ObsMode, views: &[Option<View>], width: usize, rows: ChunksExactMut<u8>) {
+fn write(trade: TradeMode, views: &[Option<View>], board_width: Option<usize>, mut into: Rows) {
+    let rows = into.each::<u8>(PLANES);
     accelerated(
         #[inline(always)]
         move || {
@@ -41,13 +49,14 @@ pub(crate) fn write(mode: ObsMode, views: &[Option<View>], width: usize, rows: C
                     prefetch(planes.as_ptr_range().end, planes.len().min(40 * 64));
                 }
                 let Some(view) = view else { continue };
-                by_storage!(view => match mode {
-                    ObsMode::Window => write_window(view, planes),
-                    _ => write_board(view, width, planes),
+                by_storage!(view => match board_width {
+                    Some(width) => write_board(view, width, planes),
+                    None => write_window(view, planes),
                 });
             }
         },
     );
+    vector::write_features(trade, views, into);
 }
 
 /// A map narrower than `width` keeps its coordinates, and is padded below and to the right.
@@ -72,18 +81,18 @@ fn write_board(view: View<impl Access>, width: usize, planes: &mut [u8]) {
 fn write_window(view: View<impl Access>, planes: &mut [u8]) {
     let (map, here) = (view.map(), view.cell());
     let corner = Cell::new(here.row - WINDOW_RADIUS as i16, here.col - WINDOW_RADIUS as i16);
-    let mut grid = [[-1; WINDOW]; WINDOW];
+    let mut grid = [[-1; WINDOW_WIDTH]; WINDOW_WIDTH];
     let (first, indent) = (corner.col.max(0) as usize, (-corner.col).max(0) as usize);
-    let len = (WINDOW - indent).min(map.width() - first);
+    let len = (WINDOW_WIDTH - indent).min(map.width() - first);
     for (row, cells) in (corner.row..).zip(&mut grid) {
         if (row as usize) < map.width() {
             let start = row as usize * map.width() + first;
             cells[indent..][..len].copy_from_slice(&map.grid()[start..][..len]);
         }
     }
-    let (colors, pieces) = planes.split_at_mut(6 * WINDOW * WINDOW);
+    let (colors, pieces) = planes.split_at_mut(6 * WINDOW_WIDTH * WINDOW_WIDTH);
     write_colors(grid.as_flattened(), colors);
-    write_pieces(view, corner, WINDOW, pieces);
+    write_pieces(view, corner, WINDOW_WIDTH, pieces);
 }
 
 #[inline(always)]
