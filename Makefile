@@ -17,7 +17,7 @@ CROSS := target/rust-$(CROSS_RUST)
 TARGETS := x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu aarch64-apple-darwin
 install_wheel = $(1)/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
 
-.PHONY: demo test test-oldest test-arm test-extras lint format golden docs notebooks pictures bench bench-release experiments scaling grid baselines fuzz miri build wheel wheels
+.PHONY: demo test test-oldest test-arm test-extras lint format golden docs notebooks pictures bench bench-release bench-training experiments scaling grid baselines fuzz miri build wheel wheels
 
 demo: build
 	$(BIN)/leprechaun play cell
@@ -92,6 +92,10 @@ target/pufferlib-$(PUFFERLIB)/source:
 bench-release: wheel .venv-extras/ready target/release-$(RELEASE)/site
 	$(call install_wheel,.venv-extras)
 	.venv-extras/bin/python benches/release.py target/release-$(RELEASE)/site
+
+bench-training: wheel .venv-extras/ready target/release-$(RELEASE)/site
+	$(call install_wheel,.venv-extras)
+	.venv-extras/bin/python benches/training.py target/release-$(RELEASE)/site
 
 target/release-$(RELEASE)/site: | .venv/ready
 	mkdir -p $(@D)

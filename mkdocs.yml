@@ -17,6 +17,7 @@ nav:
   - maps.md
   - tournaments.md
   - training.md
+  - learners.md
   - benchmarks.md
   - baselines.md
   - replays.md

@@ -47,7 +47,13 @@ def train_cell():
         map="generated",
         opponents=["planner"] * 3,
         reward={"progress": 1, "rank": 0.1},
-        ppo={"ent_coef": 0.005, "gamma": 0.98},
+        ppo={
+            "gamma": 0.98,
+            "n_envs": 1024,
+            "n_steps": 16,
+            "batch_size": 2048,
+            "learning_rate": 0.008,
+        },
     )
     members = {"planner": 50, "stubborn": 10, "gambler": 6, "spoiler": 6, "greedy": 4, first: 24}
     second = stage(
@@ -91,7 +97,9 @@ def train_cell():
 
 def train_pacs():
     return {
-        "pacs-champion": stage("pacs", 0, steps=40_000_000, control=pacs.ROLES, maze="generated")
+        "pacs-champion": stage(
+            "pacs", 0, steps=40_000_000, obs="vector", control=pacs.ROLES, maze="generated"
+        )
     }
 
 

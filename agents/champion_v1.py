@@ -43,7 +43,7 @@ def train_cell():
         steps=1_500_000,
         reward={"progress": 0.25, "rank": 0.3, "win": 0.05},
         ppo={"ent_coef": 0.004, "gamma": 0.997, "gae_lambda": 0.7, "learning_rate": 0.001}
-        | {"batch_size": 4096, "n_envs": 2048},
+        | {"n_steps": 16},
         opponents=[seat(members, 0.4)] * 7,
         map=maps({3: 2, 4: 2, 5: 1, 8: 3}),
         leprechauns=OneOf([1, 2, 3, 5, 8, 11]),
@@ -86,8 +86,7 @@ def train_cell():
 
 
 def train_pacs():
-    """It never meets `guardian`, which is left to test it. With `league=True` it would meet mostly
-    itself, and end weaker against the written teams."""
+    """It never meets `guardian`, which is left to test it."""
     sizes = {"": 80, ":width=7:height=5": 6, ":width=21:height=15": 11, ":width=31:height=25": 3}
     members = {"tactician-v1": 45, "tactician": 40, "raider": 12, "greedy": 3}
     first = stage(

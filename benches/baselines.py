@@ -24,7 +24,7 @@ class Learner(NamedTuple):
     """The steps of a task's budget that each of its own counts for."""
 
 
-LEARNERS = {suite: {"train": Learner({}, 1)} for suite in SUITES}
+LEARNERS = {suite: {"train": Learner({"obs": "vector"}, 1)} for suite in SUITES}
 LEARNERS["pacs-v0"]["destinations"] = Learner({"obs": "destinations"}, MOST_MOVES_IN_A_CHOICE)
 
 

@@ -75,7 +75,7 @@ def stepping(builds, names):
 
 def training(build):
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--out", folder, "--minutes", "0.25", "--eval-games", "4"]
+        options = ["--out", folder, "--minutes", "0.25", "--eval-games", "4", "--obs", "vector"]
         command = [sys.executable, "-m", "leprechaun", "train", "cell", *options]
         subprocess.run(command, env=build, check=True, capture_output=True)
         run = json.loads(Path(folder, "run.json").read_text(encoding="utf-8"))

@@ -120,7 +120,7 @@ if __name__ == "__main__":
     if not arguments.run.exists():
         options = {"map": "generated", "opponents": planners, "eval_games": 1, **SETTINGS}
         learn.train("cell", arguments.run, steps=arguments.steps, **options)
-    network = learn.load(arguments.run).function.network.network
+    network = learn.load(arguments.run).function.network
     search = Search(network, arguments.imagined, arguments.simulations)
     for name, player in [("the network", f"{arguments.run}:sample=false"), ("the search", search)]:
         standings = arena.tournament(

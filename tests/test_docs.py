@@ -12,9 +12,9 @@ from helpers import run_cli, serving
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-NEEDS_EXTRAS = r"leprechaun (train|serve)|learn\.train|import torch|openai"
+NEEDS_EXTRAS = r"leprechaun (train|serve)|learn\.train|import torch|sb3|openai"
 LOCAL_SERVER = "http://localhost:8000/v1"
-SHORT_TRAINING = ["--steps", "20000", "--eval-games", "4"]
+SHORT_TRAINING = ["--steps", "32768", "--eval-games", "4"]
 
 
 def blocks(page, language=None):

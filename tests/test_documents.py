@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from leprechaun import arena
-from leprechaun._runs import RUN, Run
+from leprechaun._runs.record import RUN, Run
 from leprechaun.arena._compare import BASELINES
 
 FILES = Path(__file__).parent / "released" / "files"

@@ -74,6 +74,8 @@ class Description(ABC):
     """The names of two sides, if the setting `team` chooses which of them the agent plays."""
     roles: tuple[str, ...] = ()
     """Those of a team, if it can be put together by role."""
+    teammates_setting: str | None = None
+    """The setting that names who plays the roles that the agent does not."""
     render_fps: int = 4
     statuses: tuple[str, ...]
     """Those of an `Outcome`."""

@@ -47,7 +47,7 @@ class State(NamedTuple):
 
 
 class TimeStep(NamedTuple):
-    """What a reset or a step gives. Arrays have an axis for the games, and in self-play one for the agents."""
+    """What a reset or a step gives. Arrays have an axis for games, and in self-play one for agents."""
 
     observation: Arrays
     """After an end, it is the first one of the next game."""

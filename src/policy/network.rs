@@ -217,20 +217,24 @@ impl Perceptron {
     }
 }
 
-/// Fills `action` part by part, from the logits and the mask of all parts side by side.
+/// Fills `action` part by part, from the logits and the mask of all parts side by side. Returns
+/// the action's probability, or 1 without `chance`.
 pub fn choose_parts(
     logits: &[f32],
     mask: &[i8],
     sizes: &[i64],
     mut chance: Option<&mut Chance>,
     action: &mut [i64],
-) {
-    let mut start = 0;
+) -> f32 {
+    let (mut start, mut probability) = (0, 1.0);
     for (part, &size) in action.iter_mut().zip(sizes) {
         let options = start..start + size as usize;
         start = options.end;
-        *part = choose(&logits[options.clone()], &mask[options], chance.as_deref_mut()) as i64;
+        let (option, share) =
+            choose(&logits[options.clone()], &mask[options], chance.as_deref_mut());
+        (*part, probability) = (option as i64, probability * share);
     }
+    probability
 }
 
 /// The softmax of the allowed options' logits.
@@ -246,18 +250,22 @@ pub fn probabilities(logits: &[f32], mask: &[i8]) -> Vec<f32> {
     allowed().map(|logit| libm::expf(logit - most) / total).collect()
 }
 
-/// One of the allowed options: drawn by the softmax of the logits or, without `chance`, the likeliest.
-fn choose(logits: &[f32], mask: &[i8], chance: Option<&mut Chance>) -> usize {
+/// One of the allowed options with its probability: drawn by the softmax of the logits or, without
+/// `chance`, the likeliest.
+fn choose(logits: &[f32], mask: &[i8], chance: Option<&mut Chance>) -> (usize, f32) {
     let allowed = || (0..logits.len()).filter(|&option| mask[option] != 0);
     let best = allowed()
         .reduce(|best, option| if logits[option] > logits[best] { option } else { best })
         .unwrap_or(0);
-    let Some(chance) = chance else { return best };
-    let weight = |option: usize| libm::expf(logits[option] - logits[best]);
-    let mut left = chance.unit() as f32 * allowed().map(weight).sum::<f32>();
-    let is_drawn = |&option: &usize| {
-        left -= weight(option);
+    let Some(chance) = chance else { return (best, 1.0) };
+    let weight =
+        |option| if option == best { 1.0 } else { libm::expf(logits[option] - logits[best]) };
+    let total: f32 = allowed().map(weight).sum();
+    let mut left = chance.unit() as f32 * total;
+    let is_drawn = |&(_, weight): &(usize, f32)| {
+        left -= weight;
         left < 0.0
     };
-    allowed().find(is_drawn).unwrap_or(best)
+    let drawn = allowed().map(|option| (option, weight(option))).find(is_drawn);
+    drawn.map_or((best, 1.0 / total), |(option, weight)| (option, weight / total))
 }

@@ -38,6 +38,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(errors::unknown, module)?)?;
     module.add_function(wrap_pyfunction!(play::play, module)?)?;
     module.add_function(wrap_pyfunction!(policy::policy_logits, module)?)?;
+    module.add_function(wrap_pyfunction!(policy::draw_actions, module)?)?;
     module.add_function(wrap_pyfunction!(policy::policy_header, module)?)?;
     module.add_function(wrap_pyfunction!(jax::jax_call, module)?)?;
     module.add_function(wrap_pyfunction!(xla::xla_handler, module)?)?;

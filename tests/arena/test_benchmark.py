@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 import pytest
 from leprechaun import arena, cell, pacs
-from leprechaun._runs import Run
+from leprechaun._runs.record import Run
 from leprechaun.arena._bootstrap import Method, overall
 from leprechaun.arena._compare import BASELINES
 from leprechaun.cli import app

@@ -22,7 +22,7 @@ def decided(network):
 def observations_of(env_id, steps=12, **settings):
     envs = gymnasium.make_vec(env_id, 64, **settings)
     envs.reset(seed=0)
-    return envs, [envs.step(envs.advice("greedy"))[0] for _ in range(steps)][-1]
+    return envs, [envs.step(envs.advice("greedy", partial=True))[0] for _ in range(steps)][-1]
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ def test_a_released_run_is_a_start(run, tmp_path):
         ("cell", {"init": "champion", "obs": "board"}, "trained with obs='entities'"),
         ("cell", {"init": "champion", "network": print}, "network cannot be given too"),
         ("cell", {"init": "champion", "task": "cell-v0/solo"}, "init cannot be set"),
-        ("pacs", {"init": "champion", "max_ghosts": 5}, "change the observations"),
+        ("pacs", {"init": "champion", "max_ghosts": 5}, "does not take these observations"),
         ("pacs", {"init": RELEASED / "cell-policy-v1.safetensors"}, "it plays"),
     ],
 )

@@ -1,8 +1,9 @@
 """Training by the rules of a task."""
 
+import numpy as np
 import pytest
 from leprechaun import arena, learn
-from leprechaun._runs import Run
+from leprechaun._runs.record import Run
 from leprechaun.cli import app
 from typer.testing import CliRunner
 
@@ -30,6 +31,8 @@ def test_what_a_task_fixes_is_refused(options, message, tmp_path):
 
 @pytest.mark.extras
 def test_a_run_keeps_to_its_task_and_its_budget(tmp_path):
+    from safetensors.numpy import load_file, save_file
+
     out = tmp_path / "scarce"
     options = [
         "--steps",
@@ -43,14 +46,16 @@ def test_a_run_keeps_to_its_task_and_its_budget(tmp_path):
     ]
     result = CliRunner().invoke(app, ["train", "--task", TASK.name, "--out", str(out), *options])
     run = Run.load(out)
-    assert (result.exit_code, run.task, run.steps) == (0, TASK.name, 1088)
+    assert (result.exit_code, run.task, run.steps) == (0, TASK.name, 1024)
     assert TASK.settings.items() <= run.settings.items()
 
     with pytest.raises(ValueError, match="marbles cannot be set"):
         learn.train("cell", out, resume=True, marbles=20)
-    run.steps = TASK.steps - 512
-    run.save(out)
-    assert learn.train("cell", out, resume=True, **SMALL).steps == 1088 + 512
+    tensors = load_file(out / "model.safetensors") | {"counts.steps": np.array(TASK.steps - 700)}
+    save_file(tensors, out / "model.safetensors")
+    assert learn.train("cell", out, resume=True, **SMALL).steps == TASK.steps - 700 + 512
+    with pytest.raises(ValueError, match="one update takes 512 steps, and the budget leaves 188"):
+        learn.train("cell", out, resume=True, **SMALL)
     assert arena.benchmark(tmp_path, "cell-v0", tasks=["scarce"], progress=False).tasks[
         TASK.name
     ].forfeits == [0]

@@ -40,7 +40,7 @@ def test_rust_agrees_with_torch(game, settings, activation, tmp_path):
     )
     model.learn(1024)
     learn.export(model, tmp_path / "policy.safetensors", game, **settings)
-    observations, policy = envs.step(envs.envs.advice("greedy"))[0], model.policy
+    observations, policy = envs.step(envs.envs.advice("greedy", partial=True))[0], model.policy
     assert torch.from_numpy(observations["observation"]).is_contiguous()
     with torch.no_grad():
         expected = policy.action_net(
@@ -56,7 +56,7 @@ def test_rust_agrees_with_torch(game, settings, activation, tmp_path):
 
 
 def test_the_command_learns_and_resumes(tmp_path):
-    options = ["train", "cell", "--out", tmp_path, "--eval-games", 100]
+    options = ["train", "cell", "--out", tmp_path, "--eval-games", 100, "--obs", "vector"]
     assert "3 planner" in run_cli(*options, "--steps", 500_000, "--opponents", "").stdout
     first = json.loads((tmp_path / "run.json").read_text(encoding="utf-8"))
     assert first["evaluation"][0]["won"][0] >= 0.9
@@ -69,7 +69,8 @@ def test_the_command_learns_and_resumes(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-def test_ctrl_c_leaves_a_usable_checkpoint(tmp_path):
+@pytest.mark.parametrize(("name", "threads"), [("SIGINT", "2"), ("SIGTERM", "1"), ("SIGHUP", "1")])
+def test_a_signal_leaves_a_usable_checkpoint(name, threads, tmp_path):
     command = [
         sys.executable,
         "-m",
@@ -80,6 +81,10 @@ def test_ctrl_c_leaves_a_usable_checkpoint(tmp_path):
         tmp_path,
         "--imitate",
         "greedy",
+        "--obs",
+        "vector",
+        "--threads",
+        threads,
     ]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, env=os.environ | {"FORCE_COLOR": "1", "TERM": "xterm"}
@@ -87,9 +92,9 @@ def test_ctrl_c_leaves_a_usable_checkpoint(tmp_path):
         shown = b""
         while b"imitating" not in shown and process.poll() is None:
             shown += process.stderr.read1()
-        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.Signals[name])
         process.communicate()
-    assert process.returncode == 130
+    assert process.returncode == 128 + signal.Signals[name]
     assert pacs.play(white=tmp_path / "policy.safetensors", max_turns=5).game.turn == 5
 
 
@@ -143,6 +148,12 @@ def test_a_single_file_learner_wins_and_saves_an_opponent(name, steps, least, tm
     game = pacs if "pacs" in name else cell
     assert game.bot(tmp_path / "mine.safetensors").name
     assert not re.search(r"\b_\w", (EXAMPLES / name).read_text(encoding="utf-8").replace("__", ""))
+
+
+def test_a_sweep_prunes_a_hopeless_rate(tmp_path):
+    lines = output_of("sweep.py", tmp_path, "--steps", 600_000).splitlines()
+    assert lines[0].startswith("0.008 ranks")
+    assert lines[3].startswith("1e-05 is pruned")
 
 
 def test_minari(tmp_path):

@@ -58,7 +58,7 @@ def test_answers_are_for_each_game():
         "plane_names",
     ):
         assert_same(*(envs.get_attr(name, [2, 0]) for envs in both))
-    assert_same(*(envs.env_method("advice", "greedy", indices=1) for envs in both))
+    assert_same(*(envs.env_method("advice", "greedy", True, indices=1) for envs in both))
     assert_same(*(envs.render() for envs in both))
     assert both[0].metadata == both[1].metadata
     with pytest.raises(ValueError, match="copy=False"):

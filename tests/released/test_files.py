@@ -118,7 +118,7 @@ def test_a_map_and_a_maze_play_as_they_did():
 
 @pytest.mark.extras
 def test_a_run_on_the_board_plays_as_it_did():
-    game = cell.play("pond", [FILES / "run-v3-board", "greedy"], seed=0).game
+    game = cell.play("pond", [f"{FILES}/run-v3-board:sample=false", "greedy"], seed=0).game
     assert game.sacks.tolist() == read_json("ends.json")["board_end"]
 
 

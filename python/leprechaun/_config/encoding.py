@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
+import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
 from leprechaun._config.recipe import Choices, Recipe, board_choices, number_choices
 from leprechaun._config.settings import check_names, defaults
+from leprechaun._config.spaces import dict_of
 from leprechaun._games import Actions, Description, Extent, Observation
 from leprechaun._native import describe_encoding, extent, observe
 
@@ -47,6 +49,11 @@ class Encoding:
         modes = cls(game, settings := game.encoding(known | dict(given))).modes
         return cls(game, settings, _room(game, given, modes))
 
+    @classmethod
+    def of_environment(cls, game: Description, given: Mapping[str, object]) -> Self:
+        """With the very room that an environment with these settings has."""
+        return cls.of(game, defaults(game.settings) | dict(given))
+
     @functools.cached_property
     def modes(self) -> dict[str, object]:
         """The settings as the native code takes them."""
@@ -68,6 +75,10 @@ class Encoding:
     @property
     def fields(self) -> "list[_Field]":
         return self._described[0]
+
+    def spaces(self) -> tuple[gymnasium.spaces.Dict, gymnasium.Space[object]]:
+        """Of observations and of actions."""
+        return dict_of(self.fields), self.actions.space()
 
     def labels(self, key: str) -> Labels:
         (field,) = (field for field in self.fields if field["name"] == key)

@@ -10,24 +10,47 @@ Arrays = Mapping[str, NDArray[Any]]
 
 
 class Training(ABC):
-    settings: Mapping[str, Any] = {}
-    ppo: Mapping[str, Any] = {}
+    best_obs: str
+    """The observation from which the strongest agents come."""
+    arena: Mapping[str, object]
+    """The boards and the opponents on which that learner trains, unless it is told or has a task."""
     reward_scale = 1.0
     figure: str
     """The key of the info that the learning curve follows."""
     opponent_setting: str
     league: tuple[str, ...]
     """The strategies that a league starts with."""
+    most_self_play = 1.0
+    """The largest part of a league's seats that the run's own checkpoints may take."""
     own_reward: str | None = None
     """The reward that pays each player of a team for its own doing, if the game has one."""
+    exploiting: Mapping[str, object] = {}
+    """The settings with which a best response learns to beat its opponent."""
 
     @abstractmethod
     def tables(self) -> dict[str, Any]:
         """The opponents of each table of the evaluation."""
 
     @abstractmethod
+    def figures(self, row: Mapping[str, Any], seat: int) -> dict[str, float]:
+        """What the evaluation reports of one seat in a tournament's row, beside whether it won."""
+
+    @abstractmethod
     def defeat(self, info: Arrays, players: int) -> NDArray[Any]:
         """For games that have ended: from 0 for the best result to 1 for the worst."""
+
+    @abstractmethod
+    def seeing_and_acting(
+        self, obs: str, given: Mapping[str, object], has_task: bool
+    ) -> dict[str, object]:
+        """A new run's defaults with this observation."""
+
+    @abstractmethod
+    def ppo_for(self, obs: str, is_shared: bool) -> dict[str, object]:
+        """The hyper-parameters that differ from the usual ones, in one process or in several."""
+
+    def usual_obs(self, given: Mapping[str, object]) -> str:
+        return self.best_obs
 
     def check(self, encoding: Mapping[str, object]) -> None:  # noqa: B027
         """Refuses an encoding that no trained policy can have."""
@@ -36,21 +59,10 @@ class Training(ABC):
         """Changes of which one may let the learner's actions carry that strategy's play."""
         return []
 
-    def settings_for(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Where a new run's defaults differ from the environment's."""
-        return dict(self.settings)
-
-    def fixed_by(self, task: Mapping[str, Any], obs: str | None) -> dict[str, Any]:
+    def fixed_by(self, task: Mapping[str, object], obs: str) -> dict[str, object]:
         """A task's settings, for a learner with this observation."""
         return dict(task)
 
-    def settings_for_tasks(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """How the reference learner of a benchmark's tasks sees and acts, unless it is told."""
-        return {}
-
-    def discounts_by_turn(self, settings: Mapping[str, Any]) -> bool:
+    def discounts_by_turn(self, obs: str) -> bool:
         """Whether `gamma` is for a turn of the game, and not for a decision."""
         return False
-
-    def ppo_for(self, settings: Mapping[str, Any]) -> dict[str, Any]:
-        return dict(self.ppo)

@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from leprechaun._config.spaces import box, label_names
 from leprechaun._envs.engine import Engine
-from leprechaun._envs.spaces import box, label_names
 from leprechaun._replay import Replay
 from leprechaun.viewer import _window, to_ansi, to_image
 

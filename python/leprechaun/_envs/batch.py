@@ -11,11 +11,11 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from leprechaun._config.settings import check_names, defaults
+from leprechaun._config.spaces import observation_space
 from leprechaun._envs.base import Environment, GameT
 from leprechaun._envs.engine import Engine
 from leprechaun._envs.options import BatchOptions, BatchSettings, reset_options
 from leprechaun._envs.per_game import PerGame
-from leprechaun._envs.spaces import observation_space
 from leprechaun._games import Description
 from leprechaun._replay import Replay
 

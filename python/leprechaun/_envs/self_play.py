@@ -7,9 +7,9 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from leprechaun._config.spaces import observation_space
 from leprechaun._envs.base import GameT
 from leprechaun._envs.batch import Arrays, Flags, NativeVectorEnv, Out, Seeds
-from leprechaun._envs.spaces import observation_space
 from leprechaun._games import Description
 
 

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leprechaun._config.settings import defaults
+from leprechaun._config.spaces import observation_space
 from leprechaun._envs.base import GameT, OneGame, one_info
 from leprechaun._envs.engine import Engine
 from leprechaun._envs.options import BatchOptions, reset_options
-from leprechaun._envs.spaces import observation_space
 from leprechaun._games import Description
 
 Observation = dict[str, Any]

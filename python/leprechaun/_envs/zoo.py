@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from leprechaun._config.spaces import observation_space, with_split_mask
 from leprechaun._envs.base import GameT, OneGame
 from leprechaun._envs.engine import Engine
 from leprechaun._envs.options import reset_options
-from leprechaun._envs.spaces import observation_space, with_split_mask
 
 
 class ZooEnvironment(OneGame[GameT]):

@@ -3,11 +3,11 @@
 import importlib
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, cast
 
 from leprechaun._config.one_of import as_one_of, is_one_of
 from leprechaun._games import Description
@@ -60,7 +60,8 @@ SCHEMES: dict[str, Callable[[str], Any]] = {}
 """What makes an agent from a name of the form `SCHEME:...`."""
 
 
-class InFile(NamedTuple):
+@dataclass(frozen=True)
+class InFile:
     """`FILE.py:Name`. The file has been read, and has not run yet."""
 
     sources: Sources
@@ -95,10 +96,21 @@ def _read(game: Description, player: Any) -> Any:
     return (isinstance(player, str) and read_ensemble(game.roles, player)) or player
 
 
-def locate(game: Description, player: Any) -> Any:
-    """What a name or a path stands for, without running any file."""
+def _by_member(game: Description, team: Ensemble, change: Callable[[Any, list[str]], Any]) -> Any:
+    """`change` gets each member, and the roles that it fills."""
+
+    def roles_of(member: object) -> list[str]:
+        return [role for role, each in zip(game.roles, team.members, strict=True) if each is member]
+
+    return each_member(team, lambda member: change(member, roles_of(member)))
+
+
+def locate(game: Description, player: Any, roles: Sequence[str] | None = None) -> Any:
+    """What a name or a path stands for, in some roles or all, without running any agent's file."""
     if isinstance(player := _read(game, player), Ensemble):
-        return each_member(player, lambda member: locate(game, member))
+        return _by_member(game, player, lambda member, roles: locate(game, member, roles))
+    if isinstance(player, BatchedPolicy) and player._seated and player._game is game:
+        return locate(game, player._seated(player, roles or game.roles))
     if not isinstance(player, str | os.PathLike):
         return player
     spec = os.fspath(player)
@@ -108,7 +120,7 @@ def locate(game: Description, player: Any) -> Any:
     if isinstance(player, str) and source and (make := SCHEMES.get(spec.split(":")[0].strip())):
         return make(spec.strip())
     if is_run(spec):
-        return run_player(game, spec)
+        return locate(game, run_player(game, spec).seated(roles or game.roles))
     if spec.endswith(".py"):
         raise ValueError(f"{spec}: name the class too, as in {spec}:MyAgent")
     if not (source and name.isidentifier()) or source.endswith(".safetensors"):
@@ -122,11 +134,16 @@ def locate(game: Description, player: Any) -> Any:
     return InFile(Sources(Path(source)), name)
 
 
-def resolve(game: Description, player: Any, where: str) -> Player:
+def resolve(
+    game: Description, player: Any, where: str, roles: Sequence[str] | None = None
+) -> Player:
     """`where` names it in an error."""
     if isinstance(player := _read(game, player), Ensemble):
-        return each_member(player, lambda member: resolve(game, member, where))
-    found = locate(game, player)
+        return cast(
+            Player,
+            _by_member(game, player, lambda member, roles: resolve(game, member, where, roles)),
+        )
+    found = locate(game, player, roles)
     if isinstance(found, Ensemble):
         return _as_named(resolve(game, found, where))
     if isinstance(found, Player):

@@ -57,6 +57,8 @@ class BatchedPolicy:
     _has_memory = True
     _file: Path | None = None
     """Where its weights came from, if that is known."""
+    _seated: "Callable[[BatchedPolicy, Sequence[str]], object] | None" = None
+    """For a run's policy: gives the player that the run's name stands for, in some roles."""
 
     def __init__(
         self,

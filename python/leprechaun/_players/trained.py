@@ -1,18 +1,31 @@
 """Runs and torch policies as players. Importing this does not import torch."""
 
+import copy
+import dataclasses
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from leprechaun._config.encoding import Encoding
+from leprechaun._config.one_of import as_one_of
+from leprechaun._config.recipe import as_list
+from leprechaun._config.settings import defaults
 from leprechaun._extras import require
 from leprechaun._games import Description, game_called
+from leprechaun._native import draw_actions
+from leprechaun._players.ensembles import Ensemble
 from leprechaun._players.policy import BatchedPolicy, Context
-from leprechaun._runs import MODEL, POLICY, RUN, Run
+from leprechaun._players.sources import Sources
+from leprechaun._runs.kept import located, needs_code, split_settings
+from leprechaun._runs.record import POLICY, RUN, Run
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from leprechaun._networks import Maker
 
 
 def flattened(observations: Mapping[str, NDArray[np.generic]]) -> NDArray[np.float32]:
@@ -24,6 +37,8 @@ def flattened(observations: Mapping[str, NDArray[np.generic]]) -> NDArray[np.flo
 def logits_of(policy: Any, observations: Mapping[str, Any]) -> NDArray[np.float32]:
     """From one of our networks, or an actor of Stable-Baselines3. They may be off by a constant."""
     import torch
+
+    from leprechaun._networks import decide, prepare
 
     network = getattr(policy, "network", policy)
     weights = next(network.parameters())
@@ -40,84 +55,163 @@ def logits_of(policy: Any, observations: Mapping[str, Any]) -> NDArray[np.float3
                 [part.logits for part in (parts if isinstance(parts, list) else [parts])], dim=1
             )
         else:
-            logits = network(inputs)[0]
-    return np.asarray(logits.float().cpu().numpy())
+            logits = decide(network, prepare(network, inputs))[0]
+    return np.ascontiguousarray(logits.float().cpu().numpy())
 
 
 class Chooser:
     """Draws each action by its row's seed, or takes the likeliest."""
 
-    def __init__(self, network: Any, sizes: Sequence[int], sample: bool) -> None:
-        self.network, self.ends, self.sample = network, np.cumsum(sizes)[:-1], sample
+    def __init__(self, network: "nn.Module", sizes: Sequence[int], sample: bool) -> None:
+        self.network, self.sizes, self.sample = network, sizes, sample
 
     def __call__(self, observations: Mapping[str, Any], context: Context) -> NDArray[np.int64]:
-        logits = logits_of(self.network, observations)
-        if self.sample:
-            logits = logits - np.log(-np.log(_uniform(context.seed, logits.shape[1])))
-        parts = np.split(np.where(observations["action_mask"], logits, -np.inf), self.ends, axis=1)
-        actions = np.stack([part.argmax(axis=1) for part in parts], axis=1)
-        return actions if len(parts) > 1 else actions[:, 0]
+        logits, seeds = logits_of(self.network, observations), context.seed if self.sample else None
+        actions, _ = draw_actions(logits, observations["action_mask"], self.sizes, seeds)
+        return actions if len(self.sizes) > 1 else actions[:, 0]
 
 
-def _uniform(seeds: NDArray[np.int64], count: int) -> Any:
-    """Numbers in (0, 1) that depend on their own row's seed alone, by the SplitMix64 finaliser."""
-    bits = seeds.astype(np.uint64)[:, None] + np.arange(1, count + 1, dtype=np.uint64) * np.uint64(
-        0x9E3779B97F4A7C15
-    )
-    for shift, factor in [(30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)]:
-        bits = (bits ^ bits >> np.uint64(shift)) * np.uint64(factor)
-    return ((bits >> np.uint64(12)) + 0.5) / 2**52
-
-
-def as_player(
-    game: Description, network: Any, settings: Mapping[str, Any], sample: bool = True
-) -> BatchedPolicy:
-    """`settings` are those of the environment that it learned in."""
-    encoding = Encoding.of(game, settings)
-    if encoding.observation.network and hasattr(getattr(network, "network", network), "prepare"):
-        encoding = replace(encoding, room=(0, 0, *encoding.room[2:]))  # it takes any size of board
-    chooser = Chooser(network, encoding.actions.sizes, sample)
-    player: BatchedPolicy = game.Policy(chooser, context=True, **encoding.settings)
+def as_player(encoding: Encoding, network: "nn.Module", sample: bool = True) -> BatchedPolicy:
+    """`encoding` has the room of the environment that the network learned in."""
+    if type(network).__name__ == encoding.observation.network:
+        encoding = dataclasses.replace(
+            encoding, room=(0, 0, *encoding.room[2:])
+        )  # it takes any board
+    chooser = Chooser(network.eval(), encoding.actions.sizes, sample)
+    player: BatchedPolicy = encoding.game.Policy(chooser, context=True, **encoding.settings)
     player._encoding, player._has_memory = encoding, False
     return player
 
 
-def _split(spec: str) -> tuple[Path, str]:
-    """A folder, and the setting that may follow it."""
-    folder, _, setting = spec.rpartition(":")
-    return (Path(folder), f":{setting}") if setting.startswith("sample=") else (Path(spec), "")
+class Trained(NamedTuple):
+    """A run as it plays: its network, beside the team-mates that it had."""
+
+    run: Run
+    player: object
+    """A native bot or a `Policy`."""
+
+    def seated(self, roles: Sequence[str], given: Mapping[str, object] | None = None) -> object:
+        """For those of the game's roles that it is to fill. `given` may name its team-mates again."""
+        run, game = self.run, game_called(self.run.game)
+        learned, name = as_list(run.encoding.get("control", [])), game.teammates_setting
+        if name is None or set(roles) <= set(learned) or name not in run.settings:
+            return self.player
+        if name not in (given or {}) and needs_code(game, name, run.settings[name]):
+            raise ValueError(
+                f"{run.folder} learned beside team-mates that are code, and opening a run never runs code. "
+                f"Name them in a lineup, as in TEAM+{learned[0]}={run.folder}"
+            )
+        # A player is one team, so of several kinds of team-mate it takes the one that it met most.
+        mates = as_one_of(located(run, {name: (given or {}).get(name, run.settings[name])})[name])
+        usual = mates.choices[int(np.argmax(mates.weights))]
+        if (
+            usual == defaults(game.settings)[name]
+        ):  # a policy leaves the other roles to those by itself
+            return self.player
+        members = tuple(self.player if role in learned else usual for role in game.roles)
+        return Ensemble(str(run.folder), members, ("keep",) * len(members))
 
 
 def is_run(spec: str) -> bool:
-    return bool(spec) and (_split(spec)[0] / RUN).is_file()
+    return bool(spec) and Path(split_settings(spec)[0], RUN).is_file()
 
 
-def run_player(game: Description, spec: str) -> Any:
-    """Its native policy if it has one, which needs no torch."""
-    folder, setting = _split(spec)
-    if (trained := Run.load(folder).game) != game.name:
-        raise ValueError(f"{folder} holds a run of {trained}, not {game.name}")
-    if (folder / POLICY).is_file():
-        return game.Bot(f"{folder / POLICY}{setting}")
-    if setting.lower() not in ("", ":sample=true", ":sample=false"):
-        raise ValueError(f"{spec}: sample must be true or false")
-    return load_policy(folder, sample=setting.lower() != ":sample=false")
-
-
-def load_policy(folder: Path, sample: bool = True, device: str = "cpu") -> BatchedPolicy:
+def open_run(folder: Path, game: Description | None = None) -> Run:
     if not (folder / RUN).is_file():
         raise ValueError(f"{folder} holds no run")
     run = Run.load(folder)
-    if not (folder / MODEL).is_file():
-        raise ValueError(f"{folder} holds no model yet: resume its run")
-    save_util = require("stable_baselines3.common.save_util", "train")
-    data, weights, _ = save_util.load_from_zip_file(folder / MODEL, device=device)
-    # Building a network draws its first weights, which must not disturb the caller's luck.
-    with require("torch", "train").random.fork_rng(devices=[]):
-        policy = data["policy_class"](
-            data["observation_space"], data["action_space"], lambda _: 0.0, **data["policy_kwargs"]
+    if game and run.game != game.name:
+        raise ValueError(f"{folder} holds a run of {run.game}, not {game.name}")
+    return run
+
+
+def run_player(game: Description, spec: str) -> Trained:
+    """From `FOLDER:sample=false:network=FILE.py:Class`, where both settings may be left out."""
+    folder, settings = split_settings(spec)
+    given = dict(setting.split("=", 1) for setting in settings)
+    sample, network = given.pop("sample", "true").lower(), given.pop("network", None)
+    if given or sample not in ("true", "false"):
+        raise ValueError(
+            f"{spec}: a run takes only sample=true or false, and network=FILE.py:Class"
         )
-    policy.load_state_dict(weights["policy"])
-    player = as_player(game_called(run.game), policy.to(device).eval(), run.settings, sample)
-    player._file = folder / MODEL
+    return trained(open_run(Path(folder), game), sample == "true", network)
+
+
+def trained(run: Run, sample: bool, network: "Maker | str | None") -> Trained:
+    """It plays by its native policy if it has one, which needs no torch."""
+    if not (
+        run.architecture and (run.steps or run.imitation_steps or (run.folder / POLICY).exists())
+    ):
+        raise ValueError(f"{run.folder} has learned nothing yet: resume its run")
+    if run.architecture.is_native:
+        return Trained(
+            run, game_called(run.game).Bot(f"{run.folder / POLICY}{':sample=false' * (not sample)}")
+        )
+    return Trained(run, torch_policy(run, sample, network, "cpu"))
+
+
+class _Loaded:
+    """Seats a run's `Policy`. Sums in torch and in Rust differ in their last bits, so only the native
+    policy itself can play that policy's games."""
+
+    def __init__(self, run: Run, policy: BatchedPolicy) -> None:
+        self._torch, self._chooser = Trained(run, copy.copy(policy)), cast(Chooser, policy.function)
+        is_native = (
+            run.architecture and run.architecture.is_native and (run.folder / POLICY).exists()
+        )
+        self._native = trained(run, self._chooser.sample, None) if is_native else None
+        self._weights = self._state() if is_native else []
+
+    def _state(self) -> list[bytes]:
+        return [
+            each.cpu().numpy().tobytes() for each in self._chooser.network.state_dict().values()
+        ]
+
+    def __call__(self, policy: BatchedPolicy, roles: Sequence[str]) -> object:
+        if self._native and policy.function is self._chooser and self._state() == self._weights:
+            return self._native.seated(roles)
+        cast(BatchedPolicy, self._torch.player).function = policy.function
+        return self._torch.seated(roles)
+
+
+def loaded(run: Run, sample: bool, network: "Maker | str | None", device: str) -> BatchedPolicy:
+    policy = torch_policy(run, sample, network, device)
+    policy._seated = _Loaded(run, policy)
+    return policy
+
+
+def torch_policy(
+    run: Run, sample: bool, network: "Maker | str | None", device: str
+) -> BatchedPolicy:
+    require("safetensors.torch", "train")
+    from leprechaun._runs.model import Model, network_of
+
+    encoding = encoding_of(run)
+    built = network_of(run, encoding, Model.load(run).weights, maker_of(network))
+    player = as_player(encoding, built.to(device), sample)
+    player._file = run.folder
     return player
+
+
+def encoding_of(run: Run) -> Encoding:
+    """With the room of the run's environment. Only the number of its opponents counts, not who they are."""
+    game = game_called(run.game)
+    settings = located(run, {**run.settings, **run.encoding})
+    if needs_code(game, game.board_setting, run.settings.get(game.board_setting)):
+        del settings[game.board_setting]
+    return Encoding.of_environment(game, settings)
+
+
+def maker_of(network: "Maker | str | None") -> "Maker | None":
+    """A text is `FILE.py:Class`. Its user has named it, so it may run."""
+    if not isinstance(network, str):
+        return network
+    file, _, name = network.rpartition(":")
+    if not (file.endswith(".py") and Path(file).is_file()):
+        raise ValueError(f"network must be FILE.py:Class, of a file that exists, not {network!r}")
+    try:
+        return cast("Maker", getattr(Sources(Path(file)).module(), name))
+    except Exception as error:
+        raise ValueError(
+            f"cannot import {name} from {file}: {type(error).__name__}: {error}"
+        ) from error

@@ -160,6 +160,10 @@ class Worker:
                 group.end(patience)
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def packed(value: Any) -> bytes:
     """Also holds the classes and functions of a script or a notebook."""
     import cloudpickle

@@ -19,7 +19,7 @@ from leprechaun._files import exclusively
 from leprechaun._games import game_called
 from leprechaun._native import unknown
 from leprechaun._players.kinds import name_of
-from leprechaun._runs import RUN, Run
+from leprechaun._runs.record import RUN, Run
 from leprechaun.arena._plan import Plan, Row, counts_in
 from leprechaun.arena._resuming import Changed
 from leprechaun.arena._scores import FEWEST_SEEDS, Played, Scores

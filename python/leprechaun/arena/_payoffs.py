@@ -75,8 +75,14 @@ def _samples(plan: Plan, rows: list[Row]) -> dict[tuple[tuple[int, ...], int], l
     samples = defaultdict(list)
     for row in rows:
         seated = plan.tables[row["index"] % len(plan.tables)].seats
-        ranks = [row[f"rank_{seat}"] for seat in range(len(seated))]
-        for player, own in zip(seated, ranks, strict=True):
-            lead = sum((own < other) - (own > other) for other in ranks)
-            samples[tuple(sorted(seated)), player].append((row["seed"], lead / (len(ranks) - 1)))
+        for seat, player in enumerate(seated):
+            samples[tuple(sorted(seated)), player].append((row["seed"], payoff(row, seat)))
     return samples
+
+
+def payoff(row: Row, seat: int) -> float:
+    ranks, own = (
+        [rank for name, rank in row.items() if name.startswith("rank_")],
+        row[f"rank_{seat}"],
+    )
+    return float(sum((own < other) - (own > other) for other in ranks) / (len(ranks) - 1))

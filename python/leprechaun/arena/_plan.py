@@ -124,7 +124,9 @@ class Plan:
             is_cheap = self.is_native(table) or (is_batched and not self.models(table))
             return MOST_IN_A_CHUNK if is_cheap else 1
 
-        return chunks(len(self.tables), len(self.seeds), done, workers, most)
+        # A batched player answers for many games at little more than the cost of one.
+        parts = workers * (1 if any(entrant.is_batched for entrant in self.entrants) else 8)
+        return chunks(len(self.tables), len(self.seeds), done, parts, most)
 
     def fixture(self, index: int) -> Row:
         """The columns of a game's row that are known before it is played."""

@@ -50,11 +50,11 @@ def lay_tables(
 
 
 def chunks(
-    tables: int, deals: int, done: Container[int], workers: int, most: Callable[[int], int]
+    tables: int, deals: int, done: Container[int], parts: int, most: Callable[[int], int]
 ) -> Iterator[Chunk]:
-    """The games that are left, early seeds first, so that a part of them is a fair sample.
-    `most(table)` is how many of its games may go together."""
-    size = max(1, min(MOST_IN_A_CHUNK, tables * deals // (8 * workers)))
+    """The games that are left, in at least so many parts, early seeds first, so that some
+    of them are a fair sample. `most(table)` is how many of its games may go together."""
+    size = max(1, min(MOST_IN_A_CHUNK, tables * deals // parts))
     for start in range(0, deals, size):
         for table in range(tables):
             left = [

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
 from leprechaun._extras import require
-from leprechaun._players.workers import Stopped, Worker
+from leprechaun._players.workers import Stopped, Worker, usable_cores
 from leprechaun.arena._plan import Row
 from leprechaun.arena._playing import ONE_PROCESS, Dispatcher
 from leprechaun.arena._schedule import Chunk
@@ -29,9 +28,7 @@ class Venue(NamedTuple):
 def here(dispatcher: Dispatcher, threads: int | None) -> Iterator[Venue]:
     """Threads play the native games, and watch the workers. Other Python players stay on this
     thread, where Ctrl-C can reach them. Games that wait for language models need no core."""
-    cores = threads or (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
+    cores = threads or usable_cores()
     plan, stop = dispatcher.plan, threading.Event()
     workers = [dispatcher.worker()]
     idle = list(workers)

@@ -1,16 +1,15 @@
 """Networks for the hex grid. They treat all leprechauns alike, all directions, and all colours."""
 
-from typing import Any, Self
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d
+from torch.nn.functional import conv2d, pad
 
 from leprechaun._config.encoding import usual_encoding
+from leprechaun._networks import Network, Tensors, across, head, part_sizes, rows_last
 from leprechaun.cell._description import CELL
 from leprechaun.cell._planes import find_sets
-from leprechaun.learn._distribution import part_sizes
-from leprechaun.learn._network import Network, Spaces, Tensors, head
 
 PUBLIC = ["BoardNetwork", "EntitiesNetwork", "HexConv2d"]
 
@@ -83,48 +82,64 @@ class SetNetwork(Network):
             self.color_inner, self.level = nn.Linear(width, width), head(width, 2)
 
     def decide(self, prepared: Tensors) -> tuple[Tensor, Tensor]:
-        # Rows go last wherever no matrix is applied, since torch is slow along short axes.
-        count = max(1, int(prepared["present"].any(dim=0).sum()))
-        own, present = prepared["own"], prepared["present"][:, :count].T.contiguous()
-        targets = prepared["targets"][:, :count].transpose(0, 1)
-        hidden = self.inner((self.target(targets) + self.own(own)).relu_()).relu_()
-        scores = self.scores(hidden).permute(2, 0, 1).contiguous()
-        score = scores[0].masked_fill(~present, ABSENT)
-        attention, shares = (
-            score.softmax(dim=0) * present,
-            present / present.sum(dim=0).clamp(min=1),
+        # Rows go last, since torch is slow along short axes.
+        present = rows_last(prepared["present"])
+        count = max(1, int(present.view(torch.uint8).amax(dim=1).sum()))
+        own, present = rows_last(prepared["own"]), present[:count]
+        targets = rows_last(prepared["targets"][:, :count].transpose(1, 2))
+        hidden = across(self.inner, _joined(self.target, targets, across(self.own, own))).relu_()
+        score, weights = (
+            across(self.scores, hidden)
+            .unflatten(1, present.shape)
+            .split([1, len(self.scores.weight) - 1])
         )
-        pooled = [(hidden * weights[..., None]).sum(dim=0) for weights in (shares, attention)]
-        context = self.summary(torch.cat([*pooled, own], dim=1)).relu_()
-        gates = self.gates(context).T.contiguous()
+        score = score[0].masked_fill(~present, ABSENT)
+        attention, hidden = score.softmax(dim=0) * present, hidden.unflatten(1, present.shape)
+        there = hidden if present.all() else hidden * present
+        pooled = there.sum(dim=1) / present.sum(dim=0).clamp(min=1), (hidden * attention).sum(dim=1)
+        context = across(self.summary, torch.cat([*pooled, own])).relu_()
+        nowhere, gates, step_gates = across(self.gates, context).split(
+            [1, len(weights), prepared["steps"].shape[2]]
+        )
 
-        routes = prepared["routes"][:, :count].permute(3, 1, 2, 0).contiguous()
-        weights = scores[1:] + gates[1 : len(scores), None]
-        towards = score[:, None] + (weights[:, :, None] * routes).sum(dim=0)
-        nowhere = gates[:1, None].expand(1, *towards.shape[1:])
-        moves = torch.cat([towards, nowhere]).logsumexp(dim=0)
+        routes = rows_last(prepared["routes"][:, :count].permute(0, 3, 1, 2))
+        towards = score[:, None] + ((weights + gates[:, None])[:, :, None] * routes).sum(dim=0)
+        moves = torch.cat([towards, nowhere.expand(1, *towards.shape[1:])]).logsumexp(dim=0)
         moves = (
-            moves + (gates[len(scores) :, None] * prepared["steps"].permute(2, 1, 0)).sum(dim=0)
+            moves + (step_gates[:, None] * rows_last(prepared["steps"].transpose(1, 2))).sum(dim=0)
         ).T
-        values = self.critic(context)[:, 0]
+        values = across(self.critic, context)[0]
         if not self.levels:
             return moves, values
         rows = prepared["trading"].nonzero()[:, 0]
-        trades = moves.new_zeros(len(moves), 6 * self.levels)
-        trades[rows] = self._trade(prepared, rows, context[rows], attention[:, rows].T)
-        return torch.cat([moves, trades], dim=1), values
+        trades = self._trade(
+            prepared, rows, context.index_select(1, rows), attention.index_select(1, rows)
+        )
+        logits = moves.new_zeros(len(moves), 6 + 6 * self.levels).index_copy_(
+            0, rows, pad(trades, (6, 0))
+        )
+        logits[:, :6] = moves
+        return logits, values
 
     def _trade(self, prepared: Tensors, rows: Tensor, context: Tensor, attention: Tensor) -> Tensor:
-        costs = prepared["costs"][rows, : attention.shape[1]]
-        needs = [(costs * attention[..., None]).sum(dim=1), costs[:, :2].amax(dim=1)]
-        colors = torch.cat([prepared["colors"][rows], torch.stack(needs, dim=2)], dim=2)
-        hidden = self.color_inner(
-            (self.color(colors) + self.color_context(context)[:, None]).relu_()
-        ).relu_()
-        centre, sharpness = self.level(hidden).unbind(dim=2)
+        costs = rows_last(prepared["costs"].index_select(0, rows)[:, : len(attention)])
+        needs = torch.stack([(costs * attention[:, None]).sum(dim=0), costs[:2].amax(dim=0)])
+        colors = torch.cat(
+            [rows_last(prepared["colors"].index_select(0, rows).transpose(1, 2)), needs]
+        )
+        hidden = _joined(self.color, colors, across(self.color_context, context))
+        centre, sharpness = across(self.level, across(self.color_inner, hidden).relu_()).unflatten(
+            1, colors.shape[1:]
+        )
         levels = torch.arange(self.levels, device=rows.device) / (self.levels / 4) - 1.5
-        misses = (levels - centre[..., None]).square()
-        return torch.flatten(-2 * sharpness.clamp(-4, 4).exp()[..., None] * misses, 1)
+        misses = (levels[:, None] - centre[:, None]).square()
+        return torch.flatten(-2 * sharpness.clamp(-4, 4).exp()[:, None] * misses, 0, 1).T
+
+
+def _joined(layer: nn.Linear, members: Tensor, shared: Tensor) -> Tensor:
+    """A hidden layer over `(features, members, rows)`, with an input that all members of a row share."""
+    product: Tensor = torch.mm(layer.weight, members.flatten(1)).unflatten(1, members.shape[1:])
+    return (product + (shared + layer.bias[:, None])[:, None]).relu_().flatten(1)
 
 
 class BoardNetwork(SetNetwork):
@@ -179,9 +194,3 @@ class EntitiesNetwork(SetNetwork):
 
     def native_tensors(self) -> dict[str, Tensor]:
         return dict(self.state_dict())
-
-    @classmethod
-    def _from_policy(cls, spaces: Spaces, tensors: Tensors, activation: str) -> Self:
-        network = cls(*spaces, width=len(tensors["own.bias"]))
-        network.load_state_dict(tensors)
-        return network

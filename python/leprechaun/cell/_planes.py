@@ -1,5 +1,6 @@
 """From planes to sets: where the pieces are, and who will reach which leprechaun first."""
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
@@ -83,14 +84,19 @@ def find_sets(planes: Tensor, features: Tensor, with_colors: bool) -> dict[str, 
 
 def _locate(plane: Tensor, here: Tensor | None) -> tuple[Tensor, Tensor]:
     """`(2, pieces, rows)` coordinates and whether each is real. Of too many, those nearest to `here`."""
-    rows, width = len(plane), plane.shape[-1]
-    row, cell = plane.reshape(rows, -1).nonzero().T
-    counts = torch.bincount(row, minlength=rows)
-    place = torch.arange(len(row), device=row.device) - (counts.cumsum(dim=0) - counts)[row]
-    most = max(1, int(counts.max())) if rows else 1
-    cells = plane.new_zeros(2, most, rows, dtype=torch.float32)
-    cells[0, place, row], cells[1, place, row] = (cell // width).float(), (cell % width).float()
-    present = torch.arange(most, device=row.device)[:, None] < counts
+    # numpy does this several times faster than torch.
+    rows, height, width = plane.shape
+    row, cell = np.divmod(
+        np.flatnonzero(plane.cpu().numpy().reshape(rows, height * width) != 0), height * width
+    )
+    counts = np.bincount(row, minlength=rows)
+    place = np.arange(len(row)) - (counts.cumsum() - counts)[row]
+    found = np.zeros((2, most := counts.max(initial=1), rows), np.float32)
+    found[0, place, row], found[1, place, row] = np.divmod(cell, width)
+    cells, present = (
+        torch.as_tensor(each, device=plane.device)
+        for each in (found, np.arange(most)[:, None] < counts)
+    )
     if here is not None and most > MOST:
         nearest = (_distance(cells, here) + 10 * FAR * ~present).argsort(dim=0, stable=True)[:MOST]
         return cells.gather(1, nearest.expand(2, -1, -1)), present.gather(0, nearest)

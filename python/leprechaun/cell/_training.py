@@ -1,6 +1,7 @@
 """How CELL is trained. Its networks are in `_networks`."""
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from leprechaun._config.training import Arrays, Training
 
 
 class CellTraining(Training):
-    ppo = {"gamma": 0.97, "gae_lambda": 0.85, "ent_coef": 0.01}  # noqa: RUF012
+    best_obs = "entities"
+    arena = MappingProxyType({"map": "generated", "opponents": ("planner",) * 3})
+    exploiting = MappingProxyType({"reward": {"progress": 1, "rank": 0.3}})
     # A trade pays a few hundredths, which a fresh critic's own noise would drown.
     reward_scale = 20.0
     figure = "rank"
@@ -20,8 +23,29 @@ class CellTraining(Training):
     def tables(self) -> dict[str, Any]:
         return {"nobody": [], "3 greedy": ["greedy"] * 3, "3 planner": ["planner"] * 3}
 
-    def settings_for_tasks(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        return {"obs": "entities", "trade": "auto" if "trader" in given else "reserves"}
+    def figures(self, row: Mapping[str, Any], seat: int) -> dict[str, float]:
+        return {"rank": row[f"rank_{seat}"], "turn": row[f"turn_{seat}"]}
+
+    def seeing_and_acting(
+        self, obs: str, given: Mapping[str, object], has_task: bool
+    ) -> dict[str, object]:
+        trades_itself = (has_task or obs == self.best_obs) and "trader" not in given
+        return {"trade": "reserves" if trades_itself else "auto"}
+
+    def ppo_for(self, obs: str, is_shared: bool) -> dict[str, object]:
+        usual = {
+            "n_envs": 2048,
+            "n_steps": 8,
+            "batch_size": 4096,
+            "gamma": 0.97,
+            "gae_lambda": 0.85,
+        }
+        if obs in (
+            "vector",
+            "centered",
+        ):  # a perceptron has more to learn than a network that knows the game
+            return usual | {"learning_rate": 0.016, "ent_coef": 0.01, "vf_coef": 0.1}
+        return usual | {"learning_rate": 0.012, "ent_coef": 0.005}
 
     def defeat(self, info: Arrays, players: int) -> NDArray[Any]:
         return np.asarray((info["rank"] - 1) / max(1, players - 1))

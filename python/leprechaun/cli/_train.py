@@ -1,5 +1,6 @@
 """`leprechaun train`."""
 
+import inspect
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +10,6 @@ from leprechaun import learn
 from leprechaun._config.one_of import OneOf
 from leprechaun._config.suites import task_called
 from leprechaun._games import GAMES, game_called
-from leprechaun._runs import RUN
 from leprechaun._statistics import show
 from leprechaun.cli._options import (
     BOARD_OPTIONS,
@@ -22,36 +22,37 @@ from leprechaun.cli._options import (
     with_options_of,
 )
 from leprechaun.cli._output import console, print_table
+from leprechaun.learn._train import OPTIONS
 
-OF_GAMES = [game.commands.training_settings for game in GAMES.values()]
+
+def _options(**given: object) -> dict[str, object]:
+    """Its signature has the options of `learn.train`."""
+    return given
 
 
-@with_options_of(OF_GAMES)
+vars(_options)["__signature__"] = inspect.Signature(
+    [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.POSITIONAL_OR_KEYWORD,
+            default=None,
+            annotation=Annotated[(bool if kind == bool | str else kind) | None, Option(help=text)],
+        )
+        for name, (kind, _, text) in OPTIONS.items()
+    ]
+)
+MORE = [_options, *(game.commands.training_settings for game in GAMES.values())]
+
+
+@with_options_of(MORE)
 def train(
-    out: Annotated[Path, Option(help="The folder of the run.")],
     game: Annotated[
         str | None, Argument(help=f"{GAME_NAMES} With --task it may be left out.")
     ] = None,
-    task: Annotated[
-        str | None, Option(help="Train by the rules of a task, such as cell-v0/contested.")
+    out: Annotated[
+        Path | None, Option(help="The folder of the run. By default, a new one in runs.")
     ] = None,
-    minutes: Annotated[
-        float | None, Option(help="How long to train. 10 unless --steps is given.")
-    ] = None,
-    steps: Annotated[int | None, Option(help="Stop after this many steps.")] = None,
-    seed: Annotated[int | None, Option(help="By default, 0.")] = None,
-    resume: Annotated[
-        bool, Option("--resume", help="Go on from --out. Other options replace its settings.")
-    ] = False,
-    device: Annotated[str, Option(help="For torch: auto, cpu, cuda, ...")] = "auto",
-    threads: Annotated[int | None, Option(help="For torch and the batch.")] = None,
-    init: Annotated[
-        str | None, Option(help="A policy file, a run or a shipped network to start from.")
-    ] = None,
-    imitate: Annotated[str | None, Option(help="A strategy to imitate first.")] = None,
-    imitate_share: Annotated[
-        float | None, Option(help="The part of the budget for that. By default, 0.3.")
-    ] = None,
+    network: Annotated[str | None, Option(help="FILE.py:Class, a network of your own.")] = None,
     board: Annotated[
         str | None,
         Option(*BOARD_OPTIONS, help="Names, files or generated, separated by commas."),
@@ -59,12 +60,9 @@ def train(
     opponents: Annotated[
         str | None, Option(help="Separated by commas; empty for solo play.")
     ] = None,
-    league: Annotated[
-        bool | None, Option(help="Draw opponents from strategies and the run's own checkpoints.")
-    ] = None,
     obs: Annotated[
         str | None,
-        Option(help="vector (the default), board, window, CELL's entities or PACS's destinations."),
+        Option(help="What the agent sees. By default, CELL's entities or PACS's destinations."),
     ] = None,
     setting: Annotated[
         list[str] | None,
@@ -74,22 +72,18 @@ def train(
     ] = None,
     reward: Annotated[list[str] | None, Option(help="NAME=WEIGHT, a part of the reward.")] = None,
     ppo: Annotated[list[str] | None, Option(help="NAME=VALUE, a hyper-parameter.")] = None,
-    tensorboard: Annotated[
-        bool, Option("--tensorboard", help="Log to the folder tensorboard in --out.")
-    ] = False,
-    eval_games: Annotated[int, Option(help="Games at each table of the final evaluation.")] = 500,
-    **of_games: Any,
+    **more: Any,
 ) -> None:
     """Train an agent with PPO, and evaluate it."""
-    if game is None and task is None:
+    if game is None and more["task"] is None:
         raise ValueError(f"name a --task, or a game: {GAME_NAMES}")
-    description = game_called(game or task_called(str(task)).game)
+    description = game_called(game or task_called(more["task"]).game)
     numbers = numbers_set(description, setting)
     settings: dict[str, Any] = {
         name: values[0] if len(values) == 1 else OneOf(values) for name, values in numbers.items()
     }
     settings["obs"] = obs
-    settings |= settings_from(OF_GAMES, of_games)
+    settings |= settings_from(MORE, more)
     if board is not None:
         settings[description.board_setting] = (
             boards if len(boards := split_names(board)) > 1 else board
@@ -100,39 +94,24 @@ def train(
         settings[description.training.opponent_setting] = one_seat if description.sides else names
     if reward:
         settings["reward"] = single("--reward", assignments("--reward", reward))
-    options: dict[str, Any] = {
-        "minutes": minutes,
-        "steps": steps,
-        "seed": seed,
-        "league": league,
-        "threads": threads,
-    }
-    options |= {"imitate_share": imitate_share, "eval_games": eval_games}
+    given = {name: value for name, value in settings.items() if value is not None}
     try:
-        run = learn.train(
-            description.name,
-            out,
-            task=task,
-            resume=resume,
-            ppo=single("--ppo", assignments("--ppo", ppo, words=True)),
-            init=init,
-            imitate=imitate,
-            device=device,
-            tensorboard=tensorboard,
-            **{name: value for name, value in (options | settings).items() if value is not None},
-        )
+        ppo_given = single("--ppo", assignments("--ppo", ppo, words=True))
+        run = learn.train(description.name, out, ppo=ppo_given, network=network, **given)
     except TypeError as error:
         raise ValueError(error) from error
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         console().print(
-            "Stopped"
-            + (", with a checkpoint: --resume goes on from it." if (out / RUN).exists() else ".")
+            "Stopped" + (f". --resume --out {stop} goes on from there." if stop.args else ".")
         )
         raise Exit(130) from None
+    if not run.evaluation:  # under torchrun, only the first process has one
+        return
     share = run.env_seconds / run.seconds
     taught = f" and {run.imitation_steps:,} of imitation" if run.imitation_steps else ""
     console().print(
-        f"{run.steps:,} steps{taught} in {run.seconds:.0f} s, {share:.1%} of it in the environment."
+        f"{run.folder}: {run.steps:,} steps{taught} in {run.seconds:.0f} s, "
+        f"{share:.1%} of it in the environment."
     )
     rows = [
         [

@@ -1,23 +1,42 @@
-"""Training with Stable-Baselines3 (extra `train`), and exporting policies to run natively."""
+"""Training (extra `train`), and exporting policies to run natively."""
 
 import importlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from leprechaun._extras import require
-from leprechaun._players.trained import load_policy
+from leprechaun._players.policy import BatchedPolicy
+from leprechaun._players.trained import loaded, open_run
+from leprechaun.learn._exploit import exploit
 from leprechaun.learn._export import export, logits
+from leprechaun.learn._options import Progress
 from leprechaun.learn._train import train
 
-__all__ = ["export", "load", "logits", "plot", "sb3_vec_env", "train"]
+if TYPE_CHECKING:
+    from leprechaun._networks import Maker
+
+__all__ = ["Progress", "exploit", "export", "load", "logits", "plot", "sb3_vec_env", "train"]
 
 
-def load(folder: str | os.PathLike[str], sample: bool = True, device: str = "cpu") -> Any:
-    """The agent of a run as a `Policy`, whatever was trained. Its model holds pickles, so load only
-    runs that you trust. Without `sample` it takes its likeliest action."""
-    return load_policy(Path(folder), sample, device)
+def load(
+    folder: str | os.PathLike[str],
+    sample: bool = True,
+    device: str = "cpu",
+    *,
+    network: "Maker | str | None" = None,
+) -> BatchedPolicy:
+    """The agent of a run as a `Policy` around its torch network. It plays as the run's name does,
+    which is natively if it can, unless you change its weights.
+
+    Args:
+        folder: Of the run.
+        sample: Without it, the agent takes its likeliest action.
+        device: For torch.
+        network: If the run was trained with a network of your own, that network again.
+    """
+    return loaded(open_run(Path(folder)), sample, network, device)
 
 
 def plot(methods: Mapping[str, Any], *, by: str = "steps", metric: str | None = None) -> Any:

@@ -2,22 +2,17 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
+
+from leprechaun._native import draw_actions
 
 FORBIDDEN = -1e9
 
 
-def part_sizes(action_space: Any) -> list[int]:
-    if hasattr(action_space, "nvec"):
-        return list(action_space.nvec.tolist())
-    if not hasattr(action_space, "n"):
-        raise ValueError("a network needs a Discrete or a MultiDiscrete action space")
-    return [int(action_space.n)]
-
-
 class MaskedParts:
-    """The parts after the first have one size, and in most rows allow only 0. Those rows skip them.
+    """The parts after the first have one size, and in most rows allow only one option. Those rows skip them.
 
     Options lie along the first axis, since torch is several times slower along a short last one.
     """
@@ -29,21 +24,27 @@ class MaskedParts:
             if masks is None
             else torch.as_tensor(masks, device=logits.device)
         )
-        masks = masks.reshape(logits.shape).bool()
-        self._first = _log_softmax(logits[:, :first].T, masks[:, :first].T)
+        masks = masks.reshape(logits.shape).bool().contiguous()
+        self._inputs = logits, masks, sizes
+        leading, later = (
+            logits.split([first, sum(sizes[1:])], dim=1) if self._others else (logits, logits)
+        )
+        self._first = _log_softmax(leading.T, masks[:, :first].T)
         if self._others:
-            allowed = masks[:, first:].unflatten(1, (self._others, -1))
-            self._rows = allowed[:, :, 1:].flatten(1).any(dim=1).nonzero()[:, 0]
-            rest = logits[self._rows, first:].unflatten(1, (self._others, -1))
-            self._rest = _log_softmax(rest.permute(2, 0, 1), allowed[self._rows].permute(2, 0, 1))
+            allowed = masks[:, first:]
+            self._rows = (allowed.sum(dim=1, dtype=torch.int16) > self._others).nonzero()[:, 0]
+            by_option = (
+                each.index_select(0, self._rows).T.contiguous().unflatten(0, (self._others, -1))
+                for each in (later, allowed)
+            )
+            self._rest = _log_softmax(*(each.transpose(0, 1) for each in by_option))
 
     def get_actions(self, deterministic: bool = False) -> Tensor:
-        first = _choose(self._first, deterministic)
-        if not self._others:
-            return first
-        actions = first.new_zeros(len(first), 1 + self._others)
-        actions[:, 0], actions[self._rows, 1:] = first, _choose(self._rest, deterministic)
-        return actions
+        logits, masks, sizes = self._inputs
+        seeds = None if deterministic else torch.randint(2**62, (len(masks),)).numpy()
+        arrays = logits.detach().float().cpu().numpy(), masks.cpu().numpy().view(np.int8)
+        actions, _ = draw_actions(np.ascontiguousarray(arrays[0]), arrays[1], sizes, seeds)
+        return torch.as_tensor(actions, device=logits.device).squeeze(1)
 
     def log_prob(self, actions: Tensor) -> Tensor:
         actions = actions.long().reshape(-1, 1 + self._others)
@@ -51,28 +52,21 @@ class MaskedParts:
         if not self._others:
             return first
         return first.index_add(
-            0, self._rows, self._rest.gather(0, actions[None, self._rows, 1:])[0].sum(dim=1)
+            0, self._rows, self._rest.gather(0, actions[self._rows, 1:].T[None])[0].sum(dim=0)
         )
 
     def entropy(self) -> Tensor:
         """The mean over the later parts counts as much as the first, or they would drown it."""
         first = _entropy(self._first)
         return (
-            first.index_add(0, self._rows, _entropy(self._rest).mean(dim=1))
+            first.index_add(0, self._rows, _entropy(self._rest).mean(dim=0))
             if self._others
             else first
         )
 
 
 def _log_softmax(logits: Tensor, allowed: Tensor) -> Tensor:
-    return logits.contiguous().masked_fill(~allowed, FORBIDDEN).log_softmax(dim=0)
-
-
-def _choose(log_probs: Tensor, deterministic: bool) -> Tensor:
-    if deterministic:
-        return log_probs.argmax(dim=0)
-    sums = log_probs.exp().cumsum(dim=0)
-    return (sums <= torch.rand_like(sums[0]) * sums[-1] * (1 - 1e-6)).sum(dim=0)
+    return logits.contiguous().where(allowed.contiguous(), FORBIDDEN).log_softmax(dim=0)
 
 
 def _entropy(log_probs: Tensor) -> Tensor:

@@ -1,66 +1,87 @@
-"""How a trained agent does against the reference strategies and its own opponents, on seeds that
-training never starts from."""
+"""How a player does in a run's games, in tournaments on seeds that training never starts from."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections import defaultdict
+from collections.abc import Mapping
 
-import gymnasium
 import numpy as np
-from gymnasium.envs.registration import EnvSpec
 
-from leprechaun._config.one_of import OneOf, is_one_of
+from leprechaun._config.one_of import as_one_of, is_one_of
 from leprechaun._config.recipe import as_list, is_generated
 from leprechaun._games import Description
-from leprechaun._statistics import Estimate, mean, proportion
+from leprechaun._statistics import mean, proportion
+from leprechaun.arena._plan import Plan, Row
+from leprechaun.arena._tournament import play_out
 
 FIRST_SEED = 2**62
+Settings = Mapping[str, object]
 
 
 def evaluate(
-    game: Description,
-    act: Callable[[Mapping[str, Any]], Any],
-    settings: Mapping[str, Any],
-    games: int,
-) -> list[dict[str, Any]]:
+    game: Description, player: object, settings: Settings, count: int, threads: int
+) -> list[dict[str, object]]:
     """For each table, each figure with its interval."""
-    training = game.training
-    settings = {**settings, game.board_setting: _for_testing(settings[game.board_setting])}
+    training, found = game.training, list[dict[str, object]]()
     tables, met = training.tables(), settings[training.opponent_setting]
     if all(as_list(met) != as_list(table) for table in tables.values()):
         tables["its opponents"] = met
-    return [
-        {
-            "against": name,
-            **_play(act, game.spec, games, settings | {training.opponent_setting: table}),
-        }
-        for name, table in tables.items()
+    for name, table in tables.items():
+        games = play(game, player, {**settings, training.opponent_setting: table}, count, threads)
+        won = proportion(sum(row[f"status_{seat}"] == "won" for row, seat in games) / count, count)
+        figures = [training.figures(row, seat) for row, seat in games]
+        means = {key: mean(list(enumerate(each[key] for each in figures))) for key in figures[0]}
+        found.append({"against": name, "won": won, **means})
+    return found
+
+
+def play(
+    game: Description, player: object, settings: Settings, count: int, threads: int | None
+) -> list[tuple[Row, int]]:
+    """By seed, a row and the player's seat. Each seed draws its board, its colour and its opponents."""
+    rng = np.random.default_rng(0)
+
+    def draw(setting: object) -> object:
+        if not is_one_of(setting):
+            return (
+                setting[rng.integers(len(setting))]
+                if isinstance(setting, list | tuple)
+                else setting
+            )
+        choices, weights = as_one_of(setting).choices, as_one_of(setting).weights
+        return draw(choices[rng.choice(len(choices), p=np.divide(weights, sum(weights)))])
+
+    drawn = [
+        settings[game.board_setting],
+        settings.get("team"),
+        *as_list(settings[game.training.opponent_setting]),
     ]
-
-
-def _for_testing(boards: Any) -> Any:
-    if is_one_of(boards):
-        return OneOf(_for_testing(boards["one_of"]), boards["weights"])
-    if isinstance(boards, list | tuple):
-        return list(map(_for_testing, boards))
-    if is_generated(boards):
-        return ":".join(
-            [*(part for part in boards.split(":") if part not in ("train", "test")), "test"]
+    tables, seeds, games = {}, defaultdict(list), []
+    for seed in range(FIRST_SEED, FIRST_SEED + count):
+        table = list(map(draw, drawn))
+        tables[key := tuple(map(id, table))] = table
+        seeds[key].append(seed)
+    numbers = {name: settings[name] for name in game.numbers}
+    for key, (board, team, *opponents) in tables.items():
+        seated = [
+            (f"opponent {index}", each) for index, each in enumerate(opponents) if each is not None
+        ]
+        seated.insert(seat := game.teams.index(str(team)) if team else 0, ("player", player))
+        plan = Plan(
+            game.name,
+            dict(seated),
+            _for_testing(board),
+            [numbers],
+            seeds[key],
+            len(seated),
+            None,
+            "first stays",
         )
-    return boards
+        games += [(row, seat) for row in play_out(plan, None, threads, None, False, "games")]
+    return sorted(games, key=lambda each: each[0]["seed"])
 
 
-def _play(
-    act: Callable[[Mapping[str, Any]], Any], env_id: EnvSpec, games: int, settings: dict[str, Any]
-) -> dict[str, Estimate]:
-    envs = gymnasium.make_vec(env_id, games, **settings)
-    observations, _ = envs.reset(seed=FIRST_SEED)
-    playing, figures = np.ones(games, bool), dict[str, list[Any]]()
-    while playing.any():
-        observations, _, ended, _, info = envs.step(act(observations))
-        # Only the first game of each place counts, or short games would count more often.
-        first = ended & playing
-        playing &= ~ended
-        for name in (name for name in info if name[0] != "_"):
-            figures.setdefault(name, []).extend(info[name][first].tolist())
-    won = proportion(figures.pop("status").count("won") / games, games)
-    return {"won": won} | {name: mean(list(enumerate(values))) for name, values in figures.items()}
+def _for_testing(board: object) -> object:
+    if not is_generated(board):
+        return board
+    return ":".join(
+        [*(part for part in str(board).split(":") if part not in ("train", "test")), "test"]
+    )

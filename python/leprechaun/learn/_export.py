@@ -17,7 +17,7 @@ from leprechaun._files import replacing
 from leprechaun._games import game_called
 from leprechaun._native import policy_logits
 from leprechaun._players.trained import flattened, logits_of
-from leprechaun.learn._stored import stored
+from leprechaun._runs.kept import stored
 
 Path = str | os.PathLike[str]
 Floats = NDArray[np.float32]
@@ -66,6 +66,18 @@ def export(model: Any, path: Path, game: str, *, activation: str = "relu", **set
             raise ValueError(
                 f"the model learned with {name}={value!r}, not {encoding.settings.get(name)!r}"
             )
+    save_policy(model, path, encoding, settings, activation)
+
+
+def save_policy(
+    model: object,
+    path: Path,
+    encoding: Encoding,
+    settings: Mapping[str, object],
+    activation: str = "relu",
+) -> None:
+    """`settings` are only for the record."""
+    description = encoding.game
     if (architecture := encoding.observation.runner) is None:
         native = [name for name, each in description.observations.items() if each.runner]
         raise ValueError(
@@ -76,11 +88,11 @@ def export(model: Any, path: Path, game: str, *, activation: str = "relu", **set
     if isinstance(model, list | tuple):
         actor = _of_arrays(model, activation, is_by_row)
     else:
-        actor = _of_torch(policy, is_by_row)
+        actor = _of_torch(getattr(model, "policy", model), is_by_row)
     metadata = {
         "format": "leprechaun-policy",
         "version": "4",
-        "game": game,
+        "game": description.name,
         "observation_version": "0",
         "encoding": json.dumps(encoding.settings, default=stored, sort_keys=True),
         "architecture": architecture,
@@ -106,14 +118,6 @@ def _in_order(file: bytes) -> bytes:
     header = json.dumps(json.loads(file[8:end]), sort_keys=True, separators=(",", ":")).encode()
     header += b" " * (-len(header) % 8)
     return len(header).to_bytes(8, "little") + header + file[end:]
-
-
-def can_export(policy: Any, encoding: Encoding) -> bool:
-    """Of a policy that a run has trained."""
-    if not hasattr(policy, "network"):
-        return encoding.observation.runner == "perceptron"
-    is_ours = any(name in vars(type(policy.network)) for name in ("native_tensors", "perceptron"))
-    return is_ours and encoding.observation.runner is not None
 
 
 def _environment_of(model: Any) -> Encoding | None:

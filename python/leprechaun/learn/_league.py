@@ -2,13 +2,13 @@
 
 import itertools
 import os
-import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from leprechaun._config.one_of import OneOf, as_one_of
+from leprechaun._config.recipe import as_list
+from leprechaun._config.training import Arrays
 from leprechaun._games import Description
 from leprechaun._players.kinds import name_of
 
@@ -23,24 +23,30 @@ class League:
     """A member keeps its index for good, since games in progress report their opponents by it."""
 
     def __init__(
-        self, game: Description, settings: Mapping[str, Any], records: Mapping[str, float]
+        self,
+        game: Description,
+        opponents: object,
+        records: Mapping[str, float],
+        find: Callable[[object], object],
     ) -> None:
-        self._training = game.training
-        given = settings[self._training.opponent_setting]
-        self._seats = len(given) if game.sides is None else None
-        if self._seats == 0:
+        """`find` gives the player that one of the `opponents` stands for."""
+        self._game, seats = game, as_list(opponents)
+        self._seats = len(seats) if game.sides is None else None
+        if not seats:
             raise ValueError("a league needs a seat for an opponent")
-        named = [
-            player
-            for seat in (given if self._seats else [given])
-            for player in as_one_of(seat).choices
-        ]
-        self._members: dict[str, Any] = {}
-        for player in [*self._training.league, *named]:
+        self._members: dict[str, object] = {}
+        for player in [
+            *game.training.league,
+            *(each for seat in seats for each in as_one_of(seat).choices),
+        ]:
             if not any(_is_same(player, member) for member in self._members.values()):
                 self._members[self._free_name(name_of(player))] = player
-        self._names, self._strategies = list(self._members), len(self._members)
-        self._known = records
+        self._members = {name: find(player) for name, player in self._members.items()}
+        self._names, self._strategies, self._known = (
+            list(self._members),
+            len(self._members),
+            records,
+        )
         self._defeats = [records.get(name, 0.5) for name in self._names]
 
     def _free_name(self, name: str) -> str:
@@ -51,12 +57,7 @@ class League:
     def records(self) -> dict[str, float]:
         return dict(zip(self._names, self._defeats, strict=True))
 
-    def recorded_checkpoints(self) -> list[int]:
-        """The steps of those that were members when the run was saved."""
-        found = (re.fullmatch(r"step (\d+)", name) for name in self._known)
-        return [int(match[1]) for match in found if match]
-
-    def add(self, step: int, player: Any) -> None:
+    def add(self, step: int, player: object) -> None:
         """Once there are enough checkpoints, it replaces the one that troubles the learner least."""
         name, index = self._free_name(f"step {step}"), len(self._names)
         if index == self._strategies + MOST_CHECKPOINTS:
@@ -66,19 +67,24 @@ class League:
         self._defeats[index : index + 1] = [self._known.get(name, 0.5)]
         self._members[name] = player
 
-    def note(self, finished: Mapping[str, Any]) -> None:
-        opponents = finished[self._training.opponent_setting].reshape(len(finished["status"]), -1)
-        defeats = self._training.defeat(finished, 1 + opponents.shape[1])
+    def note(self, finished: Arrays, processes: int) -> None:
+        """Each process keeps records of its own games, which stand for those of all."""
+        training = self._game.training
+        opponents = finished[training.opponent_setting].reshape(len(finished["status"]), -1)
+        defeats = training.defeat(finished, 1 + opponents.shape[1])
         for index, old in enumerate(self._defeats):
             if len(met := defeats[(opponents == index).any(axis=1)]):
-                share = min(1.0, len(met) / GAMES_REMEMBERED)
+                share = min(1.0, processes * len(met) / GAMES_REMEMBERED)
                 self._defeats[index] = float(old + share * (met.mean() - old))
 
-    def settings(self) -> dict[str, Any]:
-        weights = [LEAST_WEIGHT + defeat**2 for defeat in self._defeats]
-        pool = OneOf([self._members[name] for name in self._names], weights)
-        return {self._training.opponent_setting: [pool] * self._seats if self._seats else pool}
+    def settings(self) -> dict[str, object]:
+        training, weights = self._game.training, LEAST_WEIGHT + np.square(self._defeats)
+        others, own = np.split(weights / weights.sum(), [self._strategies])
+        if own.sum() > (most := training.most_self_play):
+            weights = np.concatenate([others * (1 - most) / others.sum(), own * most / own.sum()])
+        pool = OneOf([self._members[name] for name in self._names], weights.tolist())
+        return {training.opponent_setting: [pool] * self._seats if self._seats else pool}
 
 
-def _is_same(player: Any, other: Any) -> bool:
+def _is_same(player: object, other: object) -> bool:
     return player is other or (isinstance(player, str | os.PathLike) and player == other)

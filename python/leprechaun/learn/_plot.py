@@ -1,8 +1,8 @@
-"""The learning curves of several methods in one figure."""
+"""Learning curves: those of one run, and those of several methods in one figure."""
 
 import io
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from leprechaun._files import replacing
 from leprechaun._games import game_called
-from leprechaun._runs import Run
+from leprechaun._runs.record import CURVE, Run
 from leprechaun._statistics import student
 
 AXES = {"steps": (1e6, "million steps"), "seconds": (1, "seconds of training")}
@@ -53,6 +54,18 @@ def plot(methods: Mapping[str, Any], by: str, metric: str | None) -> Figure:
     for text, name in zip(axes.legend(axes.lines, ["."] * len(runs)).texts, runs, strict=True):
         text.set(text=name, parse_math=False)
     return figure
+
+
+def save_curve(run: Run, names: Sequence[str]) -> None:
+    """The picture in a run's folder."""
+    figure = Figure(figsize=(10, 3), layout="constrained")
+    for axes, name in zip(figure.subplots(1, len(names)), names, strict=True):
+        pairs = [(point.get("steps"), point.get(name)) for point in run.curve]
+        steps, values = np.array([pair for pair in pairs if None not in pair]).reshape(-1, 2).T
+        axes.plot(steps / 1e6, values)
+        axes.set(title=f"mean {name}", xlabel="million steps")
+    with replacing(run.folder / CURVE) as scratch:
+        figure.savefig(scratch)
 
 
 def _runs(name: str, given: Any) -> dict[str, Run]:

@@ -1,159 +1,247 @@
-"""`MaskablePPO` with rollouts that make no Python object for each game. Its update is the library's own."""
+"""PPO with masked actions, and imitation by DAgger, in plain torch."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.buffers import MaskableDictRolloutBufferSamples
-from stable_baselines3.common.utils import ConstantSchedule
-from torch import Tensor
+from torch import Tensor, nn
 
-from leprechaun.learn._samples import Samples
+from leprechaun._native import draw_actions
+from leprechaun._networks import PACKED, Tensors, decide, part_sizes, prepare
+from leprechaun.learn._distribution import MaskedParts
+from leprechaun.learn._games import Floats, Games, Ints, Moment, Outcome
+from leprechaun.learn._optimizer import Optimizer, inner_weights
+from leprechaun.learn._options import Hyper
+from leprechaun.learn._processes import Group
 
 # Where the discount goes by turns, this much is for each decision, so that dithering costs something.
 DISCOUNT_WITHIN_A_TURN = 0.995
+LESSON_STEPS, LESSON_SIZE = 16, 1024
+LOSSES = (
+    "loss",
+    "policy_gradient_loss",
+    "value_loss",
+    "entropy_loss",
+    "approx_kl",
+    "clip_fraction",
+)
 
 
-class Moment(NamedTuple):
-    """For each game: which player decides, and in which turn if the discount goes by turns."""
+class Learner:
+    """In each process, one plays its share of the games. All of them make the same updates."""
 
-    actors: Any
-    turns: Any = None
+    def __init__(
+        self, network: nn.Module, games: Games, hyper: Hyper, group: Group, rng: np.random.Generator
+    ) -> None:
+        self.network, self.games, self.hyper, self.group, self.rng = (
+            network.eval(),
+            games,
+            hyper,
+            group,
+            rng,
+        )
+        # Once glibc has freed so large a block, it stops giving each batch's memory back to the system.
+        np.empty(30 << 20, np.uint8)
+        self._sizes, self._seen = part_sizes(games.envs.single_action_space), Seen()
+        inner = (
+            inner_weights(network, prepare(network, games.observations))
+            if hyper.optimizer == "muon"
+            else []
+        )
+        self.optimizer, self._pupil = Optimizer(network, inner), Optimizer(network)
 
-
-class Rollout:
-    """In a team, each player's decisions form a trajectory of their own, with its own rewards."""
-
-    def __init__(self, *_: Any, gamma: float, gae_lambda: float, **__: Any) -> None:
-        self.gamma, self.gae_lambda = gamma, gae_lambda
-        self._decisions: list[Mapping[str, Tensor]] = []
-        self._outcomes: list[tuple[Moment, Any, Any]] = []
-
-    def reset(self) -> None:
-        self._decisions.clear()
-        self._outcomes.clear()
-
-    def put(self, decision: Mapping[str, Tensor], when: Moment, rewards: Any, ended: Any) -> None:
-        """`rewards` and `ended` have a column for each player."""
-        self._decisions.append(decision)
-        self._outcomes.append((when, rewards, ended))
-
-    def finish(self, last_values: Tensor, last: Moment) -> None:
-        """Works out the advantages. A player's last decision gets none if what follows is unknown."""
-        self._samples, shape = Samples(self._decisions), self._outcomes[0][1].shape
-        self._decisions.clear()
-        values = self._samples.columns[".values"].cpu().numpy().reshape(-1, shape[0])
-        onward, advantage, earned = np.zeros((3, *shape), np.float32)
-        is_known, next_turn = np.zeros(shape, np.bool_), np.zeros(shape, np.int64)
-        games, discount = np.arange(shape[0]), self.gamma
-        own = games, last.actors
-        onward[own], is_known[own] = last_values[:, 0].cpu().numpy(), True
-        next_turn[own] = 0 if last.turns is None else last.turns
-        advantages = np.empty_like(values)
-        for step, ((actors, turns), rewards, ended) in reversed(list(enumerate(self._outcomes))):
-            onward[ended] = advantage[ended] = earned[ended] = 0
-            is_known[ended] = True
-            earned += rewards
-            own = games, actors
-            if turns is not None:
-                discount = DISCOUNT_WITHIN_A_TURN * self.gamma ** (next_turn[own] - turns).clip(0)
-                next_turn[own] = turns
-            surprise = earned[own] + discount * onward[own] - values[step]
-            advantages[step] = (surprise + discount * self.gae_lambda * advantage[own]) * is_known[
-                own
-            ]
-            onward[own], advantage[own], earned[own], is_known[own] = (
-                values[step],
-                advantages[step],
-                0,
-                True,
+    def reinforce(self, rate: float) -> dict[str, float]:
+        """A rollout and its update. Returns the mean losses."""
+        hyper, rollout, losses = self.hyper, self._rollout(), []
+        for inputs, masks, (actions, *old) in self._batches(
+            rollout, hyper.n_steps, hyper.batch_size, hyper.n_epochs
+        ):
+            logits, values = decide(self.network, inputs)
+            loss, parts = ppo_loss(
+                hyper, MaskedParts(logits, self._sizes, masks), values, actions, *old
             )
-        self.values, self.returns = values, values + advantages
-        for name, array in [(".advantages", advantages), (".returns", self.returns)]:
-            self._samples.columns[name] = torch.as_tensor(array.ravel(), device=last_values.device)
-
-    def get(self, batch_size: int) -> Iterator[MaskableDictRolloutBufferSamples]:
-        order = torch.randperm(self.values.size, device=self._samples.columns[".values"].device)
-        # One sample has no spread to normalise its advantage by, so it joins the batch before it.
-        for chosen in order.tensor_split(list(range(batch_size, len(order) - 1, batch_size))):
-            batch = self._samples.take(chosen)
-            yield MaskableDictRolloutBufferSamples(
-                observations={name: values for name, values in batch.items() if name[0] != "."},
-                actions=batch[".actions"],
-                old_values=batch[".values"][:, 0],
-                old_log_prob=batch[".log_probs"],
-                advantages=batch[".advantages"],
-                returns=batch[".returns"],
-                action_masks=batch[".masks"],
+            shared = self.group.mean(torch.cat([parts, self.optimizer.gradient(loss)]))
+            parts, gradient = shared[: len(LOSSES)], shared[len(LOSSES) :]
+            losses.append(parts.clone())
+            if hyper.target_kl and parts[LOSSES.index("approx_kl")] > 1.5 * hyper.target_kl:
+                break
+            self.optimizer.step(
+                gradient * (hyper.max_grad_norm / (gradient.norm() + 1e-6)).clamp(max=1), rate
             )
+        return dict(zip(LOSSES, torch.stack(losses).mean(dim=0).tolist(), strict=True))
 
+    def imitate(self, strategy: str, done: float, rate: float) -> dict[str, float]:
+        """A round of lessons. As `done` grows the pupil takes over, and so learns to mend its mistakes."""
+        advice, losses = [], []
+        for step in range(LESSON_STEPS):
+            advice.append(self.games.envs.advice(strategy).reshape(self.games.envs.num_envs, -1))
+            actions = self._act(step, LESSON_STEPS)[0]
+            self.games.step(
+                np.where(self.rng.random((len(actions), 1)) > 2 * done, advice[-1], actions)
+            )
+        self.games.take_finished()
+        for inputs, masks, (targets,) in self._batches(
+            [np.stack(advice)], LESSON_STEPS, LESSON_SIZE, 1
+        ):
+            loss = (
+                -MaskedParts(decide(self.network, inputs)[0], self._sizes, masks)
+                .log_prob(targets)
+                .mean()
+            )
+            self._pupil.step(self.group.mean(self._pupil.gradient(loss)), rate)
+            losses.append(loss.item())
+        return {"imitation_loss": float(np.mean(losses))}
 
-def prepared(policy: Any, observations: Mapping[str, Any]) -> tuple[Mapping[str, Tensor], Tensor]:
-    """A policy's input, and the masks."""
-    inputs = {
-        key: torch.as_tensor(values, device=policy.device) for key, values in observations.items()
-    }
-    with torch.no_grad():
-        return policy.prepare(inputs) if hasattr(policy, "prepare") else inputs, inputs[
-            "action_mask"
-        ]
-
-
-class NativePPO(MaskablePPO):
-    """Its environment is a `TrainingEnv`. What it saves, a plain `MaskablePPO` loads."""
-
-    def learn_once(self, rate: float, may_step: Callable[[], bool]) -> bool:
-        """A rollout and its update, unless `may_step()` cuts the rollout short."""
-        self.lr_schedule, steps = ConstantSchedule(rate), self.n_steps * self.n_envs
-        end = self.num_timesteps + steps
-        # With one iteration, this interval leaves the logs to the caller.
-        self.learn(steps, lambda *_: may_step(), log_interval=2, reset_num_timesteps=False)
-        self._total_timesteps = self.num_timesteps
-        return self.num_timesteps == end
-
-    def _setup_model(self) -> None:
-        self.rollout_buffer_class = Rollout  # type: ignore[assignment]
-        super()._setup_model()
-
-    def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "rollout_buffer_class", "_last_obs"]
+    def _rollout(self) -> list[Ints | Floats]:
+        """By step and game: the actions, their log-probabilities, the values and the advantages."""
+        games, steps, moments, decisions, outcomes = self.games, self.hyper.n_steps, [], [], []
+        for step in range(steps):
+            moments.append(games.moment)
+            decisions.append(self._act(step, steps))
+            outcomes.append(games.step(decisions[-1][0]))
+        actions, chances, values = map(np.stack, zip(*decisions, strict=True))
+        with torch.no_grad():
+            last = decide(self.network, prepare(self.network, games.observations))[1].cpu().numpy()
+        gains = advantages(
+            self.hyper, np.vstack([values, last]), [*moments, games.moment], outcomes
+        )
+        return [actions, np.log(chances), values, gains]
 
     @torch.no_grad()
-    def collect_rollouts(
-        self,
-        env: Any,
-        callback: Any,
-        rollout_buffer: Any,
-        n_rollout_steps: int,
-        use_masking: bool = True,
-    ) -> bool:
-        self.policy.set_training_mode(False)
-        rollout_buffer.reset()
-        observations: Any = self._last_obs
-        for _ in range(n_rollout_steps):
-            if not callback.on_step():
-                return False
-            (inputs, masks), when = (
-                prepared(self.policy, observations),
-                Moment(env.actors, env.turns),
-            )
-            actions, values, log_probs = self.policy(inputs, action_masks=masks)
-            observations, rewards, ended = env.advance(actions.cpu().numpy())
-            decision = {
-                **inputs,
-                ".masks": masks,
-                ".actions": actions,
-                ".values": values,
-                ".log_probs": log_probs,
-            }
-            rollout_buffer.put(decision, when, rewards, ended)
-            self._last_obs = observations
-            self.num_timesteps += env.num_envs
-        rollout_buffer.finish(
-            self.policy.predict_values(dict(prepared(self.policy, observations)[0])),
-            Moment(env.actors, env.turns),
+    def _act(self, step: int, steps: int) -> tuple[Ints, Floats, Floats]:
+        """Notes what is seen. Returns the actions, their probabilities and the values."""
+        if self.network.training:
+            self.network.eval()
+        seen = self.games.observations
+        inputs = self._seen.put(
+            step, steps, prepare(self.network, seen), torch.as_tensor(seen["action_mask"])
         )
-        callback.on_rollout_end()
-        return True
+        logits, values = (
+            np.array(each.cpu().numpy(), np.float32, order="C")
+            for each in decide(self.network, inputs)
+        )
+        seeds = self.rng.bit_generator.random_raw(len(values)).view(np.int64)
+        return *draw_actions(logits, seen["action_mask"], self._sizes, seeds), values
+
+    def _batches(
+        self, columns: Sequence[Ints | Floats], steps: int, size: int, epochs: int
+    ) -> Iterator[tuple[Tensors, Tensor, list[Tensor]]]:
+        """Shuffled: the inputs, the masks and those columns."""
+        device = self.optimizer.means.device
+        flat = [torch.as_tensor(column, device=device).flatten(0, 1) for column in columns]
+        # Every process must make as many. One step that is left over would have no spread to normalise by.
+        count = max(1, -(-(steps * self.hyper.n_envs - 1) // size))
+        self._seen.finish()
+        self.network.train()
+        for _ in range(epochs):
+            for chosen in torch.as_tensor(
+                self.rng.permutation(len(flat[0])), device=device
+            ).tensor_split(count):
+                yield *self._seen.take(chosen), [column.index_select(0, chosen) for column in flat]
+
+
+def ppo_loss(
+    hyper: Hyper,
+    choices: MaskedParts,
+    values: Tensor,
+    actions: Tensor,
+    old_log_probs: Tensor,
+    old_values: Tensor,
+    gains: Tensor,
+) -> tuple[Tensor, Tensor]:
+    """The loss, and the figures that `LOSSES` names."""
+    returns, log_ratios = old_values + gains, choices.log_prob(actions) - old_log_probs
+    if hyper.normalize_advantage and len(gains) > 1:
+        gains = (gains - gains.mean()) / (gains.std() + 1e-8)
+    ratios = log_ratios.exp()
+    clipped = ratios.clamp(1 - hyper.clip_range, 1 + hyper.clip_range)
+    if hyper.clip_range_vf:
+        values = old_values + (values - old_values).clamp(-hyper.clip_range_vf, hyper.clip_range_vf)
+    policy = -torch.minimum(gains * ratios, gains * clipped).mean()
+    value, entropy = nn.functional.mse_loss(values, returns), -choices.entropy().mean()
+    loss = policy + hyper.vf_coef * value + hyper.ent_coef * entropy
+    with torch.no_grad():
+        drift = (ratios - 1 - log_ratios).mean(), (ratios != clipped).float().mean()
+        return loss, torch.stack([loss, policy, value, entropy, *drift])
+
+
+def advantages(
+    hyper: Hyper, values: Floats, moments: Sequence[Moment], outcomes: Sequence[Outcome]
+) -> Floats:
+    """GAE along each player's own decisions. `values` and `moments` also have the step after the last.
+    A player's last decision gets no advantage if what follows it is unknown."""
+    shape, result = outcomes[0].rewards.shape, np.empty_like(values[1:])
+    onward, advantage, earned = np.zeros((3, *shape), np.float32)
+    is_known, next_turn = np.zeros(shape, np.bool_), np.zeros(shape, np.int64)
+    games, discount = np.arange(shape[0]), np.float32(hyper.gamma)
+    own = games, moments[-1].players
+    onward[own], is_known[own] = values[-1], True
+    next_turn[own] = 0 if moments[-1].turns is None else moments[-1].turns
+    for step in reversed(range(len(outcomes))):
+        (players, turns), (rewards, ended) = moments[step], outcomes[step]
+        onward[ended] = advantage[ended] = earned[ended] = 0
+        is_known[ended], own = True, (games, players)
+        earned += rewards
+        if turns is not None:
+            discount = DISCOUNT_WITHIN_A_TURN * hyper.gamma ** (next_turn[own] - turns).clip(0)
+            next_turn[own] = turns
+        surprise = earned[own] + discount * onward[own] - values[step]
+        result[step] = (surprise + discount * hyper.gae_lambda * advantage[own]) * is_known[own]
+        onward[own], advantage[own], earned[own], is_known[own] = (
+            values[step],
+            result[step],
+            0,
+            True,
+        )
+    return result
+
+
+class Seen:
+    """A rollout's prepared inputs and masks. The next rollout reuses their memory."""
+
+    MASKS = ".masks"
+
+    def __init__(self) -> None:
+        self._columns: dict[str, Tensor] = {}
+        self._packed, self._end = torch.empty(0), 0
+
+    def put(self, step: int, steps: int, prepared: Tensors, masks: Tensor) -> Tensors:
+        """Returns the inputs as they are kept, which is contiguous."""
+        rows = {
+            **prepared,
+            self.MASKS: masks.to(next(iter(prepared.values())).device).view(torch.bool),
+        }
+        packed = {PACKED: rows.pop(PACKED)} if PACKED in rows else {}
+        for more in packed.values():
+            start = self._end if step else 0
+            self._end = start + len(more)
+            if len(self._packed) < self._end:
+                self._packed = torch.cat(
+                    [self._packed[:start].to(more), more.new_empty(self._end, *more.shape[1:])]
+                )
+            self._packed[start : self._end] = more
+        if len(self._columns.get(self.MASKS, ())) != steps:
+            self._columns = {
+                name: each.new_empty(steps, *each.shape) for name, each in rows.items()
+            }
+        kept = {name: self._columns[name][step].copy_(each) for name, each in rows.items()}
+        del kept[self.MASKS]
+        return kept | packed
+
+    def finish(self) -> None:
+        if self._end:
+            self._counts = self._columns[self.MASKS].flatten(0, 1).sum(dim=1)
+            self._ends = self._counts.cumsum(0)
+
+    def take(self, chosen: Tensor) -> tuple[Tensors, Tensor]:
+        inputs = {
+            name: column.flatten(0, 1).index_select(0, chosen)
+            for name, column in self._columns.items()
+        }
+        if self._end:
+            counts = self._counts[chosen]
+            shifts = (self._ends[chosen] - counts.cumsum(0)).repeat_interleave(counts)
+            inputs[PACKED] = self._packed.index_select(
+                0, shifts + torch.arange(len(shifts), device=shifts.device)
+            )
+        return inputs, inputs.pop(self.MASKS)

@@ -1,76 +1,96 @@
-"""The trained network that a new run starts from. Reading its settings needs no torch."""
+"""The network that a session starts from. Importing this imports torch."""
 
-import os
-from collections.abc import Mapping
+import tempfile
 from pathlib import Path
-from typing import Any
 
-import gymnasium
+import numpy as np
+import torch
+from safetensors.torch import load
+from torch import nn
 
 from leprechaun._config.encoding import Encoding
-from leprechaun._games import Description
+from leprechaun._config.training import Arrays
 from leprechaun._native import policy_header
-from leprechaun._players.trained import load_policy, logits_of
-from leprechaun._runs import MODEL, POLICY, RUN, Run
+from leprechaun._networks import Maker, build, network_class, our_class
+from leprechaun._players.trained import logits_of
+from leprechaun._runs.model import Model, load_tensors, network_of, save_tensors
+from leprechaun._runs.record import POLICY, Architecture, Run
+from leprechaun.learn._export import save_policy
 
 
-class Start:
-    """A run's model has its critic too, so it is preferred to the run's policy file."""
-
-    def __init__(self, game: Description, source: str | os.PathLike[str]) -> None:
-        self._game, self.name = game, os.fspath(source)
-        self._file: bytes | None = None
-        folder = Path(source)
-        if source in game.strategies or self.name.endswith(".safetensors"):
-            self._read(source)
-        elif not (folder / RUN).is_file():
-            raise ValueError(
-                f"init: {self.name} is no run's folder, policy file or name of a shipped network"
-            )
-        elif (run := Run.load(folder)).game != game.name:
-            raise ValueError(f"init: {folder} holds a run of {run.game}, not {game.name}")
-        elif (folder / POLICY).is_file() and not (run.network and (folder / MODEL).is_file()):
-            self._read(folder / POLICY)
-        else:
-            self._encoding = Encoding.of(game, run.settings).settings
-
-    def _read(self, source: str | os.PathLike[str]) -> None:
-        self._file = file = self._game.Bot(source)._policy_file
-        if file is None:
-            raise ValueError(f"init: {source} has no network. To learn from its play, imitate it")
-        header = policy_header(file)
-        self._encoding, self._activation = header["encoding"], header["activation"]
-
-    def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """How it sees and acts, and then all that is given."""
-        learned = Encoding.of(self._game, self._encoding)
-        if name := learned.misfit(given):
-            raise ValueError(
-                f"init: {self.name} was trained with {name}={learned.settings[name]!r}, "
-                f"and its network cannot take {name}={given[name]!r}"
-            )
-        return {**self._encoding, **given}
-
-    def network(self, settings: Mapping[str, Any]) -> Any:
-        from safetensors.torch import load
-
-        from leprechaun.learn._network import network_for
-
-        envs = gymnasium.make_vec(self._game.spec, 1, **settings)
-        spaces = envs.single_observation_space, envs.single_action_space
-        if self._file:
-            kind: Any = type(network_for(*spaces))
-            network = kind._from_policy(spaces, load(self._file), self._activation)
-        else:
-            player: Any = load_policy(Path(self.name))
-            if (network := getattr(player.function.network, "network", None)) is None:
-                raise ValueError(f"init: {self.name} is of the first release, and can only resume")
-        try:
-            logits_of(network, envs.reset(seed=0)[0])
-        except RuntimeError as error:
-            raise ValueError(
-                f"init: these settings change the observations that {self.name} takes ({error})"
-            ) from error
-        finally:
-            envs.close()
+def first_network(
+    encoding: Encoding, seed: int, maker: Maker | None, init: Run | bytes | None
+) -> nn.Module:
+    if isinstance(init, Run):
+        return network_of(init, encoding, Model.load(init).weights, maker)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed % 2**64)
+        if init is None:
+            return build(maker or network_class(encoding), encoding.spaces())
+        kind = network_class(encoding)
+        weights = kind._weights_of_policy(load(init))
+        network = kind._shaped_like(encoding.spaces(), weights, policy_header(init)["activation"])
+        network.load_state_dict(
+            weights, strict=False
+        )  # what the file lacks, such as a critic, is new
         return network
+
+
+def check_fit(network: nn.Module, encoding: Encoding, sample: Arrays) -> None:
+    if not any(each.requires_grad for each in network.parameters()):
+        raise ValueError(f"{type(network).__name__} has no weights to train")
+    try:
+        width = logits_of(network.eval(), sample).shape[1]
+    except (RuntimeError, KeyError) as error:
+        shapes = {key: values.shape[1:] for key, values in sample.items()}
+        raise ValueError(
+            f"the network does not take these observations, whose shapes are {shapes}: {error}"
+        ) from error
+    if width != (expected := sum(encoding.actions.sizes)):
+        raise ValueError(f"the network gives {width} logits, and these actions need {expected}")
+
+
+def architecture_of(
+    run: Run, network: nn.Module, maker: Maker | None, encoding: Encoding, sample: Arrays
+) -> Architecture:
+    """Finds out by trying how the network can be saved, and refuses one that would not come back the same."""
+    name, is_tanh = (
+        type(network).__name__,
+        any(isinstance(each, nn.Tanh) for each in network.modules()),
+    )
+    run.architecture = found = Architecture(name, activation="tanh" if is_tanh else "relu")
+
+    def comes_back(own: Maker | None) -> bool:
+        again = network_of(run, encoding, weights, own).eval()
+        is_alike = own is not None or list(map(type, again.modules())) == list(
+            map(type, network.modules())
+        )
+        return is_alike and np.allclose(
+            logits_of(again, sample), logits_of(network, sample), atol=1e-5
+        )
+
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            save_tensors(path := Path(folder, POLICY), network.state_dict())
+        except (AttributeError, KeyError, RuntimeError, ValueError) as error:
+            raise ValueError(
+                f"{name} cannot be saved, since its state is not all plain tensors: {error}"
+            ) from error
+        weights = {key: each.clone() for key, each in load_tensors(path).items()}
+        try:
+            found.is_own = not (
+                type(network) is our_class(encoding.game, name) and comes_back(None)
+            )
+        except ValueError:
+            found.is_own = True
+        if found.is_own and not comes_back(maker):
+            raise ValueError(
+                f"{name} cannot be saved: built anew and given its state_dict, it computes something else"
+            )
+        if not found.is_own and encoding.observation.runner:
+            try:
+                save_policy(network, path.with_stem("native"), encoding, {})
+                found.is_native = True
+            except ValueError:  # too wide, for example
+                found.is_native = False
+    return found

@@ -7,7 +7,8 @@ Each game's own are found here too: `BoardNetwork`, `EntitiesNetwork` and `HexCo
 from typing import Any
 
 from leprechaun._games import GAMES
-from leprechaun.learn._network import ActorCritic, Network, VectorNetwork, network_for
+from leprechaun._networks import Network, VectorNetwork, network_for
+from leprechaun.learn._network import ActorCritic
 
 _OF_THE_GAMES = {
     name: getattr(game.networks, name) for game in GAMES.values() for name in game.networks.PUBLIC

@@ -98,6 +98,7 @@ class Pacs(Description):
     sides = 2
     teams = TEAMS
     roles = tuple(_native.ROLES)
+    teammates_setting = "teammates"
     render_fps = 12
     statuses = ("won", "lost", "drawn", "disqualified")
     taped_actions = ("say", "act")

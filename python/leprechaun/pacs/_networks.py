@@ -1,16 +1,24 @@
 """Networks for PACS's planes and its destinations."""
 
 import copy
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from leprechaun._config.encoding import Encoding
-from leprechaun.learn._distribution import part_sizes
-from leprechaun.learn._network import Network, Spaces, Tensors, head, perceptron_from
-from leprechaun.learn._samples import PACKED
+from leprechaun._networks import (
+    PACKED,
+    Network,
+    Spaces,
+    Tensors,
+    head,
+    layers_like,
+    part_sizes,
+    renamed_layers,
+    rows_last,
+)
 from leprechaun.pacs._description import PACS
 from leprechaun.pacs._native import ROLES
 
@@ -51,9 +59,9 @@ class DestinationsNetwork(Network):
         self.critic = _perceptron(features, 96, 64, gain=1.0)
 
     def prepare(self, observations: Tensors) -> Tensors:
-        rows, mask = observations["observation"].float(), observations["action_mask"] != 0
+        rows, mask = observations["observation"].float(), observations["action_mask"].bool()
         there = rows.flatten(0, 1).index_select(0, mask.flatten().nonzero()[:, 0])
-        return {PACKED: there, "mask": mask, "stop": rows[:, 0].clone()}
+        return {PACKED: there, "mask": mask, "stop": rows[:, 0]}
 
     def decide(self, prepared: Tensors) -> tuple[Tensor, Tensor]:
         scores, mask = OUTPUT_SCALE * self.actor(prepared[PACKED])[:, 0], prepared["mask"]
@@ -68,12 +76,15 @@ class DestinationsNetwork(Network):
         return actor
 
     @classmethod
-    def _from_policy(cls, spaces: Spaces, tensors: Tensors, activation: str) -> Self:
-        network = cls(*spaces)
-        network.actor = perceptron_from(tensors, activation)
-        for weights in network.actor[-1].parameters():
-            weights.data /= OUTPUT_SCALE
+    def _shaped_like(cls, spaces: Spaces, weights: Tensors, activation: str) -> Self:
+        network, (*hidden, last, _) = cls(*spaces), layers_like(weights, "actor", activation)
+        network.actor = nn.Sequential(*hidden, head(cast(nn.Linear, last).in_features, 1))
         return network
+
+    @classmethod
+    def _weights_of_policy(cls, tensors: Tensors) -> Tensors:
+        weights = renamed_layers(tensors, "actor")
+        return weights | {name: weights[name] / OUTPUT_SCALE for name in list(weights)[-2:]}
 
 
 def _perceptron(inputs: int, first: int, second: int, gain: float) -> nn.Sequential:
@@ -111,7 +122,7 @@ class MazeNetwork(Network):
 
     def prepare(self, observations: Tensors) -> Tensors:
         planes, features = observations["observation"], observations["features"].float()
-        window = _window(planes).permute(1, 2, 3, 0).float().contiguous()
+        window = rows_last(_window(planes)).float()
         nearness = _flood(window)
         reached = nearness.flatten(1, 2)
         targets = torch.stack(
@@ -155,6 +166,8 @@ class MazeNetwork(Network):
 
 def _window(planes: Tensor) -> Tensor:
     """The cells round the player. A window is its own."""
+    if planes.shape[2:] == (2 * RADIUS + 1,) * 2 and planes[:, SELF, RADIUS, RADIUS].all():
+        return planes
     row, col = torch.unravel_index(planes[:, SELF].flatten(1).argmax(dim=1), planes.shape[2:])
     windows = pad(planes, [RADIUS] * 4).unfold(2, 2 * RADIUS + 1, 1).unfold(3, 2 * RADIUS + 1, 1)
     return windows[torch.arange(len(planes)), :, row, col]

@@ -1,6 +1,7 @@
 """How PACS is trained. Its network is in `_networks`."""
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -24,14 +25,20 @@ FOR_DESTINATIONS = {
     "learning_rate": 4e-3,
     "max_grad_norm": 1.0,
 }
+# Processes exchange gradients after each batch, so small ones waste their time.
+FOR_SHARED_DESTINATIONS = {"n_envs": 512, "n_steps": 32, "batch_size": 1024, "learning_rate": 6e-3}
+# Each player's rewards are discounted over its own moves. A rollout must hold several of its goes.
+FOR_MOVES = {"gamma": 0.97, "gae_lambda": 0.85, "ent_coef": 0.005, "n_envs": 512, "n_steps": 64}
 
 
 class PacsTraining(Training):
-    # Each player's rewards are discounted over its own moves. A rollout must hold several of its goes.
-    ppo = {"gamma": 0.97, "gae_lambda": 0.85, "ent_coef": 0.005, "n_envs": 512, "n_steps": 64}  # noqa: RUF012
+    best_obs = DESTINATIONS
+    arena = MappingProxyType({"maze": "generated", "opponent": "tactician"})
     figure = "score"
     opponent_setting = "opponent"
-    league = ("greedy", "tactician")
+    league = ("greedy", "tactician", "tactician-v1")
+    # A team that meets mostly itself forgets how the written teams play.
+    most_self_play = 0.15
     own_reward = "own"
 
     def tables(self) -> dict[str, Any]:
@@ -43,19 +50,29 @@ class PacsTraining(Training):
     def settings_to_imitate(self, strategy: str) -> list[dict[str, object]]:
         return [{"talk": True}, {"reports": True}]
 
-    def settings_for(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        if given.get("obs") != DESTINATIONS:
+    def figures(self, row: Mapping[str, Any], seat: int) -> dict[str, float]:
+        return {"score": row[f"score_{seat}"], "opponent_score": row[f"score_{1 - seat}"]}
+
+    def usual_obs(self, given: Mapping[str, object]) -> str:
+        return "vector" if given.get("talk") else DESTINATIONS
+
+    def seeing_and_acting(
+        self, obs: str, given: Mapping[str, object], has_task: bool
+    ) -> dict[str, object]:
+        if obs != DESTINATIONS:
             return {"control": ["eater"]}
         return {"control": list(ROLES), "team": OneOf(TEAMS)}
 
-    def fixed_by(self, task: Mapping[str, Any], obs: str | None) -> dict[str, Any]:
+    def fixed_by(self, task: Mapping[str, object], obs: str) -> dict[str, object]:
         return dict(task) | ({"talk": False} if obs == DESTINATIONS else {})
 
-    def ppo_for(self, settings: Mapping[str, Any]) -> dict[str, Any]:
-        return dict(FOR_DESTINATIONS if settings["obs"] == DESTINATIONS else self.ppo)
+    def ppo_for(self, obs: str, is_shared: bool) -> dict[str, object]:
+        if obs != DESTINATIONS:
+            return dict(FOR_MOVES)
+        return FOR_DESTINATIONS | (FOR_SHARED_DESTINATIONS if is_shared else {})
 
-    def discounts_by_turn(self, settings: Mapping[str, Any]) -> bool:
-        return bool(settings["obs"] == DESTINATIONS)
+    def discounts_by_turn(self, obs: str) -> bool:
+        return obs == DESTINATIONS
 
 
 TRAINING = PacsTraining()

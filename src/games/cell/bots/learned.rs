@@ -118,7 +118,7 @@ impl Learned {
     pub(super) fn act(&self, view: View, chance: Option<&mut Chance>) -> [i64; 7] {
         let mut parts = [0; 7];
         self.think(view, |logits, mask| {
-            choose_parts(logits, mask, self.trade.action_sizes(), chance, &mut parts)
+            choose_parts(logits, mask, self.trade.action_sizes(), chance, &mut parts);
         });
         parts
     }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,13 +23,17 @@ def box(field: _Field) -> spaces.Box:
     return spaces.Box(low, high, dtype=dtype.type)
 
 
+def dict_of(fields: Sequence[_Field]) -> spaces.Dict:
+    return spaces.Dict(
+        {field["name"]: box(field) for field in sorted(fields, key=itemgetter("name"))}
+    )
+
+
 def observation_space(layout: _Layout, *, split_mask: bool = False) -> spaces.Dict:
-    parts: dict[str, spaces.Space[Any]] = {
-        field["name"]: box(field) for field in layout["observation"]
-    }
+    parts = dict_of(layout["observation"])
     if split_mask and len(sizes := _mask_parts(layout)) > 1:
         parts["action_mask"] = spaces.Tuple([spaces.Box(0, 1, (size,), np.int8) for size in sizes])
-    return spaces.Dict(dict(sorted(parts.items())))
+    return parts
 
 
 def label_names(layout: _Layout, *, planes: bool) -> dict[str, tuple[str, ...]]:

@@ -1,0 +1,249 @@
+"""From what a session is asked for to its run and its settings. Nothing here writes, or needs torch."""
+
+import contextlib
+import dataclasses
+import math
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from leprechaun._config.encoding import Encoding
+from leprechaun._config.settings import check_names, copied, defaults
+from leprechaun._config.suites import task_called
+from leprechaun._games import Description
+from leprechaun._native import policy_header, unknown
+from leprechaun._players.trained import open_run
+from leprechaun._players.workers import usable_cores
+from leprechaun._runs.kept import located, needs_code
+from leprechaun._runs.record import (
+    CHECKPOINTS,
+    CURVE,
+    GENTLE,
+    KEPT,
+    MODEL,
+    OLD_MODEL,
+    POLICY,
+    RUN,
+    Run,
+)
+from leprechaun.learn._games import make
+from leprechaun.learn._options import Hyper, Options, checked
+
+SET_BY_THE_TRAINER = ("info", "record", "render_mode")
+# A helper takes a few seconds to start, and pays only with this much to do.
+HELPED_MINUTES, HELPED_STEPS, HELPED_GAMES, HELPED_BATCH = 0.25, 300_000, 32, 64
+Settings = Mapping[str, object]
+
+
+def is_under_torchrun() -> bool:
+    return "TORCHELASTIC_RUN_ID" in os.environ and int(os.environ["WORLD_SIZE"]) > 1
+
+
+def is_follower() -> bool:
+    return is_under_torchrun() and os.environ["RANK"] != "0"
+
+
+def has_model(folder: Path) -> bool:
+    return (folder / MODEL).exists() or (folder / OLD_MODEL).exists()
+
+
+def check_folder(folder: Path, resume: bool) -> None:
+    if (folder / RUN).exists() != resume:
+        raise ValueError(
+            f"{folder} holds no run to resume"
+            if resume
+            else f"{folder} holds a run: pass --resume, or another --out"
+        )
+    for path in (
+        () if resume else map(folder.joinpath, (MODEL, OLD_MODEL, POLICY, CURVE, CHECKPOINTS, KEPT))
+    ):
+        if os.path.lexists(path) and not (
+            path.is_dir() and path.name in (CHECKPOINTS, KEPT) and not any(path.iterdir())
+        ):
+            raise ValueError(
+                f"{folder} holds a {path.name}, which a new run would take for its own: choose another --out"
+            )
+    nearest = next(
+        path for path in [folder.absolute(), *folder.absolute().parents] if path.exists()
+    )
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise ValueError(f"--out {folder}: {nearest} is not a folder that can be written to")
+
+
+def open_init(game: Description, source: str) -> tuple[Run | bytes, Settings]:
+    """A run with its model, which has a critic too, or else a policy file. And how it sees and acts."""
+    if source not in game.strategies and not source.endswith(".safetensors"):
+        if not Path(source, RUN).is_file():
+            raise ValueError(
+                f"init: {source} is no run's folder, policy file or name of a shipped network"
+            )
+        run = open_run(Path(source), game)
+        if has_model(run.folder) or not (run.folder / POLICY).is_file():
+            return run, run.encoding
+        source = str(run.folder / POLICY)
+    if (file := game.Bot(source)._policy_file) is None:
+        raise ValueError(f"init: {source} has no network. To learn from its play, imitate it")
+    return file, policy_header(file)["encoding"]
+
+
+def open_session(
+    game: Description,
+    folder: Path,
+    options: Options,
+    given: Settings,
+    learned: Settings | None,
+    has_network: bool,
+) -> tuple[Run, dict[str, object]]:
+    """The run, and the settings that are new to it. `learned` is the encoding of `init`."""
+    training = game.training
+    known = {
+        name: value
+        for name, value in defaults(game.settings).items()
+        if name not in SET_BY_THE_TRAINER
+    }
+    check_names(given, known)
+    run = (
+        open_run(folder, game)
+        if options.resume
+        else Run(game.name, known, 0, task=options.task, folder=folder)
+    )
+    if options.task not in (None, run.task):
+        raise ValueError(f"{folder} was not begun as a run of {options.task}")
+    if strays := run.settings.keys() - known.keys():
+        raise ValueError(f"{folder / RUN}: {unknown('setting', min(strays), known)}")
+    run.settings = known | run.settings
+    for name, value in run.settings.items():
+        if name not in given and needs_code(game, name, value):
+            raise ValueError(
+                f"{name} held Python objects or code, and opening a run never runs code: pass it again"
+            )
+    if learned and has_model(folder):
+        raise ValueError(f"{folder} already has its network, which cannot be replaced")
+    fixed = learned or (run.encoding if options.resume else {})
+    if fixed and (misfit := Encoding.of(game, fixed).misfit(given)):
+        raise ValueError(
+            f"{options.init or folder} was trained with {misfit}={fixed[misfit]!r}, "
+            f"and its network cannot take {misfit}={given[misfit]!r}"
+        )
+    obs = str(
+        given.get("obs")
+        or fixed.get("obs")
+        or ("vector" if has_network else training.usual_obs(given))
+    )
+    usual = dict(learned or {})
+    if not options.resume:
+        arena = training.arena if obs == training.best_obs and not run.task else {}
+        usual = {
+            "obs": obs,
+            **arena,
+            **training.seeing_and_acting(obs, given, bool(run.task)),
+            **usual,
+        }
+    of_task = _of_task(game, run.task, obs, given, options) if run.task else {}
+    new = usual | copied(given) | of_task
+    if options.imitate:
+        settings = located(run, run.settings) | new
+        new |= _carrying(
+            game, options.imitate, settings, settings if options.resume else {**fixed, **given}
+        )
+    if "reward" in given or not options.resume:
+        run.credit = "player" if training.own_reward and "reward" not in given else "team"
+    run.seed = run.seed if options.seed is None else options.seed
+    run.rate_scale = GENTLE if options.imitate or options.init else run.rate_scale
+    if options.league is not None:
+        run.league = (run.league or {}) if options.league else None
+    return run, new
+
+
+def processes(options: Options, hyper: Hyper) -> int:
+    """How many will share the training."""
+    if is_under_torchrun():
+        return int(os.environ["WORLD_SIZE"])
+    if options.device not in ("auto", "cpu"):
+        return 1
+    if options.threads:
+        return min(options.threads, hyper.n_envs, hyper.batch_size // 2)
+    is_short = (options.minutes or math.inf) < HELPED_MINUTES or (
+        options.steps or math.inf
+    ) < HELPED_STEPS
+    return (
+        1
+        if is_short
+        else max(
+            1, min(usable_cores(), hyper.n_envs // HELPED_GAMES, hyper.batch_size // HELPED_BATCH)
+        )
+    )
+
+
+def hyper_of(game: Description, run: Run, options: Options, obs: str, given: Settings) -> Hyper:
+    """What is `given` replaces what the run has recorded, and that the usual values."""
+    is_shared = (
+        processes(
+            options,
+            checked(Hyper, {**game.training.ppo_for(obs, False), **given}, "hyper-parameter"),
+        )
+        > 1
+    )
+    try:
+        usual = checked(Hyper, game.training.ppo_for(obs, is_shared) | run.ppo, "hyper-parameter")
+    except ValueError as error:
+        raise ValueError(f"{run.folder / RUN}: {error}") from error
+    hyper = checked(Hyper, {**dataclasses.asdict(usual), **given}, "hyper-parameter")
+    if has_model(run.folder) and hyper.optimizer != usual.optimizer:
+        raise ValueError(
+            f"{run.folder} was trained with {usual.optimizer}, whose state another optimizer cannot take"
+        )
+    if hyper.steps < 2:
+        raise ValueError("n_steps or n_envs must be 2 or more: one step is too few to learn from")
+    return hyper
+
+
+def with_budget(run: Run, options: Options, hyper: Hyper) -> Options:
+    """A task's budget is a limit, which no step may pass."""
+    steps = options.steps
+    if run.task:
+        if (left := task_called(run.task).steps - run.steps) <= 0:
+            raise ValueError(
+                f"the run has spent all {task_called(run.task).steps:,} steps of {run.task}"
+            )
+        if (steps := steps or left) > left:
+            raise ValueError(f"{run.task} allows {left:,} more steps, not {steps:,}")
+    if steps and (own := int(steps * (1 - options.imitated or 1))) < hyper.steps:
+        raise ValueError(
+            f"one update takes {hyper.steps:,} steps, and the budget leaves {own:,}. "
+            "Give more, or lower n_envs or n_steps"
+        )
+    steps = steps - steps % hyper.steps if steps and run.task else steps
+    return dataclasses.replace(
+        options, steps=steps, minutes=options.minutes or (None if steps else 10)
+    )
+
+
+def _of_task(game: Description, name: str, obs: str, given: Settings, options: Options) -> Settings:
+    """A task fixes the games. How the learner sees, acts and is paid is the method's own affair."""
+    if (task := task_called(name)).game != game.name:
+        raise ValueError(f"{task.name} is a task of {task.game}, not {game.name}")
+    fixed = game.training.fixed_by(task.settings, obs)
+    changed = [name for name, value in fixed.items() if given.get(name, value) != value]
+    if refused := changed + [
+        name for name in ("league", "imitate", "init") if getattr(options, name)
+    ]:
+        raise ValueError(f"{task.name} fixes what is trained on, so {refused[0]} cannot be set")
+    return fixed
+
+
+def _carrying(game: Description, teacher: str, settings: Settings, fixed: Settings) -> Settings:
+    """The change of settings with which the learner's actions carry all of the teacher's play."""
+
+    def loss(change: Settings) -> str | None:
+        return make(game, 1, {**settings, **change})._engine.batch.loss_in_advice(teacher)
+
+    if not (lost := loss({})):
+        return {}
+    for change in game.training.settings_to_imitate(teacher):
+        is_free = all(fixed.get(name, value) == value for name, value in change.items())
+        with contextlib.suppress(ValueError):  # not every change goes with every observation
+            game.training.check(game.encoding({**settings, **change}))
+            if is_free and not loss(change):
+                return change
+    raise ValueError(f"to imitate {teacher} with these settings would lose {lost}")

@@ -1,0 +1,96 @@
+"""Adam, and Muon for a network's inner matrices, over one flat vector of gradients."""
+
+from collections.abc import Collection
+
+import torch
+from torch import Tensor, nn
+
+from leprechaun._networks import Tensors, decide
+
+MOMENTUM, DECAY, EPSILON = 0.9, 0.999, 1e-5
+# These coefficients are Keller Jordan's, who published Muon.
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+
+
+class Optimizer:
+    """torch's own Muon works in bfloat16, which most processors only emulate, and takes no vectors."""
+
+    def __init__(self, network: nn.Module, inner: Collection[str] = ()) -> None:
+        """Muon moves the `inner` weights."""
+        self.weights = {
+            name: each for name, each in network.named_parameters() if each.requires_grad
+        }
+        self.means = torch.cat([torch.zeros_like(each).flatten() for each in self.weights.values()])
+        self.squares, self._move, self._ahead = (self.means.clone() for _ in range(3))
+        self.steps, self._moves, ahead = 0, self.by_name(self._move), self.by_name(self._ahead)
+        self._inner = [(self._moves[name].flatten(1), ahead[name].flatten(1)) for name in inner]
+
+    def by_name(self, flat: Tensor) -> dict[str, Tensor]:
+        parts = flat.split([each.numel() for each in self.weights.values()])
+        return {
+            name: part.view(each.shape)
+            for (name, each), part in zip(self.weights.items(), parts, strict=True)
+        }
+
+    def restore(self, means: Tensors, squares: Tensors, steps: int) -> None:
+        self.steps = steps
+        for flat, saved in [(self.means, means), (self.squares, squares)]:
+            for name, part in self.by_name(flat).items():
+                part.copy_(saved.get(name, part))
+
+    def gradient(self, loss: Tensor) -> Tensor:
+        parts = torch.autograd.grad(loss, list(self.weights.values()), materialize_grads=True)
+        return torch.cat([part.flatten() for part in parts])
+
+    @torch.no_grad()
+    def step(self, gradient: Tensor, rate: float) -> None:
+        self.steps += 1
+        self.means.lerp_(gradient, 1 - MOMENTUM)
+        self.squares.lerp_(gradient.square(), 1 - DECAY)
+        spread = (self.squares / (1 - DECAY**self.steps)).sqrt_().add_(EPSILON)
+        torch.div(self.means, spread.mul_(1 - MOMENTUM**self.steps), out=self._move)
+        torch.lerp(gradient, self.means, MOMENTUM, out=self._ahead)
+        for move, ahead in self._inner:
+            move.copy_(_orthogonalised(ahead))
+        for name, weights in self.weights.items():
+            weights.sub_(self._moves[name], alpha=rate)
+
+
+def inner_weights(network: nn.Module, sample: Tensors) -> list[str]:
+    """The matrices of the layers that feed another layer."""
+    layers = {
+        name: each
+        for name, each in network.named_modules()
+        if isinstance(each, nn.Linear | nn.Conv2d)
+    }
+    fed: list[Tensor] = []
+    hooks = [
+        layer.register_forward_pre_hook(lambda _, inputs: fed.extend(inputs))
+        for layer in layers.values()
+    ]
+    decide(network, sample)
+    for hook in hooks:
+        hook.remove()
+    matrices = {id(each.weight) for each in layers.values() if not hasattr(each, "is_head")}
+    weights = {
+        name: each
+        for name, each in network.named_parameters()
+        if id(each) in matrices and each.requires_grad
+    }
+    if not (weights and (sums := [each.sum() for each in fed if each.requires_grad])):
+        return []
+    reached = torch.autograd.grad(sums, list(weights.values()), allow_unused=True)
+    return [name for name, gradient in zip(weights, reached, strict=True) if gradient is not None]
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    """It has the size of Adam's moves, so that one rate serves both."""
+    is_tall = matrix.shape[0] > matrix.shape[1]
+    wide: Tensor = (matrix.T if is_tall else matrix) / (matrix.norm() + 1e-7)
+    linear, cubic, quintic = NEWTON_SCHULZ
+    for _ in range(5):
+        square = wide @ wide.T
+        wide = torch.addmm(
+            wide, torch.addmm(square, square, square, beta=cubic, alpha=quintic), wide, beta=linear
+        )
+    return (wide.T if is_tall else wide).mul_(0.3 * max(matrix.shape) ** 0.5)

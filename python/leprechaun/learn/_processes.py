@@ -1,0 +1,161 @@
+"""The processes that train one run: this one and its helpers, or those that torchrun has started."""
+
+import itertools
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import timedelta
+from typing import Self, cast
+
+import torch
+from torch import Tensor
+from torch.distributed import FileStore, PrefixStore, Store, rendezvous  # type: ignore[attr-defined]
+
+from leprechaun._players.workers import packed
+
+# Its stubs lack its methods. A group of our own leaves the default one to the user.
+Gloo = vars(torch.distributed)["ProcessGroupGloo"]
+PATIENCE = timedelta(minutes=30)
+_meetings = itertools.count()
+
+
+class LostWorker(Exception):
+    pass
+
+
+class Group:
+    """Its first process leads, and alone writes to the run's folder."""
+
+    def __init__(
+        self, store: Store | None = None, rank: int = 0, size: int = 1, is_local: bool = False
+    ) -> None:
+        self.rank, self.size = rank, size
+        if store and is_local:
+            # Only these options keep gloo from listening on the machine's public address.
+            options = Gloo._Options()
+            options._devices = [Gloo.create_device(hostname="127.0.0.1")]
+            options._timeout = PATIENCE
+            self._gloo = Gloo(store, rank, size, options)
+        elif store:
+            self._gloo = Gloo(store, rank, size, PATIENCE)
+
+    @classmethod
+    def of_torchrun(cls) -> Self:
+        store, rank, size = next(rendezvous("env://"))
+        meeting = f"leprechaun/{os.environ.get('TORCHELASTIC_RESTART_COUNT')}/{next(_meetings)}"
+        return cls(PrefixStore(meeting, store), rank, size)
+
+    def share(self, count: int) -> range:
+        """This process's part of `range(count)`."""
+        return range(count * self.rank // self.size, count * (self.rank + 1) // self.size)
+
+    def gather(self, own: Tensor) -> Tensor:
+        """A row from each process."""
+        if self.size == 1:
+            return own[None]
+        rows = own.new_empty(self.size, *own.shape, device="cpu")
+        with _connected():
+            self._gloo.allgather([list(rows)], [own.cpu()]).wait()
+        return rows.to(own.device)
+
+    def mean(self, own: Tensor) -> Tensor:
+        if self.size <= 2:  # gloo's sum takes two rounds, and its gathering one
+            return self.gather(own).mean(dim=0) if self.size > 1 else own
+        with _connected():
+            self._gloo.allreduce([total := own.cpu()]).wait()
+        return total.to(own.device) / self.size
+
+    def announce(self, value: object = None) -> object:
+        """Gives all processes the leader's value."""
+        content = bytearray(b"" if self.rank else packed(value))
+        length = int(self.gather(torch.tensor(len(content)))[0])
+        message = torch.frombuffer(content or bytearray(length), dtype=torch.uint8)
+        with _connected():
+            self._gloo.broadcast([message]).wait()
+        return pickle.loads(message.numpy().data) if self.rank else value
+
+
+@contextmanager
+def _connected() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        raise LostWorker(error) from error
+
+
+@contextmanager
+def with_helpers(count: int, work: Callable[[Group], object]) -> Iterator[Group]:
+    """Each helper does a copy of `work`. If it cannot be copied, this process is a group by itself."""
+    with ExitStack() as held:
+        group, helpers = Group(), []
+        try:
+            if count:
+                job = packed(work)
+                path = os.path.join(held.enter_context(tempfile.TemporaryDirectory()), "store")
+                helpers = [
+                    held.enter_context(_helper(path, rank, 1 + count))
+                    for rank in range(1, 1 + count)
+                ]
+                group = Group(_once_ready(path, helpers, job), 0, 1 + count, is_local=True)
+        except Exception as error:
+            warnings.warn(
+                f"training stays in one process, since no other could take it: {error}",
+                stacklevel=5,
+            )
+            held.close()
+        yield group
+
+
+@contextmanager
+def _helper(path: str, rank: int, size: int) -> Iterator[subprocess.Popen[bytes]]:
+    command = [
+        sys.executable,
+        "-P",
+        "-c",
+        f"import {__name__} as it; it._help()",
+        path,
+        str(rank),
+        str(size),
+    ]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    # In a session of its own, it hears of Ctrl-C from the leader.
+    with subprocess.Popen(
+        command, 0, stdin=subprocess.PIPE, env=environment, start_new_session=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(2)
+            process.kill()
+
+
+def _once_ready(path: str, helpers: list[subprocess.Popen[bytes]], job: bytes) -> Store:
+    store = FileStore(path)
+    store.set("job", job)  # type: ignore[arg-type]
+    while not store.check([f"ready {rank}" for rank, _ in enumerate(helpers, 1)]):
+        if any(helper.poll() is not None for helper in helpers):
+            raise LostWorker("a helper ended as it started")
+        time.sleep(0.02)
+    return store
+
+
+def _help() -> None:
+    def outlive_nobody() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(1)
+
+    threading.Thread(target=outlive_nobody, daemon=True).start()
+    store, (rank, size) = FileStore(sys.argv[1]), map(int, sys.argv[2:])
+    work = cast(Callable[[Group], object], pickle.loads(store.get("job")))
+    store.set(f"ready {rank}", "")
+    with suppress(LostWorker):  # the leader says so
+        work(Group(store, rank, size, is_local=True))
