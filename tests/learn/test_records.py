@@ -81,6 +81,34 @@ def test_muon_leaves_a_users_output_layers_alone():
     assert inner_weights(network, {"observation": torch.ones(2, 3)}) == ["trunk.0.weight"]
 
 
+@pytest.mark.parametrize("ppo", [{}, {"clip_range_vf": 0.1, "normalize_advantage": False}])
+def test_our_loss_is_that_of_stable_baselines(ppo):
+    import torch
+    from leprechaun.learn._options import Hyper
+    from leprechaun.learn._ppo import LOSSES, ppo_loss
+    from sb3_contrib import MaskablePPO
+
+    ppo = ppo | {
+        "ent_coef": 0.1,
+        "vf_coef": 0.3,
+        "clip_range": 0.1,
+        "n_epochs": 1,
+        "batch_size": 64,
+    }
+    envs = learn.sb3_vec_env("leprechaun/Cell-v1", 8, obs="vector", trade="reserves")
+    model = MaskablePPO(learn.networks.ActorCritic, envs, 0.01, n_steps=8, seed=0, **ppo).learn(64)
+    (batch,) = model.rollout_buffer.get(64)  # its update has moved the policy away from it
+    with torch.no_grad():
+        choices, values = model.policy._decide(batch.observations, batch.action_masks)
+    rollout = batch.actions, batch.old_log_prob, batch.old_values, batch.advantages
+    ours = ppo_loss(Hyper(**ppo), choices, values[:, 0], rollout)[1].tolist()
+    model.train()
+    assert ours == pytest.approx(
+        [float(model.logger.name_to_value[f"train/{name}"]) for name in LOSSES], abs=1e-4
+    )
+    assert ours[LOSSES.index("clip_fraction")] > 0
+
+
 def test_our_adam_moves_as_torchs():
     import torch
     from leprechaun.learn._optimizer import Optimizer

@@ -114,6 +114,17 @@ def test_a_league_prefers_those_that_beat_the_learner():
     )
 
 
+def test_a_pacs_league_seldom_meets_itself():
+    from leprechaun._games import GAMES
+    from leprechaun.learn._league import League
+
+    league = League(GAMES["pacs"], "tactician", {}, str)
+    for step in range(8):
+        league.add(step, "random")
+    weights = league.settings()["opponent"].weights
+    assert sum(weights[3:]) / sum(weights) == pytest.approx(0.15)
+
+
 def returns_of(steps):
     """Each step is who decides, in which turn, what all are paid, and whose trajectory ends."""
     from leprechaun.learn._games import Moment, Outcome
@@ -158,7 +169,7 @@ def test_a_player_is_paid_the_points_that_its_game_drew():
 
     points = {"apple_points": 0, "bonus_points": OneOf([1, 5]), "kill_points": 0}
     settings = points | {"obs": "destinations", "max_turns": 30, "team": OneOf(["white", "black"])}
-    games = Games(PACS, settings | {"reward": "own"}, range(16), 1)
+    games = Games(PACS, settings | {"reward": "own"}, 16, 0, 1)
     paid, seen, finished = np.zeros(16), set(), 0
     while finished < 60:
         worth = [games.envs.drawn(game)["bonus_points"] for game in range(16)]

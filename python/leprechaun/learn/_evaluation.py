@@ -1,23 +1,22 @@
 """How a player does in a run's games, in tournaments on seeds that training never starts from."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 
 import numpy as np
 
 from leprechaun._config.one_of import as_one_of, is_one_of
 from leprechaun._config.recipe import as_list, is_generated
 from leprechaun._games import Description
+from leprechaun._runs.kept import Settings
 from leprechaun._statistics import mean, proportion
 from leprechaun.arena._plan import Plan, Row
 from leprechaun.arena._tournament import play_out
 
 FIRST_SEED = 2**62
-Settings = Mapping[str, object]
 
 
 def evaluate(
-    game: Description, player: object, settings: Settings, count: int, threads: int
+    game: Description, player: object, settings: Settings, count: int, threads: int | None
 ) -> list[dict[str, object]]:
     """For each table, each figure with its interval."""
     training, found = game.training, list[dict[str, object]]()

@@ -38,14 +38,14 @@ def make(game: Description, count: int, settings: Mapping[str, object]) -> Nativ
 
 class Games:
     def __init__(
-        self, game: Description, settings: Mapping[str, object], seeds: range, threads: int
+        self, game: Description, settings: Mapping[str, object], count: int, seed: int, threads: int
     ) -> None:
         fast = {"num_threads": threads, "info": "full", "copy": False, "autoreset_mode": "SameStep"}
-        self.envs, self.seconds = make(game, len(seeds), {**settings, **fast}), 0.0
-        self._training, self._returns = game.training, np.zeros(len(seeds))
+        self.envs, self._seconds = make(game, count, {**settings, **fast}), 0.0
+        self._training, self._returns = game.training, np.zeros(count)
         self._is_by_turn = game.training.discounts_by_turn(str(settings["obs"]))
         self._finished: list[Arrays] = []
-        self.observations, self._info = self.envs.reset(seed=seeds.start)
+        self.observations, self._info = self.envs.reset(seed=seed)
 
     @property
     def moment(self) -> Moment:
@@ -61,7 +61,8 @@ class Games:
         self._returns += rewards
         if last := self._info.get("final_info"):
             results = {key: values[over] for key, values in last.items() if key[0] != "_"}
-            self._finished.append(results | {"return": self._returns[over]})
+            won = results["status"] == self.envs.status_names.index("won")
+            self._finished.append(results | {"return": self._returns[over], "won": won})
             self._returns[over] = 0
         paid, ended = rewards[:, None], over[:, None].copy()
         if (own := self._info.get("player_rewards")) is not None:
@@ -71,8 +72,12 @@ class Games:
                 own + paid - own.sum(axis=1, keepdims=True),
                 ended | self._info["player_terminated"],
             )
-        self.seconds += time.perf_counter() - start
+        self._seconds += time.perf_counter() - start
         return Outcome((paid * self._training.reward_scale).astype(np.float32), ended)
+
+    def take_seconds(self) -> float:
+        seconds, self._seconds = self._seconds, 0.0
+        return seconds
 
     def take_finished(self) -> Arrays:
         """The last info and the return of each game that has ended since the last call."""

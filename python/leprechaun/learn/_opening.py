@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import math
 import os
-from collections.abc import Mapping
 from pathlib import Path
 
 from leprechaun._config.encoding import Encoding
@@ -14,7 +13,7 @@ from leprechaun._games import Description
 from leprechaun._native import policy_header, unknown
 from leprechaun._players.trained import open_run
 from leprechaun._players.workers import usable_cores
-from leprechaun._runs.kept import located, needs_code
+from leprechaun._runs.kept import Settings, located, needs_code
 from leprechaun._runs.record import (
     CHECKPOINTS,
     CURVE,
@@ -32,7 +31,6 @@ from leprechaun.learn._options import Hyper, Options, checked
 SET_BY_THE_TRAINER = ("info", "record", "render_mode")
 # A helper takes a few seconds to start, and pays only with this much to do.
 HELPED_MINUTES, HELPED_STEPS, HELPED_GAMES, HELPED_BATCH = 0.25, 300_000, 32, 64
-Settings = Mapping[str, object]
 
 
 def is_under_torchrun() -> bool:
@@ -159,7 +157,7 @@ def processes(options: Options, hyper: Hyper) -> int:
     """How many will share the training."""
     if is_under_torchrun():
         return int(os.environ["WORLD_SIZE"])
-    if options.device not in ("auto", "cpu"):
+    if options.device != "cpu":
         return 1
     if options.threads:
         return min(options.threads, hyper.n_envs, hyper.batch_size // 2)
@@ -192,6 +190,10 @@ def hyper_of(game: Description, run: Run, options: Options, obs: str, given: Set
     if has_model(run.folder) and hyper.optimizer != usual.optimizer:
         raise ValueError(
             f"{run.folder} was trained with {usual.optimizer}, whose state another optimizer cannot take"
+        )
+    if processes(options, hyper) > min(hyper.n_envs, hyper.batch_size // 2):
+        raise ValueError(
+            "n_envs and batch_size are too small to share among all of torchrun's processes"
         )
     if hyper.steps < 2:
         raise ValueError("n_steps or n_envs must be 2 or more: one step is too few to learn from")

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from leprechaun._networks import Tensors, decide
+from leprechaun._runs.model import Model
 
 MOMENTUM, DECAY, EPSILON = 0.9, 0.999, 1e-5
 # These coefficients are Keller Jordan's, who published Muon.
@@ -32,9 +33,9 @@ class Optimizer:
             for (name, each), part in zip(self.weights.items(), parts, strict=True)
         }
 
-    def restore(self, means: Tensors, squares: Tensors, steps: int) -> None:
-        self.steps = steps
-        for flat, saved in [(self.means, means), (self.squares, squares)]:
+    def restore(self, model: Model) -> None:
+        self.steps = int(model.counts["optimizer_steps"])
+        for flat, saved in [(self.means, model.means), (self.squares, model.squares)]:
             for name, part in self.by_name(flat).items():
                 part.copy_(saved.get(name, part))
 

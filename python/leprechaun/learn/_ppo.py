@@ -7,12 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from leprechaun._native import draw_actions
-from leprechaun._networks import PACKED, Tensors, decide, part_sizes, prepare
+from leprechaun._networks import decide, part_sizes, prepare
 from leprechaun.learn._distribution import MaskedParts
 from leprechaun.learn._games import Floats, Games, Ints, Moment, Outcome
 from leprechaun.learn._optimizer import Optimizer, inner_weights
 from leprechaun.learn._options import Hyper
 from leprechaun.learn._processes import Group
+from leprechaun.learn._seen import Seen
 
 # Where the discount goes by turns, this much is for each decision, so that dithering costs something.
 DISCOUNT_WITHIN_A_TURN = 0.995
@@ -33,41 +34,28 @@ class Learner:
     def __init__(
         self, network: nn.Module, games: Games, hyper: Hyper, group: Group, rng: np.random.Generator
     ) -> None:
-        self.network, self.games, self.hyper, self.group, self.rng = (
-            network.eval(),
-            games,
-            hyper,
-            group,
-            rng,
-        )
+        self.network, self.games, self.hyper = network.eval(), games, hyper
+        self.group, self.rng = group, rng
         # Once glibc has freed so large a block, it stops giving each batch's memory back to the system.
         np.empty(30 << 20, np.uint8)
         self._sizes, self._seen = part_sizes(games.envs.single_action_space), Seen()
-        inner = (
-            inner_weights(network, prepare(network, games.observations))
-            if hyper.optimizer == "muon"
-            else []
-        )
+        sample = prepare(network, games.observations)
+        inner = inner_weights(network, sample) if hyper.optimizer == "muon" else []
         self.optimizer, self._pupil = Optimizer(network, inner), Optimizer(network)
 
     def reinforce(self, rate: float) -> dict[str, float]:
         """A rollout and its update. Returns the mean losses."""
-        hyper, rollout, losses = self.hyper, self._rollout(), []
-        for inputs, masks, (actions, *old) in self._batches(
-            rollout, hyper.n_steps, hyper.batch_size, hyper.n_epochs
-        ):
-            logits, values = decide(self.network, inputs)
-            loss, parts = ppo_loss(
-                hyper, MaskedParts(logits, self._sizes, masks), values, actions, *old
-            )
+        hyper, losses = self.hyper, []
+        batches = self._batches(self._rollout(), hyper.batch_size, hyper.n_epochs)
+        for choices, values, columns in batches:
+            loss, parts = ppo_loss(hyper, choices, values, columns)
             shared = self.group.mean(torch.cat([parts, self.optimizer.gradient(loss)]))
             parts, gradient = shared[: len(LOSSES)], shared[len(LOSSES) :]
             losses.append(parts.clone())
             if hyper.target_kl and parts[LOSSES.index("approx_kl")] > 1.5 * hyper.target_kl:
                 break
-            self.optimizer.step(
-                gradient * (hyper.max_grad_norm / (gradient.norm() + 1e-6)).clamp(max=1), rate
-            )
+            gradient *= (hyper.max_grad_norm / (gradient.norm() + 1e-6)).clamp(max=1)
+            self.optimizer.step(gradient, rate)
         return dict(zip(LOSSES, torch.stack(losses).mean(dim=0).tolist(), strict=True))
 
     def imitate(self, strategy: str, done: float, rate: float) -> dict[str, float]:
@@ -76,18 +64,11 @@ class Learner:
         for step in range(LESSON_STEPS):
             advice.append(self.games.envs.advice(strategy).reshape(self.games.envs.num_envs, -1))
             actions = self._act(step, LESSON_STEPS)[0]
-            self.games.step(
-                np.where(self.rng.random((len(actions), 1)) > 2 * done, advice[-1], actions)
-            )
+            is_guided = self.rng.random((len(actions), 1)) > 2 * done
+            self.games.step(np.where(is_guided, advice[-1], actions))
         self.games.take_finished()
-        for inputs, masks, (targets,) in self._batches(
-            [np.stack(advice)], LESSON_STEPS, LESSON_SIZE, 1
-        ):
-            loss = (
-                -MaskedParts(decide(self.network, inputs)[0], self._sizes, masks)
-                .log_prob(targets)
-                .mean()
-            )
+        for choices, _, (targets,) in self._batches([np.stack(advice)], LESSON_SIZE, 1):
+            loss = -choices.log_prob(targets).mean()
             self._pupil.step(self.group.mean(self._pupil.gradient(loss)), rate)
             losses.append(loss.item())
         return {"imitation_loss": float(np.mean(losses))}
@@ -102,9 +83,8 @@ class Learner:
         actions, chances, values = map(np.stack, zip(*decisions, strict=True))
         with torch.no_grad():
             last = decide(self.network, prepare(self.network, games.observations))[1].cpu().numpy()
-        gains = advantages(
-            self.hyper, np.vstack([values, last]), [*moments, games.moment], outcomes
-        )
+        moments.append(games.moment)
+        gains = advantages(self.hyper, np.vstack([values, last]), moments, outcomes)
         return [actions, np.log(chances), values, gains]
 
     @torch.no_grad()
@@ -113,43 +93,38 @@ class Learner:
         if self.network.training:
             self.network.eval()
         seen = self.games.observations
-        inputs = self._seen.put(
-            step, steps, prepare(self.network, seen), torch.as_tensor(seen["action_mask"])
+        masks = torch.as_tensor(seen["action_mask"])
+        outputs = decide(
+            self.network, self._seen.put(step, steps, prepare(self.network, seen), masks)
         )
-        logits, values = (
-            np.array(each.cpu().numpy(), np.float32, order="C")
-            for each in decide(self.network, inputs)
-        )
+        logits, values = (np.array(each.cpu().numpy(), np.float32, order="C") for each in outputs)
         seeds = self.rng.bit_generator.random_raw(len(values)).view(np.int64)
         return *draw_actions(logits, seen["action_mask"], self._sizes, seeds), values
 
     def _batches(
-        self, columns: Sequence[Ints | Floats], steps: int, size: int, epochs: int
-    ) -> Iterator[tuple[Tensors, Tensor, list[Tensor]]]:
-        """Shuffled: the inputs, the masks and those columns."""
+        self, columns: Sequence[Ints | Floats], size: int, epochs: int
+    ) -> Iterator[tuple[MaskedParts, Tensor, list[Tensor]]]:
+        """Shuffled: what the network makes of the decisions by now, and their part of each column."""
         device = self.optimizer.means.device
         flat = [torch.as_tensor(column, device=device).flatten(0, 1) for column in columns]
         # Every process must make as many. One step that is left over would have no spread to normalise by.
-        count = max(1, -(-(steps * self.hyper.n_envs - 1) // size))
+        count = max(1, -(-(len(columns[0]) * self.hyper.n_envs - 1) // size))
         self._seen.finish()
         self.network.train()
         for _ in range(epochs):
-            for chosen in torch.as_tensor(
-                self.rng.permutation(len(flat[0])), device=device
-            ).tensor_split(count):
-                yield *self._seen.take(chosen), [column.index_select(0, chosen) for column in flat]
+            order = torch.as_tensor(self.rng.permutation(len(flat[0])), device=device)
+            for chosen in order.tensor_split(count):
+                inputs, masks = self._seen.take(chosen)
+                logits, values = decide(self.network, inputs)
+                parts = [column.index_select(0, chosen) for column in flat]
+                yield MaskedParts(logits, self._sizes, masks), values, parts
 
 
 def ppo_loss(
-    hyper: Hyper,
-    choices: MaskedParts,
-    values: Tensor,
-    actions: Tensor,
-    old_log_probs: Tensor,
-    old_values: Tensor,
-    gains: Tensor,
+    hyper: Hyper, choices: MaskedParts, values: Tensor, rollout: Sequence[Tensor]
 ) -> tuple[Tensor, Tensor]:
     """The loss, and the figures that `LOSSES` names."""
+    actions, old_log_probs, old_values, gains = rollout
     returns, log_ratios = old_values + gains, choices.log_prob(actions) - old_log_probs
     if hyper.normalize_advantage and len(gains) > 1:
         gains = (gains - gains.mean()) / (gains.std() + 1e-8)
@@ -187,61 +162,6 @@ def advantages(
             next_turn[own] = turns
         surprise = earned[own] + discount * onward[own] - values[step]
         result[step] = (surprise + discount * hyper.gae_lambda * advantage[own]) * is_known[own]
-        onward[own], advantage[own], earned[own], is_known[own] = (
-            values[step],
-            result[step],
-            0,
-            True,
-        )
+        onward[own], advantage[own] = values[step], result[step]
+        earned[own], is_known[own] = 0, True
     return result
-
-
-class Seen:
-    """A rollout's prepared inputs and masks. The next rollout reuses their memory."""
-
-    MASKS = ".masks"
-
-    def __init__(self) -> None:
-        self._columns: dict[str, Tensor] = {}
-        self._packed, self._end = torch.empty(0), 0
-
-    def put(self, step: int, steps: int, prepared: Tensors, masks: Tensor) -> Tensors:
-        """Returns the inputs as they are kept, which is contiguous."""
-        rows = {
-            **prepared,
-            self.MASKS: masks.to(next(iter(prepared.values())).device).view(torch.bool),
-        }
-        packed = {PACKED: rows.pop(PACKED)} if PACKED in rows else {}
-        for more in packed.values():
-            start = self._end if step else 0
-            self._end = start + len(more)
-            if len(self._packed) < self._end:
-                self._packed = torch.cat(
-                    [self._packed[:start].to(more), more.new_empty(self._end, *more.shape[1:])]
-                )
-            self._packed[start : self._end] = more
-        if len(self._columns.get(self.MASKS, ())) != steps:
-            self._columns = {
-                name: each.new_empty(steps, *each.shape) for name, each in rows.items()
-            }
-        kept = {name: self._columns[name][step].copy_(each) for name, each in rows.items()}
-        del kept[self.MASKS]
-        return kept | packed
-
-    def finish(self) -> None:
-        if self._end:
-            self._counts = self._columns[self.MASKS].flatten(0, 1).sum(dim=1)
-            self._ends = self._counts.cumsum(0)
-
-    def take(self, chosen: Tensor) -> tuple[Tensors, Tensor]:
-        inputs = {
-            name: column.flatten(0, 1).index_select(0, chosen)
-            for name, column in self._columns.items()
-        }
-        if self._end:
-            counts = self._counts[chosen]
-            shifts = (self._ends[chosen] - counts.cumsum(0)).repeat_interleave(counts)
-            inputs[PACKED] = self._packed.index_select(
-                0, shifts + torch.arange(len(shifts), device=shifts.device)
-            )
-        return inputs, inputs.pop(self.MASKS)

@@ -26,7 +26,7 @@ PATIENCE = timedelta(minutes=30)
 _meetings = itertools.count()
 
 
-class LostWorker(Exception):
+class LostWorker(ValueError):
     pass
 
 
@@ -109,7 +109,7 @@ def with_helpers(count: int, work: Callable[[Group], object]) -> Iterator[Group]
                 f"training stays in one process, since no other could take it: {error}",
                 stacklevel=5,
             )
-            held.close()
+            held.__exit__(type(error), error, None)
         yield group
 
 
@@ -124,17 +124,17 @@ def _helper(path: str, rank: int, size: int) -> Iterator[subprocess.Popen[bytes]
         str(rank),
         str(size),
     ]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    search = os.pathsep.join(map(os.path.abspath, sys.path))
+    environment = os.environ | {"PYTHONPATH": search, "TMPDIR": os.path.dirname(path)}
     # In a session of its own, it hears of Ctrl-C from the leader.
     with subprocess.Popen(
         command, 0, stdin=subprocess.PIPE, env=environment, start_new_session=True
     ) as process:
         try:
             yield process
-        finally:
-            process.terminate()
             with suppress(subprocess.TimeoutExpired):
-                process.wait(2)
+                process.wait(5)
+        finally:
             process.kill()
 
 

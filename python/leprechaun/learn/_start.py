@@ -36,6 +36,14 @@ def first_network(
         return network
 
 
+def check_device(device: str) -> None:
+    try:
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = str(error).splitlines()[0]
+        raise ValueError(f"the device {device} is not available: {cause}") from error
+
+
 def check_fit(network: nn.Module, encoding: Encoding, sample: Arrays) -> None:
     if not any(each.requires_grad for each in network.parameters()):
         raise ValueError(f"{type(network).__name__} has no weights to train")

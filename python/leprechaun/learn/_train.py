@@ -14,7 +14,6 @@ from leprechaun._extras import require
 from leprechaun._files import exclusively
 from leprechaun._games import Description, game_called
 from leprechaun._players.trained import maker_of, trained
-from leprechaun._players.workers import usable_cores
 from leprechaun._runs.kept import json_of, keep, located
 from leprechaun._runs.record import CHECKPOINTS, MODEL, RUN, Run
 from leprechaun.learn import _opening
@@ -24,7 +23,7 @@ from leprechaun.learn._options import Callback, Options, checked
 
 if TYPE_CHECKING:
     from leprechaun._networks import Maker
-    from leprechaun.learn._trainer import Session
+    from leprechaun.learn._session import Session
 
 OPTIONS = {
     name: get_args(hint) for name, hint in get_type_hints(Options, include_extras=True).items()
@@ -59,23 +58,25 @@ def train(
     options = checked(
         Options, {name: settings.pop(name) for name in OPTIONS if name in settings}, "option"
     )
+    if options.device == "auto":  # nothing else has been tested
+        options = dataclasses.replace(options, device="cpu")
     if options.imitate_share and not options.imitate:
         raise ValueError("imitate_share needs a strategy to imitate")
     if not (callback is None or callable(callback)):
         raise TypeError(f"callback must be a function, not {type(callback).__name__}")
     if options.resume and out is None:
         raise ValueError("to resume, name the run's folder as --out")
-    with ExitStack() as held:
-        if _opening.is_follower():
-            from leprechaun.learn._trainer import follow
+    if _opening.is_follower():
+        from leprechaun.learn._session import follow
 
-            return follow()
+        return follow()
+    with ExitStack() as held:
         folder = Path(out) if out is not None else Path("runs", f"{game}-new")
         if out is not None:
             _opening.check_folder(folder, options.resume)
         if options.resume:
             held.enter_context(exclusively(folder / RUN))
-        session, new = _prepare(description, folder, options, settings, ppo or {}, network)
+        session = _prepare(description, folder, options, settings, ppo or {}, network)
         run = session.run
         if not options.resume:
             run.folder = folder = _free_folder(game) if out is None else folder
@@ -83,20 +84,14 @@ def train(
             held.enter_context(exclusively(folder / RUN))
             _opening.check_folder(folder, False)  # another run may have been quicker
         (folder / CHECKPOINTS).mkdir(exist_ok=True)
-        keep(run, new)
+        keep(run, session.new)
         if session.lead(callback):
-            played = located(run, run.settings) | dict(new)
-            threads = options.threads or usable_cores()
-            from leprechaun.learn._trainer import own_torch
+            from leprechaun.learn._session import own_torch
 
+            played = {**located(run, run.settings), **session.new}
+            player, games = player_of(run, network, played), options.eval_games
             with own_torch(1, 0):  # the games have the cores
-                run.evaluation = evaluate(
-                    description,
-                    player_of(run, network, played),
-                    played,
-                    options.eval_games,
-                    threads,
-                )
+                run.evaluation = evaluate(description, player, played, games, options.threads)
             run.save()
     return run
 
@@ -113,8 +108,7 @@ def _prepare(
     given: Mapping[str, object],
     ppo: Mapping[str, object],
     network: "Maker | str | None",
-) -> "tuple[Session, Mapping[str, object]]":
-    """The session, and the settings that are new to its run."""
+) -> "Session":
     training = game.training
     init, learned = _opening.open_init(game, options.init) if options.init else (None, None)
     run, new = _opening.open_session(game, folder, options, given, learned, network is not None)
@@ -137,32 +131,29 @@ def _prepare(
     if not goes_on and (run.steps or run.imitation_steps):
         raise ValueError(f"{folder} has lost its {MODEL}, and cannot go on without it")
 
-    for module in (
-        "torch",
-        "safetensors",
-        "matplotlib",
-        *["tensorboard"] * bool(options.tensorboard),
+    for module in ["torch", "safetensors", "matplotlib"] + ["tensorboard"] * bool(
+        options.tensorboard
     ):
         require(module, "train")
     from leprechaun._runs.model import Model, network_of
     from leprechaun.learn import _start
-    from leprechaun.learn._trainer import Session
+    from leprechaun.learn._checkpoints import Checkpoints
+    from leprechaun.learn._session import Session
 
+    _start.check_device(options.device)
     maker, model = maker_of(network), Model.load(run) if goes_on else None
     if model:
-        run.steps, run.imitation_steps = (
-            int(model.counts[name]) for name in ("steps", "imitation_steps")
-        )
-    built = (
-        network_of(run, encoding, model.weights, maker)
-        if model
-        else _start.first_network(encoding, run.seed, maker, init)
-    )
+        run.steps = int(model.counts["steps"])
+        run.imitation_steps = int(model.counts["imitation_steps"])
+        built = network_of(run, encoding, model.weights, maker)
+    else:
+        built = _start.first_network(encoding, run.seed, maker, init)
     _start.check_fit(built, encoding, sample)
     if not model:
         run.architecture = _start.architecture_of(run, built, maker, encoding, sample)
     run.encoding, run.ppo = json_of(encoding.settings), dataclasses.asdict(hyper)
-    return Session(run, _opening.with_budget(run, options, hyper), encoding, new, built, model), new
+    options = _opening.with_budget(run, options, hyper)
+    return Session(Checkpoints(run, encoding, built), model, options, new)
 
 
 def _free_folder(game: str) -> Path:

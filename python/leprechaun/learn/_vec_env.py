@@ -3,12 +3,10 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
-from leprechaun._config.settings import copied
 from leprechaun._envs.options import reset_options
 
 OF_THE_BATCH = (
@@ -30,9 +28,9 @@ OF_THE_BATCH = (
 
 
 class NativeVecEnv(VecEnv):
-    """`envs` is the Gymnasium batch inside, whose methods this has too. `seconds` is the time in it."""
+    """`envs` is the Gymnasium batch inside, whose methods this has too."""
 
-    def __init__(self, id: str | EnvSpec, num_envs: int, **settings: Any) -> None:
+    def __init__(self, id: str, num_envs: int, **settings: Any) -> None:
         if not settings.get("copy", True):
             raise ValueError(
                 "copy=False is refused: Stable-Baselines3 stores an observation after the next step"
@@ -43,7 +41,6 @@ class NativeVecEnv(VecEnv):
         ):
             raise ValueError("a VecEnv always resets in the same step: leave autoreset_mode out")
         self.envs: Any = gymnasium.make_vec(id, num_envs, **settings)
-        self.id, self.settings, self.seconds = id, copied(settings), 0.0
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
         self._started = time.time()
         super().__init__(
@@ -85,7 +82,6 @@ class NativeVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        start = time.perf_counter()
         actions: Any = self._actions
         if not isinstance(actions, dict) and isinstance(next(iter(actions), None), dict):
             actions = {key: [action[key] for action in actions] for key in actions[0]}
@@ -109,7 +105,6 @@ class NativeVecEnv(VecEnv):
         for each, is_cut_short in zip(infos, (truncated & ~terminated).tolist(), strict=True):
             each["TimeLimit.truncated"] = is_cut_short
         self._returns[dones], self._lengths[dones] = 0, 0
-        self.seconds += time.perf_counter() - start
         return observations, rewards.astype(np.float32), dones, infos
 
     @staticmethod
@@ -164,12 +159,7 @@ class NativeVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        start = time.perf_counter()
-        answers: list[Any] = self.envs._answers(
-            method_name, list(self._get_indices(indices)), args, kwargs
-        )
-        self.seconds += time.perf_counter() - start
-        return answers
+        return list(self.envs._answers(method_name, list(self._get_indices(indices)), args, kwargs))
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]

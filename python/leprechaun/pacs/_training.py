@@ -29,6 +29,8 @@ FOR_DESTINATIONS = {
 FOR_SHARED_DESTINATIONS = {"n_envs": 512, "n_steps": 32, "batch_size": 1024, "learning_rate": 6e-3}
 # Each player's rewards are discounted over its own moves. A rollout must hold several of its goes.
 FOR_MOVES = {"gamma": 0.97, "gae_lambda": 0.85, "ent_coef": 0.005, "n_envs": 512, "n_steps": 64}
+# A perceptron is so cheap that small batches would be mostly overhead.
+FOR_VECTORS = {"n_envs": 1024, "n_steps": 32, "batch_size": 3072, "learning_rate": 0.011}
 
 
 class PacsTraining(Training):
@@ -68,7 +70,7 @@ class PacsTraining(Training):
 
     def ppo_for(self, obs: str, is_shared: bool) -> dict[str, object]:
         if obs != DESTINATIONS:
-            return dict(FOR_MOVES)
+            return FOR_MOVES | (FOR_VECTORS if obs == "vector" else {})
         return FOR_DESTINATIONS | (FOR_SHARED_DESTINATIONS if is_shared else {})
 
     def discounts_by_turn(self, obs: str) -> bool:
