@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 import pytest
 from leprechaun import arena, cell, pacs
-from leprechaun._runs.record import Run
+from leprechaun._runs.record import Architecture, Run
 from leprechaun.arena._bootstrap import Method, overall
 from leprechaun.arena._compare import BASELINES
 from leprechaun.cli import app
@@ -185,7 +185,14 @@ def test_a_forfeit_is_reported_and_never_pays():
 def test_a_folder_of_runs_gives_each_task_its_own_player(tmp_path):
     for name, file in [("contested", "cell-champion"), ("solo", "cell")]:
         (run := tmp_path / name.upper()).mkdir()
-        Run("cell", {}, 0, task=f"cell-v0/{name}").save(run)
+        Run(
+            "cell",
+            {},
+            0,
+            task=f"cell-v0/{name}",
+            folder=run,
+            architecture=Architecture("VectorNetwork", is_native=True),
+        ).save()
         (run / "policy.safetensors").write_bytes((ROOT / f"agents/{file}.safetensors").read_bytes())
     options = {"tasks": ["solo", "larger"], "progress": False}
     named = {"solo": "learned", "cell-v0/larger": str(ROOT / "agents/cell-champion.safetensors")}

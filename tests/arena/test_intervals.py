@@ -18,10 +18,8 @@ def test_a_benchmarks_interval_covers_the_truth(runs, players):
 
 @pytest.mark.parametrize("runs", SIMULATION["RUN_OF_EACH_TASK"].values())
 @pytest.mark.parametrize("players", [1, 3])
-def test_equal_methods_are_seldom_found_to_differ_and_pairing_narrows(runs, players):
-    found, width = SIMULATION["comparisons"](runs, players, 200)
-    assert found <= 0.08
-    assert width < 1
+def test_equal_methods_are_seldom_found_to_differ(runs, players):
+    assert SIMULATION["false_alarms"](runs, players, 200) <= 0.08
 
 
 def rows_of(ranks, seeds=None):

@@ -46,6 +46,7 @@ SIDES = {"control": "eater", "teammates": "random", "opponent": "random"}
 
 def broken(released, now):
     """Whether a call that fitted the released parameters could fail, or mean something else."""
+    now = [name if (name := each.partition("=")[0]) in released else each for each in now]
     by_position = list(itertools.takewhile("*".__ne__, released))
     return now[: len(by_position)] != by_position or not set(released) - {"*"} <= set(now)
 
@@ -53,6 +54,8 @@ def broken(released, now):
 def test_a_moved_or_lost_parameter_is_a_break_and_a_new_one_is_not():
     assert broken(["a", "b=1"], ["b=1", "a"])
     assert broken(["a", "*", "b=1"], ["a", "*", "b=2"])
+    assert broken(["a=1"], ["a"])
+    assert not broken(["a"], ["a=1"])
     assert not broken(["a", "*", "b=1"], ["a", "c=0", "*", "d=0", "b=1"])
 
 

@@ -38,6 +38,8 @@ def as_deals(seeds: Any) -> Sequence[int]:
 class Plan:
     transcripts: Path | None = None
     """The folder that keeps the games of language models."""
+    parts = 8
+    """Chunks for each worker, at least. More lose less to an interruption, and fewer make larger batches."""
 
     def __init__(
         self,
@@ -124,9 +126,7 @@ class Plan:
             is_cheap = self.is_native(table) or (is_batched and not self.models(table))
             return MOST_IN_A_CHUNK if is_cheap else 1
 
-        # A batched player answers for many games at little more than the cost of one.
-        parts = workers * (1 if any(entrant.is_batched for entrant in self.entrants) else 8)
-        return chunks(len(self.tables), len(self.seeds), done, parts, most)
+        return chunks(len(self.tables), len(self.seeds), done, self.parts * workers, most)
 
     def fixture(self, index: int) -> Row:
         """The columns of a game's row that are known before it is played."""

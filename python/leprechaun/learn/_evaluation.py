@@ -74,6 +74,7 @@ def play(
             None,
             "first stays",
         )
+        plan.parts = 1
         games += [(row, seat) for row in play_out(plan, None, threads, None, False, "games")]
     return sorted(games, key=lambda each: each[0]["seed"])
 

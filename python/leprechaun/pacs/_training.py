@@ -70,7 +70,7 @@ class PacsTraining(Training):
 
     def ppo_for(self, obs: str, is_shared: bool) -> dict[str, object]:
         if obs != DESTINATIONS:
-            return FOR_MOVES | (FOR_VECTORS if obs == "vector" else {})
+            return {**FOR_MOVES, **(FOR_VECTORS if obs == "vector" else {})}
         return FOR_DESTINATIONS | (FOR_SHARED_DESTINATIONS if is_shared else {})
 
     def discounts_by_turn(self, obs: str) -> bool:
