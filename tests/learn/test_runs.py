@@ -114,7 +114,7 @@ def test_a_league_prefers_those_that_beat_the_learner():
     )
 
 
-def test_a_pacs_league_seldom_meets_itself():
+def test_a_pacs_league_meets_mostly_the_runs_own_opponent():
     from leprechaun._games import GAMES
     from leprechaun.learn._league import League
 
@@ -122,7 +122,7 @@ def test_a_pacs_league_seldom_meets_itself():
     for step in range(8):
         league.add(step, "random")
     weights = league.settings()["opponent"].weights
-    assert sum(weights[3:]) / sum(weights) == pytest.approx(0.15)
+    assert weights[0] / sum(weights) == pytest.approx(0.8)
 
 
 def returns_of(steps):

@@ -20,8 +20,8 @@ class Training(ABC):
     opponent_setting: str
     league: tuple[str, ...]
     """The strategies that a league starts with."""
-    most_self_play = 1.0
-    """The largest part of a league's seats that the run's own checkpoints may take."""
+    most_variety = 1.0
+    """The largest part of a league's seats that may go to others than the opponents that the run names."""
     own_reward: str | None = None
     """The reward that pays each player of a team for its own doing, if the game has one."""
     exploiting: Mapping[str, object] = {}

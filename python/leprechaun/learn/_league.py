@@ -35,12 +35,12 @@ class League:
         if not seats:
             raise ValueError("a league needs a seat for an opponent")
         self._members: dict[str, object] = {}
-        for player in [
-            *game.training.league,
-            *(each for seat in seats for each in as_one_of(seat).choices),
-        ]:
+        named = [each for seat in seats for each in as_one_of(seat).choices]
+        for player in [*game.training.league, *named]:
             if not any(_is_same(player, member) for member in self._members.values()):
                 self._members[self._free_name(name_of(player))] = player
+        members = enumerate(self._members.values())
+        self._named = [at for at, member in members if any(_is_same(member, one) for one in named)]
         self._members = {name: find(player) for name, player in self._members.items()}
         self._names, self._strategies, self._known = (
             list(self._members),
@@ -79,9 +79,9 @@ class League:
 
     def settings(self) -> dict[str, object]:
         training, weights = self._game.training, LEAST_WEIGHT + np.square(self._defeats)
-        others, own = np.split(weights / weights.sum(), [self._strategies])
-        if own.sum() > (most := training.most_self_play):
-            weights = np.concatenate([others * (1 - most) / others.sum(), own * most / own.sum()])
+        named = weights[self._named].sum()
+        if (others := weights.sum() - named) > (most := training.most_variety) * weights.sum():
+            weights[self._named] *= (1 - most) / most * others / named
         pool = OneOf([self._members[name] for name in self._names], weights.tolist())
         return {training.opponent_setting: [pool] * self._seats if self._seats else pool}
 

@@ -38,9 +38,9 @@ class PacsTraining(Training):
     arena = MappingProxyType({"maze": "generated", "opponent": "tactician"})
     figure = "score"
     opponent_setting = "opponent"
-    league = ("greedy", "tactician", "tactician-v1")
+    league = ("tactician", "tactician-v1")
     # A team that meets mostly itself forgets how the written teams play.
-    most_self_play = 0.15
+    most_variety = 0.2
     own_reward = "own"
 
     def tables(self) -> dict[str, Any]:
