@@ -9,7 +9,7 @@ use super::Field;
 use crate::batch::threads::Split;
 
 /// Something for each of a list of fields. A usual list needs no allocation, and any length works.
-pub type PerColumn<T> = SmallVec<[T; 12]>;
+pub type PerColumn<T> = SmallVec<[T; 14]>;
 
 struct Column<'a> {
     bytes: &'a mut [u8],
