@@ -91,12 +91,12 @@ def test_our_loss_is_that_of_stable_baselines(ppo):
     ppo = ppo | {
         "ent_coef": 0.1,
         "vf_coef": 0.3,
-        "clip_range": 0.1,
+        "clip_range": 0.01,
         "n_epochs": 1,
         "batch_size": 64,
     }
     envs = learn.sb3_vec_env("leprechaun/Cell-v1", 8, obs="vector", trade="reserves")
-    model = MaskablePPO(learn.networks.ActorCritic, envs, 0.01, n_steps=8, seed=0, **ppo).learn(64)
+    model = MaskablePPO(learn.networks.ActorCritic, envs, 0.03, n_steps=8, seed=0, **ppo).learn(64)
     (batch,) = model.rollout_buffer.get(64)  # its update has moved the policy away from it
     with torch.no_grad():
         choices, values = model.policy._decide(batch.observations, batch.action_masks)

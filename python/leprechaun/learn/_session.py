@@ -128,7 +128,8 @@ def _noting_signals() -> Iterator[list[int]]:
     heard: list[int] = []
     with ExitStack() as held:
         for each in STOPPING if threading.current_thread() is threading.main_thread() else ():
-            if (handler := signal.getsignal(each)) not in (signal.SIG_IGN, None):
+            handler = signal.getsignal(each)
+            if handler is not None and (handler, each.name) != (signal.SIG_IGN, "SIGHUP"):
                 held.callback(signal.signal, each, handler)
                 signal.signal(each, lambda number, _: heard.append(number))
         yield heard
