@@ -81,7 +81,10 @@ impl Board for Maze {
         ensure!(kind.is_none(), "mazes have no kinds: expected train, test, width=N or height=N");
         let (width, height) = (options.take("width", 15)?, options.take("height", 11)?);
         let size = generate::checked(width, height)?;
-        Ok(Box::new(move |seed, maze| maze.build(size, seed)))
+        Ok(Box::new(move |seed, maze| {
+            maze.routes.is_own = true;
+            maze.build(size, seed);
+        }))
     }
 
     fn slimmed(self: &Arc<Self>) -> Arc<Self> {

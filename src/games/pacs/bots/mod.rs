@@ -12,7 +12,7 @@ mod random;
 mod tactician;
 mod walker;
 
-pub(super) use notes::{Kind, Note, Notes};
+pub(super) use notes::{Kind, Notes};
 pub(super) use positioning::Path;
 pub(super) use walker::Walker;
 

@@ -72,7 +72,7 @@ pub fn plan(
         in_corridor
             && others.clone().any(|(other, at)| other.team() == id.team() && at.distance(spot) <= 2)
     };
-    let steps_to_go = |spot: Spot| maze.way(id.team(), goal, spot).distance() as f32;
+    let steps_to_go = |spot: Spot| maze.distance(id.team(), goal, spot) as f32;
     let trouble = |spot: Spot| {
         caution
             * (hazard(view, notes, habits, spot)
@@ -143,7 +143,7 @@ fn hazard(view: View, notes: &Notes, habits: &Habits, spot: Spot) -> f32 {
     // Killers see along rays only, so a nook is safer than a crossing.
     let exposure = maze.rays(spot).into_iter().map(f32::from).sum::<f32>() * RISK_PER_RAY_CELL;
     let pursuit = notes.of(killer).iter().map(|note| {
-        (PURSUIT_RANGE - maze.way(id.team().other(), note.spot, spot).distance() as f32).max(0.0)
+        (PURSUIT_RANGE - maze.distance(id.team().other(), note.spot, spot) as f32).max(0.0)
             / PURSUIT_RANGE
     });
     habits.steps_per_point[id.role() as usize] * points as f32 * (exposure + pursuit.sum::<f32>())

@@ -142,8 +142,7 @@ impl Memory {
     /// The nearest of a kind that is worth the walk.
     fn nearest(&self, view: View, kind: Kind) -> Option<Spot> {
         let range = self.doctrine.habits().chase_range[view.id().role() as usize];
-        let distance =
-            |note: &Note| view.maze().way(view.id().team(), view.spot(), note.spot).distance();
+        let distance = |note: &Note| view.maze().distance(view.id().team(), view.spot(), note.spot);
         let within =
             self.notes.of(kind).iter().filter(|note| (1..=range).contains(&distance(note)));
         within.min_by_key(|note| distance(note)).map(|note| note.spot)
@@ -165,13 +164,8 @@ impl Memory {
         let (way_home, home) = maze.way_home(team, here);
         let direct = turns(way_home.distance(), load);
         let via = |apple: Spot| {
-            let onward = maze
-                .homes(team)
-                .iter()
-                .map(|&home| maze.way(team, home, apple).distance())
-                .min()
-                .unwrap_or(0);
-            (turns(maze.way(team, here, apple).distance(), load), turns(onward, load + 1))
+            let onward = maze.steps_from_home(team, apple);
+            (turns(maze.distance(team, here, apple), load), turns(onward, load + 1))
         };
         let apples = self
             .notes
@@ -202,7 +196,7 @@ impl Memory {
     /// With no target: the eater and the explorer scout, and the killers patrol round their posts.
     fn roam(&mut self, view: View, chance: &mut Chance) -> Spot {
         let (maze, id, here) = (view.maze(), view.id(), view.spot());
-        let distance = |from: Spot, to: Spot| maze.way(id.team(), from, to).distance() as f32;
+        let distance = |from: Spot, to: Spot| maze.distance(id.team(), from, to) as f32;
         if let Some(waypoint) =
             self.waypoint.filter(|&waypoint| !maze.way(id.team(), here, waypoint).via().is_empty())
         {
@@ -254,6 +248,5 @@ impl Memory {
 }
 
 fn steps_from_other_home(view: View, spot: Spot) -> u32 {
-    let (maze, team) = (view.maze(), view.id().team().other());
-    maze.homes(team).iter().map(|&home| maze.way(team, home, spot).distance()).min().unwrap_or(0)
+    view.maze().steps_from_home(view.id().team().other(), spot)
 }

@@ -8,7 +8,7 @@ use super::{Path, Strategy, messages};
 use crate::core::clone_in_place;
 use crate::core::processor::accelerated;
 use crate::games::pacs::env::observations::destinations::{self, COLUMNS, ROWS};
-use crate::games::pacs::{Action, Decision, Spot, View};
+use crate::games::pacs::{Action, Decision, LANES, Spot, View};
 use crate::{Chance, Options, Result};
 
 /// After so many turns, a cell is as unknown as one that was never seen.
@@ -17,7 +17,7 @@ const OLDEST: u8 = 20;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Walker {
     pub notes: Notes,
-    /// By cell, the turns since it was in sight.
+    /// By cell, the turns since it was in sight. It is padded to whole vectors.
     pub ages: Vec<u8>,
     /// The turn of the last go.
     turn: Option<u32>,
@@ -65,7 +65,7 @@ impl Walker {
                 messages::listen(view, &mut self.notes);
             }
         }
-        self.ages.resize(maze.grid().len(), OLDEST);
+        self.ages.resize(maze.grid().len().next_multiple_of(LANES), OLDEST);
         view.sight().runs(maze).for_each(|cells| self.ages[cells].fill(0));
         self.notes.drop_taken(view);
         let is_news = self.notes.look(view);
@@ -87,7 +87,7 @@ impl Walker {
         accelerated(
             #[inline(always)]
             || {
-                let found = destinations::in_reach(view, &self.notes);
+                let found = destinations::in_reach(view, &self.notes, ROWS);
                 destinations::write_features(view, self, &found, rows);
                 found.len()
             },
@@ -100,8 +100,8 @@ impl Walker {
         let mut lays_mine = false;
         if !self.is_walking() {
             let row = Some(choose(self)).filter(|&row| row > 0);
-            let chosen =
-                row.and_then(|row| destinations::in_reach(view, &self.notes).get(row).copied());
+            let chosen = row
+                .and_then(|row| destinations::in_reach(view, &self.notes, row).get(row).copied());
             (self.path, lays_mine) = chosen.map(|to| (to.path, to.lays_mine)).unwrap_or_default();
         }
         let action = self.path.first().map_or(Action::Stop, |way| {

@@ -2,12 +2,15 @@
 //!
 //! None depends on a direction or a colour, and sums are of whole numbers, so that their order cannot matter.
 
+use std::array::from_fn;
+
 use arrayvec::ArrayVec;
 
+use super::age_sums::AgeSums;
 use super::{Destination, quarry};
-use crate::batch::{Label, at_most, flag, floats_of};
-use crate::games::pacs::bots::{Kind, Note, Walker};
-use crate::games::pacs::{Element, Maze, Role, Team, View, Way};
+use crate::batch::{Label, at_most, floats_of};
+use crate::games::pacs::bots::{Kind, Walker};
+use crate::games::pacs::{Element, PULL_RANGE, Role, Spot, View, Way, Ways, pull};
 
 pub(crate) const COLUMNS: usize = OWN + WAY + CELL + KNOWN;
 const OWN: usize = 9;
@@ -17,13 +20,13 @@ const CELL: usize = 12;
 const KNOWN: usize = 2 * Kind::ALL.len() + 3 * 3;
 /// Features are scaled so that usual values are near 1, and stop here.
 const MOST: f32 = 4.0;
-/// A cell's pull fades with its distance, to nothing at this many steps.
-const PULL_RANGE: u16 = 12;
 const FULL_PULL: f32 = (PULL_RANGE * PULL_RANGE) as f32;
 /// The distance of what no way leads to.
-const NOWHERE: u32 = Way::NONE.distance();
+const NOWHERE: u16 = Way::NONE.distance() as u16;
 /// The moves of a hunter or a ghost.
-const KILLERS_REACH: u32 = 5;
+const KILLERS_REACH: u16 = 5;
+/// Destinations are described this many at a time, one in each lane of a vector.
+const BLOCK: usize = 8;
 
 pub(crate) fn labels() -> Vec<Label> {
     let flags = |names| ("{}", names, 0.0, 1.0);
@@ -61,154 +64,189 @@ pub(crate) fn write_features(
     rows: &mut [[f32; COLUMNS]],
 ) {
     let (maze, id) = (view.maze(), view.id());
+    destinations.iter().for_each(|to| maze.prefetch_ways(id.team(), to.spot));
     let count = |element| view.count(element) as f32;
     let mut own = [0.0; OWN];
     own[..4].copy_from_slice(&floats_of(1 << id.role() as u8)[..4]);
     own[4..].copy_from_slice(&[
         at_most(view.turns_left() as f32 / 16.0, 1.0),
-        count(Element::Apple) / 16.0,
-        count(Element::Bonus) / 2.0,
-        count(Element::Mine) / 8.0,
-        f32::from(view.ghosts(id.team().other())) / 2.0,
+        at_most(count(Element::Apple) / 16.0, MOST),
+        at_most(count(Element::Bonus) / 2.0, MOST),
+        at_most(count(Element::Mine) / 8.0, MOST),
+        at_most(f32::from(view.ghosts(id.team().other())) / 2.0, MOST),
     ]);
-    destinations.iter().for_each(|to| maze.prefetch_ways(id.team(), to.spot));
-    let teammates: ArrayVec<_, 128> =
-        view.players().filter(|(other, _)| other.team() == id.team()).collect();
-    let to_home = steps_home(view, id.team(), destinations);
-    let to_opponent_home = steps_home(view, id.team().other(), destinations);
-    // A run of cells has the difference of two of these as the sum of its ages.
-    let (mut ages_before, mut sum) = (ArrayVec::<u16, { Maze::MAX_SIDE.pow(2) + 1 }>::new(), 0u16);
-    ages_before.push(0);
-    for &age in walker.ages.iter().take(maze.grid().len()) {
-        sum = sum.wrapping_add(age.into());
-        ages_before.push(sum);
+    let mut teammates = ArrayVec::<_, 128>::new();
+    for (other, spot) in view.players().filter(|(other, _)| other.team() == id.team()) {
+        teammates.push((other.role() == Role::Hunter, spot));
     }
-    let before = |cell: usize| ages_before.get(cell).copied().unwrap_or(sum);
-
-    for (index, (&to, row)) in destinations.iter().zip(rows).enumerate() {
-        let (front, rest) = row.split_at_mut(OWN + WAY);
-        let (cell, known) = rest.split_at_mut(CELL);
-        front[..OWN].copy_from_slice(&own);
-        front[OWN..].copy_from_slice(&way_features(view, to));
-        let (to_home, mut stale_in_sight) = (f32::from(to_home[index]) / 8.0, 0);
-        for run in view.sight_through(to.spot, view.radius()).runs(maze) {
-            stale_in_sight += u32::from(before(run.end).wrapping_sub(before(run.start)));
+    let mut sums = AgeSums::default();
+    sums.add_up(view, &walker.ages);
+    let mut columns = Columns { values: [[0.0; BLOCK]; COLUMNS - OWN], written: 0 };
+    for (destinations, rows) in destinations.chunks(BLOCK).zip(rows.chunks_mut(BLOCK)) {
+        // Spare lanes repeat the last destination.
+        let to: [Destination; BLOCK] = from_fn(|at| destinations[at.min(destinations.len() - 1)]);
+        let ways = maze.ways_from(id.team(), from_fn(|at| to[at].spot));
+        let block = Block { view, walker, to, count: destinations.len(), ways };
+        columns.written = 0;
+        block.write_way(&mut columns);
+        block.write_cell(&teammates, &sums, &mut columns);
+        for kind in Kind::ALL {
+            block.write_nearest(kind, &mut columns);
         }
-        maze.read_ways(
-            id.team(),
-            to.spot,
-            #[inline(always)]
-            |ways| {
-                let (mut stale_pull, mut apple_pull, mut nearest) = (0u32, 0, [NOWHERE; 2]);
-                for (&way, &age) in ways.iter().zip(&walker.ages) {
-                    stale_pull = stale_pull.wrapping_add(pull(way).wrapping_mul(age.into()).into());
-                }
-                for note in walker.notes.of(Kind::Apple) {
-                    apple_pull += u32::from(pull(way_to(view, ways, note)));
-                }
-                for &(other, spot) in &teammates {
-                    let nearest = &mut nearest[usize::from(other.role() == Role::Hunter)];
-                    *nearest = ways[maze.index(spot)].distance().min(*nearest);
-                }
-                let [north, east, south, west] = maze.rays(to.spot);
-                cell.copy_from_slice(&[
-                    flag(walker.notes.has(Kind::Mine, to.spot)),
-                    flag(maze.home(to.spot).is_some()),
-                    to_home,
-                    f32::from(to_opponent_home[index]) / 8.0,
-                    flag(id.role() == Role::Eater) * f32::from(to.load) / 3.0 * to_home,
-                    (f32::from(north + south) + f32::from(east + west)) / 5.0,
-                    maze.exits(id.team(), to.spot).len() as f32 - 2.0,
-                    stale_in_sight as f32 / 150.0,
-                    stale_pull as f32 / (150.0 * FULL_PULL),
-                    apple_pull as f32 / FULL_PULL,
-                    nearness(nearest[0].min(nearest[1])),
-                    nearness(nearest[1]),
-                ]);
-                write_nearest(view, walker, to, ways, known);
-            },
-        );
-        row.iter_mut().for_each(|value| *value = at_most(*value, MOST));
-    }
-}
-
-#[inline(always)]
-fn way_features(view: View, to: Destination) -> [f32; WAY] {
-    let (steps, role) = (to.path.len(), view.id().role());
-    let (left, taken) = (view.moves_left() - steps, f32::from(to.taken));
-    [
-        flag(steps == 0),
-        flag(steps == 0 || left == 0),
-        flag(to.lays_mine),
-        f32::from(steps) / 4.0,
-        f32::from(left) / 4.0,
-        f32::from(to.load) / 3.0,
-        taken * flag(role == Role::Eater),
-        f32::from(to.delivered) / 2.0,
-        taken * flag(role == Role::Explorer),
-        taken * flag(!role.sees_through_walls()),
-    ]
-}
-
-/// For each destination, a player of `team`'s steps between it and that team's nearest home.
-#[inline(always)]
-fn steps_home(view: View, team: Team, destinations: &[Destination]) -> [u16; super::ROWS] {
-    let (maze, mut least) = (view.maze(), [u16::MAX; super::ROWS]);
-    for &home in maze.homes(team) {
-        maze.read_ways(
-            team,
-            home,
-            #[inline(always)]
-            |ways| {
-                for (least, to) in least.iter_mut().zip(destinations) {
-                    *least = (ways[maze.index(to.spot)].distance() as u16).min(*least);
-                }
-            },
-        );
-    }
-    least
-}
-
-/// For each kind, the nearest note that is left on arrival.
-#[inline(always)]
-fn write_nearest(view: View, walker: &Walker, to: Destination, ways: &[Way], mut into: &mut [f32]) {
-    let line = view.sight_through(to.spot, 0);
-    for kind in Kind::ALL {
-        let is_opponent = kind.is_opponent();
-        let takes = to.taken > 0 && kind == quarry(view.id().role());
-        // Twice the steps, and 1 if the note is not of this turn.
-        let (mut nearest, mut is_in_line) = (NOWHERE << 1 | 1, false);
-        for note in walker.notes.of(kind) {
-            let steps = way_to(view, ways, note).distance();
-            if takes && steps < to.path.len().into() && to.path.passes(view.spot(), note.spot) {
-                continue;
+        for (at, row) in rows.iter_mut().enumerate().take(destinations.len()) {
+            row[..OWN].copy_from_slice(&own);
+            for (value, column) in row[OWN..].iter_mut().zip(&columns.values) {
+                *value = column[at % BLOCK];
             }
-            nearest = nearest.min(steps << 1 | u32::from(note.turn != view.turn()));
-            is_in_line |= is_opponent && line.covers(note.spot);
         }
-        let steps = nearest >> 1;
-        (into[0], into[1]) = (nearness(steps), 16u32.saturating_sub(steps) as f32 / 8.0);
-        into = &mut into[2..];
-        if is_opponent {
-            let is_fresh = steps < NOWHERE && nearest & 1 == 0;
-            (into[0], into[1], into[2]) =
-                (flag(steps <= KILLERS_REACH), flag(is_in_line), flag(is_fresh));
-            into = &mut into[3..];
+    }
+}
+
+/// The features in which the destinations of a block differ.
+struct Columns {
+    values: [[f32; BLOCK]; COLUMNS - OWN],
+    written: usize,
+}
+
+impl Columns {
+    #[inline(always)]
+    fn push(&mut self, feature: impl Fn(usize) -> f32) {
+        for (at, value) in self.values[self.written].iter_mut().enumerate() {
+            *value = at_most(feature(at), MOST);
+        }
+        self.written += 1;
+    }
+}
+
+struct Block<'a> {
+    view: View<'a>,
+    walker: &'a Walker,
+    to: [Destination; BLOCK],
+    /// The lanes that are not spare.
+    count: usize,
+    ways: Ways<'a, BLOCK>,
+}
+
+impl Block<'_> {
+    #[inline(always)]
+    fn write_way(&self, into: &mut Columns) {
+        let (to, role) = (&self.to, self.view.id().role());
+        let steps: [f32; BLOCK] = from_fn(|at| to[at].path.len().into());
+        let taken: [f32; BLOCK] = from_fn(|at| to[at].taken.into());
+        let left = |at: usize| f32::from(self.view.moves_left()) - steps[at];
+        into.push(|at| flag(steps[at] == 0.0));
+        into.push(|at| flag((steps[at] == 0.0) | (left(at) == 0.0)));
+        into.push(|at| flag(to[at].lays_mine));
+        into.push(|at| steps[at] / 4.0);
+        into.push(|at| left(at) / 4.0);
+        into.push(|at| f32::from(to[at].load) / 3.0);
+        into.push(|at| taken[at] * flag(role == Role::Eater));
+        into.push(|at| f32::from(to[at].delivered) / 2.0);
+        into.push(|at| taken[at] * flag(role == Role::Explorer));
+        into.push(|at| taken[at] * flag(!role.sees_through_walls()));
+    }
+
+    /// `teammates` are those in sight, each with whether it is the hunter.
+    #[inline(always)]
+    fn write_cell(&self, teammates: &[(bool, Spot)], sums: &AgeSums, into: &mut Columns) {
+        let (view, notes, to) = (self.view, &self.walker.notes, &self.to);
+        let (maze, id, ages) = (view.maze(), view.id(), &self.walker.ages[..]);
+        let mut of_cells = [[0; BLOCK]; 6];
+        for (at, to) in to.iter().enumerate().take(self.count) {
+            let values = [
+                maze.home(to.spot).is_some().into(),
+                maze.steps_from_home(id.team().other(), to.spot),
+                maze.rays(to.spot).into_iter().map(u32::from).sum(),
+                maze.exits(id.team(), to.spot).len() as u32,
+                sums.in_sight(view, ages, to.spot),
+                self.ways.pull_on(at, ages),
+            ];
+            for (column, value) in of_cells.iter_mut().zip(values) {
+                column[at] = value as i32;
+            }
+        }
+        let [at_home, to_opponent_home, exposure, exits, stale_in_sight, stale_pull] = of_cells;
+        let (mut on_mine, mut apple_pull) = ([false; BLOCK], [0; BLOCK]);
+        for note in notes.of(Kind::Mine) {
+            (0..BLOCK).for_each(|at| on_mine[at] |= note.spot == to[at].spot);
+        }
+        for note in notes.of(Kind::Apple) {
+            let steps = self.ways.distances(note.spot);
+            (0..BLOCK).for_each(|at| apple_pull[at] += pull(steps[at]));
+        }
+        let [mut home, mut teammate, mut hunter] = [[NOWHERE; BLOCK]; 3];
+        for &spot in maze.homes(id.team()) {
+            keep_least(&mut home, self.ways.distances(spot));
+        }
+        for &(is_hunter, spot) in teammates {
+            keep_least(
+                if is_hunter { &mut hunter } else { &mut teammate },
+                self.ways.distances(spot),
+            );
+        }
+        let to_home = |at: usize| f32::from(home[at]) / 8.0;
+        into.push(|at| flag(on_mine[at]));
+        into.push(|at| at_home[at] as f32);
+        into.push(to_home);
+        into.push(|at| to_opponent_home[at] as f32 / 8.0);
+        into.push(|at| flag(id.role() == Role::Eater) * f32::from(to[at].load) / 3.0 * to_home(at));
+        into.push(|at| exposure[at] as f32 / 5.0);
+        into.push(|at| exits[at] as f32 - 2.0);
+        into.push(|at| stale_in_sight[at] as f32 / 150.0);
+        into.push(|at| stale_pull[at] as f32 / (150.0 * FULL_PULL));
+        into.push(|at| f32::from(apple_pull[at]) / FULL_PULL);
+        into.push(|at| nearness(teammate[at].min(hunter[at])));
+        into.push(|at| nearness(hunter[at]));
+    }
+
+    /// The nearest note of a kind that is left on arrival.
+    #[inline(always)]
+    fn write_nearest(&self, kind: Kind, into: &mut Columns) {
+        let (view, to) = (self.view, &self.to);
+        let takes = kind == quarry(view.id().role()) && to.iter().any(|to| to.taken > 0);
+        // Twice the steps, and 1 if the note is not of this turn.
+        let (mut nearest, mut is_in_line) = ([NOWHERE << 1 | 1; BLOCK], [false; BLOCK]);
+        for note in self.walker.notes.of(kind) {
+            let (steps, is_old) = (self.ways.distances(note.spot), note.turn != view.turn());
+            let mut keys = from_fn(|at| steps[at] << 1 | u16::from(is_old));
+            let mut is_left = [true; BLOCK];
+            if takes && note.spot.distance(view.spot()) <= view.moves_left().into() {
+                for (at, to) in to.iter().enumerate() {
+                    if to.taken > 0 && to.path.passes(view.spot(), note.spot) {
+                        (keys[at], is_left[at]) = (u16::MAX, false);
+                    }
+                }
+            }
+            keep_least(&mut nearest, keys);
+            if kind.is_opponent() && view.maze().contains(note.spot) {
+                // Whoever is in line with a cell has that cell in line.
+                let line = view.sight_through(note.spot, 0);
+                (0..BLOCK).for_each(|at| is_in_line[at] |= is_left[at] & line.covers(to[at].spot));
+            }
+        }
+        let steps = |at: usize| nearest[at] >> 1;
+        into.push(|at| nearness(steps(at)));
+        into.push(|at| f32::from(16u16.saturating_sub(steps(at))) / 8.0);
+        if kind.is_opponent() {
+            into.push(|at| flag(steps(at) <= KILLERS_REACH));
+            into.push(|at| flag(is_in_line[at]));
+            into.push(|at| flag((steps(at) < NOWHERE) & (nearest[at] & 1 == 0)));
         }
     }
 }
 
 #[inline(always)]
-fn way_to(view: View, ways: &[Way], note: &Note) -> Way {
-    ways.get(view.maze().index(note.spot)).copied().unwrap_or(Way::NONE)
+fn keep_least(least: &mut [u16; BLOCK], others: [u16; BLOCK]) {
+    (0..BLOCK).for_each(|at| least[at] = least[at].min(others[at]));
 }
 
 #[inline(always)]
-fn nearness(steps: u32) -> f32 {
-    flag(steps < NOWHERE) * 2.0 / (1 + steps) as f32
+fn nearness(steps: u16) -> f32 {
+    flag(steps < NOWHERE) * 2.0 / f32::from(1 + steps)
 }
 
+/// The batch's own `flag` reads a table, which a vector cannot.
 #[inline(always)]
-fn pull(way: Way) -> u16 {
-    PULL_RANGE.saturating_sub(way.distance() as u16).pow(2)
+fn flag(is_set: bool) -> f32 {
+    u8::from(is_set).into()
 }

@@ -1,5 +1,6 @@
 //! The choices of `obs="destinations"`: where a player can go in what is left of its go.
 
+mod age_sums;
 mod features;
 
 use arrayvec::ArrayVec;
@@ -68,14 +69,11 @@ fn quarry(role: Role) -> Kind {
 
 impl Destination {
     #[inline(always)]
-    fn then(self, direction: Direction, view: View, notes: &Notes) -> Self {
+    fn then(self, direction: Direction, view: View, has_quarry: bool) -> Self {
         let (spot, role) = (self.spot.step(direction), view.id().role());
         let mut next = Self { spot, path: self.path.then(direction), ..self };
         let (is_home, has_room) = (view.maze().home(spot).is_some(), self.load < FULL);
-        let is_there = notes.of(quarry(role)).iter().any(|note| {
-            note.spot == spot && (role.sees_through_walls() || note.turn == view.turn())
-        });
-        let takes = is_there && !is_home && (role != Role::Eater || has_room);
+        let takes = has_quarry & !is_home & (role != Role::Eater || has_room);
         next.taken += u8::from(takes);
         next.load += u8::from(takes && role.sees_through_walls() && has_room);
         if role == Role::Eater && is_home {
@@ -89,9 +87,9 @@ const FULL: u8 = Role::MOST_APPLES as u8;
 
 /// Stopping, the single steps, the same with a mine, and then the other cells by distance. Of equally short
 /// ways, the one that brings most is taken. A distance whose cells do not all fit is left out, with all
-/// beyond it, so that no direction is favoured.
+/// beyond it, so that no direction is favoured. The search stops once it has the row `wanted`.
 #[inline(always)]
-pub(crate) fn in_reach(view: View, notes: &Notes) -> List {
+pub(crate) fn in_reach(view: View, notes: &Notes, wanted: usize) -> List {
     const SIDE: usize = 2 * MOST_MOVES + 1;
     const UNSEEN: u8 = u8::MAX;
     let (maze, id, here, legal) = (view.maze(), view.id(), view.spot(), view.legal_actions());
@@ -108,6 +106,13 @@ pub(crate) fn in_reach(view: View, notes: &Notes) -> List {
             rows[place(spot)] = 0;
         }
     }
+    let mut has_quarry = [false; SIDE * SIDE];
+    for note in notes.of(quarry(id.role())) {
+        let is_there = id.role().sees_through_walls() || note.turn == view.turn();
+        if is_there && note.spot.distance(here) as usize <= MOST_MOVES {
+            has_quarry[place(note.spot)] = true;
+        }
+    }
     let load = view.load().min(Role::MOST_APPLES) as u8;
     let mut found = List::new();
     found.push(Destination { spot: here, load, ..Destination::default() });
@@ -118,12 +123,14 @@ pub(crate) fn in_reach(view: View, notes: &Notes) -> List {
             let from = found[from];
             let exits = if steps == 0 { legal.moves } else { maze.exits(id.team(), from.spot) };
             for direction in exits.iter() {
-                let row = &mut rows[place(from.spot.step(direction))];
+                let place = place(from.spot.step(direction));
+                let (row, arrive) =
+                    (&mut rows[place], || from.then(direction, view, has_quarry[place]));
                 if *row == UNSEEN || steps == 0 {
                     *row = found.len() as u8;
-                    found.push(from.then(direction, view, notes));
+                    found.push(arrive());
                 } else if usize::from(*row) >= first {
-                    let (new, old) = (from.then(direction, view, notes), &mut found[*row as usize]);
+                    let (new, old) = (arrive(), &mut found[*row as usize]);
                     if (new.taken, new.delivered) > (old.taken, old.delivered) {
                         *old = new;
                     }
@@ -139,6 +146,9 @@ pub(crate) fn in_reach(view: View, notes: &Notes) -> List {
             let load = (view.load().saturating_sub(1) + u32::from(found[step].taken))
                 .min(Role::MOST_APPLES) as u8;
             found.push(Destination { lays_mine: true, load, ..found[step] });
+        }
+        if found.len() > wanted {
+            break;
         }
     }
     found

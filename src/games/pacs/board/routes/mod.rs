@@ -1,0 +1,298 @@
+//! Shortest ways through a maze, players aside. Small mazes have a table of them, and others hub labels.
+
+mod hubs;
+mod neighbourhoods;
+mod table;
+
+use std::array::from_fn;
+use std::sync::OnceLock;
+
+use arrayvec::ArrayVec;
+
+use self::hubs::Hubs;
+use self::neighbourhoods::Neighbourhoods;
+use self::table::Table;
+use crate::core::processor::prefetch;
+use crate::games::pacs::{Directions, Maze, Spot, Team};
+
+/// Distances are worked on in vectors of this many.
+pub(crate) const LANES: usize = 16;
+/// The table of a maze that serves one game only is seldom in the cache, so it must be smaller to pay.
+const MOST_CELLS_OF_AN_OWN_TABLE: usize = 320;
+/// A cell's pull on another fades with the way between them, to nothing at this many steps.
+pub(crate) const PULL_RANGE: u16 = 12;
+
+/// A distance above four bits for the first steps. Ways order by distance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Way(u16);
+
+impl Way {
+    pub const NONE: Self = Self(0xfff0);
+
+    /// One step longer, and without first steps. `NONE` becomes longer still.
+    #[inline(always)]
+    fn extended(self) -> Self {
+        Self((self.0 & !0b1111).saturating_add(1 << 4))
+    }
+
+    /// Counted up to 4094. It is 4095 where there is no way.
+    #[inline(always)]
+    pub const fn distance(self) -> u32 {
+        (self.0 >> 4) as u32
+    }
+
+    /// The first steps of all shortest ways.
+    #[inline(always)]
+    pub fn via(self) -> Directions {
+        Directions(self.0 as u8 & 0b1111)
+    }
+}
+
+#[inline(always)]
+pub(crate) fn pull(distance: u16) -> u16 {
+    PULL_RANGE.saturating_sub(distance).pow(2)
+}
+
+/// Each part is built when it is first needed.
+#[derive(Debug, Default)]
+pub(crate) struct Routes {
+    table: OnceLock<Table>,
+    hubs: OnceLock<Hubs>,
+    neighbourhoods: OnceLock<Neighbourhoods>,
+    /// Whether the maze is generated anew for each game.
+    pub is_own: bool,
+}
+
+impl Maze {
+    fn suits_a_table(&self) -> bool {
+        let most = if self.routes.is_own { MOST_CELLS_OF_AN_OWN_TABLE } else { table::MOST_CELLS };
+        self.grid().len() <= most
+    }
+
+    pub(super) fn route_bytes(&self) -> usize {
+        if self.suits_a_table() {
+            Table::bytes(self.grid().len())
+        } else {
+            self.grid().len() * (4 * (self.width() + self.height()) + Neighbourhoods::USUAL_BYTES)
+        }
+    }
+
+    /// For a maze that has been rebuilt: the parts that the last one needed are built in their old memory.
+    pub(super) fn renew_routes(&mut self) {
+        fn renew<T>(old: Option<T>, rebuild: impl FnOnce(T) -> T) -> OnceLock<T> {
+            old.map(rebuild).map_or_else(OnceLock::new, OnceLock::from)
+        }
+        let (has_table, routes) = (self.suits_a_table(), &mut self.routes);
+        let table = routes.table.take().filter(|_| has_table);
+        let hubs = routes.hubs.take().filter(|_| !has_table);
+        let neighbourhoods = routes.neighbourhoods.take().filter(|_| !has_table);
+        self.routes.table = renew(table, |old| old.rebuilt(self));
+        self.routes.hubs = renew(hubs, |old| old.rebuilt(self));
+        self.routes.neighbourhoods = renew(neighbourhoods, |old| old.rebuilt(self));
+    }
+
+    #[inline(always)]
+    fn table(&self) -> Option<&Table> {
+        let build = || self.routes.table.get_or_init(|| Table::default().rebuilt(self));
+        self.routes.table.get().or_else(|| self.suits_a_table().then(build))
+    }
+
+    /// There is no way from or to a spot outside the maze.
+    #[inline(always)]
+    pub(crate) fn way(&self, team: Team, from: Spot, to: Spot) -> Way {
+        self.look_up(team, from, to, true)
+    }
+
+    /// The distance of `way`, which is quicker to find without the first steps.
+    #[inline(always)]
+    pub(crate) fn distance(&self, team: Team, from: Spot, to: Spot) -> u32 {
+        self.look_up(team, from, to, false).distance()
+    }
+
+    #[inline(always)]
+    fn look_up(&self, team: Team, from: Spot, to: Spot, with_first_steps: bool) -> Way {
+        if !self.contains(from) || !self.contains(to) {
+            return Way::NONE;
+        }
+        match self.routes.table.get() {
+            Some(table) => table.way(self, team, from, to),
+            None => self.work_out(team, from, to, with_first_steps),
+        }
+    }
+
+    #[inline(never)]
+    fn work_out(&self, team: Team, from: Spot, to: Spot, with_first_steps: bool) -> Way {
+        if let Some(table) = self.table() {
+            return table.way(self, team, from, to);
+        }
+        let hubs = self.routes.hubs.get_or_init(|| Hubs::default().rebuilt(self));
+        let (mut least, mut via) = (u16::MAX, 0);
+        // No way leads into the other team's home, so its cells have no labels, though ways lead out.
+        if from != to && (with_first_steps || self.home(from) == Some(team.other())) {
+            for direction in self.exits(team, from).iter() {
+                let steps = hubs.distance(self, team, from.step(direction), to).saturating_add(1);
+                via = if steps < least { 0 } else { via }
+                    | u16::from(steps <= least) << direction as u8;
+                least = least.min(steps);
+            }
+        } else {
+            least = hubs.distance(self, team, from, to);
+        }
+        if least == u16::MAX { Way::NONE } else { Way(least.min(4094) << 4 | via) }
+    }
+
+    /// The shortest way to any home of the team.
+    #[inline(always)]
+    pub(crate) fn way_home(&self, team: Team, from: Spot) -> (Way, Spot) {
+        let mut best = (Way::NONE, from);
+        // Backwards, so that the first of equals stays.
+        for &home in self.homes(team).iter().rev() {
+            let way = self.way(team, from, home);
+            best = if way.distance() <= best.0.distance() { (way, home) } else { best };
+        }
+        best
+    }
+
+    /// The steps of a player of the team from its nearest home to a spot.
+    #[inline(always)]
+    pub(crate) fn steps_from_home(&self, team: Team, to: Spot) -> u32 {
+        let steps = self.homes(team).iter().map(|&home| self.distance(team, home, to));
+        steps.fold(Way::NONE.distance(), u32::min)
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_ways(&self, team: Team, from: Spot) {
+        if let Some(table) = self.routes.table.get() {
+            prefetch(table.row(self, team, from).as_ptr(), 6 * 64);
+        }
+    }
+
+    /// The ways from several spots of the maze, to be read side by side.
+    #[inline(always)]
+    pub(crate) fn ways_from<const N: usize>(&self, team: Team, spots: [Spot; N]) -> Ways<'_, N> {
+        let rows = self.table().map(|table| from_fn(|at| table.row(self, team, spots[at])));
+        Ways { maze: self, team, spots, rows }
+    }
+
+    /// A breadth-first search. `enter` gets each cell that a step leads to, with its distance, and says
+    /// whether the search goes on from there. It must say so at most once for each cell.
+    #[inline(always)]
+    fn flood(&self, team: Team, from: Spot, mut enter: impl FnMut(Spot, u16) -> bool) {
+        let mut queue = ArrayVec::<_, { Self::MAX_SIDE.pow(2) }>::new();
+        queue.extend(enter(from, 0).then_some((from, 0)));
+        let mut next = 0;
+        while let Some(&(spot, distance)) = queue.get(next) {
+            next += 1;
+            for direction in self.exits(team, spot).iter() {
+                if enter(spot.step(direction), distance + 1) {
+                    queue.push((spot.step(direction), distance + 1));
+                }
+            }
+        }
+    }
+}
+
+pub(crate) struct Ways<'a, const N: usize> {
+    maze: &'a Maze,
+    team: Team,
+    spots: [Spot; N],
+    rows: Option<[&'a [[Way; LANES]]; N]>,
+}
+
+impl<const N: usize> Ways<'_, N> {
+    #[inline(always)]
+    pub fn distances(&self, to: Spot) -> [u16; N] {
+        let (mut distances, index) = ([0; N], self.maze.index(to));
+        match &self.rows {
+            Some(rows) if self.maze.contains(to) => {
+                for (distance, row) in distances.iter_mut().zip(rows) {
+                    *distance = row.as_flattened()[index].0;
+                }
+                distances.iter_mut().for_each(|distance| *distance >>= 4);
+            }
+            _ => distances = self.without_table(to),
+        }
+        distances
+    }
+
+    #[inline(never)]
+    fn without_table(&self, to: Spot) -> [u16; N] {
+        self.spots.map(|from| self.maze.distance(self.team, from, to) as u16)
+    }
+
+    /// The sum over all cells of their weight, times their `pull` on one of the spots. The weights are
+    /// padded to whole vectors.
+    #[inline(always)]
+    pub fn pull_on(&self, at: usize, weights: &[u8]) -> u32 {
+        let (maze, from) = (self.maze, self.spots[at]);
+        let Some(rows) = &self.rows else {
+            let build = || Neighbourhoods::default().rebuilt(maze);
+            return maze
+                .routes
+                .neighbourhoods
+                .get_or_init(build)
+                .pull_on(maze, self.team, from, weights);
+        };
+        let reach = usize::from(PULL_RANGE - 1) * maze.width();
+        let (first, last) = (maze.index(from).saturating_sub(reach), maze.index(from) + reach);
+        let vectors = rows[at].iter().zip(weights.as_chunks::<LANES>().0);
+        let mut sums = [0; LANES];
+        for (ways, weights) in vectors.take(last / LANES + 1).skip(first / LANES) {
+            for lane in 0..LANES {
+                sums[lane] += u32::from(pull(ways[lane].0 >> 4).wrapping_mul(weights[lane].into()));
+            }
+            // Keeps the compiler from vectorising across vectors, which gathers.
+            std::hint::black_box(());
+        }
+        sums.iter().sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Board;
+
+    #[test]
+    fn hub_labels_agree_with_the_table() {
+        let sizes = [(2, 2), (32, 32), (128, 3), (5, 100), (19, 21)];
+        let mut texts: Vec<_> =
+            sizes.map(|(width, height)| Maze::generate(width, height, 1).unwrap().to_text()).into();
+        texts.extend(Maze::SHIPPED.iter().map(|(_, text)| (*text).to_owned()));
+        for (text, team) in texts.iter().flat_map(|text| Team::ALL.map(|team| (text, team))) {
+            let (small, mut own) = (Maze::parse(text).unwrap(), Maze::parse(text).unwrap());
+            own.routes.is_own = true;
+            let (hubs, near) =
+                (Hubs::default().rebuilt(&own), Neighbourhoods::default().rebuilt(&own));
+            let weights: Vec<_> =
+                (0..own.grid().len() + LANES).map(|at| (at * 7 % 21) as u8).collect();
+            for from in small.spots() {
+                let pulled = small.ways_from(team, [from]).pull_on(0, &weights);
+                assert_eq!(near.pull_on(&own, team, from, &weights), pulled, "on {from}");
+                for to in small.spots() {
+                    let way = small.way(team, from, to);
+                    assert_eq!(own.way(team, from, to), way, "from {from} to {to}");
+                    assert_eq!(own.distance(team, from, to), way.distance());
+                    let labelled = u32::from(hubs.distance(&own, team, from, to).min(4095));
+                    assert!(labelled == way.distance() || own.home(from) == Some(team.other()));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn first_steps_are_those_that_shorten_the_way() {
+        for (width, height) in [(9, 7), (40, 30)] {
+            let maze = Maze::generate(width, height, 1).unwrap();
+            let (team, to) = (Team::Black, Spot::new(3, 4));
+            for &from in maze.ground().iter().step_by(7) {
+                let way = maze.way(team, from, to);
+                for direction in maze.exits(team, from).iter() {
+                    let shorter =
+                        maze.way(team, from.step(direction), to).distance() + 1 == way.distance();
+                    assert_eq!(way.via().contains(direction), shorter);
+                }
+            }
+        }
+    }
+}
