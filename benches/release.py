@@ -15,6 +15,7 @@ from pathlib import Path
 VECTOR = {"obs": "vector"}
 PACS = {"game": "Pacs"}
 RESEARCH = {"obs": "entities", "trade": "reserves", "map": "generated", "advice": "planner"}
+WALKERS = PACS | {"obs": "destinations", "control": ["eater", "explorer", "hunter", "ghost"]}
 CROWD = {"map": "steppe", "leprechauns": 15, "marbles": 40, "opponents": ["greedy"] * 11}
 # Steps enough for every game to end at least once, so that resets count as they do in training.
 CASES = {
@@ -37,6 +38,17 @@ CASES = {
     "PACS against greedy, board": (400, PACS | {"obs": "board"}),
     "PACS against tactician, vector": (400, PACS | VECTOR | {"opponent": "tactician"}),
     "PACS on generated mazes": (2400, PACS | VECTOR | {"maze": "generated", "warm_up": 1}),
+    "PACS destinations against tactician": (
+        800,
+        WALKERS | {"maze": "generated", "opponent": "tactician", "games": 1024, "warm_up": 1},
+    ),
+    **{
+        f"PACS destinations on {width} x {height}": (
+            200,
+            WALKERS | {"maze": f"generated:width={width}:height={height}", "games": 32, "warm_up": 1},
+        )
+        for width, height in [(24, 24), (33, 32), (64, 64)]
+    },
 }
 TURNS = 50
 

@@ -56,7 +56,7 @@ fn must_deliver(view: View) -> bool {
     let (id, load) = (view.id(), view.load());
     let time_is_short = || {
         (view.turns_left().saturating_sub(1)) * u32::from(Role::Eater.moves(load + 1))
-            <= view.maze().way_home(id.team(), view.spot()).0.distance() + 2
+            <= view.maze().steps_from_home(id.team(), view.spot()) + 2
     };
     id.role() == Role::Eater && load > 0 && (load >= ENOUGH_APPLES || time_is_short())
 }

@@ -50,7 +50,7 @@ struct Progress {
 impl Progress {
     fn note(&mut self, view: View, habits: &Habits) {
         let load = if view.id().role() == Role::Eater { view.load() } else { 0 };
-        let way_home = || view.maze().way_home(view.id().team(), view.spot()).0.distance();
+        let way_home = || view.maze().steps_from_home(view.id().team(), view.spot());
         let steps = if load == 0 { 0 } else { way_home() };
         if load == 0 || load != self.load {
             *self = Self { load, least_steps_home: steps, caution: 1.0 };
@@ -236,7 +236,7 @@ impl Memory {
         let habits = self.doctrine.habits();
         let reach = MINE_RANGE + view.load() / 2;
         let nearer_to_us = || {
-            view.maze().way_home(view.id().team(), view.spot()).0.distance()
+            view.maze().steps_from_home(view.id().team(), view.spot())
                 < steps_from_other_home(view, view.spot())
         };
         view.legal_actions().can_mine

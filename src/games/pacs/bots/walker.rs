@@ -7,7 +7,7 @@ use super::notes::{Notes, Span};
 use super::{Path, Strategy, messages};
 use crate::core::clone_in_place;
 use crate::core::processor::accelerated;
-use crate::games::pacs::env::observations::destinations::{self, COLUMNS, ROWS};
+use crate::games::pacs::env::observations::destinations::{self, COLUMNS, List, ROWS};
 use crate::games::pacs::{Action, Decision, LANES, Spot, View};
 use crate::{Chance, Options, Result};
 
@@ -81,17 +81,32 @@ impl Walker {
         self.path.first().is_some()
     }
 
-    /// Writes a row for each destination, and returns how many there are.
+    /// Finds the destinations, and asks the memory for their ways.
     #[inline(never)]
+    pub(crate) fn list(&self, view: View, found: &mut List) {
+        destinations::in_reach(view, &self.notes, ROWS, found);
+        found.iter().for_each(|to| view.maze().prefetch_ways(view.id().team(), to.spot));
+    }
+
+    /// Writes a row for each destination, and returns how many there are.
     pub fn describe(&self, view: View, rows: &mut [[f32; COLUMNS]; ROWS]) -> usize {
+        let mut found = List::new();
+        self.list(view, &mut found);
+        self.describe_list(view, &found, rows)
+    }
+
+    #[inline(never)]
+    pub(crate) fn describe_list(
+        &self,
+        view: View,
+        found: &List,
+        rows: &mut [[f32; COLUMNS]; ROWS],
+    ) -> usize {
         accelerated(
             #[inline(always)]
-            || {
-                let found = destinations::in_reach(view, &self.notes, ROWS);
-                destinations::write_features(view, self, &found, rows);
-                found.len()
-            },
-        )
+            || destinations::write_features(view, self, found, rows),
+        );
+        found.len()
     }
 
     /// The next move of its walk, or else the first towards the row that `choose` gives. A row that is
@@ -99,9 +114,11 @@ impl Walker {
     pub fn step(&mut self, view: View, choose: impl FnOnce(&Self) -> usize) -> Decision {
         let mut lays_mine = false;
         if !self.is_walking() {
-            let row = Some(choose(self)).filter(|&row| row > 0);
-            let chosen = row
-                .and_then(|row| destinations::in_reach(view, &self.notes, row).get(row).copied());
+            let (row, mut found) = (choose(self), List::new());
+            if row > 0 {
+                destinations::in_reach(view, &self.notes, row, &mut found);
+            }
+            let chosen = found.get(row);
             (self.path, lays_mine) = chosen.map(|to| (to.path, to.lays_mine)).unwrap_or_default();
         }
         let action = self.path.first().map_or(Action::Stop, |way| {

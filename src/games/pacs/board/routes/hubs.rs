@@ -78,7 +78,7 @@ impl Hubs {
             // The region is an aligned block, so its cells share the high bits of their row and column.
             let (row_bits, col_bits) = (level.div_ceil(2), level / 2 + 1);
             for team in Team::ALL.into_iter().filter(|team| maze.home(hub) != Some(team.other())) {
-                maze.flood(team, hub, |spot, distance| {
+                maze.flood(team, &[hub], |spot, distance| {
                     let is_outside =
                         (spot.row ^ hub.row) >> row_bits | (spot.col ^ hub.col) >> col_bits;
                     let start = self.start(maze, team, spot) * LANES;

@@ -59,6 +59,8 @@ pub(crate) struct Routes {
     table: OnceLock<Table>,
     hubs: OnceLock<Hubs>,
     neighbourhoods: OnceLock<Neighbourhoods>,
+    /// By cell and team. These are always there.
+    steps_from_home: Vec<[u16; 2]>,
     /// Whether the maze is generated anew for each game.
     pub is_own: bool,
 }
@@ -82,6 +84,16 @@ impl Maze {
         fn renew<T>(old: Option<T>, rebuild: impl FnOnce(T) -> T) -> OnceLock<T> {
             old.map(rebuild).map_or_else(OnceLock::new, OnceLock::from)
         }
+        let mut steps = std::mem::take(&mut self.routes.steps_from_home);
+        steps.clear();
+        steps.resize(self.grid().len(), [Way::NONE.distance() as u16; 2]);
+        for team in Team::ALL {
+            self.flood(team, self.homes(team), |spot, distance| {
+                let known = &mut steps[self.index(spot)][team as usize];
+                std::mem::replace(known, distance.min(4094).min(*known)) > distance.min(4094)
+            });
+        }
+        self.routes.steps_from_home = steps;
         let (has_table, routes) = (self.suits_a_table(), &mut self.routes);
         let table = routes.table.take().filter(|_| has_table);
         let hubs = routes.hubs.take().filter(|_| !has_table);
@@ -156,8 +168,8 @@ impl Maze {
     /// The steps of a player of the team from its nearest home to a spot.
     #[inline(always)]
     pub(crate) fn steps_from_home(&self, team: Team, to: Spot) -> u32 {
-        let steps = self.homes(team).iter().map(|&home| self.distance(team, home, to));
-        steps.fold(Way::NONE.distance(), u32::min)
+        let steps = self.routes.steps_from_home.get(self.index(to)).filter(|_| self.contains(to));
+        steps.map_or(Way::NONE.distance(), |steps| steps[team as usize].into())
     }
 
     #[inline(always)]
@@ -177,9 +189,9 @@ impl Maze {
     /// A breadth-first search. `enter` gets each cell that a step leads to, with its distance, and says
     /// whether the search goes on from there. It must say so at most once for each cell.
     #[inline(always)]
-    fn flood(&self, team: Team, from: Spot, mut enter: impl FnMut(Spot, u16) -> bool) {
+    fn flood(&self, team: Team, from: &[Spot], mut enter: impl FnMut(Spot, u16) -> bool) {
         let mut queue = ArrayVec::<_, { Self::MAX_SIDE.pow(2) }>::new();
-        queue.extend(enter(from, 0).then_some((from, 0)));
+        queue.extend(from.iter().filter(|&&spot| enter(spot, 0)).map(|&spot| (spot, 0)));
         let mut next = 0;
         while let Some(&(spot, distance)) = queue.get(next) {
             next += 1;

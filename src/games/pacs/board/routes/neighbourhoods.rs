@@ -26,7 +26,7 @@ impl Neighbourhoods {
         {
             let mut seen = [[false; SIDE]; SIDE];
             let offset = |to: u8, from: u8| usize::from(to) + SIDE / 2 - usize::from(from);
-            maze.flood(team, from, |spot, distance| {
+            maze.flood(team, &[from], |spot, distance| {
                 let seen = &mut seen[offset(spot.row, from.row)][offset(spot.col, from.col)];
                 let is_new = !std::mem::replace(seen, true);
                 if is_new {

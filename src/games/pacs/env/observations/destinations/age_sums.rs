@@ -20,13 +20,17 @@ impl AgeSums {
         let (row, width) = (usize::from(view.spot().row), view.maze().width());
         let reach = MOST_MOVES.min(view.moves_left().into()) + view.radius() as usize;
         self.first = row.saturating_sub(reach) * width;
-        let ages = ages.iter().take(view.maze().grid().len().min((row + reach + 1) * width));
+        let end = view.maze().grid().len().min((row + reach + 1) * width);
         let mut sum = 0u16;
         self.before.push(0);
-        self.before.extend(ages.skip(self.first).map(|&age| {
-            sum = sum.wrapping_add(age.into());
-            sum
-        }));
+        for ages in ages.get(self.first..end).unwrap_or_default().chunks(64) {
+            let mut sums = [0; 64];
+            for (into, &age) in sums.iter_mut().zip(ages) {
+                sum = sum.wrapping_add(age.into());
+                *into = sum;
+            }
+            _ = self.before.try_extend_from_slice(&sums[..ages.len()]);
+        }
     }
 
     #[inline(always)]

@@ -64,7 +64,6 @@ pub(crate) fn write_features(
     rows: &mut [[f32; COLUMNS]],
 ) {
     let (maze, id) = (view.maze(), view.id());
-    destinations.iter().for_each(|to| maze.prefetch_ways(id.team(), to.spot));
     let count = |element| view.count(element) as f32;
     let mut own = [0.0; OWN];
     own[..4].copy_from_slice(&floats_of(1 << id.role() as u8)[..4]);
@@ -151,10 +150,11 @@ impl Block<'_> {
     fn write_cell(&self, teammates: &[(bool, Spot)], sums: &AgeSums, into: &mut Columns) {
         let (view, notes, to) = (self.view, &self.walker.notes, &self.to);
         let (maze, id, ages) = (view.maze(), view.id(), &self.walker.ages[..]);
-        let mut of_cells = [[0; BLOCK]; 6];
+        let mut of_cells = [[0; BLOCK]; 7];
         for (at, to) in to.iter().enumerate().take(self.count) {
             let values = [
                 maze.home(to.spot).is_some().into(),
+                maze.steps_from_home(id.team(), to.spot),
                 maze.steps_from_home(id.team().other(), to.spot),
                 maze.rays(to.spot).into_iter().map(u32::from).sum(),
                 maze.exits(id.team(), to.spot).len() as u32,
@@ -165,7 +165,8 @@ impl Block<'_> {
                 column[at] = value as i32;
             }
         }
-        let [at_home, to_opponent_home, exposure, exits, stale_in_sight, stale_pull] = of_cells;
+        let [at_home, home, to_opponent_home, exposure, exits, stale_in_sight, stale_pull] =
+            of_cells;
         let (mut on_mine, mut apple_pull) = ([false; BLOCK], [0; BLOCK]);
         for note in notes.of(Kind::Mine) {
             (0..BLOCK).for_each(|at| on_mine[at] |= note.spot == to[at].spot);
@@ -174,17 +175,14 @@ impl Block<'_> {
             let steps = self.ways.distances(note.spot);
             (0..BLOCK).for_each(|at| apple_pull[at] += pull(steps[at]));
         }
-        let [mut home, mut teammate, mut hunter] = [[NOWHERE; BLOCK]; 3];
-        for &spot in maze.homes(id.team()) {
-            keep_least(&mut home, self.ways.distances(spot));
-        }
+        let [mut teammate, mut hunter] = [[NOWHERE; BLOCK]; 2];
         for &(is_hunter, spot) in teammates {
             keep_least(
                 if is_hunter { &mut hunter } else { &mut teammate },
                 self.ways.distances(spot),
             );
         }
-        let to_home = |at: usize| f32::from(home[at]) / 8.0;
+        let to_home = |at: usize| home[at] as f32 / 8.0;
         into.push(|at| flag(on_mine[at]));
         into.push(|at| at_home[at] as f32);
         into.push(to_home);

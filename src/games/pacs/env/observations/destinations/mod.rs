@@ -17,7 +17,7 @@ use crate::policy::Architecture;
 pub(crate) const ROWS: usize = 48;
 const MOST_MOVES: usize = 6;
 /// Every cell that a go can reach, and the four steps with a mine.
-type List = ArrayVec<Destination, { 2 * MOST_MOVES * (MOST_MOVES + 1) + 1 + 4 }>;
+pub(crate) type List = ArrayVec<Destination, { 2 * MOST_MOVES * (MOST_MOVES + 1) + 1 + 4 }>;
 
 pub(super) static DESTINATIONS: Observation = Observation {
     fields: |_| vec![Field::floats("observation", &[ROWS], features::labels())],
@@ -27,14 +27,20 @@ pub(super) static DESTINATIONS: Observation = Observation {
 };
 
 fn write(reports: bool, views: &[Option<View>], guides: &[Option<&Bot>], mut into: Rows) {
-    for (row, view) in views.iter().enumerate() {
+    let walker = |row: usize| guides.get(row).copied().flatten().and_then(Bot::walker);
+    // The next game's destinations are found early, so that the memory has time to bring their ways.
+    let mut lists = [List::new(), List::new()];
+    for row in 0..=views.len() {
+        if let (Some(&Some(view)), Some(walker)) = (views.get(row), walker(row)) {
+            walker.list(view, &mut lists[row % 2]);
+        }
+        let Some(row) = row.checked_sub(1) else { continue };
         let mut into = into.row(row);
         let rows = into.get::<f32>(FEATURES).as_chunks_mut().0;
         let rows = rows.first_chunk_mut().expect("the rows of this layout");
-        let walker = guides.get(row).copied().flatten().and_then(Bot::walker);
-        let count = match (*view, walker) {
+        let count = match (views[row], walker(row)) {
             (None, _) => 0,
-            (Some(view), Some(walker)) => walker.describe(view, rows),
+            (Some(view), Some(walker)) => walker.describe_list(view, &lists[row % 2], rows),
             (Some(view), None) => Walker::without_past(view, reports).describe(view, rows),
         };
         rows[count..].as_flattened_mut().fill(0.0);
@@ -89,7 +95,7 @@ const FULL: u8 = Role::MOST_APPLES as u8;
 /// ways, the one that brings most is taken. A distance whose cells do not all fit is left out, with all
 /// beyond it, so that no direction is favoured. The search stops once it has the row `wanted`.
 #[inline(always)]
-pub(crate) fn in_reach(view: View, notes: &Notes, wanted: usize) -> List {
+pub(crate) fn in_reach(view: View, notes: &Notes, wanted: usize, found: &mut List) {
     const SIDE: usize = 2 * MOST_MOVES + 1;
     const UNSEEN: u8 = u8::MAX;
     let (maze, id, here, legal) = (view.maze(), view.id(), view.spot(), view.legal_actions());
@@ -114,7 +120,7 @@ pub(crate) fn in_reach(view: View, notes: &Notes, wanted: usize) -> List {
         }
     }
     let load = view.load().min(Role::MOST_APPLES) as u8;
-    let mut found = List::new();
+    found.clear();
     found.push(Destination { spot: here, load, ..Destination::default() });
     let mut ring = 0..1;
     for steps in 0..view.moves_left() {
@@ -151,7 +157,6 @@ pub(crate) fn in_reach(view: View, notes: &Notes, wanted: usize) -> List {
             break;
         }
     }
-    found
 }
 
 /// The row that makes just this move. An action that is not allowed ends the go, as row 0 does.
