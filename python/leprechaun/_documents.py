@@ -13,6 +13,7 @@ from leprechaun._native import unknown
 
 RecordT = TypeVar("RecordT")
 Fields = dict[str, Any]
+LARGEST = 256 << 20
 UNNAMED_RELEASE = "0.1.0"
 """The release that wrote any file whose format has no place for a release."""
 
@@ -26,6 +27,8 @@ def read_document(
 ) -> RecordT:
     """Returns what `make` builds from the file's fields, after `migrate` has brought those of an
     older version up to date. An error says that the file does not `what`."""
+    if os.path.exists(path) and not (os.path.isfile(path) and os.path.getsize(path) <= LARGEST):
+        raise ValueError(f"{path} does not {what}: expected a file of at most {LARGEST >> 20} MiB")
     try:
         fields = typed(json.loads(Path(path).read_bytes()), Fields)
         if (version := typed(fields, _Versioned).version) <= newest:

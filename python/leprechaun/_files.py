@@ -17,6 +17,8 @@ def check_writable(path: str | os.PathLike[str]) -> Path:
         )
     if target.is_dir():
         raise IsADirectoryError(f"{path} is a folder")
+    if os.path.exists(path) and not target.is_file():
+        raise OSError(f"{path} is no ordinary file, and would be replaced by one")
     if not os.access(target.parent, os.W_OK):
         raise PermissionError(f"{path}: the folder cannot be written to")
     return target
@@ -29,8 +31,10 @@ def replacing(path: str | os.PathLike[str], ending: str = "") -> Iterator[Path]:
 
     target = check_writable(path)
     scratch = target.with_name(f".{secrets.token_hex(4)}.{Path(path).name}{ending}")
-    try:
+    with naming(path), _removing(scratch):
         yield scratch
+        with scratch.open("r+b") as file:
+            os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, scratch)
         # Windows refuses while a reader, such as a virus scanner, holds the file open.
@@ -40,8 +44,27 @@ def replacing(path: str | os.PathLike[str], ending: str = "") -> Iterator[Path]:
             stop=tenacity.stop_after_delay(5),
             reraise=True,
         )(os.replace, scratch, target)
+
+
+@contextmanager
+def _removing(scratch: Path) -> Iterator[None]:
+    try:
+        yield
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """The system's error for a full disk names no file, or only a scratch file."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None or not str(error.filename or path).endswith(
+            (Path(path).name, ".part")
+        ):
+            raise
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
 
 
 def write_whole(path: str | os.PathLike[str], text: str) -> None:

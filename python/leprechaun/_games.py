@@ -10,6 +10,7 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import VectorEnv
 
+from leprechaun._config.task import Outcome as Outcome
 from leprechaun._config.task import Task
 from leprechaun._config.training import Training
 from leprechaun._parts import Commands, Networks, Page, Part, Picture, Prompts, Serving, Terminal
@@ -26,16 +27,6 @@ class Observation(NamedTuple):
     """The class in `learn.networks` that the trainer takes by default."""
     runner: str | None
     """The architecture of the policy files that run natively over it."""
-
-
-class Outcome(NamedTuple):
-    """How a game ended for one side."""
-
-    rank: int
-    status: str
-    turn: int
-    score: int
-    error: str = ""
 
 
 class Answer(NamedTuple):

@@ -1,7 +1,10 @@
 """Whole games between any players, for any game."""
 
+import functools
+import math
 import secrets
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -10,10 +13,9 @@ from leprechaun._config.recipe import Choices, Recipe, Referee, number_choices
 from leprechaun._config.settings import defaults
 from leprechaun._games import Description, game_of
 from leprechaun._native import play
-from leprechaun._players.kinds import describe
+from leprechaun._players.members import Report, Seat
+from leprechaun._players.processes import Stopped, describe
 from leprechaun._players.seating import Seating, seats_of, side_names
-from leprechaun._players.seats import Seat, SeatedAgent
-from leprechaun._players.workers import FaultRepeated, Stopped, Watch, is_worker
 
 LONGEST_RECORDED = 10_000
 """`play` records games of up to this many turns unasked."""
@@ -38,6 +40,8 @@ class Finished(NamedTuple):
     names: list[str]
     forfeits: dict[int, str]
     """The reasons, by side."""
+    reports: Sequence[Report] = ()
+    """By side, if this was the only game, and some player reports."""
 
 
 class ModelError(OSError):
@@ -46,9 +50,14 @@ class ModelError(OSError):
 
 def forfeit(side: int, error: BaseException) -> str:
     """The referee of tournaments."""
-    if isinstance(error, (ModelError, Stopped if is_worker() else KeyboardInterrupt)):
+    if isinstance(error, ModelError | Stopped | KeyboardInterrupt):
         raise error
-    return str(error) if isinstance(error, FaultRepeated) else describe(error)
+    return describe(error)
+
+
+def check_move_seconds(seconds: float | None) -> None:
+    if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < math.inf):
+        raise ValueError(f"move_seconds must be a number above 0, not {seconds!r}")
 
 
 def play_games(
@@ -60,18 +69,23 @@ def play_games(
     record: bool,
     stop: Callable[[], bool] | None = None,
     referee: Referee | None = None,
-    watches: Sequence[Watch] = (),
 ) -> list[Finished]:
     """Once `stop()` is true, it returns the games that are finished."""
     most = min(MOST_AT_ONCE, len(seeds)) if hasattr(seeds, "__len__") else 1
-    recipe = _recipe(game, boards, players, numbers, most, watches)._replace(referee=referee)
-    seats = [seat for seat in seats_of(recipe.lineup) if isinstance(seat, Seat)]
-    agents = [seat for seat in seats if isinstance(seat, SeatedAgent) and not seat.is_batched]
-    # Games go side by side for those who are asked for many at once, unless one object would see them all.
-    at_once = most if len(seats) > len(agents) and not any(seat.agents for seat in agents) else 1
-    played = play(recipe, seeds, at_once, record, stop)
+    with closing(Seating(game, most, is_environment=False)) as seating:
+        recipe = _recipe(game, boards, seating.entries(players, "players"), numbers)
+        sides = [
+            list(dict.fromkeys(seat for seat in seats_of([entry]) if isinstance(seat, Seat)))
+            for entry in recipe.lineup
+        ]
+        traits = [seat.traits for seats in sides for seat in seats]
+        pays = any(each.is_batched for each in traits) and all(each.interleaves for each in traits)
+        played = play(recipe._replace(referee=referee), seeds, most if pays else 1, record, stop)
+        is_reported = len(played) == 1 and any(each.counted for each in traits)
+        reports = [Report.total(seat.report() for seat in seats) for seats in sides if is_reported]
+    names = functools.cache(lambda drawn: side_names(game, recipe, drawn))
     return [
-        Finished(ended, seed, side_names(game, recipe, drawn), forfeits)
+        Finished(ended, seed, list(names(tuple(drawn))), forfeits, reports)
         for seed, (ended, drawn, forfeits) in zip(seeds, played, strict=False)
     ]
 
@@ -79,18 +93,13 @@ def play_games(
 def recipe_at(position: Any, players: Any) -> Recipe:
     """For players that take over a `Game`."""
     game = game_of(position)
-    return _recipe(game, getattr(position, game.board_setting), players, {}, 1, ())
+    lineup = Seating(game, 1, is_environment=False).entries(players, "players")
+    return _recipe(game, getattr(position, game.board_setting), lineup, {})
 
 
 def _recipe(
-    game: Description,
-    boards: Any,
-    players: Any,
-    numbers: Mapping[str, Any],
-    games: int,
-    watches: Sequence[Watch],
+    game: Description, boards: Any, lineup: list[Choices], numbers: Mapping[str, Any]
 ) -> Recipe:
-    lineup = Seating(game, games, copies=False).entries(players, "players", watches)
     if game.sides not in (None, len(lineup)):
         raise ValueError(f"{game.name.upper()} has {game.sides} players, not {len(lineup)}")
     modes = game.modes(defaults(game.settings) | dict.fromkeys(game.seat_settings))

@@ -1,15 +1,18 @@
 """Figures with their 95% intervals."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 Z = 1.959964
 """Half the width of a 95% interval, in standard errors."""
+MANY_SEEDS, MANY_DIFFERING = 50, 8
+MOST_SHIFT = 0.09
+Bounds = tuple[float, float]
+NO_BOUNDS = (-math.inf, math.inf)
 
 
 class Estimate(NamedTuple):
@@ -29,20 +32,44 @@ def show(estimate: Sequence[float], form: str) -> str:
     return "{} ({} to {})".format(*(format(number, form) for number in estimate))
 
 
-def mean(samples: Sequence[tuple[int, float]]) -> Estimate:
-    """Of `(seed, value)`. Games with one seed share their luck, so the seeds count as independent."""
-    if not samples:
+def mean(seeds: ArrayLike, values: ArrayLike, bounds: Bounds = NO_BOUNDS) -> Estimate:
+    """Games with one seed share their luck, so the seeds count as the independent samples."""
+    if not len(numbers := np.asarray(values, float)):
         return UNKNOWN
-    centre = fmean(value for _, value in samples)
-    residuals: dict[int, float] = defaultdict(float)
-    for seed, value in samples:
-        residuals[seed] += value - centre
-    freedom = len(residuals) - 1
-    if freedom == 0:
-        return Estimate(centre, -math.inf, math.inf)
-    squares = sum(residual**2 for residual in residuals.values())
-    half = student(freedom) * math.sqrt(squares * (freedom + 1) / freedom) / len(samples)
-    return Estimate(centre, centre - half, centre + half)
+    groups, centre = np.unique(seeds, return_inverse=True)[1], math.fsum(numbers) / len(numbers)
+    sizes, residuals = np.bincount(groups), np.bincount(groups, numbers - centre)
+    if (count := len(sizes)) == 1:
+        return Estimate(centre, *bounds)
+    squares = float(np.square(residuals).sum())
+    half = student(count - 1) * math.sqrt(squares * count / (count - 1)) / len(numbers)
+    # Johnson's correction: where the samples are skewed, the truth lies further on their long side.
+    shift = (2 * Z**2 + 1) / 6 * float((residuals**3).sum()) / (squares or 1) / len(numbers)
+    shift = min(max(shift, -MOST_SHIFT * half), MOST_SHIFT * half)
+    found = Estimate(centre, centre + shift - half, centre + shift + half)
+    return widened(found, unseen(centre + residuals / sizes, bounds), bounds)
+
+
+def unseen(by_seed: NDArray[np.float64], bounds: Bounds) -> Bounds:
+    """How far an outcome that no seed has shown could move the mean, down and up. With few seeds, or few
+    that differ, their variance does not tell."""
+    count, centre = len(by_seed), float(by_seed.mean())
+    usual = np.unique(by_seed.round(9), return_counts=True)[1].max()
+    if count >= MANY_SEEDS and count - usual >= MANY_DIFFERING:
+        return 0.0, 0.0
+    # An outcome that is likelier than this would have shown, 19 times out of 20.
+    chance = 1 - 0.05 ** (1 / count)
+    reach = math.inf if math.isfinite(sum(bounds)) else max(1.0, float(np.ptp(by_seed)))
+    return chance * min(reach, centre - bounds[0]), chance * min(reach, bounds[1] - centre)
+
+
+def widened(estimate: Estimate, least: Bounds, bounds: Bounds) -> Estimate:
+    """It reaches at least so far down and up, and stays within what is possible."""
+    value, low, high = estimate
+    low, high = (
+        max(bounds[0], min(low, value - least[0])),
+        min(bounds[1], max(high, value + least[1])),
+    )
+    return Estimate(value, min(low, value), max(high, value))
 
 
 def interquartile_mean(values: Any) -> Any:

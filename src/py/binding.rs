@@ -67,12 +67,12 @@ macro_rules! with_game {
 }
 
 /// A bot from the arguments of its class: `name:setting=value:...`, or the path of a policy. With it
-/// comes a digest of all that decides how it plays, which is the same in every release.
+/// comes its name, its seed and its settings in one form, which with its weights decide how it plays.
 pub fn bot<B: BuiltIn>(
     name: Any,
     seed: Option<Any>,
     settings: Option<&convert::Dict>,
-) -> PyResult<(B, u64)> {
+) -> PyResult<(B, String)> {
     let mut spec =
         convert::path(name, "name", "a string or a path")?.to_string_lossy().into_owned();
     for (key, value) in settings.into_iter().flatten() {
@@ -80,15 +80,8 @@ pub fn bot<B: BuiltIn>(
     }
     let seed = seed.map_or(Ok(0), convert::seed)?;
     let (bot, (_, options)) = (B::parse(&spec)?.with_seed(seed), Options::parse(&spec)?);
-    let weights = options.file().map(Policy::load).transpose()?.map(|policy| policy.essence());
-    let named = format!("{}:{seed}:{}", bot.name(), options.sorted().join(":"));
-    let bytes = named.bytes().chain(weights.unwrap_or_default());
-    Ok((
-        bot,
-        bytes.fold(0, |digest, byte| {
-            crate::core::chance::scramble(u64::wrapping_add(digest, 1 + u64::from(byte)))
-        }),
-    ))
+    let identity = format!("{}:{seed}:{}", bot.name(), options.sorted().join(":"));
+    Ok((bot, identity))
 }
 
 pub fn check_action<G: Binding>(encoding: &G::Encoding, action: &[i64]) -> PyResult<()> {

@@ -152,7 +152,7 @@ pub fn hash(value: impl std::hash::Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
-pub type Reduced<'py> = (Bound<'py, PyAny>, (Bound<'py, PyBytes>,));
+pub type Reduced<'py, Arguments = (Bound<'py, PyBytes>,)> = (Bound<'py, PyAny>, Arguments);
 
 /// What `__reduce__` returns for a class with a `_restore` method.
 pub fn reduced<'py, T: pyo3::PyTypeInfo>(

@@ -3,7 +3,6 @@
 use std::sync::Mutex;
 
 use numpy::{PyArray1, PyReadonlyArrayDyn};
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
@@ -14,13 +13,13 @@ use crate::batch::{self, Agent, Columns, Field, GameId, PolicyFunction, Question
 use crate::core::error::invalid;
 use crate::{Extent, Result};
 
-/// The attributes of the package's `SeatedAgent`.
+/// The attributes of the package's `AgentSeat`.
 #[derive(FromPyObject)]
 pub struct AgentSeat {
     is_batched: bool,
 }
 
-/// The attributes of the package's `SeatedPolicy`.
+/// The attributes of the package's `PolicySeat`.
 #[derive(FromPyObject)]
 pub struct PolicySeat<'py> {
     pub modes: Bound<'py, PyAny>,
@@ -41,29 +40,19 @@ impl PyAgent {
 }
 
 impl<G: Binding> Agent<G> for PyAgent {
-    fn answer(&self, GameId { index, deal }: GameId, view: G::View<'_>) -> Result<G::Answer> {
-        Ok(Python::attach(|py| {
-            let arguments = (index, deal, G::question(py, view)?);
-            G::read_answer(&self.seated.bind(py).call_method1(intern!(py, "ask"), arguments)?, view)
+    fn answer(&self, asked: &[(GameId, G::View<'_>)]) -> Result<Vec<Result<G::Answer>>> {
+        Ok(Python::attach(|py| -> PyResult<_> {
+            let question =
+                |&(GameId { index, deal }, view): &_| Ok((index, deal, G::question(py, view)?));
+            let questions = asked.iter().map(question).collect::<PyResult<Vec<_>>>()?;
+            let answers: Vec<Bound<PyAny>> = self.seated.bind(py).call1((questions,))?.extract()?;
+            let read = |(answer, &(_, view))| Ok(G::read_answer(answer, view)?);
+            Ok(answers.iter().zip(asked).map(read).collect())
         })?)
     }
 
     fn batch_id(&self) -> Option<usize> {
         self.is_batched.then_some(self.seated.as_ptr() as usize)
-    }
-
-    fn answer_all(&self, views: &[G::View<'_>]) -> Result<Vec<Result<G::Answer>>> {
-        Ok(Python::attach(|py| -> PyResult<_> {
-            let questions =
-                views.iter().map(|&view| G::question(py, view)).collect::<PyResult<Vec<_>>>()?;
-            let answers: Vec<Bound<PyAny>> =
-                self.seated.bind(py).call_method1("ask_all", (questions,))?.extract()?;
-            Ok(answers
-                .iter()
-                .zip(views)
-                .map(|(answer, &view)| Ok(G::read_answer(answer, view)?))
-                .collect())
-        })?)
     }
 }
 

@@ -1,17 +1,31 @@
 """A task of a suite: what may be trained on, and how it is tested."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from leprechaun._statistics import NO_BOUNDS, Bounds
 
 FIRST_TEST_SEED = 2**40
 
 
+class Outcome(NamedTuple):
+    """How a game ended for one side."""
+
+    rank: int
+    status: str
+    turn: int
+    score: int
+    error: str = ""
+
+
 class Figure(NamedTuple):
-    """What a task measures of a game, from its row in a tournament and the player's seat."""
+    """What a task measures of a game, from its outcomes and the player's seat."""
 
     name: str
-    of: Callable[[Mapping[str, Any], int], float]
+    of: Callable[[Sequence[Outcome], int], float]
+    bounds: Callable[[Mapping[str, Any]], Bounds] = lambda _: NO_BOUNDS
+    """The least and the most that it can be with a test's settings."""
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """What a game tells the trainer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from numpy.typing import NDArray
+
+from leprechaun._config.task import Outcome
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -32,8 +34,8 @@ class Training(ABC):
         """The opponents of each table of the evaluation."""
 
     @abstractmethod
-    def figures(self, row: Mapping[str, Any], seat: int) -> dict[str, float]:
-        """What the evaluation reports of one seat in a tournament's row, beside whether it won."""
+    def figures(self, outcomes: Sequence[Outcome], seat: int) -> dict[str, float]:
+        """What the evaluation reports of one seat, beside whether it won."""
 
     @abstractmethod
     def defeat(self, info: Arrays, players: int) -> NDArray[Any]:

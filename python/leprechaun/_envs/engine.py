@@ -40,7 +40,7 @@ class Engine:
             raise ValueError(f"agents must be from 1 to 256, not {agents}")
         self.game, self.agents = game, index(agents)
         games = options.num_envs if hasattr(options.num_envs, "__index__") else 1
-        self._seating = Seating(game, games, copies=True)
+        self._seating = Seating(game, games, is_environment=True)
         self.settings = copied({**defaults, **given})
         self.recipe = self._write_recipe(self.settings, self.settings, None)
         self.batch = Batch(self.recipe, options._replace(record=self.settings["record"]))
@@ -56,10 +56,10 @@ class Engine:
         game, seated = self.game, dict(old.seated if old else {})
         kept = [each for name, each in seated.items() if name not in changed]
         seat = self._seating.entries if game.sides is None else self._seating.entry
-        with self._seating.beside(kept if game.sides else itertools.chain(*kept)):
-            seated |= {
-                name: seat(settings[name], name) for name in game.seat_settings if name in changed
-            }
+        self._seating.keep_only(kept if game.sides else itertools.chain(*kept))
+        seated |= {
+            name: seat(settings[name], name) for name in game.seat_settings if name in changed
+        }
         assistants = {
             name: mode
             for name, mode in (old.modes if old else {}).items()
@@ -96,7 +96,7 @@ class Engine:
         except ValueError as error:
             raise ValueError(f"configure({', '.join(changes)}): {error}") from error
         self.settings, self.recipe = settings, recipe
-        self._seating.keep_only(recipe.lineup)
+        self._seating.drop_policies(recipe.lineup)
         self._carried.clear()
         self.layout = self.batch.layout
 

@@ -52,9 +52,10 @@ def read_ensemble(roles: Sequence[str], text: str) -> Ensemble | None:
 
 
 def members_of(player: Any) -> tuple[Any, ...]:
-    """Also those of each choice of a `OneOf`."""
-    if isinstance(player, OneOf):
-        return tuple(member for choice in player.choices for member in members_of(choice))
+    """Also those of each choice of a `OneOf`, or of each player in a list."""
+    if isinstance(player, OneOf | list):
+        listed = player.choices if isinstance(player, OneOf) else player
+        return tuple(member for each in listed for member in members_of(each))
     return player.members if isinstance(player, Ensemble) else (player,)
 
 

@@ -1,5 +1,7 @@
 """A function from a batch of observations to actions, seated at games as a player."""
 
+import functools
+import hashlib
 import secrets
 import weakref
 from collections.abc import Callable, Mapping, Sequence
@@ -12,6 +14,7 @@ from numpy.typing import NDArray
 from leprechaun._config.encoding import Encoding, usual_encoding
 from leprechaun._config.settings import copied
 from leprechaun._games import Description
+from leprechaun._players.members import Member, Seat, Traits, identity_of
 
 Ints = NDArray[np.int64]
 
@@ -57,6 +60,8 @@ class BatchedPolicy:
     _has_memory = True
     _file: Path | None = None
     """Where its weights came from, if that is known."""
+    _weights: "Callable[[BatchedPolicy], bytes | None] | None" = None
+    """For a run's policy: gives its weights, if those alone decide how it plays."""
     _seated: "Callable[[BatchedPolicy, Sequence[str]], object] | None" = None
     """For a run's policy: gives the player that the run's name stands for, in some roles."""
 
@@ -130,3 +135,38 @@ class BatchedPolicy:
             slot, seed = np.arange(len(views)), secrets.randbits(62)
             context = Context(slot=slot, first=slot >= 0, seed=seed + slot)
         return list(self._ask(self._encoding.observe(views), context).tolist())
+
+
+class Batched(Member):
+    def __init__(self, policy: BatchedPolicy) -> None:
+        self.policy = policy
+
+    @functools.cached_property
+    def traits(self) -> Traits:  # type: ignore[override]
+        weights = self.policy._weights and self.policy._weights(self.policy)
+        modes = [identity_of(mode) for mode in self.policy._encoding.modes.values()]
+        identity = repr(modes), hashlib.sha256(weights or b"").hexdigest()
+        return Traits(True, needs_main_thread=True, is_signed=bool(weights), identity=identity)
+
+    def seat(self, games: int, shared: dict[object, object]) -> "PolicySeat":
+        return PolicySeat(self.policy, games)
+
+
+class PolicySeat(Seat):
+    traits = Traits(is_batched=True)
+
+    def __init__(self, policy: BatchedPolicy, games: int) -> None:
+        self.policy, self._games, self._slots = policy, games, dict[int, Slots]()
+        self.name, self.wants_context = str(policy._function_name), bool(policy.context)
+        self.modes, self.extent = policy._encoding.modes, policy._encoding.room
+
+    def __call__(self, observations: dict[str, Any], places: tuple[Ints, ...] | None) -> Ints:
+        return self.policy._ask(observations, self._context(*places) if places else None)
+
+    def _context(self, games: Ints, players: Ints, decisions: Ints, seeds: Ints) -> Context:
+        present = np.bincount(players)
+        for player in present.nonzero()[0].tolist():
+            if player not in self._slots:
+                self._slots[player] = self.policy._reserve(self._games)
+            present[player] = self._slots[player].start
+        return Context(slot=present[players] + games, first=decisions == 0, seed=seeds)

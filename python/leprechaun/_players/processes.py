@@ -1,22 +1,131 @@
-"""A process that takes all that it has started with it when it ends, and never outlives its owner.
+"""An object that lives in a process of its own. The process takes all that it has started with it when
+it ends, and never outlives its owner."""
 
-On Windows, a job object does that. Elsewhere the process leads a group, and this file runs beside it
-as a script, to end the group if the owner is killed. So it imports only the standard library.
-"""
-
+import atexit
 import contextlib
+import math
 import os
+import pickle
 import signal
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable, Sequence
-from types import FrameType
-from typing import Any
+import traceback
+import weakref
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-SECONDS_TO_TIDY_UP = 1.0
-"""Between being told to end and being killed."""
-Handler = Callable[[int, FrameType | None], None]
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+SECONDS_TO_EXIT, SECONDS_TO_TIDY_UP = 10, 1
+CRASHED, TOO_SLOW = "it crashed its process", "it did not answer within"
+# A busy interpreter could not notice that its owner is gone, so a shell beside it watches the lifeline.
+KEEPER = f"trap '' TERM; read _; kill -TERM 0; sleep {SECONDS_TO_TIDY_UP}; kill -KILL 0"
+
+_starting, _workers = threading.Lock(), weakref.WeakSet["Worker"]()
+
+
+class Failure(RuntimeError):
+    """Stands for an exception that cannot leave its process."""
+
+
+class Lost(Failure):
+    """The process has crashed or stalled, and is gone."""
+
+
+class Stopped(BaseException):
+    """Cuts a call short, in the owner or in the worker. It is no agent's fault."""
+
+
+def describe(error: BaseException) -> str:
+    """One line, with the place in the user's code where it was raised."""
+    if isinstance(error, Failure) or hasattr(error, "_described"):
+        return getattr(error, "_described", str(error))
+    frames, place = list(traceback.walk_tb(error.__traceback__)), ""
+    if (
+        frames
+        and Path(__file__).parents[1]
+        not in (file := Path(frames[-1][0].f_code.co_filename)).parents
+    ):
+        place = f" ({file.name}, line {frames[-1][1]})"
+    return f"{type(error).__name__}: {error}{place}"
+
+
+class Worker:
+    def __init__(self, kind: type, env: Mapping[str, str], is_quiet: bool = False) -> None:
+        """A quiet one reads nothing, and prints to standard error."""
+        import multiprocessing.util  # its exit handler waits for all processes, so ours must run first
+
+        from loky.backend import get_context
+
+        context, own = get_context("loky"), multiprocessing.current_process()
+        (self._channel, far), (watched, self._lifeline) = context.Pipe(), context.Pipe(False)
+        arguments, env = (kind, far, watched, is_quiet), {**env, "PYTHONSAFEPATH": "1"}
+        self._process, self._owner = (
+            context.Process(None, _serve, args=arguments, env=env),
+            os.getpid(),
+        )
+        with _starting, far, watched:
+            # A member of a pool may have no children, lest they be orphaned. These cannot be.
+            is_daemon, own.daemon = own.daemon, False
+            try:
+                self._process.start()
+            finally:
+                own.daemon = is_daemon
+            atexit.unregister(_close_all)
+            atexit.register(_close_all)
+            _workers.add(self)
+
+    @property
+    def is_open(self) -> bool:
+        return self._owner == os.getpid() and not self._channel.closed
+
+    def send(self, *call: object) -> None:
+        """A method's name, and its arguments."""
+        with contextlib.suppress(OSError):  # `receive` will say so
+            self._channel.send_bytes(pickle.dumps(call))
+
+    def receive(self, seconds: float = math.inf, stop: Callable[[], bool] = bool) -> Any:
+        try:
+            result, error = pickle.loads(self._reply(seconds, stop))
+        except BaseException:
+            self.close(0)
+            raise
+        if error:
+            raise error
+        return result
+
+    def _reply(self, seconds: float, stop: Callable[[], bool]) -> bytes:
+        deadline = time.monotonic() + seconds
+        with contextlib.suppress(OSError, EOFError):
+            while not self._channel.poll(min(seconds, 0.02)):
+                if stop():
+                    raise Stopped
+                if not self._process.is_alive():  # its own children may hold the channel open
+                    break
+                if time.monotonic() > deadline:
+                    raise Lost(f"{TOO_SLOW} {seconds:g} seconds")
+            else:
+                return bytes(self._channel.recv_bytes())
+        raise Lost(CRASHED)
+
+    def close(self, patience: float = SECONDS_TO_EXIT) -> None:
+        """With patience, the process exits as a script does, so that its files are whole."""
+        if not self.is_open:
+            return
+        process = self._process
+        self.send()
+        self._channel.close()
+        try:
+            _wait(lambda: not process.is_alive(), patience)
+            _wait(lambda: not _signal(process, 0), min(patience, SECONDS_TO_TIDY_UP))
+            self._lifeline.close()
+            _wait(lambda: not process.is_alive(), SECONDS_TO_TIDY_UP)
+        finally:
+            _kill(process)
 
 
 def _wait(is_done: Callable[[], bool], seconds: float) -> None:
@@ -25,145 +134,112 @@ def _wait(is_done: Callable[[], bool], seconds: float) -> None:
         time.sleep(0.002)
 
 
+def _close_all() -> None:
+    for worker in list(_workers):
+        worker.close()
+
+
+def _raise_stopped(*_: object) -> None:
+    raise Stopped
+
+
 if sys.platform == "win32":
-    import ctypes
-    import msvcrt
-    import threading
-    from ctypes.wintypes import HANDLE
 
-    _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
-    _kernel.CreateJobObjectW.restype = _kernel.OpenJobObjectW.restype = HANDLE
-    _kernel.CreateEventW.restype = HANDLE
-    _JOB = "LEPRECHAUN_JOB"
-    _EXTENDED_LIMITS, _KILL_ON_CLOSE, _MAY_ASSIGN = 9, 0x2000, 1
-    _FOR_EVER = 0xFFFFFFFF
+    def _signal(process: Any, number: int) -> bool:
+        return False
 
-    def _checked(result: int | None) -> int:
-        if not result:
-            raise ctypes.WinError(ctypes.get_last_error())
-        return result
+    def _kill(process: Any) -> None:
+        from loky.backend.utils import kill_process_tree
 
-    def handle_of(descriptor: int) -> int:
-        return msvcrt.get_osfhandle(descriptor)
+        kill_process_tree(process)
 
-    def descriptor_of(handle: int) -> int:
-        return msvcrt.open_osfhandle(handle, os.O_RDWR)
+    def _watch(lifeline: "Connection") -> None:
+        import ctypes
 
-    def _stop_event(job: str) -> HANDLE:
-        """Windows has no SIGTERM, so the owner sets this event instead."""
-        return HANDLE(_checked(_kernel.CreateEventW(None, True, False, f"{job}-stop")))
-
-    def join_group(on_stop: Handler) -> None:
-        """The process joins by itself, since a virtual environment starts it through a launcher."""
-        name = os.environ.pop(_JOB)
-        job = HANDLE(_checked(_kernel.OpenJobObjectW(_MAY_ASSIGN, False, name)))
-        _checked(_kernel.AssignProcessToJobObject(job, HANDLE(-1)))
-        _kernel.CloseHandle(job)
-
-        def relay(event: HANDLE) -> None:
-            _kernel.WaitForSingleObject(event, ctypes.c_uint32(_FOR_EVER))
+        def stop() -> None:
+            with contextlib.suppress(EOFError, OSError):
+                lifeline.recv_bytes()
             signal.raise_signal(signal.SIGINT)  # no other signal ends a `time.sleep`
+            time.sleep(SECONDS_TO_TIDY_UP)
+            os._exit(1)
 
-        signal.signal(signal.SIGINT, on_stop)
-        threading.Thread(target=relay, args=[_stop_event(name)], daemon=True).start()
-
-    class ProcessGroup:
-        def __init__(
-            self, command: Sequence[str], handles: list[int], env: dict[str, str], **streams: Any
-        ) -> None:
-            name = f"leprechaun-{os.urandom(8).hex()}"
-            self._job = HANDLE(_checked(_kernel.CreateJobObjectW(None, name)))
-            self._stop = _stop_event(name)
-            # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose flags follow two 64-bit numbers.
-            limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))(
-                0, 0, 0, 0, _KILL_ON_CLOSE
-            )
-            _checked(
-                _kernel.SetInformationJobObject(
-                    self._job, _EXTENDED_LIMITS, limits, ctypes.sizeof(limits)
-                )
-            )
-            for handle in handles:
-                os.set_handle_inheritable(handle, True)
-            self.leader = subprocess.Popen(
-                command,
-                env=env | {_JOB: name},
-                startupinfo=subprocess.STARTUPINFO(lpAttributeList={"handle_list": handles}),
-                creationflags=subprocess.CREATE_NEW_PROCESS_GROUP,  # which Ctrl-C does not reach
-                **streams,
-            )
-
-        def end(self, patience: float) -> None:
-            """The leader has `patience` seconds to end by itself."""
-            try:
-                _wait(lambda: self.leader.poll() is not None, patience)
-                _kernel.SetEvent(self._stop)
-                _wait(lambda: self.leader.poll() is not None, SECONDS_TO_TIDY_UP)
-            finally:
-                _kernel.CloseHandle(self._job)
-                _kernel.CloseHandle(self._stop)
-                self.leader.kill()
-                self.leader.wait()
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)  # Ctrl-C is for the owner
+        signal.signal(signal.SIGINT, _raise_stopped)
+        threading.Thread(target=stop, daemon=True).start()
 
 else:
 
-    def handle_of(descriptor: int) -> int:
-        return descriptor
-
-    descriptor_of = handle_of
-
-    def join_group(on_stop: Handler) -> None:
-        """The process has led its group from its start, and only needs the handler."""
-        signal.signal(signal.SIGTERM, on_stop)
-        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
-
-    class ProcessGroup:
-        def __init__(
-            self, command: Sequence[str], handles: list[int], env: dict[str, str], **streams: Any
-        ) -> None:
-            self.leader = subprocess.Popen(
-                command, env=env, pass_fds=handles, start_new_session=True, **streams
-            )
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", __file__, str(os.getpid()), str(self.leader.pid)],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-
-        def end(self, patience: float) -> None:
-            """The leader has `patience` seconds to end by itself."""
-            leader = self.leader
-
-            def is_gone() -> bool:
-                return leader.poll() is not None and not _tell(leader.pid, 0)
-
-            try:
-                _wait(lambda: leader.poll() is not None, patience)
-                # A helper may still be writing out what it was given.
-                _wait(is_gone, min(patience, SECONDS_TO_TIDY_UP))
-            finally:
-                _end_group(leader.pid, is_gone)
-                self._keeper.kill()
-                self._keeper.wait()
-                leader.wait()
-
-    def _tell(group: int, number: int) -> bool:
-        """Whether anyone was there to get the signal."""
+    def _signal(process: Any, number: int) -> bool:
+        """Whether anyone of its group was there to get it."""
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(group, number)
+            os.killpg(process.pid, number)
             return True
         return False
 
-    def _end_group(group: int, is_gone: Callable[[], bool]) -> None:
-        try:
-            _tell(group, signal.SIGTERM)
-            _wait(is_gone, SECONDS_TO_TIDY_UP)
-        finally:
-            _tell(group, signal.SIGKILL)
+    def _kill(process: Any) -> None:
+        if not _signal(process, signal.SIGKILL) and process.is_alive():
+            os.kill(process.pid, signal.SIGKILL)
+        process.join()
 
-    if __name__ == "__main__":
-        owner, kept = map(int, sys.argv[1:])
-        while os.getppid() == owner:
-            time.sleep(0.1)
-        _end_group(kept, lambda: not _tell(kept, 0))
+    def _watch(lifeline: "Connection") -> None:
+        os.setsid()
+        signal.signal(signal.SIGTERM, _raise_stopped)
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
+        keeper = subprocess.Popen(["/bin/sh", "-c", KEEPER], stdin=lifeline.fileno())
+
+        @atexit.register
+        def dismiss() -> None:
+            if not lifeline.poll():  # or else the keeper has yet to end the rest of the group
+                keeper.kill()
+                keeper.wait()
+
+
+def _serve(kind: type, channel: "Connection", lifeline: "Connection", is_quiet: bool) -> None:
+    import multiprocessing
+
+    multiprocessing.set_start_method(None, force=True)
+    del os.environ["PYTHONSAFEPATH"]
+    if is_quiet:
+        os.dup2(2, 1)
+    else:
+        with contextlib.suppress(OSError):
+            sys.stdin = open(0, closefd=False)  # noqa: SIM115
+    with contextlib.suppress(Stopped, EOFError, ConnectionError):
+        _watch(lifeline)
+        # There it is finalised as a script's globals are, which flushes the files that it holds.
+        served = vars(sys.modules["__main__"])["served"] = kind()
+        while call := pickle.loads(channel.recv_bytes()):
+            try:
+                reply = pickle.dumps((getattr(served, call[0])(*call[1:]), None))
+            except Stopped:
+                raise
+            except BaseException as error:
+                reply = _failure(error)
+            sys.stdout.flush()
+            channel.send_bytes(reply)
+
+
+def _failure(error: BaseException) -> bytes:
+    """The owner must not have to import a user's class, nor take an agent's exit for its own."""
+    described, trace = describe(error), "".join(traceback.format_exception(error))
+    sent: BaseException = Failure(described)
+    if isinstance(error, Exception) and type(error).__module__.split(".")[0] in (
+        "builtins",
+        "leprechaun",
+    ):
+        with contextlib.suppress(Exception):
+            if all(type(part) in (str, int, float, bytes) for part in error.args):
+                sent = type(error)(*error.args)
+    vars(sent).update(_described=described, __notes__=[trace])
+    return pickle.dumps((None, sent))
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def packed(value: object) -> bytes:
+    """Also holds the classes and functions of a script or a notebook."""
+    import cloudpickle
+
+    return bytes(cloudpickle.dumps(value))

@@ -1,104 +1,96 @@
-"""Players as the native code takes them, for the games of one batch."""
+"""Players as the native code takes them, for the games of one batch.
 
-import warnings
+An agent's object plays one seat of one game at a time. Any further seat or game gets a deep copy.
+"""
+
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
 
 from leprechaun._config.one_of import is_one_of
 from leprechaun._config.recipe import Choices, Recipe
 from leprechaun._games import Description
+from leprechaun._players.agents import AgentSeat
 from leprechaun._players.ensembles import Ensemble, each_member
-from leprechaun._players.kinds import AgentObject, Native, PolicyPlayer, Use, name_of, resolve
-from leprechaun._players.seats import SeatedAgent, SeatedPolicy
-from leprechaun._players.workers import Watch
+from leprechaun._players.loading import resolve
+from leprechaun._players.members import Member, Seat
+from leprechaun._players.policy import Batched, PolicySeat
+from leprechaun._players.spec import name_of
 
-_IN_AN_ENVIRONMENT: weakref.WeakValueDictionary[int, SeatedAgent] = weakref.WeakValueDictionary()
+_IN_AN_ENVIRONMENT: weakref.WeakValueDictionary[int, AgentSeat] = weakref.WeakValueDictionary()
 
 
 class Seating:
-    """With `copies`, no two seats or environments share an agent, since it may have a memory."""
+    def __init__(self, game: Description, games: int, is_environment: bool) -> None:
+        self._game, self._games, self._is_environment = game, games, is_environment
+        self._policies: list[PolicySeat] = []
+        self._seats: list[object] = []
+        self._token = object()
 
-    def __init__(self, game: Description, games: int, copies: bool) -> None:
-        self._game, self._games, self._copies = game, games, copies
-        self._policies: list[SeatedPolicy] = []
-        self._batched: dict[int, SeatedAgent] = {}
-        self._claim = object()
-        self._taken: list[Any] = []
+    def keep_only(self, lineup: Iterable[Choices]) -> None:
+        """For a new lineup. The objects of the old one are free to sit again, except these."""
+        self._seats = list(seats_of(lineup))
 
-    @contextmanager
-    def beside(self, kept: Iterable[Choices]) -> Iterator[None]:
-        """For a new lineup. An agent of the old one is free to sit again, unless it is among `kept`."""
-        self._taken = list(seats_of(kept))
-        try:
-            yield
-        finally:
-            self._taken = []
-
-    def entry(self, player: Any, where: str, watch: Watch | None = None) -> Choices:
-        return Choices.of(player, lambda choice: self._seat(choice, where, watch))
-
-    def entries(self, players: Any, where: str, watches: Sequence[Watch] = ()) -> list[Choices]:
-        if isinstance(players, str) or is_one_of(players) or not hasattr(players, "__iter__"):
-            raise TypeError(
-                f"{where} must be a list with an entry for each seat, such as ['greedy', 'random'], "
-                f"not {players!r}"
-            )
-        return [
-            self.entry(player, f"{where}[{seat}]", watches[seat] if watches else None)
-            for seat, player in enumerate(players)
-        ]
-
-    def keep_only(self, lineup: Sequence[Choices]) -> None:
-        """Lets go of the policies that a league has dropped."""
+    def drop_policies(self, lineup: Iterable[Choices]) -> None:
+        """Lets go of those that a league no longer has."""
         seated = set(map(id, seats_of(lineup)))
         self._policies = [policy for policy in self._policies if id(policy) in seated]
 
-    def close(self) -> None:
-        for agent, seat in list(_IN_AN_ENVIRONMENT.items()):
-            if seat.claim is self._claim:
-                del _IN_AN_ENVIRONMENT[agent]
+    def entry(self, player: object, where: str) -> Choices:
+        return Choices.of(player, lambda choice: self._side(choice, where))
 
-    def _seat(self, given: Any, where: str, watch: Watch | None) -> Any:
+    def entries(self, players: object, where: str) -> list[Choices]:
+        if isinstance(players, str) or is_one_of(players) or not isinstance(players, Iterable):
+            raise TypeError(
+                f"{where} must be a list with an entry for each seat, such as ['planner', 'greedy'], "
+                f"not {players!r}"
+            )
+        return [self.entry(player, f"{where}[{seat}]") for seat, player in enumerate(players)]
+
+    def close(self) -> None:
+        for seat in (seat for seat in self._seats if isinstance(seat, Seat)):
+            seat.close()
+        for key, seat in list(_IN_AN_ENVIRONMENT.items()) if self._is_environment else ():
+            if seat.owner is self._token:
+                del _IN_AN_ENVIRONMENT[key]
+
+    def _side(self, given: object, where: str) -> object:
         if given is None and self._game.sides is None:
             return None
-        match player := resolve(self._game, given, where):
-            case Native(bot):
-                return bot
-            case Ensemble():
-                seated: Any = each_member(player, lambda member: self._seat(member, where, watch))
-                return tuple(zip(seated.members, seated.speech, strict=True))
-            case PolicyPlayer(policy):
-                if not any(seated.policy is policy for seated in self._policies):
-                    self._policies.append(SeatedPolicy(player, self._games, watch))
-                return next(seated for seated in self._policies if seated.policy is policy)
-            case AgentObject(agent, Use.ALL_GAMES_AT_ONCE):
-                return self._batched.setdefault(id(agent), SeatedAgent(player, watch))
-            case AgentObject(agent, Use.ITSELF) if self._copies:
-                return self._alone(agent, SeatedAgent(player, watch))
-            case _:
-                return SeatedAgent(player, watch)
+        shared: dict[object, object] = {}
+        seated = each_member(resolve(self._game, given, where), lambda one: self._seat(one, shared))
+        if isinstance(seated, Ensemble):
+            return tuple(zip(seated.members, seated.speech, strict=True))
+        return seated
 
-    def _alone(self, agent: Any, seat: SeatedAgent) -> SeatedAgent:
-        if self._games == 1:
-            seat.claim = self._claim
-            own = _IN_AN_ENVIRONMENT.setdefault(id(agent), seat)
-            if own.claim is self._claim and not any(own is taken for taken in self._taken):
-                self._taken.append(own)
-                return own
-        try:
-            return seat.copied_for(self._games)
-        except TypeError as error:
-            if self._games > 1:
-                raise TypeError(
-                    f"{name_of(agent)} cannot be copied for each game: {error}"
-                ) from error
-            warnings.warn(f"{name_of(agent)} cannot be copied, so its seats share it", stacklevel=2)
-            return seat
+    def _seat(self, member: object, shared: dict[object, object]) -> object:
+        if not isinstance(member, Member):
+            return member
+        if isinstance(member, Batched):  # its slots keep its seats apart
+            for known in (known for known in self._policies if known.policy is member.policy):
+                return known
+        seat = member.seat(self._games, shared)
+        if isinstance(seat, PolicySeat):
+            self._policies.append(seat)
+        elif isinstance(seat, AgentSeat) and seat.lasting:
+            places = self._games if self._is_environment and not seat.is_batched else 1
+            if places > 1 or not self._claim(seat):
+                seat.lasting = [seat.member.new() for _ in range(places)]
+        self._seats.append(seat)
+        return seat
+
+    def _claim(self, seat: AgentSeat) -> bool:
+        (agent,), seat.owner = seat.lasting, self._token
+        others = (other.lasting for other in self._seats if isinstance(other, AgentSeat))
+        if any(agent is each for lasting in others for each in lasting):
+            return False
+        if self._is_environment:
+            if _IN_AN_ENVIRONMENT.get(id(agent), seat).owner is not self._token:
+                return False
+            _IN_AN_ENVIRONMENT[id(agent)] = seat
+        return True
 
 
-def seats_of(lineup: Iterable[Choices]) -> Iterator[Any]:
+def seats_of(lineup: Iterable[Choices]) -> Iterator[object]:
     """All that the native code may seat. A team by role is a tuple of seats, each with its speech."""
     for choice in (choice for entry in lineup for choice in entry.native):
         yield from (seat for seat, _ in choice) if isinstance(choice, tuple) else [choice]

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
@@ -19,7 +20,8 @@ from leprechaun._native import draw_actions
 from leprechaun._players.ensembles import Ensemble
 from leprechaun._players.policy import BatchedPolicy, Context
 from leprechaun._players.sources import Sources
-from leprechaun._runs.kept import located, needs_code, split_settings
+from leprechaun._players.spec import Spec
+from leprechaun._runs.kept import located, needs_code
 from leprechaun._runs.record import POLICY, RUN, Run
 
 if TYPE_CHECKING:
@@ -70,6 +72,15 @@ class Chooser:
         actions, _ = draw_actions(logits, observations["action_mask"], self.sizes, seeds)
         return actions if len(self.sizes) > 1 else actions[:, 0]
 
+    def weights(self, policy: BatchedPolicy) -> bytes | None:
+        """`None` if the policy has been given another function."""
+        tensors = (each.cpu().float().numpy() for each in self.network.state_dict().values())
+        return (
+            b"".join([bytes([self.sample]), *(each.tobytes() for each in tensors)])
+            if policy.function is self
+            else None
+        )
+
 
 def as_player(encoding: Encoding, network: "nn.Module", sample: bool = True) -> BatchedPolicy:
     """`encoding` has the room of the environment that the network learned in."""
@@ -112,10 +123,6 @@ class Trained(NamedTuple):
         return Ensemble(str(run.folder), members, ("keep",) * len(members))
 
 
-def is_run(spec: str) -> bool:
-    return bool(spec) and Path(split_settings(spec)[0], RUN).is_file()
-
-
 def open_run(folder: Path, game: Description | None = None) -> Run:
     if not (folder / RUN).is_file():
         raise ValueError(f"{folder} holds no run")
@@ -125,16 +132,14 @@ def open_run(folder: Path, game: Description | None = None) -> Run:
     return run
 
 
-def run_player(game: Description, spec: str) -> Trained:
-    """From `FOLDER:sample=false:network=FILE.py:Class`, where both settings may be left out."""
-    folder, settings = split_settings(spec)
-    given = dict(setting.split("=", 1) for setting in settings)
+def run_player(game: Description, spec: Spec) -> Trained:
+    given = dict(spec.settings)
     sample, network = given.pop("sample", "true").lower(), given.pop("network", None)
     if given or sample not in ("true", "false"):
         raise ValueError(
-            f"{spec}: a run takes only sample=true or false, and network=FILE.py:Class"
+            f"{spec.text}: a run takes only sample=true or false, and network=FILE.py:Class"
         )
-    return trained(open_run(Path(folder), game), sample == "true", network)
+    return trained(open_run(Path(spec.source), game), sample == "true", network)
 
 
 def trained(run: Run, sample: bool, network: "Maker | str | None") -> Trained:
@@ -156,19 +161,12 @@ class _Loaded:
 
     def __init__(self, run: Run, policy: BatchedPolicy) -> None:
         self._torch, self._chooser = Trained(run, copy.copy(policy)), cast(Chooser, policy.function)
-        is_native = (
-            run.architecture and run.architecture.is_native and (run.folder / POLICY).exists()
-        )
+        is_native = run.is_native and (run.folder / POLICY).exists()
         self._native = trained(run, self._chooser.sample, None) if is_native else None
-        self._weights = self._state() if is_native else []
-
-    def _state(self) -> list[bytes]:
-        return [
-            each.cpu().numpy().tobytes() for each in self._chooser.network.state_dict().values()
-        ]
+        self._weights = self._chooser.weights(policy) if is_native else None
 
     def __call__(self, policy: BatchedPolicy, roles: Sequence[str]) -> object:
-        if self._native and policy.function is self._chooser and self._state() == self._weights:
+        if self._native and self._chooser.weights(policy) == self._weights:
             return self._native.seated(roles)
         cast(BatchedPolicy, self._torch.player).function = policy.function
         return self._torch.seated(roles)
@@ -190,6 +188,7 @@ def torch_policy(
     built = network_of(run, encoding, Model.load(run).weights, maker_of(network))
     player = as_player(encoding, built.to(device), sample)
     player._file = run.folder
+    player._weights = None if run.is_own else cast(Chooser, player.function).weights
     return player
 
 
@@ -209,9 +208,8 @@ def maker_of(network: "Maker | str | None") -> "Maker | None":
     file, _, name = network.rpartition(":")
     if not (file.endswith(".py") and Path(file).is_file()):
         raise ValueError(f"network must be FILE.py:Class, of a file that exists, not {network!r}")
-    try:
-        return cast("Maker", getattr(Sources(Path(file)).module(), name))
-    except Exception as error:
-        raise ValueError(
-            f"cannot import {name} from {file}: {type(error).__name__}: {error}"
-        ) from error
+    module = Sources(Path(file)).run()
+    del sys.modules[module.__name__]  # so that its classes travel to other processes by value
+    if not hasattr(module, name):
+        raise ValueError(f"cannot import {name} from {file}: it defines no such thing")
+    return cast("Maker", getattr(module, name))

@@ -13,7 +13,8 @@ from leprechaun._config.one_of import OneOf, as_one_of, is_one_of
 from leprechaun._config.recipe import is_generated
 from leprechaun._files import replacing
 from leprechaun._games import Description, game_called
-from leprechaun._players.ensembles import Ensemble, each_member, is_text, members_of, read_ensemble
+from leprechaun._players.ensembles import Ensemble, each_member, is_text, read_ensemble
+from leprechaun._players.spec import Spec, parse
 from leprechaun._runs.record import KEPT, MODEL, OLD_MODEL, POLICY, RUN, Run
 
 NOT_STORED = "python_object"
@@ -36,23 +37,11 @@ def json_of(settings: Settings) -> dict[str, object]:
     return dict(json.loads(json.dumps(settings, default=stored)))
 
 
-def split_settings(player: str) -> tuple[str, list[str]]:
-    """A path, and each `name=value` that follows it."""
-    path, *settings = re.split(r":(?=\w+=)", player)
-    return path, settings
-
-
 def needs_code(game: Description, name: str, value: object) -> bool:
     """Whether a stored setting stands for a Python object, or names code or a server."""
-
-    def names_code(text: str) -> bool:
-        path, settings = split_settings(text)
-        is_scheme_or_class = ":" in os.path.splitdrive(path)[1] and not os.path.exists(path)
-        return is_scheme_or_class or any(each.startswith("network=") for each in settings)
-
     is_seat = name in game.seat_settings
     return f'"{NOT_STORED}":' in json.dumps(value) or (
-        is_seat and any(map(names_code, _names(game, value)))
+        is_seat and any(spec.runs_code for spec in _specs(game, value))
     )
 
 
@@ -73,21 +62,13 @@ def keep(run: Run, given: Settings) -> None:
         if name == game.board_setting
     }
     run.settings |= json_of({**given, **boards})
-    for text in (
-        text
-        for name in game.seat_settings
-        if name in given
-        for text in _names(game, run.settings[name])
-    ):
-        source, settings = split_settings(text)
-        if source in game.strategies:
-            continue
-        if source.endswith(".safetensors"):
-            run.kept[text] = ":".join(
-                [_write(run, {"": Path(source).read_bytes()}, ".safetensors"), *settings]
-            )
-        elif Path(source, RUN).is_file():
-            run.kept[text] = ":".join([_copy_of_run(run, Path(source)), *settings])
+    for name in (name for name in game.seat_settings if name in given):
+        for text, kind, source, *_ in _specs(game, run.settings[name]):
+            if kind == "policy":
+                copy = _write(run, {"": Path(source).read_bytes()}, ".safetensors")
+                run.kept[text] = copy + text.removeprefix(source)
+            elif kind == "run":
+                run.kept[text] = _copy_of_run(run, Path(source)) + text.removeprefix(source)
 
 
 def located(run: Run, settings: Settings) -> dict[str, object]:
@@ -156,9 +137,9 @@ def each_value(value: object, change: Callable[[object], object]) -> object:
     )
 
 
-def _names(game: Description, value: object) -> list[str]:
+def _specs(game: Description, value: object) -> list[Spec]:
     """Of the players in a stored setting, with the members of a lineup one by one."""
     found: list[object] = []
     each_value(value, found.append)
-    teams = (read_ensemble(game.roles, text) or text for text in found if isinstance(text, str))
-    return [member for team in teams for member in members_of(team)]
+    specs = (parse(game, text) for text in found if isinstance(text, str))
+    return [member for spec in specs for member in spec.roles or [spec]]

@@ -101,6 +101,18 @@ class Run:
             {name: value for name, value in asdict(self).items() if name != "folder"},
         )
 
+    @property
+    def has_model(self) -> bool:
+        return (self.folder / MODEL).exists() or (self.folder / OLD_MODEL).exists()
+
+    @property
+    def is_native(self) -> bool:
+        return bool(self.architecture and self.architecture.is_native)
+
+    @property
+    def is_own(self) -> bool:
+        return bool(self.architecture and self.architecture.is_own)
+
     def checkpoint(self, step: int) -> Path:
         return self.folder / CHECKPOINTS / f"{step:012}.safetensors"
 

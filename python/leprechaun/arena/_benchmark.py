@@ -1,10 +1,11 @@
 """`arena.benchmark`: a small tournament for each task and each player."""
 
-import contextlib
 import hashlib
+import itertools
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -16,15 +17,20 @@ from leprechaun._config import suites
 from leprechaun._config.recipe import as_list
 from leprechaun._config.task import Task
 from leprechaun._files import exclusively
-from leprechaun._games import game_called
+from leprechaun._games import Description, game_called
 from leprechaun._native import unknown
-from leprechaun._players.kinds import name_of
+from leprechaun._players.ensembles import members_of
+from leprechaun._players.members import identity_of
+from leprechaun._players.spec import Spec, name_of, parse
 from leprechaun._runs.record import RUN, Run
-from leprechaun.arena._plan import Plan, Row, counts_in
-from leprechaun.arena._resuming import Changed
-from leprechaun.arena._scores import FEWEST_SEEDS, Played, Scores
-from leprechaun.arena._tournament import check_resources, play_out
-from leprechaun.text._minutes import total
+from leprechaun.arena._checking import Changed
+from leprechaun.arena._entrants import Entrant, Entry, Field, enrolled
+from leprechaun.arena._plan import Plan, Rules
+from leprechaun.arena._scores import FEWEST_SEEDS, Played, Scores, check_replaceable
+from leprechaun.arena._standings import Place
+from leprechaun.arena._tournament import Options, play_out
+
+MOST_PLAYERS = 1000
 
 
 def benchmark(
@@ -32,13 +38,14 @@ def benchmark(
     suite: str,
     *,
     tasks: Sequence[str] | None = None,
-    out: str | os.PathLike[str] | None = None,
+    out: Place = None,
     threads: int | None = None,
     ray: str | None = None,
     progress: bool = True,
     move_seconds: float | None = None,
     seeds: int | None = None,
-    transcripts: str | os.PathLike[str] | None = None,
+    transcripts: Place = None,
+    trust: bool = False,
 ) -> Scores:
     """Scores one method on a suite.
 
@@ -55,41 +62,90 @@ def benchmark(
         move_seconds: How long a Python player may take over one answer before it forfeits the game.
         seeds: Plays at most this many of each task's test seeds. The scores are marked as a short run.
         transcripts: A folder for the replay and the transcript of each game of a language model.
+        trust: Keeps the stored games of a player that cannot be checked.
     """
     chosen = _chosen(suite, tasks)
     seeds = _limit(seeds, chosen)
     chosen = [replace(task, seeds=task.seeds[:seeds]) for task in chosen]
     players = list(players) if isinstance(players, list | tuple) else [players]
-    if not players:
-        raise ValueError("a benchmark needs at least one player")
-    check_resources(threads, ray, move_seconds)
-    names = list(map(_name, players))
+    if not 0 < len(players) <= MOST_PLAYERS:
+        raise ValueError(
+            f"a benchmark needs at least one player, and takes at most {MOST_PLAYERS:,}"
+        )
+    options = Options(out, threads, ray, progress, move_seconds, transcripts, trust)
+    game, names = game_called(chosen[0].game), list(map(_name, players))
     by_task = [_by_task(player, suite, chosen) for player in players]
-    plans = [[_plan(task, each[task.name], move_seconds) for task in chosen] for each in by_task]
-    with _folder_of_games(out, seeds) as folder:
-
-        def play(index: int) -> list[Played]:
-            files = []
-            for task, plan in zip(chosen, plans[index], strict=True):
-                stem = _stem(task, index, names[index], plan, seeds)
-                files.append(folder and folder / f"{stem}.csv")
-                plan.transcripts = None if transcripts is None else Path(transcripts, stem)
-            try:
-                return list(map(play_task, chosen, plans[index], files))
-            except Changed:
-                # Its games of the other tasks are stale too, though a sample may not show it.
-                for file in filter(None, files):
-                    file.unlink(missing_ok=True)
-                return list(map(play_task, chosen, plans[index], files))
-
-        def play_task(task: Task, plan: Plan, file: Path | None) -> Played:
-            return _played(task, plan, play_out(plan, file, threads, ray, progress, task.name))
-
-        played = list(zip(*map(play, range(len(players))), strict=True))
-        scores = Scores.of(suite, names, chosen, played, seeds)
+    given = {id(player): player for each in by_task for player in each.values()}
+    if out is not None and Path(out).suffix.lower() != ".json":
+        raise ValueError(f"{out}: scores go to a .json file")
+    with ExitStack() as held:
+        entered = {
+            key: held.enter_context(
+                enrolled(game, [Entry("player", player)], move_seconds)
+            ).entrants[0]
+            for key, player in given.items()
+        }
+        if out is not None:
+            held.enter_context(exclusively(out))
+            check_replaceable(out, names, [task.name for task in chosen], seeds)
+            Path(out).with_suffix(".games").mkdir(exist_ok=True)
+        played = []
+        for index, each in enumerate(by_task):
+            plans = {task.name: _plan(task, entered[id(each[task.name])]) for task in chosen}
+            played.append(_play(chosen, plans, options, [index, names[index], seeds]))
+        methods = {repr([_method(game, each[task.name]) for task in chosen]) for each in by_task}
+        scores = Scores.of(
+            suite, names, chosen, list(zip(*played, strict=True)), seeds, len(methods) == 1
+        )
         if out is not None:
             scores.save(out)
     return scores
+
+
+def _play(
+    tasks: list[Task], plans: Mapping[str, Plan], options: Options, who: list[object]
+) -> list[Played]:
+    """A player that has changed gets new files for all tasks, though a sample may show it in only one."""
+
+    def play(task: Task, version: int) -> Played:
+        plan, out, said = plans[task.name], options.out, options.transcripts
+        digest = hashlib.sha256(json.dumps([who, plan.entrants[0].fingerprint, version]).encode())
+        stem = f"{task.name.replace('/', '-')}-{who[0]}-{digest.hexdigest()[:10]}"
+        file = None if out is None else Path(out).with_suffix(".games") / f"{stem}.csv"
+        folder = None if said is None else Path(said, stem)
+        records = play_out(plan, replace(options, out=file, transcripts=folder, title=task.name))
+        seats = [record.table.seats.index(0) for record in records]
+        outcomes = [record.outcomes for record in records]
+        figures = np.reshape(list(map(task._figure.of, outcomes, seats)), (len(task.seeds), -1))
+        errors = (each[seat].error for each, seat in zip(outcomes, seats, strict=True))
+        return Played(figures, list(filter(None, errors)), plan.report(records, 0))
+
+    for version in itertools.count():
+        with suppress(Changed):
+            played = [play(task, version) for task in tasks]
+            break
+    return played
+
+
+def _method(game: Description, player: Any) -> object:
+    """It is the same for all training seeds of one method."""
+    if isinstance(player, str | os.PathLike):
+        player = parse(game, player)
+    if not isinstance(player, Spec):
+        if len(members := members_of(player)) > 1:
+            return [_method(game, member) for member in members]
+        is_strategy = isinstance(player, game.Bot) and player.name != "learned"
+        return (
+            identity_of(player)
+            if is_strategy
+            else getattr(player, "settings", None) and repr(player.settings)
+        )
+    if player.kind == "run":
+        run = Run.load(Path(player.source))
+        return run.encoding, run.ppo, run.architecture, run.task, player.settings
+    if player.kind in ("strategy", "scheme"):
+        return player.text
+    return player.kind, [_method(game, member) for member in player.roles]
 
 
 def _chosen(suite: str, names: Sequence[str] | None) -> list[Task]:
@@ -162,63 +218,13 @@ def _runs_in(folder: Any, strategies: Sequence[str]) -> dict[str, Path]:
     return runs
 
 
-def _plan(task: Task, player: Any, move_seconds: float | None) -> Plan:
+def _plan(task: Task, player: Entrant) -> Plan:
     game, numbers = game_called(task.game), dict(task.test_settings)
     board = numbers.pop(game.board_setting)
-    opponents = [
-        name for setting in game.seat_settings for name in as_list(numbers.pop(setting, []))
+    names = [name for setting in game.seat_settings for name in as_list(numbers.pop(setting, []))]
+    rivals = [
+        Entrant(game, Entry(f"{name} {seat}", name), None) for seat, name in enumerate(names, 1)
     ]
-    entrants = {"player": player} | {
-        f"{name} {seat}": name for seat, name in enumerate(opponents, 1)
-    }
+    rules = Rules(game, board, numbers, task.seeds, 1 + len(rivals))
     # Seats at a table all look alike to a player. The sides of a game of teams do not.
-    return Plan(
-        task.game,
-        entrants,
-        board,
-        [numbers],
-        task.seeds,
-        len(entrants),
-        move_seconds,
-        "rotations" if game.sides is None else "first stays",
-    )
-
-
-def _stem(task: Task, index: int, name: str, plan: Plan, seeds: int | None) -> str:
-    """A changed player plays its games afresh. Two players can differ where no fingerprint sees it."""
-    identity = json.dumps(
-        [name, plan.entrants[0].fingerprint, plan.move_seconds, *filter(None, [seeds])]
-    )
-    return f"{task.name.replace('/', '-')}-{index}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}"
-
-
-def _played(task: Task, plan: Plan, rows: Sequence[Row]) -> Played:
-    seats = [plan.tables[row["index"] % len(plan.tables)].seats.index(0) for row in rows]
-    figures = list(map(task._figure.of, rows, seats))
-    errors = [row[f"error_{seat}"] for row, seat in zip(rows, seats, strict=True)]
-    models = plan.entrants[0].models
-    return Played(
-        np.reshape(figures, (len(task.seeds), -1)),
-        list(filter(None, errors)),
-        models.settings if models else [],
-        total(map(counts_in, rows, seats)) if models else {},
-    )
-
-
-@contextlib.contextmanager
-def _folder_of_games(
-    out: str | os.PathLike[str] | None, seeds: int | None
-) -> Iterator[Path | None]:
-    if out is None:
-        yield None
-        return
-    path = Path(out)
-    if path.suffix.lower() != ".json":
-        raise ValueError(f"{out}: scores go to a .json file")
-    with exclusively(path):
-        if path.exists() and path.stat().st_size:
-            stored = Scores.load(path)  # any other file is not ours to replace
-            if seeds and not stored.seeds:
-                raise ValueError(f"{out} holds a full run: give the short run another file")
-        path.with_suffix(".games").mkdir(exist_ok=True)
-        yield path.with_suffix(".games")
+    return Plan(rules, Field([player, *rivals], {}), "first stays" if game.teams else "rotations")

@@ -8,7 +8,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from leprechaun._statistics import Estimate, Z, interquartile_mean, student
+from leprechaun._statistics import (
+    NO_BOUNDS,
+    Bounds,
+    Estimate,
+    Z,
+    interquartile_mean,
+    student,
+    unseen,
+    widened,
+)
 
 RESAMPLES = 2000
 Statistic = Callable[[NDArray[Any]], Any]
@@ -30,26 +39,41 @@ class Doubt(NamedTuple):
 class Method(NamedTuple):
     """The scores of a method's players."""
 
+    tasks: Sequence[NDArray[Any]]
+    """For each task, by player and seed."""
+    bounds: NDArray[Any]
+    """By task, the least and the most that a score can be."""
+    is_trained: bool
+    """Whether its players are training seeds."""
     means: NDArray[Any]
     """By task and player."""
     redrawn: NDArray[Any]
     """The same on other test seeds, by task, player and resample."""
-    seeds: int
-    """Those of its smallest task."""
 
     @classmethod
-    def of(cls, tasks: Sequence[NDArray[Any]]) -> Self:
-        """From each task's scores by player and seed. Methods with as many seeds get the same draws."""
-        counts = [scores.shape[1] for scores in tasks]
-        weights = _draws_of_seeds(counts)
-        redrawn = [
-            each @ weights[:count] / count for each, count in zip(tasks, counts, strict=True)
-        ]
-        means = [scores.mean(axis=1) for scores in tasks]
-        return cls(np.array(means), np.array(redrawn), min(counts))
+    def of(
+        cls, tasks: Sequence[NDArray[Any]], bounds: Sequence[Bounds] = (), is_trained: bool = True
+    ) -> Self:
+        """Methods with as many seeds get the same draws."""
+        weights = _draws_of_seeds([scores.shape[1] for scores in tasks])
+        redrawn = np.array([each @ weights[: each.shape[1]] / each.shape[1] for each in tasks])
+        means = np.array([scores.mean(axis=1) for scores in tasks])
+        return cls(tasks, np.sort(bounds or [NO_BOUNDS] * len(tasks)), is_trained, means, redrawn)
+
+    @property
+    def seeds(self) -> int:
+        """Those of its smallest task."""
+        return int(min(scores.shape[1] for scores in self.tasks))
 
     def task(self, index: int) -> "Method":
-        return Method(self.means[[index]], self.redrawn[[index]], self.seeds)
+        only = slice(index, index + 1)
+        return Method(
+            self.tasks[only],
+            self.bounds[only],
+            self.is_trained,
+            self.means[only],
+            self.redrawn[only],
+        )
 
     def value(self, statistic: Statistic) -> float:
         return float(statistic(self.means.ravel()))
@@ -59,7 +83,7 @@ class Method(NamedTuple):
 
     def by_players(self, statistic: Statistic) -> list[Doubt]:
         """Draws whole players, since one run may serve several tasks. One player leaves no doubt."""
-        if (players := self.means.shape[1]) == 1:
+        if (players := self.means.shape[1]) == 1 or not self.is_trained:
             return []
         drawn = _chance(1).randint(players, size=(players, RESAMPLES), dtype=np.int64)
         return [Doubt.of(statistic(self.means[:, drawn].reshape(-1, RESAMPLES)), players)]
@@ -77,7 +101,8 @@ def overall(method: Method) -> Estimate:
     stretch = student(method.seeds - 1) / Z * math.sqrt(method.seeds / (method.seeds - 1))
     players = _half_width(method.by_players(interquartile_mean))
     below, above = np.hypot(players, stretch * (ends - value)).tolist()
-    return Estimate(value, value - below, value + above)
+    by_seed = [scores.mean(axis=0) for scores in method.tasks]
+    return _truthful(Estimate(value, value - below, value + above), by_seed, method.bounds)
 
 
 def difference(a: Method, b: Method, statistic: Statistic) -> Estimate:
@@ -85,7 +110,19 @@ def difference(a: Method, b: Method, statistic: Statistic) -> Estimate:
     seeds = Doubt.of(a.by_seeds(statistic) - b.by_seeds(statistic), min(a.seeds, b.seeds))
     players = a.by_players(statistic) + b.by_players(statistic)
     half = math.hypot(_half_width([seeds]), _half_width(players))
-    return Estimate(value, value - half, value + half)
+    gaps = [
+        ours.mean(axis=0) - theirs.mean(axis=0)
+        for ours, theirs in zip(a.tasks, b.tasks, strict=True)
+    ]
+    return _truthful(Estimate(value, value - half, value + half), gaps, np.diff(a.bounds) * [-1, 1])
+
+
+def _truthful(
+    estimate: Estimate, by_seed: Sequence[NDArray[Any]], bounds: NDArray[Any]
+) -> Estimate:
+    """A bootstrap knows only the outcomes that its seeds have shown."""
+    least = np.mean(list(map(unseen, by_seed, map(tuple, bounds))), axis=0)
+    return widened(estimate, tuple(least), (bounds.min(), bounds.max()))
 
 
 def _half_width(doubts: Sequence[Doubt]) -> float:

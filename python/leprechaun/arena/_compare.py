@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from leprechaun._native import unknown
 from leprechaun._statistics import Estimate, interquartile_mean, show
-from leprechaun.arena._bootstrap import Method, difference, plain_mean
-from leprechaun.arena._scores import Scores, normalised, rounded, short_run
+from leprechaun.arena._bootstrap import difference, plain_mean
+from leprechaun.arena._scores import Scores, rounded, short_run
 from leprechaun.arena._tables import Tabular
 
 BASELINES = Path(__file__).with_name("baselines")
@@ -73,7 +71,8 @@ def compare(
                 f"{name} has no figure for each test seed, which a comparison needs: "
                 "score it again with `leprechaun benchmark`"
             )
-    ours, theirs = _paired(sides, tasks)
+    shared = {name: min(len(side.tasks[name].by_seed[0]) for side in sides) for name in tasks}
+    ours, theirs = (side._method(shared) for side in sides)
     rows = [(ours.task(index), theirs.task(index), plain_mean) for index in range(len(tasks))]
     *by_task, whole = (
         rounded(difference(*row)) for row in [*rows, (ours, theirs, interquartile_mean)]
@@ -143,30 +142,20 @@ def _names(names: Sequence[str] | None, given: Sequence[Given]) -> list[str]:
     return list(map(str, names))
 
 
-def _paired(sides: Sequence[Scores], tasks: Sequence[str]) -> list[Method]:
-    shared = {name: min(len(side.tasks[name].by_seed[0]) for side in sides) for name in tasks}
-    return [
-        Method.of(
-            [
-                normalised(
-                    side.tasks[name].baselines, np.array(side.tasks[name].by_seed)[:, :count]
-                )
-                for name, count in shared.items()
-            ]
-        )
-        for side in sides
-    ]
-
-
 def _remarks(name: str, scores: Scores, tasks: Sequence[str]) -> list[str]:
     count = len(scores.players)
+    what = "one player" if count == 1 else f"{count} copies or unrelated players"
     remarks = [
         f"{name} has {count} training seeds."
-        if count > 1
-        else f"{name} is one player, so any luck of its training is not counted."
+        if scores.are_training_seeds
+        else f"{name} is {what}, so any luck of its training is not counted."
     ]
     if alone := [task for task in scores.tasks if task not in tasks]:
         remarks.append(f"Left out, since only {name} played them: {', '.join(alone)}.")
     if forfeits := sum(sum(scores.tasks[task].forfeits) for task in tasks):
         remarks.append(f"{name} forfeited {forfeits} games.")
+    if drawn := sum(scores.tasks[task].counts.get("defaults", 0) for task in tasks):
+        remarks.append(
+            f"{name} had {drawn} of its moves drawn at random, for want of a usable reply."
+        )
     return remarks

@@ -1,97 +1,159 @@
 """Who takes part in a tournament."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
-from leprechaun._config.one_of import OneOf, is_one_of
+from leprechaun._config.one_of import is_one_of
 from leprechaun._games import Description
-from leprechaun._players.ensembles import each_choice, each_member, members_of
-from leprechaun._players.kinds import (
-    AgentObject,
-    InFile,
-    Player,
-    PolicyPlayer,
-    Use,
-    is_in_file,
-    is_native,
-    locate,
-    name_of,
-    resolve,
-)
+from leprechaun._players.loading import Hosting, NoAgent, load
+from leprechaun._players.members import identity_of, in_python, traits_of
+from leprechaun._players.processes import usable_cores
+from leprechaun._players.remote import Program, Remote
+from leprechaun._players.sources import Sources
+from leprechaun._players.spec import name_of, parse
+from leprechaun._runs.record import RUN
 from leprechaun._text import printable
-from leprechaun.arena._fingerprints import alias, fingerprint
-from leprechaun.text._minutes import Models
+
+Entrants = Sequence[object] | Mapping[str, object] | str | os.PathLike[str]
+MOST_ENTRANTS = 1000
+FOLDERS_MOVE_SECONDS = 1.0
+
+
+class Entry(NamedTuple):
+    """An entrant that has yet to be loaded."""
+
+    name: str
+    given: object
+    is_in_folder: bool = False
 
 
 class Entrant:
-    """An agent's file runs only when its player is first needed, and so only in a worker."""
+    def __init__(self, game: Description, entry: Entry, move_seconds: float | None) -> None:
+        self.name, is_file = entry.name, str(entry.given).endswith(".py")
+        seconds = move_seconds or (FOLDERS_MOVE_SECONDS if entry.is_in_folder and is_file else None)
+        self.player = load(game, entry.given, entry.name, Hosting(seconds, is_quiet=True))
+        self.traits, self.is_native = traits_of(self.player), not in_python(self.player)
+        self.limit = "" if self.is_native or not seconds else f"@{seconds:g}s"
+        digest = hashlib.sha256(json.dumps(identity_of(self.player), sort_keys=True).encode())
+        # The letter keeps a spreadsheet from taking it for a number.
+        self.fingerprint = f"f{digest.hexdigest()[:10]}{self.limit}"
 
-    def __init__(self, game: Description, name: str, given: Any) -> None:
-        self.game, self.name = game, name
-        found = each_choice(given, self._locate)
-        self.file = found if is_in_file(found) else None
-        self._player: Player | OneOf[Player] | None = None if self.file else found
-        self.fingerprint = fingerprint(found)
-        self.is_bot = is_native(found)
-        self.has_weights = self.is_bot and not _is_strategy(game, given)
-        self.is_batched, self.models = is_batched(self._player), Models.of(self._player)
 
-    def player(self) -> Player | OneOf[Player]:
-        self._player = self._player or each_choice(self.file, self._resolve)
-        return self._player
+class Field(NamedTuple):
+    entrants: list[Entrant]
+    """An entrant that was given twice stands twice."""
+    left_out: dict[str, str]
+    """Why each of a folder's files did not load."""
 
-    def note_memory(self) -> None:
-        """After its games, which may have changed arrays that its fingerprint takes for weights."""
-        if not (self.is_bot or self.file):
-            alias(self.player(), self.fingerprint)
 
-    def _locate(self, given: Any) -> Any:
-        return each_member(
-            locate(self.game, given),
-            lambda member: member if isinstance(member, InFile) else self._resolve(member),
+def entries_of(game: Description, entrants: Entrants) -> list[Entry]:
+    listed = [entrants] if _is_folder(game, entrants) else entrants
+    if isinstance(listed, str | os.PathLike) or is_one_of(listed) or not listed:
+        raise ValueError(
+            f"entrants must be a list or a dict that is not empty, or a folder, not {listed!r}"
         )
-
-    def _resolve(self, found: Any) -> Player:
-        return each_member(resolve(self.game, found, self.name), _for_many_games)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_player": None if self.file else self._player}
-
-
-def _for_many_games(player: Player) -> Player:
-    if not isinstance(player, AgentObject):
-        return player
-    use = Use.ALL_GAMES_AT_ONCE if hasattr(player.agent, "move_all") else Use.COPY_FOR_EACH_GAME
-    return replace(player, use=use)
-
-
-def _is_strategy(game: Description, given: Any) -> bool:
-    return name_of(given).split(":")[0].strip() in game.strategies
-
-
-def is_batched(player: Player | OneOf[Player] | None) -> bool:
-    return any(
-        isinstance(member, PolicyPlayer)
-        or (isinstance(member, AgentObject) and member.use is Use.ALL_GAMES_AT_ONCE)
-        for member in members_of(player)
-    )
-
-
-def enrol(game: Description, entrants: Sequence[Any] | Mapping[str, Any]) -> list[Entrant]:
-    """A name that is given twice is one entrant in two places."""
-    if isinstance(entrants, str) or is_one_of(entrants) or not entrants:
-        raise ValueError(f"entrants must be a list or a dict that is not empty, not {entrants!r}")
-    if isinstance(entrants, Mapping):
-        named = [(str(name), given) for name, given in entrants.items()]
+    if isinstance(listed, Mapping):
+        entries = [Entry(str(name), given) for name, given in listed.items()]
     else:
-        named = [(name_of(given), given) for given in entrants]
-    shown = {printable(name): name for name, _ in named}
-    if hidden := [name for name, _ in named if shown[printable(name)] != name]:
-        raise ValueError(f"{hidden[0]!r} would look like another entrant's name in the results")
-    firsts = dict(named[::-1])
-    for name, given in named:
-        if given is not firsts[name] and given != firsts[name]:
+        entries = [entry for given in listed for entry in _entries(game, given)]
+    if len(entries) > MOST_ENTRANTS:
+        raise ValueError(
+            f"a tournament takes at most {MOST_ENTRANTS:,} entrants, not {len(entries):,}"
+        )
+    firsts = {printable(entry.name): entry for entry in entries}
+    for name, given, _ in entries:
+        if (first := firsts[printable(name)]).name != name:
+            raise ValueError(f"{name!r} would look like another entrant's name in the results")
+        if given is not first.given and given != first.given:
             raise ValueError(f"two different entrants are called {name!r}: name them in a dict")
-    enrolled = {name: Entrant(game, name, given) for name, given in firsts.items()}
-    return [enrolled[name] for name, _ in named]
+    return entries
+
+
+def _is_folder(game: Description, given: object) -> bool:
+    is_path = isinstance(given, str | os.PathLike) and given not in ("", *game.strategies)
+    return is_path and os.path.isdir(str(given)) and not Path(str(given), RUN).exists()
+
+
+def _entries(game: Description, given: object) -> list[Entry]:
+    if not _is_folder(game, given):
+        return [Entry(name_of(given), given)]
+    found = {}
+    for path in sorted(Path(str(given)).glob("[!._]*")):
+        if path.suffix in (".py", ".safetensors") or os.path.isfile(path / RUN):
+            found[path] = path
+        elif os.path.isfile(path / "agent.py"):
+            found[path] = path / "agent.py"
+    if not found:
+        raise ValueError(f"{given} holds no run.json, and no agent's file, policy or run")
+    stems = [path.stem for path in found if not path.is_dir()] + [path.name for path in found]
+    is_short = {path: stems.count(path.stem) == 1 and not path.is_dir() for path in found}
+    return [Entry(path.stem if is_short[path] else path.name, found[path], True) for path in found]
+
+
+def is_code(game: Description, given: object) -> bool:
+    is_named = isinstance(given, str | os.PathLike)
+    return parse(game, given).runs_code if is_named else not isinstance(given, game.Bot)  # type: ignore[arg-type]
+
+
+@contextmanager
+def enrolled(
+    game: Description, entries: list[Entry], move_seconds: float | None
+) -> Iterator[Field]:
+    """Loads them. Their processes end with the block."""
+    distinct, loaded, failed = {entry.name: entry for entry in entries}, {}, {}
+
+    def enrol(entry: Entry) -> None:
+        try:
+            loaded[entry.name] = Entrant(game, entry, move_seconds)
+        except (ValueError, TypeError, OSError) as error:
+            if not entry.is_in_folder:
+                raise
+            failed[entry.name] = error
+
+    try:
+        for entry in (entry for entry in distinct.values() if not _is_file(game, entry)):
+            enrol(entry)
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            list(pool.map(enrol, [entry for entry in distinct.values() if _is_file(game, entry)]))
+        helpers = _helpers(entries) if failed else set()
+        left_out = {
+            name: str(failed[name])
+            for name, entry in distinct.items()
+            if name in failed and not (isinstance(failed[name], NoAgent) and entry.given in helpers)
+        }
+        if not loaded:
+            raise ValueError(f"no entrant loads: {'; '.join(list(left_out.values())[:3])}")
+        yield Field([loaded[entry.name] for entry in entries if entry.name in loaded], left_out)
+    finally:
+        close(loaded.values())
+
+
+def _is_file(game: Description, entry: Entry) -> bool:
+    return isinstance(entry.given, str | os.PathLike) and parse(game, entry.given).kind == "file"
+
+
+def _helpers(entries: list[Entry]) -> set[Path]:
+    """The files of a folder that others import."""
+    paths = [Path(str(entry.given)) for entry in entries if entry.is_in_folder]
+    readable = (
+        path
+        for path in paths
+        if path.suffix == ".py" and path.is_file() and os.access(path, os.R_OK)
+    )
+    return {path.parent / file for path in readable for file in list(Sources(path).files)[1:]}
+
+
+def programs(entrants: Iterable[Entrant]) -> set[Program]:
+    members = (member for entrant in entrants for member in in_python(entrant.player))
+    return {member.program for member in members if isinstance(member, Remote)}
+
+
+def close(entrants: Iterable[Entrant]) -> None:
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(Program.close, programs(entrants)))

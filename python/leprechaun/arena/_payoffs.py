@@ -1,19 +1,19 @@
 """A game between players as a table in normal form."""
 
 import itertools
-import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from leprechaun._games import Outcome, game_called
 from leprechaun._statistics import mean
-from leprechaun.arena._plan import Plan, Row, as_deals, as_settings
-from leprechaun.arena._tournament import check_resources, play_out
+from leprechaun.arena._entrants import Entrants, enrolled, entries_of
+from leprechaun.arena._plan import Plan, Row, Rules, Settings
+from leprechaun.arena._standings import Place, Standings
+from leprechaun.arena._tournament import Options, play_out
 
 MOST_SEATS, MOST_ENTRIES = 16, 10_000_000
 
@@ -25,64 +25,78 @@ class Payoffs:
     table: NDArray[np.float64]
     """`table[a, b, ..., seat]` is that seat's mean payoff with `a` in seat 0, `b` in seat 1, and so on."""
     margins: NDArray[np.float64] = field(repr=False)
-    """Half the width of each entry's 95% interval."""
+    """How far each entry's 95% interval reaches from it, on its longer side."""
     rows: list[Row] = field(repr=False)
     """One for each game, as in a tournament's file."""
+    notes: list[str] = field(default_factory=list)
+    """On forfeits, which count as games lost, and on the moves that were drawn for a language model."""
 
 
 def payoffs(
     game: str,
-    players: Sequence[Any] | Mapping[str, Any],
+    players: Entrants,
     *,
     seats: int = 2,
-    maps: Any = None,
-    settings: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
+    maps: object = None,
+    settings: Settings = None,
     seeds: int | Sequence[int] = 100,
-    out: str | os.PathLike[str] | None = None,
+    out: Place = None,
     threads: int | None = None,
     ray: str | None = None,
     progress: bool = True,
     move_seconds: float | None = None,
+    trust: bool = False,
 ) -> Payoffs:
     """Plays every profile of the players: each way to fill the seats, with repeats, in any order.
 
     A game pays a seat the number of rivals that rank behind it, less those ahead, over the number of
-    its rivals. Profiles that differ only in their order share their games. The other arguments are
-    those of `tournament`.
+    its rivals. In CELL, whose seats are alike, profiles that differ only in their order share their games.
+    The other arguments are those of `tournament`.
     """
-    check_resources(threads, ray, move_seconds)
-    if not (isinstance(seats, Integral) and 2 <= seats <= MOST_SEATS):
+    options, description = (
+        Options(out, threads, ray, progress, move_seconds, None, trust),
+        game_called(game),
+    )
+    if not (hasattr(seats, "__index__") and 2 <= seats <= MOST_SEATS):
         raise ValueError(f"seats must be a whole number from 2 to {MOST_SEATS}, not {seats!r}")
-    deals = as_deals(seeds)
-    plan = Plan(game, players, maps, as_settings(settings), deals, seats, move_seconds, "profiles")
-    names = plan.names
+    names = [entry.name for entry in entries_of(description, players)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise ValueError(f"{twice[0]} is given twice")
     if len(names) ** seats * seats > MOST_ENTRIES:
         raise ValueError(f"the table would have more than {MOST_ENTRIES:,} entries")
-    rows = play_out(plan, out, threads, ray, progress, "games")
-    estimates = {key: mean(samples) for key, samples in _samples(plan, rows).items()}
-    table, margins = np.empty((2, *[len(names)] * seats, seats))
-    for profile in itertools.product(range(len(names)), repeat=seats):
-        paid = [estimates[tuple(sorted(profile)), player] for player in profile]
-        table[profile] = [each.value for each in paid]
-        margins[profile] = [each.high - each.value for each in paid]
-    return Payoffs(names, table, margins, rows)
+    rules = Rules(description, maps, settings, seeds, seats)
+    rules.check_size(rules.full_size(len(names), "profiles"))
+    with enrolled(description, entries_of(description, players), move_seconds) as entered:
+        records = play_out(plan := Plan(rules, entered, "profiles"), options)
 
+    def key(profile: Sequence[int], seat: int) -> tuple[tuple[int, ...], int]:
+        """Entries with one key share their games."""
+        return (
+            (tuple(profile), seat) if description.teams else (tuple(sorted(profile)), profile[seat])
+        )
 
-def _samples(plan: Plan, rows: list[Row]) -> dict[tuple[tuple[int, ...], int], list[Any]]:
-    """For each sorted profile and each player in it: its payoffs, each with its seed."""
     samples = defaultdict(list)
-    for row in rows:
-        seated = plan.tables[row["index"] % len(plan.tables)].seats
-        for seat, player in enumerate(seated):
-            samples[tuple(sorted(seated)), player].append((row["seed"], payoff(row, seat)))
-    return samples
-
-
-def payoff(row: Row, seat: int) -> float:
-    ranks, own = (
-        [rank for name, rank in row.items() if name.startswith("rank_")],
-        row[f"rank_{seat}"],
+    for record, seat in itertools.product(records, range(seats)):
+        samples[key(record.table.seats, seat)].append(
+            (str(record.seed), payoff(record.outcomes, seat))
+        )
+    entries = {}
+    for (profile, part), paid in samples.items():
+        # Payoffs add up to 0, so one player in seats that are alike gets exactly that.
+        most = float(bool(description.teams) or len(set(profile)) > 1)
+        value, low, high = mean(*zip(*paid, strict=True), (-most, most))
+        entries[profile, part] = value, max(value - low, high - value)
+    table, margins = np.empty((2, *[len(plan.names)] * seats, seats))
+    for profile in itertools.product(range(len(plan.names)), repeat=seats):
+        table[profile], margins[profile] = np.transpose(
+            [entries[key(profile, seat)] for seat in range(seats)]
+        )
+    standings = Standings(plan, records)
+    return Payoffs(
+        [each.name for each in plan.entrants], table, margins, standings.rows, standings._notes()
     )
-    return float(sum((own < other) - (own > other) for other in ranks) / (len(ranks) - 1))
+
+
+def payoff(outcomes: Sequence[Outcome], seat: int) -> float:
+    own = outcomes[seat].rank
+    return sum((own < other.rank) - (own > other.rank) for other in outcomes) / (len(outcomes) - 1)

@@ -1,165 +1,189 @@
-"""Which games a tournament is made of, and the row that each becomes."""
+"""Which games a tournament is made of, and the record that each becomes."""
 
 import hashlib
 import itertools
 import json
 import os
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from leprechaun._config.recipe import as_list, pin_board
 from leprechaun._config.settings import copied
-from leprechaun._games import Outcome, game_called
+from leprechaun._games import Description, Outcome
 from leprechaun._native import __version__
 from leprechaun._play import play_games
+from leprechaun._players.members import Report
 from leprechaun._text import printable
-from leprechaun.arena._entrants import Entrant, enrol
-from leprechaun.arena._schedule import MOST_IN_A_CHUNK, Chunk, Seatings, chunks, lay_tables
-from leprechaun.text._agent import COUNTS
-from leprechaun.text._minutes import Models
+from leprechaun.arena import _schedule
+from leprechaun.arena._entrants import Entrant, Field
+from leprechaun.arena._schedule import Fixture, Kind, Table
 
 VERSION = 3
+MOST_RESULTS = 10_000_000
+"""Games times seats."""
 Row = dict[str, Any]
-Counts = Mapping[str, int]
+Settings = Mapping[str, object] | Sequence[Mapping[str, object]] | None
 
 
-def as_settings(given: Any) -> Sequence[Mapping[str, Any]]:
-    return [given or {}] if given is None or isinstance(given, Mapping) else given
+class Record(NamedTuple):
+    """One game that has been played."""
+
+    number: int
+    table: Table
+    seed: int
+    outcomes: Sequence[Outcome]
+    reports: Sequence[Report] = ()
+    tape: bytes = b""
+    """Its replay, compressed. A game between native players needs none, since its seed fixes it."""
+    release: str = __version__
+    unsigned: str = ""
+    """If the file did not record who its entrants were: the digest that its tournament had."""
 
 
-def as_deals(seeds: Any) -> Sequence[int]:
-    if isinstance(seeds, Integral):
-        return range(int(seeds))
-    return seeds if isinstance(seeds, range) else list(seeds)
-
-
-class Plan:
-    transcripts: Path | None = None
-    """The folder that keeps the games of language models."""
-    parts = 8
-    """Chunks for each worker, at least. More lose less to an interruption, and fewer make larger batches."""
+class Rules:
+    """All of a tournament but its entrants. What is wrong shows now, not an hour into the run."""
 
     def __init__(
         self,
-        game: str,
-        entrants: Sequence[Any] | Mapping[str, Any],
-        maps: Any,
-        settings: Sequence[Mapping[str, Any]],
-        seeds: Sequence[int],
-        players: int | None,
-        move_seconds: float | None,
-        seatings: Seatings = "rotations",
+        game: Description,
+        maps: object,
+        settings: Settings,
+        seeds: int | Sequence[int],
+        seats: int,
     ) -> None:
-        self.game, self.seeds, self.move_seconds = game_called(game), seeds, move_seconds
-        self.entrants = enrol(self.game, entrants)
-        self.names = [entrant.name for entrant in self.entrants]
-        sources = as_list(self.game.default_board if maps is None else maps)
-        self.boards = [pin_board(self.game, source) for source in sources]
-        samples = [self.game.Board.load(board, 0) for board in self.boards]
+        self.game, self.seats = game, seats
+        sources = as_list(game.default_board if maps is None else maps)
+        choices = (
+            [settings or {}] if settings is None or isinstance(settings, Mapping) else settings
+        )
+        self.seeds = _checked(seeds)
+        if not (sources and choices and self.seeds):
+            raise ValueError(
+                "a tournament needs at least one map, one set of settings and one seed"
+            )
+        if not (hasattr(seats, "__index__") and 1 <= seats <= 256):
+            raise ValueError(f"players must be from 1 to 256, not {seats!r}")
+        self.boards = [pin_board(game, source) for source in sources]
+        samples = [game.Board.load(board, 0) for board in self.boards]
         self.board_names = [
-            os.fspath(source)
-            if isinstance(source, str | os.PathLike)
-            else board.name or f"map {index}"
+            printable(
+                str(source)
+                if isinstance(source, str | os.PathLike)
+                else board.name or f"map {index}"
+            )
             for index, (source, board) in enumerate(zip(sources, samples, strict=True))
         ]
-        self.settings = [copied(dict(choice)) for choice in settings]
+        self.settings = [copied(dict(choice)) for choice in choices]
         self.settings_texts = [
             json.dumps(choice, sort_keys=True, default=lambda n: n.tolist())
             for choice in self.settings
         ]
-        self.players = players if players is not None else self.game.sides or len(self.entrants)
-        self._check()
-        self.tables = lay_tables(
-            self.names, self.players, len(self.boards), len(self.settings), seatings
-        )
-        texts = [board.to_text() for board in samples]
-        identity = [game, self.names, self.players, self.board_names, self.settings_texts, texts]
-        identity += [seatings] * (seatings == "profiles")
-        self.identity = "t" + hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:11]
-
-    def _check(self) -> None:
-        """What is wrong shows now, not an hour into the run."""
-        if not (self.boards and self.settings and self.seeds):
-            raise ValueError(
-                "a tournament needs at least one map, one set of settings and one seed"
-            )
-        seeds = [self.seeds[0], self.seeds[-1]] if isinstance(self.seeds, range) else self.seeds
-        if bad := [
-            seed
-            for seed in seeds
-            if not isinstance(seed, Integral) or isinstance(seed, bool) or int(seed) < 0
-        ]:
-            raise ValueError(f"a seed must be a whole number, 0 or more, not {bad[0]!r}")
-        if not isinstance(self.seeds, range) and len({int(seed) % 2**64 for seed in seeds}) < len(
-            seeds
-        ):
-            raise ValueError("a seed is given twice, and would count twice")
+        self.setups = list(itertools.product(range(len(sources)), range(len(choices))))
         for board, choice in itertools.product(self.boards, self.settings):
-            play_games(
-                self.game, board, [self.game.strategies[0]] * self.players, choice, [], False
+            play_games(game, board, [game.strategies[-1]] * seats, choice, [], False)
+        texts = [board.to_text() for board in samples]
+        self.identity = [game.name, int(seats), self.board_names, self.settings_texts, texts]
+
+    def full_size(self, entrants: int, kind: Kind) -> int:
+        """At most so many games."""
+        rotations = 1 if kind == "first stays" and self.game.sides else self.seats
+        lineups = _schedule.count_lineups(entrants, self.seats, kind)
+        return lineups * rotations * len(self.setups) * len(self.seeds)
+
+    def check_size(self, games: int) -> None:
+        if games * self.seats > MOST_RESULTS:
+            raise ValueError(
+                f"these entrants, maps, settings and seeds make {games:,} games, and with {self.seats} "
+                f"players the limit is {MOST_RESULTS // self.seats:,}: give fewer seeds, or sample with games"
             )
 
-    def __len__(self) -> int:
-        return len(self.tables) * len(self.seeds)
 
-    def seated(self, table: int) -> list[Entrant]:
-        return [self.entrants[seat] for seat in self.tables[table].seats]
+def _checked(given: Any) -> Sequence[int]:
+    seeds, most = range(int(given)) if isinstance(given, Integral) else given, MOST_RESULTS + 1
+    first = seeds[:most] if isinstance(seeds, range) else list(itertools.islice(seeds, most))
+    if len(first) > MOST_RESULTS:
+        raise ValueError(f"a tournament takes at most {MOST_RESULTS:,} seeds")
+    for seed in [*first[:1], *first[-1:]] if isinstance(first, range) else first:
+        if not isinstance(seed, Integral) or isinstance(seed, bool) or int(seed) < 0:
+            raise ValueError(f"a seed must be a whole number, 0 or more, not {seed!r}")
+    if not isinstance(first, range) and len({int(seed) % 2**64 for seed in first}) < len(first):
+        raise ValueError("a seed is given twice, and would count twice")
+    return first if isinstance(first, range) else list(map(int, first))
 
-    def is_native(self, table: int) -> bool:
-        return all(entrant.is_bot for entrant in self.seated(table))
 
-    def models(self, table: int | None = None) -> list[Models]:
-        """At a table, or at any. Those in files are known once the files have been checked."""
-        entrants = self.entrants if table is None else self.seated(table)
-        return [entrant.models for entrant in entrants if entrant.models]
+class Plan:
+    def __init__(self, rules: Rules, field: Field, kind: Kind, games: int = 0) -> None:
+        """`games` is the size of a sample."""
+        self.rules, self.game, self.kind, self._games = rules, rules.game, kind, games
+        self.entrants, self.left_out = list(dict.fromkeys(field.entrants)), field.left_out
+        self.names = [printable(entrant.name) for entrant in self.entrants]
+        self.counted = [
+            *dict.fromkeys(name for each in self.entrants for name in each.traits.counted)
+        ]
+        places = list(map(self.entrants.index, field.entrants))
+        seatings = [] if games else _schedule.seatings(places, rules.seats, kind)
+        self.tables = [Table(*setup, seats) for setup in rules.setups for seats in seatings]
+        self.identity = (
+            "t" + hashlib.sha256(json.dumps([*rules.identity, kind]).encode()).hexdigest()[:11]
+        )
 
-    def transcript(self, index: int) -> Path | None:
-        """Where a game's replay is kept, with its `.jsonl` beside it."""
-        is_kept = self.transcripts and self.models(index % len(self.tables))
-        return Path(self.transcripts or "", f"{self.identity}-{index}.json") if is_kept else None
+    def seated(self, table: Table) -> list[Entrant]:
+        return [self.entrants[seat] for seat in table.seats]
 
-    def chunks(self, done: Container[int], workers: int) -> Iterator[Chunk]:
-        def most(table: int) -> int:
-            is_batched = any(entrant.is_batched for entrant in self.seated(table))
-            is_cheap = self.is_native(table) or (is_batched and not self.models(table))
-            return MOST_IN_A_CHUNK if is_cheap else 1
+    def is_native(self, table: Table) -> bool:
+        return all(self.entrants[seat].is_native for seat in table.seats)
 
-        return chunks(len(self.tables), len(self.seeds), done, self.parts * workers, most)
+    def usual(self, number: int) -> Fixture:
+        """The game of that number if no entrant has joined late. That of a sample has no seats."""
+        setups, seeds = self.rules.setups, self.rules.seeds
+        if self.tables:
+            deal, table = divmod(number, len(self.tables))
+            return self.tables[table], seeds[deal % len(seeds)]
+        deal, setup = divmod(number // self.rules.seats, len(setups))
+        return Table(*setups[setup], ()), seeds[deal % len(seeds)]
 
-    def fixture(self, index: int) -> Row:
-        """The columns of a game's row that are known before it is played."""
-        deal, table = divmod(index, len(self.tables))
-        board, choice, _ = self.tables[table]
+    def missing(self, stored: Mapping[int, Record]) -> dict[int, Fixture]:
+        """By number. Stored games keep theirs, and the others take the free ones in order."""
+        if self.tables:
+            done = {(record.table, record.seed) for record in stored.values()}
+            every = ((table, seed) for seed in self.rules.seeds for table in self.tables)
+            free = (number for number in itertools.count() if number not in stored)
+            return dict(zip(free, (each for each in every if each not in done), strict=False))
+        known = {number: record.table.seats for number, record in stored.items()}
+        planned = _schedule.sample(len(self.entrants), self.rules.seats, self._games, known)
+        usual = ((number, seats, *self.usual(number)) for number, seats in enumerate(planned))
         return {
-            "version": VERSION,
-            "release": __version__,
-            "tournament": self.identity,
-            "game": self.game.name,
-            "index": index,
-            "map": printable(self.board_names[board]),
-            "settings": self.settings_texts[choice],
-            "seed": int(self.seeds[deal]),
+            n: (table._replace(seats=seats), seed)
+            for n, seats, table, seed in usual
+            if n not in stored
         }
 
-    def row(self, index: int, outcomes: Sequence[Outcome], counts: Sequence[Counts] = ()) -> Row:
-        """`counts` go by seat. Only a tournament with language models has columns for them."""
-        row = self.fixture(index)
-        for seat, (entrant, outcome) in enumerate(
-            zip(self.seated(index % len(self.tables)), outcomes, strict=True)
-        ):
-            row[f"entrant_{seat}"] = printable(entrant.name)
-            row[f"rank_{seat}"], row[f"status_{seat}"] = outcome.rank, outcome.status
-            row[f"turn_{seat}"], row[f"score_{seat}"] = outcome.turn, outcome.score
-            row[f"error_{seat}"] = printable(outcome.error[:500])
-        for seat, entrant in enumerate(
-            self.seated(index % len(self.tables)) if self.models() else ()
-        ):
-            row[f"models_{seat}"] = json.dumps(entrant.models.settings) if entrant.models else ""
-            row |= {f"{name}_{seat}": counts[seat][name] if counts else 0 for name in COUNTS}
+    def report(self, records: Sequence[Record], entrant: int) -> Report:
+        seated = (
+            zip(each.table.seats, each.reports, strict=False) for each in records if each.reports
+        )
+        return Report.total(report for seats in seated for who, report in seats if who == entrant)
+
+    def row(self, record: Record) -> Row:
+        """Only a tournament with players that report has columns for that."""
+        table = record.table
+        row = {
+            "version": VERSION,
+            "release": record.release,
+            "tournament": record.unsigned or self.identity,
+            "game": self.game.name,
+            "index": record.number,
+            "map": self.rules.board_names[table.board],
+            "settings": self.rules.settings_texts[table.settings],
+            "seed": record.seed,
+        }
+        for seat, (who, outcome) in enumerate(zip(table.seats, record.outcomes, strict=True)):
+            row[f"entrant_{seat}"], row[f"rank_{seat}"] = self.names[who], outcome.rank
+            row[f"status_{seat}"], row[f"turn_{seat}"] = outcome.status, outcome.turn
+            row[f"score_{seat}"], row[f"error_{seat}"] = outcome.score, outcome.error
+        for seat in range(len(table.seats)) if self.counted else ():
+            settings, counts, _ = record.reports[seat] if record.reports else Report()
+            row[f"models_{seat}"] = json.dumps(settings) if settings else ""
+            row |= {f"{name}_{seat}": counts.get(name, 0) for name in self.counted}
         return row
-
-
-def counts_in(row: Row, seat: int) -> Counts:
-    return {name: row[f"{name}_{seat}"] for name in COUNTS}

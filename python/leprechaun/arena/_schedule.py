@@ -1,14 +1,16 @@
-"""Who sits where, and in which order the games are played."""
+"""Who sits where in which game."""
 
 import itertools
 import math
-from collections.abc import Callable, Container, Iterator, Sequence
+import random
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-MOST_TABLES = 1_000_000
-MOST_IN_A_CHUNK = 256
-Seatings = Literal["rotations", "first stays", "profiles"]
-"""All rotations of each lineup; those with the first entrant in seat 0; or lineups with repeats too."""
+import numpy as np
+
+Kind = Literal["rotations", "first stays", "profiles", "sample"]
+"""All rotations of each lineup; those with the first entrant in seat 0; lineups with repeats too; or the
+rotations of some lineups."""
 
 
 class Table(NamedTuple):
@@ -19,50 +21,54 @@ class Table(NamedTuple):
     seats: tuple[int, ...]
 
 
-class Chunk(NamedTuple):
-    """Games at one table. `deals` index the seeds."""
-
-    table: int
-    deals: list[int]
+Fixture = tuple[Table, int]
+"""A table and a seed."""
 
 
-def lay_tables(
-    names: Sequence[str], players: int, boards: int, settings: int, kind: Seatings
-) -> list[Table]:
-    count = len(names)
-    choices = count + players - 1 if kind == "profiles" else count
-    if boards * settings * math.comb(choices, min(choices, players)) * players > MOST_TABLES:
-        raise ValueError(
-            f"these entrants, maps and settings make more than {MOST_TABLES} games a seed"
-        )
+def count_lineups(entrants: int, seats: int, kind: Kind) -> int:
+    return math.comb(entrants + seats - 1 if kind == "profiles" else max(entrants, seats), seats)
+
+
+def seatings(places: Sequence[int], seats: int, kind: Kind) -> list[tuple[int, ...]]:
+    """`places` has each entrant as often as it was given."""
     if kind == "profiles":
-        lineups = list(itertools.combinations_with_replacement(range(count), players))
-    elif count >= players:
-        lineups = list(itertools.combinations(range(count), players))
+        lineups = list(itertools.combinations_with_replacement(places, seats))
+    elif (count := len(places)) >= seats:
+        lineups = list(itertools.combinations(places, seats))
     else:
-        shifts = range(count if players % count else 1)
-        lineups = [tuple((shift + seat) % count for seat in range(players)) for shift in shifts]
-    rotations = (lineup[shift:] + lineup[:shift] for lineup in lineups for shift in range(players))
-    # A rotation that seats the same names again would only repeat a game.
-    seatings = {tuple(names[entrant] for entrant in seats): seats for seats in rotations}
-    kept = [seats for seats in seatings.values() if kind != "first stays" or seats[0] == 0]
-    return list(itertools.starmap(Table, itertools.product(range(boards), range(settings), kept)))
+        shifts = range(count if seats % count else 1)
+        lineups = [
+            tuple(places[(shift + seat) % count] for seat in range(seats)) for shift in shifts
+        ]
+    # A rotation that seats the same entrants again would only repeat a game.
+    rotations = dict.fromkeys(
+        each[shift:] + each[:shift] for each in lineups for shift in range(seats)
+    )
+    return [each for each in rotations if kind != "first stays" or each[0] == 0]
 
 
-def chunks(
-    tables: int, deals: int, done: Container[int], parts: int, most: Callable[[int], int]
-) -> Iterator[Chunk]:
-    """The games that are left, in at least so many parts, early seeds first, so that some
-    of them are a fair sample. `most(table)` is how many of its games may go together."""
-    size = max(1, min(MOST_IN_A_CHUNK, tables * deals // parts))
-    for start in range(0, deals, size):
-        for table in range(tables):
-            left = [
-                deal
-                for deal in range(start, min(start + size, deals))
-                if deal * tables + table not in done
-            ]
-            step = min(size, most(table))
-            yield from (
-                Chunk(table, left[first : first + step]) for first in range(0, len(left), step)
-            )
+def sample(
+    entrants: int, seats: int, games: int, stored: Mapping[int, tuple[int, ...]]
+) -> list[tuple[int, ...]]:
+    """The seats of each game. A lineup plays its rotations in a row, and is made of those who have played
+    least, and of those the ones who have met least. A lineup of which a game is `stored` stands, so a run
+    resumes as it would have gone on, and a late entrant plays until it has caught up."""
+    known = {
+        index // seats: each[-(index % seats) :] + each[: -(index % seats)]
+        for index, each in stored.items()
+    }
+    played, met = np.zeros(entrants), np.zeros((entrants, entrants))
+    planned: list[tuple[int, ...]] = []
+    least = max(games, 1 + max(stored, default=0))
+    while len(planned) < least or np.ptp(played) > 1:
+        if not (lineup := known.get(len(planned) // seats, ())):
+            luck = random.Random(len(planned))
+            cost = played * 1e9 + [luck.random() for _ in range(entrants)]
+            for _ in range(seats):
+                lineup += (chosen := int(cost.argmin()),)
+                cost += met[chosen]
+                cost[chosen] += 1e18
+        np.add.at(played, list(lineup), 1)
+        met[np.ix_(lineup, lineup)] += 1
+        planned += [lineup[shift:] + lineup[:shift] for shift in range(seats)]
+    return planned[:least] if len(planned) < least + seats else planned

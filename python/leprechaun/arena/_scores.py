@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from leprechaun._config.suites import task_called
 from leprechaun._config.task import Task
 from leprechaun._documents import UNNAMED_RELEASE, Fields, read_document, typed, write_document
+from leprechaun._games import GAMES
 from leprechaun._native import __version__
-from leprechaun._statistics import Estimate, mean, show
+from leprechaun._players.members import Report
+from leprechaun._statistics import NO_BOUNDS, Bounds, Estimate, mean, show
 from leprechaun.arena._bootstrap import Method, overall
 from leprechaun.arena._tables import Tabular
-from leprechaun.text._minutes import notes, total
 
 FORMAT, VERSION = "leprechaun-scores", 3
 FEWEST_SEEDS = 2
@@ -28,8 +30,7 @@ class Played(NamedTuple):
     figures: NDArray[Any]
     """By seed and seat."""
     errors: list[str]
-    models: list[dict[str, Any]]
-    counts: dict[str, int]
+    report: Report
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,8 @@ class Scores(Tabular):
     """The limit on each task's test seeds, if this is a short run."""
     release: str = field(default=__version__, compare=False)
     """The release of leprechaun-gym that scored the players."""
+    are_training_seeds: bool = False
+    """Whether there are several players, which differ only by the luck of their training."""
 
     @classmethod
     def of(
@@ -74,14 +77,21 @@ class Scores(Tabular):
         tasks: Sequence[Task],
         played: Sequence[Sequence[Played]],
         seeds: int | None = None,
+        are_alike: bool = True,
     ) -> Self:
-        pairs = list(zip(tasks, played, strict=True))
-        by_seed = [
-            np.array([normalised(task.baselines, one.figures.mean(axis=1)) for one in each])
-            for task, each in pairs
-        ]
-        summaries = {task.name: _summary(task, each) for task, each in pairs}
-        return cls(suite, players, summaries, rounded(overall(Method.of(by_seed))), seeds)
+        summaries = {
+            task.name: _summary(task, each) for task, each in zip(tasks, played, strict=True)
+        }
+        is_trained = are_alike and _differ([task.by_seed for task in summaries.values()])
+        found = cls(suite, players, summaries, Estimate(0, 0, 0), seeds, __version__, is_trained)
+        return replace(found, score=rounded(overall(found._method(dict.fromkeys(summaries)))))
+
+    def _method(self, seeds: Mapping[str, int | None]) -> Method:
+        """On some of its tasks, each with its first seeds."""
+        scales = [self.tasks[name].baselines for name in seeds]
+        raw = [np.array(self.tasks[name].by_seed)[:, :count] for name, count in seeds.items()]
+        bounds = map(normalised, scales, (np.array(_bounds(name)) for name in seeds))
+        return Method.of(list(map(normalised, scales, raw)), list(bounds), self.are_training_seeds)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -110,7 +120,8 @@ class Scores(Tabular):
         return scores
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the file whole, or not at all."""
+        """Writes the file whole, or not at all. It replaces only these players' scores, on no more games."""
+        check_replaceable(path, self.players, list(self.tasks), self.seeds)
         write_document(path, {"format": FORMAT, "version": VERSION} | asdict(self))
 
     def _cells(self) -> list[list[str]]:
@@ -126,27 +137,67 @@ class Scores(Tabular):
             for name, task in self.tasks.items()
             if any(task.forfeits)
         ]
-        pooled = [
-            f"These {len(self.players)} players are POOLED, as the training seeds of one method. "
+        count, report = (
+            len(self.players),
+            Report.total(Report(task.models, task.counts) for task in self.tasks.values()),
+        )
+        how = "POOLED, as the" if self.are_training_seeds else "copies or unrelated, and so NOT the"
+        several = (
+            f"These {count} players are {how} training seeds of one method. "
             "To compare methods, benchmark each alone and use `compare`."
-        ]
-        models = [model for task in self.tasks.values() for model in task.models]
-        counts = total(task.counts for task in self.tasks.values())
+        )
         return [
             *short_run(self.seeds),
-            *(notes("The player", _distinct(models), counts) if models else []),
+            *report.notes("The player"),
             *forfeits,
-            *(pooled if len(self.players) > 1 else []),
+            *[several] * (count > 1),
             f"Interquartile mean of the scores: {show(self.score, '.2f')}",
         ]
 
 
+def check_replaceable(
+    path: str | os.PathLike[str], players: Sequence[str], tasks: Sequence[str], seeds: int | None
+) -> None:
+    if not (os.path.isfile(path) and os.path.getsize(path)):
+        return
+    stored = Scores.load(path)  # any other file is not ours to replace
+    if stored.players != players:
+        raise ValueError(
+            f"{path} holds the scores of {', '.join(stored.players)}: choose another file"
+        )
+    if lost := [name for name in stored.tasks if name not in tasks]:
+        raise ValueError(
+            f"{path} also holds {', '.join(lost)}: add those tasks, or choose another file"
+        )
+    if seeds and seeds < (stored.seeds or seeds + 1):
+        run = f"a run of {stored.seeds} seeds" if stored.seeds else "a full run"
+        raise ValueError(f"{path} holds {run}: give the short run another file")
+
+
 def _migrate(fields: Fields, version: int) -> Fields:
-    return fields | {"release": UNNAMED_RELEASE}
+    """These pooled any players. Copies and built-in strategies can be told by their figures and names."""
+    names, tasks = (
+        typed(fields.get("players"), list[str]),
+        typed(fields.get("tasks"), dict[str, Fields]),
+    )
+    strategies = {name for game in GAMES.values() for name in game.strategies}
+    are_alike = not any(name.split(":")[0] in strategies for name in names)
+    raw = [typed(task.get("raw"), list[object]) for task in tasks.values()]
+    return fields | {"release": UNNAMED_RELEASE, "are_training_seeds": are_alike and _differ(raw)}
 
 
-def _distinct(models: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [model for index, model in enumerate(models) if model not in models[:index]]
+def _differ(tasks: Sequence[Sequence[object]]) -> bool:
+    """Whether there are several players, and no two have the same figures on every task."""
+    players = list(map(repr, zip(*tasks, strict=False)))
+    return len(set(players)) == len(players) > 1
+
+
+def _bounds(name: str) -> Bounds:
+    try:
+        task = task_called(name)
+    except ValueError:  # it is of a suite that this release does not have
+        return NO_BOUNDS
+    return task._figure.bounds(task.test_settings)
 
 
 def short_run(seeds: int | None) -> list[str]:
@@ -168,9 +219,10 @@ def rounded(numbers: Sequence[float]) -> Estimate:
 
 
 def _summary(task: Task, played: Sequence[Played]) -> TaskScores:
-    raws = [rounded(mean(list(enumerate(one.figures.mean(axis=1).tolist())))) for one in played]
+    seeds, bounds = range(len(played[0].figures)), _bounds(task.name)
+    raws = [rounded(mean(seeds, one.figures.mean(axis=1), bounds)) for one in played]
     scores = ([normalised(task.baselines, number) for number in raw] for raw in raws)
-    models = _distinct([model for one in played for model in one.models])
+    report = Report.total(one.report for one in played)
     return TaskScores(
         figure=task.figure,
         baselines=task.baselines,
@@ -180,6 +232,6 @@ def _summary(task: Task, played: Sequence[Played]) -> TaskScores:
         forfeits=[len(one.errors) for one in played],
         first_error=next((error for one in played for error in one.errors), ""),
         by_seed=[one.figures.mean(axis=1).round(DECIMALS).tolist() for one in played],
-        models=models,
-        counts=total(one.counts for one in played) if models else {},
+        models=list(report.settings),
+        counts=dict(report.counts),
     )

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from leprechaun._documents import Fields
 from leprechaun._extras import require
 
-Record = dict[str, Any]
 # A spreadsheet would run a cell that starts with one of these, unless a quote comes first.
 GUARDED = ("=", "+", "-", "@", "'")
 
@@ -26,7 +26,7 @@ class CsvSheet:
         self._ours, self._header, self._columns = ours, list(ours), list(ours)
         self._separator, self._encoding = ",", "utf-8"
 
-    def read(self, path: Path) -> list[tuple[str, Record]]:
+    def read(self, path: Path) -> list[tuple[str, Fields]]:
         """Each record, with its place in the file. The others' cells are under their position."""
         content = path.read_bytes()
         try:
@@ -116,7 +116,7 @@ class ParquetSheet:
         )
         self._ours, self._columns, self._table = ours, list(ours), None
 
-    def read(self, path: Path) -> list[tuple[str, Record]]:
+    def read(self, path: Path) -> list[tuple[str, Fields]]:
         """The others' cells stay in the table, where a record's `"row"` finds them."""
         self._table = table = self._parquet.ParquetFile(io.BytesIO(path.read_bytes())).read()
         _check_unique(table.column_names, self._ours)

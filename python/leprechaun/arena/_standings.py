@@ -1,21 +1,28 @@
 """What a tournament's rows say about its entrants."""
 
-import json
-from collections import Counter, defaultdict
+import math
+import os
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from leprechaun._extras import require
+from leprechaun._players.members import Report
 from leprechaun._replay import Replay
 from leprechaun._statistics import Estimate, mean, proportion, show
-from leprechaun.arena._plan import Plan, Row, counts_in
-from leprechaun.arena._playing import Dispatcher
+from leprechaun.arena._entrants import close
+from leprechaun.arena._plan import Plan, Record, Row
+from leprechaun.arena._playing import replay_of
 from leprechaun.arena._ratings import rate
 from leprechaun.arena._tables import Tabular
-from leprechaun.text._minutes import notes, total
+from leprechaun.viewer._league import Board, Listed, write_league
 
+Place = str | os.PathLike[str] | None
 FIGURES = {"rank": ".2f", "win_rate": ".1%", "turns_to_win": ".1f", "rating": ".1f"}
 HEADINGS = ["entrant", "games", "mean rank", "won", "turns to win", "rating"]
 ERRORS_SHOWN = 3
@@ -40,37 +47,87 @@ class Standing:
 class Standings(Tabular):
     """`rows` has a dict for each game, and `table` a `Standing` for each entrant, best rank first."""
 
-    def __init__(self, plan: Plan, rows: list[Row]) -> None:
-        self.rows = rows
-        self._plan = plan
+    def __init__(self, plan: Plan, records: list[Record], transcripts: Place = None) -> None:
+        self._plan, self._records, self._transcripts = plan, records, transcripts
+        self.left_out = plan.left_out
+        """For each file of a folder that did not load, why."""
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return list(map(self._plan.row, self._records))
 
     @cached_property
     def table(self) -> list[Standing]:
-        seats = range(self._plan.players)
-        appearances: dict[str, list[tuple[Row, int]]] = defaultdict(list)
-        for row in self.rows:
-            for seat in seats:
-                appearances[row[f"entrant_{seat}"]].append((row, seat))
-        ratings = rate(self.rows, len(seats))
-        standings = [
-            _summarise(name, played, ratings[name], self._plan.game.times_wins)
-            for name, played in appearances.items()
-        ]
+        plan, records, standings = self._plan, self._records, []
+        who = np.array([record.table.seats for record in records])
+        ranks, statuses, turns, _, errors = zip(
+            *(each for one in records for each in one.outcomes), strict=True
+        )
+        rank, turn = np.reshape(ranks, who.shape), np.reshape(turns, who.shape)
+        won = np.reshape([status == "won" for status in statuses], who.shape)
+        numbers = dict[int, int]()
+        seeds = np.array([numbers.setdefault(record.seed, len(numbers)) for record in records])
+        for index, rating in enumerate(rate(who, rank, seeds, len(plan.names))):
+            games, seats = own = (who == index).nonzero()
+            wins, report = (
+                won[own] & plan.game.times_wins,
+                plan.report(records, index) if plan.counted else Report(),
+            )
+            causes = Counter(
+                filter(None, (errors[at] for at in (games * who.shape[1] + seats).tolist()))
+            )
+            standings.append(
+                Standing(
+                    entrant=plan.names[index],
+                    games=len(games),
+                    rank=mean(seeds[games], rank[own], (1, who.shape[1])),
+                    win_rate=proportion(float(won[own].mean()), len(np.unique(seeds[games]))),
+                    turns_to_win=mean(seeds[games][wins], turn[own][wins], (1, math.inf)),
+                    rating=rating,
+                    errors=dict(causes.most_common()),
+                    models=list(report.settings),
+                    counts=dict(report.counts),
+                )
+            )
         return sorted(
             standings, key=lambda standing: (standing.rank.value, -standing.win_rate.value)
         )
 
     def replay(self, index: int | Mapping[str, Any]) -> Replay:
-        """Plays the game of a row again, and checks that it ends in the same way. It takes the row, or
-        its index. The game of a language model is read from `transcripts`."""
+        """The game of a row, or of a row's index."""
         if hasattr(index, "keys"):
             given: Any = index
-            index = (
-                given["index"] if given.get("tournament") == self._plan.identity else len(self.rows)
-            )
-            if not 0 <= index < len(self.rows) or given["seed"] != self.rows[index]["seed"]:
+            row = self._plan.row(self._records[index := int(given["index"]) % len(self._records)])
+            if any(
+                given[name] != row[name] for name in ("tournament", "index", "seed", "entrant_0")
+            ):
                 raise ValueError("that row is of another tournament")
-        return Dispatcher(self._plan).replay(self.rows[index])
+        record = self._records[index]
+        kept = Path(self._transcripts or "", f"{record.unsigned}-{record.number}.json")
+        if self._transcripts is not None and record.unsigned and kept.exists():
+            return Replay.load(kept)
+        try:
+            return replay_of(self._plan, record)
+        finally:
+            close(self._plan.seated(record.table) if not record.tape else ())
+
+    def to_html(self, folder: str | os.PathLike[str]) -> Path:
+        """Writes a leaderboard with replays of each entrant into a folder, and returns its first page."""
+        games = {name: list[Listed]() for name in self._plan.names}
+        for number, table, seed, outcomes, *_ in self._records:
+            names = [self._plan.names[who] for who in table.seats]
+            for name, outcome in dict(zip(names, outcomes, strict=True)).items():
+                games[name].append(Listed(number, seed, names, outcome.rank, outcome.error))
+        title = f"{self._plan.game.name.upper()}, {len(self._records):,} games"
+        board = Board(
+            title,
+            self._cells(),
+            [one.rank for one in self.table],
+            self._plan.rules.seats,
+            self._notes(),
+            games,
+        )
+        return write_league(Path(folder), board, self.replay)
 
     def __getitem__(self, entrant: str) -> Standing:
         return {standing.entrant: standing for standing in self.table}[entrant]
@@ -100,37 +157,23 @@ class Standings(Tabular):
         ]
 
     def _notes(self) -> list[str]:
-        lines = []
-        for one in (one for one in self.table if one.errors):
-            errors = list(one.errors.items())
-            causes = [
-                f"{error} ({count})" if len(errors) > 1 else error
-                for error, count in errors[:ERRORS_SHOWN]
-            ]
-            if others := sum(count for _, count in errors[ERRORS_SHOWN:]):
-                causes.append(f"other errors ({others})")
-            lines.append(
-                f"{one.entrant} forfeited {sum(one.errors.values())} games: {'; '.join(causes)}"
-            )
-        for one in (one for one in self.table if one.models):
-            lines += notes(one.entrant, one.models, one.counts)
-        return lines
+        return [
+            *(note for one in self.table for note in forfeits(one.entrant, one.errors)),
+            *(
+                note
+                for one in self.table
+                for note in Report(one.models, one.counts).notes(one.entrant)
+            ),
+            *(f"{name} did not play: {reason}" for name, reason in self.left_out.items()),
+        ]
 
 
-def _summarise(
-    name: str, played: list[tuple[Row, int]], rating: Estimate, times_wins: bool
-) -> Standing:
-    wins = [(row, seat) for row, seat in played if row[f"status_{seat}"] == "won"]
-    errors = Counter(row[f"error_{seat}"] for row, seat in played if row[f"error_{seat}"])
-    models = json.loads(played[0][0].get(f"models_{played[0][1]}") or "[]")
-    return Standing(
-        entrant=name,
-        games=len(played),
-        rank=mean([(row["seed"], row[f"rank_{seat}"]) for row, seat in played]),
-        win_rate=proportion(len(wins) / len(played), len({row["seed"] for row, _ in played})),
-        turns_to_win=mean([(row["seed"], row[f"turn_{seat}"]) for row, seat in wins if times_wins]),
-        rating=rating,
-        errors=dict(errors.most_common()),
-        models=models,
-        counts=total(counts_in(row, seat) for row, seat in played) if models else {},
-    )
+def forfeits(name: str, errors: Mapping[str, int]) -> list[str]:
+    """The note on an entrant's errors, if it has any."""
+    listed = list(errors.items())
+    causes = [
+        f"{error} ({count})" if len(listed) > 1 else error for error, count in listed[:ERRORS_SHOWN]
+    ]
+    if others := sum(count for _, count in listed[ERRORS_SHOWN:]):
+        causes.append(f"other errors ({others})")
+    return [f"{name} forfeited {sum(errors.values())} games: {'; '.join(causes)}"] if errors else []

@@ -1,87 +1,101 @@
-"""A tournament's rows in a file. Each row that is read is checked against the game that it claims to be."""
+"""A tournament's games in a file. Each row that is read must be a game of this tournament."""
 
+import json
 import os
 import time
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
-from leprechaun._documents import UNNAMED_RELEASE
-from leprechaun._files import check_writable, replacing
+from leprechaun._documents import UNNAMED_RELEASE, Fields, typed
+from leprechaun._files import replacing
 from leprechaun._games import Outcome
-from leprechaun.arena._plan import VERSION, Plan, Row
-from leprechaun.arena._sheets import CsvSheet, ParquetSheet, Record
-from leprechaun.text._agent import COUNTS
+from leprechaun._players.members import Report
+from leprechaun.arena._checking import Changed
+from leprechaun.arena._plan import MOST_RESULTS, VERSION, Plan, Record
+from leprechaun.arena._schedule import Fixture, Table
+from leprechaun.arena._sheets import CsvSheet, ParquetSheet
+from leprechaun.arena._tapes import Tapes, digest_of
 
-FINGERPRINTS = "fingerprints"
 UNSIGNED = "unsigned"
 """Stands in the column of fingerprints for a game whose entrants were not recorded."""
+LARGEST = 2 << 30
 # What pandas reads as a missing value, and so saves as an empty cell.
 READ_AS_MISSING = {"", "#n/a", "#na", "-nan", "<na>", "n/a", "na", "nan", "none", "null"}
 
 
 class Store:
-    """The games played so far, saved often enough that a kill loses little, and no model's game."""
+    """The games played so far, saved often enough that a kill loses little, and none that was paid for."""
 
     def __init__(self, plan: Plan, path: str | os.PathLike[str] | None) -> None:
-        self.rows: dict[int, Row] = {}
-        self.unsigned: set[int] = set()
-        """The games that have no fingerprints."""
+        self.records: dict[int, Record] = {}
         self._plan, self._path = plan, None if path is None else Path(path)
         self._prepared: dict[int, Any] = {}
-        self._saved, self._due = 0, time.monotonic()
+        self._unsaved, self._due = list[Record](), time.monotonic()
         if self._path is None:
             return
         sheets = {".csv": CsvSheet, ".parquet": ParquetSheet}
         if self._path.suffix.lower() not in sheets:
             raise ValueError(f"{path}: results go to a .csv or a .parquet file")
-        check_writable(self._path)
-        self._columns = [*plan.row(0, [Outcome(1, "", 0, 0)] * plan.players), FINGERPRINTS]
+        seats, self._tapes = plan.rules.seats, Tapes(self._path)
+        blank = Record(0, Table(0, 0, (0,) * seats), 0, [Outcome(1, "", 0, 0)] * seats)
+        self._columns = list(self._cells(blank))
         self._sheet: Any = sheets[self._path.suffix.lower()](self._columns)
 
     def read(self) -> None:
-        if self._path is None or not self._path.exists() or self._path.stat().st_size == 0:
+        if self._path is None:
+            return
+        self._tapes.read()
+        if not self._path.exists() or (size := self._path.stat().st_size) == 0:
             return
         try:
-            records = self._sheet.read(self._path)
-            self._check_columns(records)
-            for place, record in records:
-                self._take(place, _migrate(record, _whole(record, "version", place)))
-        except ValueError as error:
-            raise ValueError(f"{self._path}: {error}. The file was left as it is") from error
-        self._saved = len(self.rows)
-
-    def add(self, rows: Iterable[Row]) -> None:
-        for row in rows:
-            if self._path:
-                # Now, so that the last write after Ctrl-C is quick.
-                self._prepared[row["index"]] = self._sheet.prepare(
-                    row | {FINGERPRINTS: self._fingerprints(row)}
+            if size > LARGEST:
+                raise ValueError(
+                    f"it is larger than {LARGEST >> 30} GiB, the limit of a result file"
                 )
-            self.rows[row["index"]] = row
-        if time.monotonic() >= self._due or self._plan.models():
+            rows = self._sheet.read(self._path)
+            self._check_columns(rows)
+            seeds = self._plan.rules.seeds
+            self._open = set(self._plan.tables), seeds if isinstance(seeds, range) else set(seeds)
+            self._taken = set[Fixture]()
+            for place, cells in rows:
+                self._take(place, _migrate(cells, _whole(cells, "version", place)))
+        except ValueError as error:
+            kind = Changed if isinstance(error, Changed) else ValueError
+            raise kind(f"{self._path}: {error}. The file was left as it is") from error
+
+    def add(self, records: Iterable[Record]) -> None:
+        for record in records:
+            self.records[record.number] = record
+            if self._path:  # now, so that the last write after Ctrl-C is quick
+                self._prepared[record.number] = self._sheet.prepare(self._cells(record))
+                self._unsaved.append(record)
+        if time.monotonic() >= self._due or self._plan.counted:
             self.save()
 
     def save(self) -> None:
-        if self._path and len(self._prepared) != self._saved:
+        if self._path and self._unsaved:
             start = time.monotonic()
+            self._tapes.add(record.tape for record in self._unsaved)
             with replacing(self._path) as scratch:
-                self._sheet.write(
-                    scratch, (self._prepared[index] for index in sorted(self._prepared))
-                )
-            self._saved = len(self._prepared)
+                self._sheet.write(scratch, map(self._prepared.get, sorted(self._prepared)))
             # The file is written whole, so the pauses grow with it.
-            self._due = time.monotonic() + max(1.0, 10 * (time.monotonic() - start))
+            self._unsaved, self._due = (
+                [],
+                time.monotonic() + max(1, 10 * (time.monotonic() - start)),
+            )
 
-    def _fingerprints(self, row: Row) -> str:
-        return " ".join(
-            entrant.fingerprint
-            for entrant in self._plan.seated(row["index"] % len(self._plan.tables))
-        )
+    def _cells(self, record: Record) -> Fields:
+        signed = " ".join([entrant.fingerprint for entrant in self._plan.seated(record.table)])
+        more = {
+            "fingerprints": UNSIGNED if record.unsigned else signed,
+            "tape": digest_of(record.tape),
+        }
+        return self._plan.row(record) | more
 
-    def _check_columns(self, records: list[tuple[str, Record]]) -> None:
+    def _check_columns(self, rows: list[tuple[str, Fields]]) -> None:
         found = getattr(self._sheet, "found", self._columns)
         if missing := [
             name for name in ("version", "tournament", "index", "seed") if name not in found
@@ -89,74 +103,103 @@ class Store:
             raise ValueError(
                 f"it holds no tournament's results, since its first row names no column {missing[0]}"
             )
-        for place, record in records:
-            if (version := _whole(record, "version", place)) > VERSION:
+        for place, cells in rows:
+            if (version := _whole(cells, "version", place)) > VERSION:
                 raise ValueError(
                     f"it has format {version}, newer than {VERSION}: upgrade leprechaun-gym"
                 )
-            if _text(record.get("tournament")).strip() != self._plan.identity:
+            is_signed = version == VERSION and _text(cells.get("fingerprints")).lower() != UNSIGNED
+            is_ours = _text(cells.get("tournament")) == self._plan.identity or not is_signed
+            if not (
+                is_ours
+                and _is_same(_text(cells.get("game", self._plan.game.name)), self._plan.game.name)
+            ):
                 raise ValueError(
-                    f"{place} is a game of another tournament, with other entrants, maps or settings"
+                    f"{place} is a game of another tournament, with other maps, settings, players or games"
                 )
-        optional = (FINGERPRINTS, "release", "error_")
-        needed = (name for name in self._columns if not name.startswith(optional))
-        if missing := [name for name in needed if name not in found]:
+        optional = ("fingerprints", "tape", "release", "error_", "models_", *self._plan.counted)
+        if missing := [
+            name for name in self._columns if name not in found and not name.startswith(optional)
+        ]:
             raise ValueError(f"it has lost its column {missing[0]}")
 
-    def _take(self, place: str, record: Record) -> None:
-        plan, index = self._plan, _whole(record, "index", place)
-        if index in self.rows:
-            raise ValueError(f"{place} repeats game {index}")
-        seed = _whole(record, "seed", place)
-        if not 0 <= index < len(plan) or seed != plan.fixture(index)["seed"]:
-            raise ValueError(
-                f"{place} is a game of another tournament, or other seeds: "
-                f"game {index} does not have the seed {seed} here"
-            )
-        outcomes = [self._outcome(place, record, seat) for seat in range(plan.players)]
-        counts = [
-            {name: _whole(record, f"{name}_{seat}", place) for name in COUNTS}
-            for seat in range(plan.players if plan.models() else 0)
-        ]
-        row = plan.row(index, outcomes, counts) | {"release": _text(record.get("release")).strip()}
-        for name in (
-            "game",
-            "map",
-            "settings",
-            *(name for name in row if name.startswith(("entrant_", "models_"))),
-        ):
-            if not _is_same(_text(record.get(name)), row[name]):
-                raise ValueError(
-                    f"{place}: {name} is {record.get(name)!r}, and game {index} has {row[name]!r}"
-                )
-        stored = _text(record.get(FINGERPRINTS)).strip()
-        if stored.lower() == UNSIGNED:
-            self.unsigned.add(index)
-        elif stored != self._fingerprints(row):
-            pairs = zip(plan.seated(index % len(plan.tables)), stored.split(), strict=False)
-            changed = [entrant.name for entrant, old in pairs if entrant.fingerprint != old]
-            raise ValueError(
-                f"{changed[0]} has changed since {place} was played: its code, weights or settings differ"
-                if changed
-                else f"{place} has lost its {FINGERPRINTS}"
-            )
-        # An error's text is kept whole, though a new one is cut short.
-        row |= {f"error_{seat}": outcome.error for seat, outcome in enumerate(outcomes)}
-        self.rows[index] = row
-        self._prepared[index] = self._sheet.prepare(record | row | {FINGERPRINTS: stored})
-
-    def _outcome(self, place: str, record: Record, seat: int) -> Outcome:
-        rank, turn, score = (
-            _whole(record, f"{name}_{seat}", place) for name in ("rank", "turn", "score")
+    def _take(self, place: str, cells: Fields) -> None:
+        plan, number, seed = self._plan, _whole(cells, "index", place), _whole(cells, "seed", place)
+        rules, (usual, usual_seed), seats = plan.rules, plan.usual(number), range(plan.rules.seats)
+        hints = usual.seats or [0] * len(seats)
+        table = Table(
+            _find(place, cells, "map", rules.board_names, usual.board),
+            _find(place, cells, "settings", rules.settings_texts, usual.settings),
+            tuple(
+                _find(place, cells, f"entrant_{seat}", plan.names, hints[seat]) for seat in seats
+            ),
         )
-        status, error = (_text(record.get(f"{name}_{seat}")) for name in ("status", "error"))
+        if number in self.records or (table, seed) in self._taken:
+            raise ValueError(f"{place} repeats game {number}")
+        if plan.tables:
+            self._taken.add((table, seed))
+            fits = (
+                table in self._open[0]
+                and seed in self._open[1]
+                and number < len(plan.tables) * len(rules.seeds)
+            )
+        else:
+            fits = (table[:2], seed) == (usual[:2], usual_seed) and number * len(
+                seats
+            ) < MOST_RESULTS
+        if not fits:
+            raise ValueError(
+                f"{place} is a game of another tournament, or other seeds: none here is like it"
+            )
+        seated, stored = plan.seated(table), _text(cells.get("fingerprints")).split()
+        if not (is_unsigned := " ".join(stored).lower() == UNSIGNED) and len(stored) != len(seated):
+            raise ValueError(f"{place} has lost its fingerprints")
+        for entrant, old in () if is_unsigned else zip(seated, stored, strict=True):
+            if entrant.fingerprint != old:
+                is_timing = entrant.fingerprint.split("@")[0] == old.split("@")[0]
+                cause = f"its move_seconds was {old.partition('@')[2] or 'not set'}"
+                cause = cause if is_timing else "its code, weights or settings differ"
+                raise Changed(f"{entrant.name} has changed since {place} was played: {cause}")
+        reports = [
+            Report(
+                typed(json.loads(_text(cells.get(f"models_{seat}")) or "[]"), list[Fields]),
+                {name: _whole(cells, f"{name}_{seat}", place) for name in entrant.traits.counted},
+            )
+            if entrant.traits.counted
+            else Report()
+            for seat, entrant in enumerate(seated if plan.counted else ())
+        ]
+        outcomes, tape = (
+            [self._outcome(place, cells, seat) for seat in seats],
+            _text(cells.get("tape")),
+        )
+        self.records[number] = record = Record(
+            number,
+            table,
+            seed,
+            outcomes,
+            reports,
+            self._tapes.known.get(tape, b""),
+            _text(cells.get("release")),
+            (_text(cells.get("tournament")) or UNSIGNED) * is_unsigned,
+        )
+        # The name of a tape that is missing stays, since its file may come back.
+        self._prepared[number] = self._sheet.prepare(
+            cells | self._cells(record) | {"tape": tape * tape.startswith("g")}
+        )
+
+    def _outcome(self, place: str, cells: Fields, seat: int) -> Outcome:
+        rank, turn, score = (
+            _whole(cells, f"{name}_{seat}", place) for name in ("rank", "turn", "score")
+        )
+        status, error = (_text(cells.get(f"{name}_{seat}")) for name in ("status", "error"))
         status, error = (
             status.strip().lower(),
             "" if error.strip().lower() in READ_AS_MISSING else error,
         )
-        if not 1 <= rank <= self._plan.players:
+        if not 1 <= rank <= self._plan.rules.seats:
             raise ValueError(
-                f"{place}: rank_{seat} must be from 1 to {self._plan.players}, not {rank}"
+                f"{place}: rank_{seat} must be from 1 to {self._plan.rules.seats}, not {rank}"
             )
         if status not in self._plan.game.statuses:
             raise ValueError(
@@ -168,14 +211,32 @@ class Store:
         return Outcome(rank, status, turn, score, error if status == "disqualified" else "")
 
 
-def _migrate(record: Record, version: int) -> Record:
-    if version < 2:
-        record = record | {FINGERPRINTS: UNSIGNED}
-    return record | {"release": UNNAMED_RELEASE} if version < 3 else record
+def _migrate(cells: Fields, version: int) -> Fields:
+    """The fingerprints of format 2 left out too much to go by."""
+    return cells | {"fingerprints": UNSIGNED, "release": UNNAMED_RELEASE} if version < 3 else cells
+
+
+def _find(place: str, cells: Fields, column: str, names: Sequence[str], usual: int) -> int:
+    """Which of the names a cell holds."""
+    if (cell := _text(cells.get(column))) == names[usual]:
+        return usual
+    found = (
+        [names.index(cell)]
+        if cell in names
+        else [at for at, name in enumerate(names) if _is_same(cell, name)]
+    )
+    if len(found) != 1 and usual not in found:
+        cause = (
+            "could be several of these"
+            if found
+            else "is not in this one, so it is of another tournament"
+        )
+        raise ValueError(f"{place}: {column} is {cell!r}, which {cause}")
+    return usual if usual in found else found[0]
 
 
 def _text(cell: Any) -> str:
-    return "" if cell is None or cell != cell else str(cell)
+    return "" if cell is None or cell != cell else str(cell).strip()
 
 
 def _number(text: str) -> Decimal | None:
@@ -192,19 +253,19 @@ def _number(text: str) -> Decimal | None:
     )
 
 
-def _whole(record: Record, name: str, place: str) -> int:
-    cell = record.get(name)
+def _whole(cells: Fields, name: str, place: str) -> int:
+    cell = cells.get(name)
     if type(cell) is int or (type(cell) is str and cell.isdecimal()):
-        number = Decimal(cell)
+        number = int(cell)
     elif (found := _number(_text(cell))) is None or found != found.to_integral_value():
         raise ValueError(
             f"{place}: {name} must be a whole number, without a separator for thousands, not {_text(cell)!r}"
         )
     else:
-        number = found
+        number = int(found)
     if number < 0:
         raise ValueError(f"{place}: {name} must be 0 or more, not {number}")
-    return int(number)
+    return number
 
 
 def _is_same(cell: str, expected: str) -> bool:

@@ -4,148 +4,140 @@ import contextlib
 import itertools
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import Any, NamedTuple
+from typing import Any
 
 from leprechaun._extras import require
-from leprechaun._players.workers import Stopped, Worker, usable_cores
-from leprechaun.arena._plan import Row
-from leprechaun.arena._playing import ONE_PROCESS, Dispatcher
-from leprechaun.arena._schedule import Chunk
+from leprechaun._play import MOST_AT_ONCE
+from leprechaun._players.members import Traits, traits_of
+from leprechaun._players.processes import CRASHED, usable_cores
+from leprechaun.arena._entrants import close, programs
+from leprechaun.arena._plan import Plan, Record
+from leprechaun.arena._playing import Chunk, play
+from leprechaun.arena._schedule import Fixture, Table
 
-Collect = Callable[[list[Row]], None]
-MOST_IN_A_BUNDLE = 4096
-
-
-class Venue(NamedTuple):
-    cores: int
-    play: Callable[[Iterable[Chunk], int, Collect], None]
-    """Takes chunks, how many games they hold, and what gets their rows as they are finished."""
+Collect = Callable[[list[Record]], None]
+CHUNKS_FOR_A_CORE, MOST_IN_A_BUNDLE = 8, 4096
 
 
-@contextlib.contextmanager
-def here(dispatcher: Dispatcher, threads: int | None) -> Iterator[Venue]:
-    """Threads play the native games, and watch the workers. Other Python players stay on this
-    thread, where Ctrl-C can reach them. Games that wait for language models need no core."""
-    cores = threads or usable_cores()
-    plan, stop = dispatcher.plan, threading.Event()
-    workers = [dispatcher.worker()]
-    idle = list(workers)
+def _traits(plan: Plan, table: Table) -> Traits:
+    return traits_of([entrant.player for entrant in plan.seated(table)])
 
-    def play_one(chunk: Chunk) -> list[Row]:
+
+def _chunks(
+    plan: Plan, fixtures: Mapping[int, Fixture], parts: int
+) -> Iterator[tuple[Chunk, Traits]]:
+    """Early seeds come first, so that some of the games are a fair sample. More parts lose less to an
+    interruption, and fewer make larger batches."""
+    tables, size = defaultdict(list), max(1, min(MOST_AT_ONCE, len(fixtures) // parts))
+    for number, (table, _) in fixtures.items():
+        tables[table].append(number)
+    for start in range(0, max(map(len, tables.values()), default=0), size):
+        for table, numbers in tables.items():
+            traits, taken = _traits(plan, table), numbers[start : start + size]
+            step = (
+                size if plan.is_native(table) or (traits.is_batched and traits.interleaves) else 1
+            )
+            for some in (taken[first : first + step] for first in range(0, len(taken), step)):
+                yield Chunk(table, some, [fixtures[number][1] for number in some]), traits
+
+
+def _connections(plan: Plan) -> int:
+    return traits_of([entrant.player for entrant in plan.entrants]).connections
+
+
+def play_here(
+    plan: Plan,
+    fixtures: Mapping[int, Fixture],
+    collect: Collect,
+    threads: int | None,
+    is_kept: bool,
+) -> None:
+    """Threads play the native games, and those of agents with processes of their own. Other Python players
+    stay on this thread, where Ctrl-C can reach them. Games that wait for a server need no core."""
+    cores, stop, running = threads or usable_cores(), threading.Event(), set[Future[list[Record]]]()
+    connections, is_taped = min(_connections(plan), threads or _connections(plan)), is_kept and None
+    for program in programs(plan.entrants):
+        program.stop = stop
+
+    def gather(at_most: int) -> None:
+        while len(running) > at_most:
+            for future in wait(running, 0.2, FIRST_COMPLETED).done:
+                running.remove(future)
+                if not stop.is_set():
+                    collect(future.result())
+                elif (
+                    not future.exception()
+                ):  # what has stopped the run may have ended a process too
+                    collect([each for each in future.result() if CRASHED not in str(each.outcomes)])
+
+    def play_one(chunk: Chunk) -> list[Record]:
+        return [] if stop.is_set() else play(plan, chunk, stop.is_set, is_taped)
+
+    with ThreadPoolExecutor(cores) as pool, ThreadPoolExecutor(connections or 1) as callers:
         try:
-            worker = idle.pop()
-        except IndexError:
-            workers.append(worker := dispatcher.worker())
-        try:
-            return [] if stop.is_set() else dispatcher.play(chunk, worker, stop.is_set)
-        except Stopped:
-            return []
-        finally:
-            idle.append(worker)
-
-    def play(chunks: Iterable[Chunk], games: int, collect: Collect) -> None:
-        running: set[Future[list[Row]]] = set()
-
-        def gather(at_most: int) -> None:
-            while len(running) > at_most:
-                for future in wait(running, 0.2, FIRST_COMPLETED).done:
-                    running.remove(future)
-                    # Once the run has failed, the other games that are finished still count.
-                    if not (stop.is_set() and future.exception()):
-                        collect(future.result())
-
-        try:
-            for chunk in chunks:
-                if connections > 1 and dispatcher.only_waits(chunk.table):
-                    running.add(callers.submit(play_one, chunk))
-                elif plan.models(chunk.table):
+            for chunk, traits in _chunks(
+                plan, fixtures, cores * (CHUNKS_FOR_A_CORE if is_kept else 1)
+            ):
+                if traits.needs_main_thread or (traits.connections and connections == 1):
                     collect(play_one(chunk))
-                elif plan.is_native(chunk.table) or dispatcher.needs_worker(chunk.table):
-                    running.add(pool.submit(play_one, chunk))
                 else:
-                    collect(dispatcher.play(chunk, workers[0]))
-                gather(at_most=cores + connections)
+                    running.add((callers if traits.connections else pool).submit(play_one, chunk))
+                gather(at_most=2 * cores + connections)
             gather(at_most=0)
         except BaseException:
             stop.set()
             gather(at_most=0)
             raise
 
-    try:
-        dispatcher.check_files(workers[0])
-        connections = min(dispatcher.connections(), threads or dispatcher.connections())
-        with ThreadPoolExecutor(cores) as pool, ThreadPoolExecutor(connections or 1) as callers:
-            yield Venue(cores, play)
-    finally:
-        with ThreadPoolExecutor(cores) as closers:
-            list(closers.map(Worker.close, workers))
-
 
 @contextlib.contextmanager
-def on_ray(dispatcher: Dispatcher, address: str) -> Iterator[Venue]:
+def connected(plan: Plan, address: str) -> Iterator[None]:
     ray = require("ray", "ray")
-    with contextlib.closing(dispatcher.worker()) as worker:
-        dispatcher.check_files(worker)
-    if any(models.has_limit for models in dispatcher.plan.models()):
-        raise ValueError(f"{ONE_PROCESS}, so it cannot be applied on Ray")
-    if dispatcher.plan.transcripts:
-        raise ValueError("transcripts are written by this machine, so they cannot be kept on Ray")
-    connected = ray.is_initialized()
-    if not connected:
-        ray.init(address=address, log_to_driver=False, logging_level="error")
-    running: list[Any] = []
+    if reason := traits_of([entrant.player for entrant in plan.entrants]).pinned:
+        raise ValueError(f"{reason}, so it cannot be applied on Ray")
+    with contextlib.ExitStack() as held:
+        if not ray.is_initialized():
+            ray.init(address=address, log_to_driver=False, logging_level="error")
+            held.callback(ray.shutdown)
+        yield
 
-    def play(chunks: Iterable[Chunk], games: int, collect: Collect) -> None:
-        # A worker takes time to start, so a task that needs one gets many games.
-        bundles = _bundles(chunks, games // (2 * cores) if dispatcher.has_workers else 1)
+
+def play_on_ray(plan: Plan, fixtures: Mapping[int, Fixture], collect: Collect) -> None:
+    ray = require("ray", "ray")
+    # A lost node's games are played again elsewhere.
+    task, shared = ray.remote(max_retries=20)(_play_on_a_node), ray.put(plan)
+    cores, running = max(1, int(ray.cluster_resources().get("CPU", 1))), list[Any]()
+    chunks = (chunk for chunk, _ in _chunks(plan, fixtures, cores * CHUNKS_FOR_A_CORE))
+    # An agent's process takes time to start, so a task that needs one gets many games.
+    size = min(MOST_IN_A_BUNDLE, 1 + len(fixtures) // (2 * cores)) if programs(plan.entrants) else 1
+    bundles = iter(lambda: list(itertools.islice(chunks, size)), [])
+    try:
         while True:
-            running.extend(
-                task.remote(shared, bundle)
-                for bundle in itertools.islice(bundles, at_once - len(running))
-            )
+            room = (_connections(plan) or 2 * cores) - len(running)
+            running += [task.remote(shared, bundle) for bundle in itertools.islice(bundles, room)]
             if not running:
                 return
             for stream in ray.wait(running, timeout=0.2)[0]:
-                if (rows := next(stream, None)) is None:
+                if (records := next(stream, None)) is None:
                     running.remove(stream)
                 else:
-                    collect(ray.get(rows))
-
-    try:
-        # A lost node's games are played again elsewhere, with the same results.
-        task, shared = ray.remote(max_retries=20)(_play_on_a_node), ray.put(dispatcher)
-        cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
-        at_once = dispatcher.connections() or 2 * cores
-        yield Venue(cores, play)
+                    collect(ray.get(records))
     finally:
-        if connected:
-            for stream in running:
-                ray.cancel(stream)
-        else:
-            ray.shutdown()
+        for stream in running:
+            ray.cancel(stream)
 
 
-def _bundles(chunks: Iterable[Chunk], games: int) -> Iterator[list[Chunk]]:
-    bundle, held = [], 0
-    for chunk in chunks:
-        bundle.append(chunk)
-        held += len(chunk.deals)
-        if held >= games or len(bundle) == MOST_IN_A_BUNDLE:
-            yield bundle
-            bundle, held = [], 0
-    if bundle:
-        yield bundle
-
-
-def _play_on_a_node(dispatcher: Dispatcher, bundle: list[Chunk]) -> Iterator[list[Row]]:
-    """The worker ends with the task, since Ray would kill one that is left over."""
-    with contextlib.closing(dispatcher.worker()) as worker:
-        rows, sent = [], time.monotonic()
+def _play_on_a_node(plan: Plan, bundle: list[Chunk]) -> Iterator[list[Record]]:
+    records, sent = [], time.monotonic()
+    try:
         for chunk in bundle:
-            rows += dispatcher.play(chunk, worker)
-            if time.monotonic() - sent > 0.2 or dispatcher.plan.models():
-                yield rows
-                rows, sent = [], time.monotonic()
-    yield rows
+            records += play(plan, chunk)
+            if time.monotonic() - sent > 0.2 or plan.counted:
+                yield records
+                records, sent = [], time.monotonic()
+    finally:
+        close(plan.entrants)  # Ray would kill a process that is left over
+    yield records

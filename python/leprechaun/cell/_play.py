@@ -68,5 +68,5 @@ def play_many(
     numbers = {"marbles": marbles, "leprechauns": leprechauns, "max_turns": max_turns}
     return [
         Result(game.status, game.exit_turn, game.ranks(), seed, game, names)
-        for game, seed, names, _ in play_games(CELL, map, players, numbers, seeds, record, stop)
+        for game, seed, names, *_ in play_games(CELL, map, players, numbers, seeds, record, stop)
     ]

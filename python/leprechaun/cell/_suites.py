@@ -11,10 +11,15 @@ USUAL: dict[str, Any] = {
     "max_turns": 100,
     "opponents": ["planner"] * 3,
 }
-RANK = Figure("rank", lambda row, seat: row[f"rank_{seat}"])
+RANK = Figure(
+    "rank", lambda outcomes, seat: outcomes[seat].rank, lambda test: (1, 1 + len(test["opponents"]))
+)
 TURNS = Figure(
     "turns to win",
-    lambda row, seat: row[f"turn_{seat}"] if row[f"status_{seat}"] == "won" else USUAL["max_turns"],
+    lambda outcomes, seat: (
+        outcomes[seat].turn if outcomes[seat].status == "won" else USUAL["max_turns"]
+    ),
+    lambda test: (1, test["max_turns"]),
 )
 
 

@@ -1,12 +1,13 @@
 """How CELL is trained. Its networks are in `_networks`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from leprechaun._config.task import Outcome
 from leprechaun._config.training import Arrays, Training
 
 
@@ -23,8 +24,8 @@ class CellTraining(Training):
     def tables(self) -> dict[str, Any]:
         return {"nobody": [], "3 greedy": ["greedy"] * 3, "3 planner": ["planner"] * 3}
 
-    def figures(self, row: Mapping[str, Any], seat: int) -> dict[str, float]:
-        return {"rank": row[f"rank_{seat}"], "turn": row[f"turn_{seat}"]}
+    def figures(self, outcomes: Sequence[Outcome], seat: int) -> dict[str, float]:
+        return {"rank": outcomes[seat].rank, "turn": outcomes[seat].turn}
 
     def seeing_and_acting(
         self, obs: str, given: Mapping[str, object], has_task: bool

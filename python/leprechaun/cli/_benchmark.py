@@ -6,7 +6,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from leprechaun import arena
-from leprechaun.cli._options import MoveSeconds, Ray, Threads, Transcripts, resumable, split_names
+from leprechaun.cli._options import (
+    MoveSeconds,
+    Ray,
+    Threads,
+    Transcripts,
+    Trust,
+    resumable,
+    split_names,
+)
 
 
 def benchmark(
@@ -31,6 +39,7 @@ def benchmark(
         int | None, Option(help="A short run, of at most this many test seeds of each task.")
     ] = None,
     transcripts: Transcripts = None,
+    trust: Trust = False,
 ) -> None:
     """Score a method on a suite of tasks."""
     with resumable(out):
@@ -45,6 +54,7 @@ def benchmark(
                 move_seconds=move_seconds,
                 seeds=seeds,
                 transcripts=transcripts,
+                trust=trust,
             )
         )
 

@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -27,7 +28,10 @@ Transcripts = Annotated[
 ]
 MoveSeconds = Annotated[
     float | None,
-    Option(help="How long a Python agent may take over one answer. By default, for ever."),
+    Option(help="How long a Python agent may take over one answer. In a folder, 1 by default."),
+]
+Trust = Annotated[
+    bool, Option("--trust", help="Keep the stored games of players that cannot be checked.")
 ]
 
 
@@ -89,14 +93,25 @@ def resumable(out: Path | None) -> Iterator[None]:
 
 
 def split_names(text: str) -> list[str]:
-    """At commas, except those within the path of a file or a folder that exists."""
+    """At commas, except those within a setting's JSON, or the path of a file or a folder that exists."""
     parts, names = text.split(","), []
     while parts:
-        joined = (",".join(parts[:count]).strip() for count in range(len(parts), 1, -1))
-        name = next(filter(_names_a_path, joined), parts[0].strip())
-        names.append(name)
+        joined = (",".join(parts[:count]) for count in range(len(parts), 1, -1))
+        name = next((each for each in joined if _names_a_path(each.strip())), parts[0])
+        while len(parts) > 1 + name.count(",") and _ends_within_json(name):
+            name = ",".join(parts[: 2 + name.count(",")])
+        names.append(name.strip())
         del parts[: 1 + name.count(",")]
     return names
+
+
+def _ends_within_json(name: str) -> bool:
+    for setting in re.finditer(r':\w+=(?=[{\["])', name):
+        try:
+            json.JSONDecoder().raw_decode(name, setting.end())
+        except ValueError:
+            return True
+    return False
 
 
 def _names_a_path(name: str) -> bool:

@@ -15,7 +15,7 @@ from leprechaun._files import check_writable
 from leprechaun._games import GAMES, game_called
 from leprechaun._live import live_settings
 from leprechaun._play import play_games
-from leprechaun._players.kinds import resolve
+from leprechaun._players.loading import resolve
 from leprechaun.cli._options import (
     BOARD_OPTIONS,
     GAME_NAMES,
@@ -86,7 +86,7 @@ def serve(
 def _check(house: House) -> None:
     """A mistake shows now, and not when the first person comes."""
     game, settings = house.game, house.settings
-    _, players = game.with_guest(game.strategies[0], settings)
+    _, players = game.with_guest(game.strategies[-1], settings)
     numbers = {name: settings[name] for name in game.numbers}
     play_games(game, settings[game.board_setting], players, numbers, [], False)
     resolve(game, house.adviser, "--advice")

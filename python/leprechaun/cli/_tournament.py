@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from leprechaun import arena
+from leprechaun._text import printable
 from leprechaun.cli._options import (
     BOARD_OPTIONS,
     GAME_NAMES,
@@ -14,10 +15,12 @@ from leprechaun.cli._options import (
     Ray,
     Threads,
     Transcripts,
+    Trust,
     assignments,
     resumable,
     split_names,
 )
+from leprechaun.viewer._league import check_folder
 
 
 def tournament(
@@ -25,8 +28,8 @@ def tournament(
     entrants: Annotated[
         str,
         Option(
-            help="Strategies, policies' files, runs' folders, FILE.py:Class or openai:MODEL, "
-            "separated by commas."
+            help="Strategies, policies' files, runs' folders, FILE.py:Class, openai:MODEL "
+            "or folders of agents' files, separated by commas."
         ),
     ],
     maps: Annotated[
@@ -40,10 +43,15 @@ def tournament(
         list[str] | None,
         Option("--set", help="NAME=VALUE[,VALUE...]. Every combination is played."),
     ] = None,
-    seeds: Annotated[int, Option(help="How many deals for each map and setting.")] = 100,
+    seeds: Annotated[
+        int | None, Option(help="How many deals for each map and setting. By default, 100.")
+    ] = None,
     first_seed: int = 0,
     players: Annotated[
-        int | None, Option(help="Seats at a CELL table. By default, one for each entrant.")
+        int | None,
+        Option(
+            help="Seats at a CELL table. By default, one for each entrant, or four with a folder or --games."
+        ),
     ] = None,
     out: Annotated[
         Path | None, Option(help="A .csv or .parquet file to write, or to resume from.")
@@ -52,9 +60,17 @@ def tournament(
     ray: Ray = None,
     move_seconds: MoveSeconds = None,
     transcripts: Transcripts = None,
+    games: Annotated[
+        int | None, Option(help="Play a balanced sample of the tables, of so many games.")
+    ] = None,
+    html: Annotated[Path | None, Option(help="A folder for a leaderboard with replays.")] = None,
+    trust: Trust = False,
 ) -> None:
     """Rate entrants over maps, settings and seeds."""
     choices = assignments("--set", setting)
+    count = (games or 100) if seeds is None else seeds
+    if html:
+        check_folder(html)
     with resumable(out):
         standings = arena.tournament(
             game,
@@ -64,12 +80,18 @@ def tournament(
                 dict(zip(choices, values, strict=True))
                 for values in itertools.product(*choices.values())
             ],
-            seeds=range(first_seed, first_seed + seeds),
+            seeds=None
+            if seeds is None and not first_seed
+            else range(first_seed, first_seed + count),
             players=players,
             out=out,
             threads=threads,
             ray=ray,
             move_seconds=move_seconds,
             transcripts=transcripts,
+            games=games,
+            trust=trust,
         )
     print(standings)
+    if html:
+        print(f"The leaderboard is {printable(str(standings.to_html(html)))}")

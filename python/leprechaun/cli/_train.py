@@ -38,7 +38,7 @@ vars(_options)["__signature__"] = inspect.Signature(
             default=None,
             annotation=Annotated[(bool if kind == bool | str else kind) | None, Option(help=text)],
         )
-        for name, (kind, _, text) in OPTIONS.items()
+        for name, (kind, text) in OPTIONS.items()
     ]
 )
 MORE = [_options, *(game.commands.training_settings for game in GAMES.values())]

@@ -23,13 +23,9 @@ class Checkpoints:
     encoding: Encoding
     network: nn.Module
 
-    @property
-    def _is_native(self) -> bool:
-        return bool(self.run.architecture and self.run.architecture.is_native)
-
     def add(self) -> None:
         run, path = self.run, self.run.checkpoint(self.run.steps)
-        if self._is_native:
+        if self.run.is_native:
             save_policy(self.network, path, self.encoding, run.settings)
         else:
             save_tensors(path, self.network.state_dict())
@@ -38,17 +34,15 @@ class Checkpoints:
     def player(self, step: int) -> object:
         path = self.run.checkpoint(step)
         if not (path.exists() or path.with_suffix(".pt").exists()):
-            raise ValueError(
-                f"the league has lost its member {path}: put it back, or end the league"
-            )
-        if self._is_native:
+            raise ValueError(f"the league has lost its member {path}: put it back, or end it")
+        if self.run.is_native:
             return self.encoding.game.Bot(path)
         network = copy.deepcopy(self.network)
         network.load_state_dict(checkpoint_weights(self.run, step))
         return as_player(self.encoding, network)
 
     def save_policy(self) -> None:
-        if self._is_native:
+        if self.run.is_native:
             self.add()
             with replacing(self.run.folder / POLICY) as scratch:
                 scratch.write_bytes(self.run.checkpoint(self.run.steps).read_bytes())

@@ -19,12 +19,8 @@ class MaskedParts:
 
     def __init__(self, logits: Tensor, sizes: list[int], masks: Any) -> None:
         first, self._others = sizes[0], len(sizes) - 1
-        masks = (
-            torch.ones_like(logits)
-            if masks is None
-            else torch.as_tensor(masks, device=logits.device)
-        )
-        masks = masks.reshape(logits.shape).bool().contiguous()
+        masks = torch.ones_like(logits) if masks is None else torch.as_tensor(masks)
+        masks = masks.to(logits.device).reshape(logits.shape).bool().contiguous()
         self._inputs = logits, masks, sizes
         leading, later = (
             logits.split([first, sum(sizes[1:])], dim=1) if self._others else (logits, logits)
@@ -51,18 +47,15 @@ class MaskedParts:
         first = self._first.gather(0, actions[None, :, 0])[0]
         if not self._others:
             return first
-        return first.index_add(
-            0, self._rows, self._rest.gather(0, actions[self._rows, 1:].T[None])[0].sum(dim=0)
-        )
+        rest = self._rest.gather(0, actions[self._rows, 1:].T[None])[0]
+        return first.index_add(0, self._rows, rest.sum(dim=0))
 
     def entropy(self) -> Tensor:
         """The mean over the later parts counts as much as the first, or they would drown it."""
         first = _entropy(self._first)
-        return (
-            first.index_add(0, self._rows, _entropy(self._rest).mean(dim=0))
-            if self._others
-            else first
-        )
+        if not self._others:
+            return first
+        return first.index_add(0, self._rows, _entropy(self._rest).mean(dim=0))
 
 
 def _log_softmax(logits: Tensor, allowed: Tensor) -> Tensor:

@@ -22,13 +22,10 @@ from leprechaun._runs.kept import stored
 Path = str | os.PathLike[str]
 Floats = NDArray[np.float32]
 Observations = Mapping[str, NDArray[np.generic]]
-HARMLESS_WRAPPERS = ("VecMonitor", "VecCheckNan", "VecVideoRecorder")
+HARMLESS_WRAPPERS = ("VecMonitor", "VecCheckNan", "VecVideoRecorder", "VecNormalize")
 # Of a probability. Sums in another order differ by far less, and a lost layer by far more.
 TOLERANCE = 1e-3
-ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
-    "relu": partial(np.maximum, 0),
-    "tanh": np.tanh,
-}
+ACTIVATIONS: dict[str, Callable[..., Floats]] = {"relu": partial(np.maximum, 0), "tanh": np.tanh}
 
 
 class Actor(NamedTuple):
@@ -62,10 +59,8 @@ def export(model: Any, path: Path, game: str, *, activation: str = "relu", **set
     usual = learned.settings if learned else {"obs": getattr(network, "obs", "vector")}
     encoding = Encoding.of(description, settings := {**usual, **settings})
     for name, value in learned.settings.items() if learned else ():
-        if encoding.settings.get(name) != value:
-            raise ValueError(
-                f"the model learned with {name}={value!r}, not {encoding.settings.get(name)!r}"
-            )
+        if (given := encoding.settings.get(name)) != value:
+            raise ValueError(f"the model learned with {name}={value!r}, not {given!r}")
     save_policy(model, path, encoding, settings, activation)
 
 
@@ -124,32 +119,20 @@ def _environment_of(model: Any) -> Encoding | None:
     """The encoding that a model of Stable-Baselines3 learned with, if it still has its environment.
     Refuses a model that was shown something else than the batch's own observations."""
     env: Any = getattr(model, "env", None)
-    normalises = getattr(model, "_last_original_obs", None) is not None and env is None
-    while hasattr(env, "venv"):
-        name = type(env).__name__
-        normalises |= bool(vars(env).get("norm_obs"))
-        if name not in (*HARMLESS_WRAPPERS, "VecNormalize"):
-            raise ValueError(
-                f"the model learned through {name}, which a native policy does not have"
-            )
-        env = env.venv
-    if normalises:
-        raise ValueError(
-            "the model learned through VecNormalize, which a native policy does not have"
-        )
-    if env is not None and any(
-        env.env_is_wrapped(gymnasium.ObservationWrapper)
-        + env.env_is_wrapped(gymnasium.ActionWrapper)
-    ):
-        raise ValueError(
-            "the model learned through a wrapper of observations or actions, "
-            "which a native policy does not have"
-        )
-    inner = getattr(env, "envs", None)
-    engine = getattr(
-        getattr(inner[0] if isinstance(inner, list) else inner, "unwrapped", None), "_engine", None
+    wrappers = ["VecNormalize"] * (
+        getattr(model, "_last_original_obs", None) is not None and not env
     )
-    if engine is None:
+    while hasattr(env, "venv"):
+        is_harmless = type(env).__name__ in HARMLESS_WRAPPERS and not vars(env).get("norm_obs")
+        wrappers, env = wrappers + [type(env).__name__] * (not is_harmless), env.venv
+    kinds = gymnasium.ObservationWrapper, gymnasium.ActionWrapper
+    if env is not None and any(any(env.env_is_wrapped(kind)) for kind in kinds):
+        wrappers.append("a wrapper of observations or actions")
+    if wrappers:
+        raise ValueError(f"the model learned through {wrappers[0]}, which a native policy lacks")
+    inner = getattr(env, "envs", None)
+    inner = getattr(inner[0] if isinstance(inner, list) else inner, "unwrapped", None)
+    if (engine := getattr(inner, "_engine", None)) is None:
         return None
     return Encoding(
         engine.game, engine.game.encoding(defaults(engine.game.settings) | engine.settings)
@@ -161,16 +144,13 @@ def _of_arrays(
 ) -> Actor:
     if activation not in ACTIVATIONS:
         raise ValueError(f"activation must be relu or tanh, not {activation!r}")
-    if not layers or any(
-        not isinstance(layer, list | tuple) or len(layer) != 2 for layer in layers
-    ):
+    if not (layers and all(isinstance(each, list | tuple) and len(each) == 2 for each in layers)):
         raise TypeError("a model that is a list must hold a pair (weights, biases) for each layer")
     pairs = [[np.asarray(part, np.float32) for part in layer] for layer in layers]
 
     def run(observations: Observations) -> Floats:
-        values = (
-            observations["observation"].astype(np.float32) if is_by_row else flattened(observations)
-        )
+        values = observations["observation"] if is_by_row else flattened(observations)
+        values = values.astype(np.float32)
         for weights, biases in pairs[:-1]:
             values = ACTIVATIONS[activation](values @ weights + biases)
         return np.reshape(values @ pairs[-1][0] + pairs[-1][1], (len(values), -1))
@@ -191,9 +171,8 @@ def _of_torch(policy: Any, is_by_row: bool) -> Actor:
 
 def _row_by_row(scorer: Any, observations: Observations) -> Floats:
     rows = observations["observation"]
-    return logits_of(scorer, {"observation": rows.reshape(-1, rows.shape[-1])}).reshape(
-        len(rows), -1
-    )
+    scores = logits_of(scorer, {"observation": rows.reshape(-1, rows.shape[-1])})
+    return scores.reshape(len(rows), -1)
 
 
 def _floats(tensor: Any) -> Floats:
@@ -227,13 +206,8 @@ def _perceptron(network: Any) -> tuple[dict[str, Floats], str]:
         or activations not in ({"ReLU"}, {"Tanh"})
     ):
         raise ValueError(f"expected linear layers with ReLU or Tanh between them, not {kinds}")
-    layers = [
-        (
-            _floats(layer.weight),
-            _floats(layer.weight[:, 0] * 0 if layer.bias is None else layer.bias),
-        )
-        for layer in modules[::2]
-    ]
+    biases = (each.weight[:, 0] * 0 if each.bias is None else each.bias for each in modules[::2])
+    layers = [(_floats(each.weight), _floats(next(biases))) for each in modules[::2]]
     return _numbered(layers), activations.pop().lower()
 
 
@@ -252,9 +226,7 @@ def _compare(actor: Actor, path: Path, encoding: Encoding) -> None:
         try:
             both = np.stack([actor.logits(observations), logits(path, observations)])
         except (RuntimeError, TypeError, KeyError, AssertionError) as error:
-            raise ValueError(
-                f"the model does not take this environment's observations: {error}"
-            ) from error
+            raise ValueError(f"the model does not take these observations: {error}") from error
         allowed = observations["action_mask"] != 0
         for part in np.split(np.where(allowed, both, np.nan), np.cumsum(sizes)[:-1], axis=2):
             # Logits count only against each other, and against their own spread.

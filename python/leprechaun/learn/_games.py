@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import gymnasium
 import numpy as np
@@ -30,10 +30,8 @@ class Outcome(NamedTuple):
     ended: NDArray[np.bool_]
 
 
-def make(game: Description, count: int, settings: Mapping[str, object]) -> NativeVectorEnv[object]:
-    return cast(
-        NativeVectorEnv[object], gymnasium.make_vec(game.spec, count, None, None, None, **settings)
-    )
+def make(game: Description, count: int, settings: Mapping[str, Any]) -> NativeVectorEnv[object]:
+    return cast(NativeVectorEnv[object], gymnasium.make_vec(game.spec, count, **settings))
 
 
 class Games:
@@ -55,9 +53,8 @@ class Games:
 
     def step(self, actions: Ints) -> Outcome:
         start = time.perf_counter()
-        self.observations, rewards, over, _, self._info = self.envs.step(
-            actions.squeeze(1) if actions.shape[1] == 1 else actions
-        )
+        actions = actions.squeeze(1) if actions.shape[1] == 1 else actions
+        self.observations, rewards, over, _, self._info = self.envs.step(actions)
         self._returns += rewards
         if last := self._info.get("final_info"):
             results = {key: values[over] for key, values in last.items() if key[0] != "_"}
@@ -68,10 +65,8 @@ class Games:
         if (own := self._info.get("player_rewards")) is not None:
             own = np.where(ended, last["player_rewards"], own) if last else own
             # What belongs to no player, such as a reward of the whole team, goes to each.
-            paid, ended = (
-                own + paid - own.sum(axis=1, keepdims=True),
-                ended | self._info["player_terminated"],
-            )
+            paid = own + paid - own.sum(axis=1, keepdims=True)
+            ended = ended | self._info["player_terminated"]
         self._seconds += time.perf_counter() - start
         return Outcome((paid * self._training.reward_scale).astype(np.float32), ended)
 
@@ -82,7 +77,5 @@ class Games:
     def take_finished(self) -> Arrays:
         """The last info and the return of each game that has ended since the last call."""
         parts, self._finished = self._finished, []
-        return {
-            key: np.concatenate([part[key] for part in parts])
-            for key in (parts[0] if parts else ())
-        }
+        keys = parts[0] if parts else ()
+        return {key: np.concatenate([part[key] for part in parts]) for key in keys}

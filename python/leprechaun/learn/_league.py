@@ -10,7 +10,7 @@ from leprechaun._config.one_of import OneOf, as_one_of
 from leprechaun._config.recipe import as_list
 from leprechaun._config.training import Arrays
 from leprechaun._games import Description
-from leprechaun._players.kinds import name_of
+from leprechaun._players.spec import name_of
 
 MOST_CHECKPOINTS = 8
 # A member's record is that of about this many of its last games.
@@ -42,11 +42,8 @@ class League:
         members = enumerate(self._members.values())
         self._named = [at for at, member in members if any(_is_same(member, one) for one in named)]
         self._members = {name: find(player) for name, player in self._members.items()}
-        self._names, self._strategies, self._known = (
-            list(self._members),
-            len(self._members),
-            records,
-        )
+        self._names, self._known = list(self._members), records
+        self._strategies = len(self._names)
         self._defeats = [records.get(name, 0.5) for name in self._names]
 
     def _free_name(self, name: str) -> str:

@@ -11,24 +11,14 @@ from leprechaun._config.settings import check_names, copied, defaults
 from leprechaun._config.suites import task_called
 from leprechaun._games import Description
 from leprechaun._native import policy_header, unknown
+from leprechaun._players.processes import usable_cores
 from leprechaun._players.trained import open_run
-from leprechaun._players.workers import usable_cores
 from leprechaun._runs.kept import Settings, located, needs_code
-from leprechaun._runs.record import (
-    CHECKPOINTS,
-    CURVE,
-    GENTLE,
-    KEPT,
-    MODEL,
-    OLD_MODEL,
-    POLICY,
-    RUN,
-    Run,
-)
+from leprechaun._runs.record import GENTLE, POLICY, RUN, Run
 from leprechaun.learn._games import make
 from leprechaun.learn._options import Hyper, Options, checked
 
-SET_BY_THE_TRAINER = ("info", "record", "render_mode")
+OUR_SETTINGS = ("info", "record", "render_mode")
 # A helper takes a few seconds to start, and pays only with this much to do.
 HELPED_MINUTES, HELPED_STEPS, HELPED_GAMES, HELPED_BATCH = 0.25, 300_000, 32, 64
 
@@ -41,42 +31,13 @@ def is_follower() -> bool:
     return is_under_torchrun() and os.environ["RANK"] != "0"
 
 
-def has_model(folder: Path) -> bool:
-    return (folder / MODEL).exists() or (folder / OLD_MODEL).exists()
-
-
-def check_folder(folder: Path, resume: bool) -> None:
-    if (folder / RUN).exists() != resume:
-        raise ValueError(
-            f"{folder} holds no run to resume"
-            if resume
-            else f"{folder} holds a run: pass --resume, or another --out"
-        )
-    for path in (
-        () if resume else map(folder.joinpath, (MODEL, OLD_MODEL, POLICY, CURVE, CHECKPOINTS, KEPT))
-    ):
-        if os.path.lexists(path) and not (
-            path.is_dir() and path.name in (CHECKPOINTS, KEPT) and not any(path.iterdir())
-        ):
-            raise ValueError(
-                f"{folder} holds a {path.name}, which a new run would take for its own: choose another --out"
-            )
-    nearest = next(
-        path for path in [folder.absolute(), *folder.absolute().parents] if path.exists()
-    )
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise ValueError(f"--out {folder}: {nearest} is not a folder that can be written to")
-
-
 def open_init(game: Description, source: str) -> tuple[Run | bytes, Settings]:
     """A run with its model, which has a critic too, or else a policy file. And how it sees and acts."""
     if source not in game.strategies and not source.endswith(".safetensors"):
         if not Path(source, RUN).is_file():
-            raise ValueError(
-                f"init: {source} is no run's folder, policy file or name of a shipped network"
-            )
+            raise ValueError(f"init: {source} is no run's folder, policy file or shipped network")
         run = open_run(Path(source), game)
-        if has_model(run.folder) or not (run.folder / POLICY).is_file():
+        if run.has_model or not (run.folder / POLICY).is_file():
             return run, run.encoding
         source = str(run.folder / POLICY)
     if (file := game.Bot(source)._policy_file) is None:
@@ -93,18 +54,10 @@ def open_session(
     has_network: bool,
 ) -> tuple[Run, dict[str, object]]:
     """The run, and the settings that are new to it. `learned` is the encoding of `init`."""
-    training = game.training
-    known = {
-        name: value
-        for name, value in defaults(game.settings).items()
-        if name not in SET_BY_THE_TRAINER
-    }
-    check_names(given, known)
-    run = (
-        open_run(folder, game)
-        if options.resume
-        else Run(game.name, known, 0, task=options.task, folder=folder)
-    )
+    training, known = game.training, defaults(game.settings)
+    check_names(given, known := {name: known[name] for name in known if name not in OUR_SETTINGS})
+    fresh = Run(game.name, known, 0, task=options.task, folder=folder)
+    run = open_run(folder, game) if options.resume else fresh
     if options.task not in (None, run.task):
         raise ValueError(f"{folder} was not begun as a run of {options.task}")
     if strays := run.settings.keys() - known.keys():
@@ -115,7 +68,7 @@ def open_session(
             raise ValueError(
                 f"{name} held Python objects or code, and opening a run never runs code: pass it again"
             )
-    if learned and has_model(folder):
+    if learned and run.has_model:
         raise ValueError(f"{folder} already has its network, which cannot be replaced")
     fixed = learned or (run.encoding if options.resume else {})
     if fixed and (misfit := Encoding.of(game, fixed).misfit(given)):
@@ -123,27 +76,21 @@ def open_session(
             f"{options.init or folder} was trained with {misfit}={fixed[misfit]!r}, "
             f"and its network cannot take {misfit}={given[misfit]!r}"
         )
-    obs = str(
-        given.get("obs")
-        or fixed.get("obs")
-        or ("vector" if has_network else training.usual_obs(given))
-    )
-    usual = dict(learned or {})
+    usual_obs = "vector" if has_network else training.usual_obs(given)
+    obs, usual = str(given.get("obs") or fixed.get("obs") or usual_obs), dict(learned or {})
     if not options.resume:
         arena = training.arena if obs == training.best_obs and not run.task else {}
         usual = {
             "obs": obs,
             **arena,
             **training.seeing_and_acting(obs, given, bool(run.task)),
-            **usual,
-        }
+        } | usual
     of_task = _of_task(game, run.task, obs, given, options) if run.task else {}
     new = usual | copied(given) | of_task
     if options.imitate:
         settings = located(run, run.settings) | new
-        new |= _carrying(
-            game, options.imitate, settings, settings if options.resume else {**fixed, **given}
-        )
+        settled = settings if options.resume else {**fixed, **given}
+        new |= _carrying(game, options.imitate, settings, settled)
     if "reward" in given or not options.resume:
         run.credit = "player" if training.own_reward and "reward" not in given else "team"
     run.seed = run.seed if options.seed is None else options.seed
@@ -157,44 +104,28 @@ def processes(options: Options, hyper: Hyper) -> int:
     """How many will share the training."""
     if is_under_torchrun():
         return int(os.environ["WORLD_SIZE"])
-    if options.device != "cpu":
-        return 1
-    if options.threads:
-        return min(options.threads, hyper.n_envs, hyper.batch_size // 2)
-    is_short = (options.minutes or math.inf) < HELPED_MINUTES or (
-        options.steps or math.inf
-    ) < HELPED_STEPS
-    return (
-        1
-        if is_short
-        else max(
-            1, min(usable_cores(), hyper.n_envs // HELPED_GAMES, hyper.batch_size // HELPED_BATCH)
-        )
-    )
+    minutes, steps = options.minutes or math.inf, options.steps or math.inf
+    is_short = not options.threads and (minutes < HELPED_MINUTES or steps < HELPED_STEPS)
+    games, batch = (1, 2) if options.threads else (HELPED_GAMES, HELPED_BATCH)
+    most = min(options.threads or usable_cores(), hyper.n_envs // games, hyper.batch_size // batch)
+    return 1 if is_short or options.device != "cpu" else max(1, most)
 
 
 def hyper_of(game: Description, run: Run, options: Options, obs: str, given: Settings) -> Hyper:
     """What is `given` replaces what the run has recorded, and that the usual values."""
-    is_shared = (
-        processes(
-            options,
-            checked(Hyper, {**game.training.ppo_for(obs, False), **given}, "hyper-parameter"),
-        )
-        > 1
-    )
+    alone = checked(Hyper, {**game.training.ppo_for(obs, False), **given}, "hyper-parameter")
+    is_shared = processes(options, alone) > 1
     try:
         usual = checked(Hyper, game.training.ppo_for(obs, is_shared) | run.ppo, "hyper-parameter")
     except ValueError as error:
         raise ValueError(f"{run.folder / RUN}: {error}") from error
     hyper = checked(Hyper, {**dataclasses.asdict(usual), **given}, "hyper-parameter")
-    if has_model(run.folder) and hyper.optimizer != usual.optimizer:
+    if run.has_model and hyper.optimizer != usual.optimizer:
         raise ValueError(
-            f"{run.folder} was trained with {usual.optimizer}, whose state another optimizer cannot take"
+            f"{run.folder} has the state of {usual.optimizer}, not another optimizer's"
         )
     if processes(options, hyper) > min(hyper.n_envs, hyper.batch_size // 2):
-        raise ValueError(
-            "n_envs and batch_size are too small to share among all of torchrun's processes"
-        )
+        raise ValueError("n_envs and batch_size are too small to share among torchrun's processes")
     if hyper.steps < 2:
         raise ValueError("n_steps or n_envs must be 2 or more: one step is too few to learn from")
     return hyper
@@ -204,10 +135,8 @@ def with_budget(run: Run, options: Options, hyper: Hyper) -> Options:
     """A task's budget is a limit, which no step may pass."""
     steps = options.steps
     if run.task:
-        if (left := task_called(run.task).steps - run.steps) <= 0:
-            raise ValueError(
-                f"the run has spent all {task_called(run.task).steps:,} steps of {run.task}"
-            )
+        if (left := (whole := task_called(run.task).steps) - run.steps) <= 0:
+            raise ValueError(f"the run has spent all {whole:,} steps of {run.task}")
         if (steps := steps or left) > left:
             raise ValueError(f"{run.task} allows {left:,} more steps, not {steps:,}")
     if steps and (own := int(steps * (1 - options.imitated or 1))) < hyper.steps:
@@ -216,9 +145,8 @@ def with_budget(run: Run, options: Options, hyper: Hyper) -> Options:
             "Give more, or lower n_envs or n_steps"
         )
     steps = steps - steps % hyper.steps if steps and run.task else steps
-    return dataclasses.replace(
-        options, steps=steps, minutes=options.minutes or (None if steps else 10)
-    )
+    minutes = options.minutes or (None if steps else 10)
+    return dataclasses.replace(options, steps=steps, minutes=minutes)
 
 
 def _of_task(game: Description, name: str, obs: str, given: Settings, options: Options) -> Settings:
@@ -227,9 +155,8 @@ def _of_task(game: Description, name: str, obs: str, given: Settings, options: O
         raise ValueError(f"{task.name} is a task of {task.game}, not {game.name}")
     fixed = game.training.fixed_by(task.settings, obs)
     changed = [name for name, value in fixed.items() if given.get(name, value) != value]
-    if refused := changed + [
-        name for name in ("league", "imitate", "init") if getattr(options, name)
-    ]:
+    helped = [name for name in ("league", "imitate", "init") if getattr(options, name)]
+    if refused := changed + helped:
         raise ValueError(f"{task.name} fixes what is trained on, so {refused[0]} cannot be set")
     return fixed
 

@@ -1,6 +1,7 @@
 """Adam, and Muon for a network's inner matrices, over one flat vector of gradients."""
 
 from collections.abc import Collection
+from contextlib import ExitStack
 
 import torch
 from torch import Tensor, nn
@@ -18,20 +19,15 @@ class Optimizer:
 
     def __init__(self, network: nn.Module, inner: Collection[str] = ()) -> None:
         """Muon moves the `inner` weights."""
-        self.weights = {
-            name: each for name, each in network.named_parameters() if each.requires_grad
-        }
+        self.weights = _trained(network)
         self.means = torch.cat([torch.zeros_like(each).flatten() for each in self.weights.values()])
         self.squares, self._move, self._ahead = (self.means.clone() for _ in range(3))
         self.steps, self._moves, ahead = 0, self.by_name(self._move), self.by_name(self._ahead)
         self._inner = [(self._moves[name].flatten(1), ahead[name].flatten(1)) for name in inner]
 
     def by_name(self, flat: Tensor) -> dict[str, Tensor]:
-        parts = flat.split([each.numel() for each in self.weights.values()])
-        return {
-            name: part.view(each.shape)
-            for (name, each), part in zip(self.weights.items(), parts, strict=True)
-        }
+        parts = iter(flat.split([each.numel() for each in self.weights.values()]))
+        return {name: next(parts).view(each.shape) for name, each in self.weights.items()}
 
     def restore(self, model: Model) -> None:
         self.steps = int(model.counts["optimizer_steps"])
@@ -59,29 +55,22 @@ class Optimizer:
 
 def inner_weights(network: nn.Module, sample: Tensors) -> list[str]:
     """The matrices of the layers that feed another layer."""
-    layers = {
-        name: each
-        for name, each in network.named_modules()
-        if isinstance(each, nn.Linear | nn.Conv2d)
-    }
+    layers = [each for each in network.modules() if isinstance(each, nn.Linear | nn.Conv2d)]
     fed: list[Tensor] = []
-    hooks = [
-        layer.register_forward_pre_hook(lambda _, inputs: fed.extend(inputs))
-        for layer in layers.values()
-    ]
-    decide(network, sample)
-    for hook in hooks:
-        hook.remove()
-    matrices = {id(each.weight) for each in layers.values() if not hasattr(each, "is_head")}
-    weights = {
-        name: each
-        for name, each in network.named_parameters()
-        if id(each) in matrices and each.requires_grad
-    }
+    with ExitStack() as hooks:
+        for layer in layers:
+            hooks.enter_context(layer.register_forward_pre_hook(lambda _, given: fed.extend(given)))
+        decide(network, sample)
+    matrices = {id(each.weight) for each in layers if not hasattr(each, "is_head")}
+    weights = {name: each for name, each in _trained(network).items() if id(each) in matrices}
     if not (weights and (sums := [each.sum() for each in fed if each.requires_grad])):
         return []
     reached = torch.autograd.grad(sums, list(weights.values()), allow_unused=True)
     return [name for name, gradient in zip(weights, reached, strict=True) if gradient is not None]
+
+
+def _trained(network: nn.Module) -> dict[str, Tensor]:
+    return {name: each for name, each in network.named_parameters() if each.requires_grad}
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
@@ -91,7 +80,6 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     linear, cubic, quintic = NEWTON_SCHULZ
     for _ in range(5):
         square = wide @ wide.T
-        wide = torch.addmm(
-            wide, torch.addmm(square, square, square, beta=cubic, alpha=quintic), wide, beta=linear
-        )
+        powers = torch.addmm(square, square, square, beta=cubic, alpha=quintic)
+        wide = torch.addmm(wide, powers, wide, beta=linear)
     return (wide.T if is_tall else wide).mul_(0.3 * max(matrix.shape) ** 0.5)

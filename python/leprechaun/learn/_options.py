@@ -1,68 +1,44 @@
 """What training can be told, and what it tells. The command's options are made from these records."""
 
-import math
 import os
+import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Annotated, Literal, NamedTuple, TypeVar, get_args, get_type_hints
+from dataclasses import dataclass, fields
+from typing import Annotated, Literal, TypeVar
 
+import msgspec
 import numpy as np
+from msgspec import Meta
 
 from leprechaun._native import unknown
 
-RecordT = TypeVar("RecordT")
-
-
-class Must(NamedTuple):
-    """What a value must be, in words, and the range of a number."""
-
-    be: str
-    fits: Callable[[float], bool] = math.isfinite
-
-
-TEXT, FLAG = Must("a text"), Must("true or false")
-COUNT = Must("a whole number above 0", lambda number: number > 0)
-POSITIVE = Must("a number above 0", lambda number: 0 < number < math.inf)
-WEIGHT = Must("a number, 0 or more", lambda number: 0 <= number < math.inf)
-FRACTION = Must("from 0 to 1", lambda number: 0 <= number <= 1)
-SHARE = Must("above 0 and at most 1", lambda number: 0 < number <= 1)
-SEED = Must("a whole number, 0 or more", lambda number: number >= 0)
-SEVERAL = Must("a whole number, 2 or more", lambda number: number >= 2)
-CORES = Must("a whole number from 1 to 1024", lambda number: 1 <= number <= 1024)
+Count = Annotated[int, Meta(gt=0)]
+Positive = Annotated[float, Meta(gt=0, le=sys.float_info.max)]
+Weight = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
+Fraction = Annotated[float, Meta(ge=0, le=1)]
+Share = Annotated[float, Meta(gt=0, le=1)]
+Seed = Annotated[int, Meta(ge=0)]
+Cores = Annotated[int, Meta(ge=1, le=1024)]
 
 
 @dataclass(frozen=True)
 class Options:
     """Of one session: a start or a resumption."""
 
-    task: Annotated[
-        str | None, TEXT, "Train by the rules of a task, such as cell-v0/contested."
-    ] = None
-    minutes: Annotated[float | None, POSITIVE, "How long to train. 10 unless steps are given."] = (
-        None
-    )
-    steps: Annotated[int | None, COUNT, "Stop after this many steps."] = None
-    seed: Annotated[int | None, SEED, "By default 0, or that of the run that is resumed."] = None
-    resume: Annotated[
-        bool, FLAG, "Go on from the folder. Whatever else is given replaces what it had."
-    ] = False
-    init: Annotated[
-        str | None, TEXT, "A policy file, a run or a shipped network to start from."
-    ] = None
-    league: Annotated[
-        bool | None, FLAG, "Draw opponents from strategies and the run's own checkpoints."
-    ] = None
-    imitate: Annotated[str | None, TEXT, "A strategy to imitate first."] = None
-    imitate_share: Annotated[
-        float | None, SHARE, "The part of the budget for that. By default, 0.3."
-    ] = None
-    eval_games: Annotated[int, COUNT, "Games at each table of the final evaluation."] = 500
-    device: Annotated[str, TEXT, "For torch: cpu, cuda and so on. auto is the processor."] = "auto"
-    threads: Annotated[int | None, CORES, "Cores to put to work. By default, all."] = None
-    tensorboard: Annotated[
-        bool | str, Must("true, false or a folder"), "Log to the run's folder tensorboard."
-    ] = False
-    progress: Annotated[bool, FLAG, "Show a progress bar."] = True
+    task: Annotated[str | None, "Train by the rules of a task, such as cell-v0/contested."] = None
+    minutes: Annotated[Positive | None, "How long to train. 10 unless steps are given."] = None
+    steps: Annotated[Count | None, "Stop after this many steps."] = None
+    seed: Annotated[Seed | None, "By default 0, or that of the run that is resumed."] = None
+    resume: Annotated[bool, "Go on from the folder. What is given replaces what it had."] = False
+    init: Annotated[str | None, "A policy file, a run or a shipped network to start from."] = None
+    league: Annotated[bool | None, "Meet strategies and the run's own checkpoints."] = None
+    imitate: Annotated[str | None, "A strategy to imitate first."] = None
+    imitate_share: Annotated[Share | None, "Its part of the budget. By default, 0.3."] = None
+    eval_games: Annotated[Count, "Games at each table of the final evaluation."] = 500
+    device: Annotated[str, "For torch: cpu, cuda and so on. auto is the processor."] = "auto"
+    threads: Annotated[Cores | None, "Cores to put to work. By default, all."] = None
+    tensorboard: Annotated[bool | str, "Log to the run's folder tensorboard."] = False
+    progress: Annotated[bool, "Show a progress bar."] = True
 
     @property
     def imitated(self) -> float:
@@ -74,21 +50,21 @@ class Options:
 class Hyper:
     """They mean what they do in Stable-Baselines3. Counts are of all processes together."""
 
-    n_envs: Annotated[int, COUNT] = 1024
-    n_steps: Annotated[int, COUNT] = 16
-    batch_size: Annotated[int, SEVERAL] = 2048
-    n_epochs: Annotated[int, COUNT] = 1
-    optimizer: Annotated[Literal["muon", "adam"], Must("muon or adam")] = "muon"
-    learning_rate: Annotated[float, POSITIVE] = 8e-3
-    gamma: Annotated[float, FRACTION] = 0.99
-    gae_lambda: Annotated[float, FRACTION] = 0.95
-    clip_range: Annotated[float, POSITIVE] = 0.2
-    clip_range_vf: Annotated[float | None, POSITIVE] = None
-    normalize_advantage: Annotated[bool, FLAG] = True
-    ent_coef: Annotated[float, WEIGHT] = 0.0
-    vf_coef: Annotated[float, WEIGHT] = 0.25
-    max_grad_norm: Annotated[float, POSITIVE] = 0.5
-    target_kl: Annotated[float | None, POSITIVE] = None
+    n_envs: Count = 1024
+    n_steps: Count = 16
+    batch_size: Annotated[int, Meta(ge=2)] = 2048
+    n_epochs: Count = 1
+    optimizer: Literal["muon", "adam"] = "muon"
+    learning_rate: Positive = 8e-3
+    gamma: Fraction = 0.99
+    gae_lambda: Fraction = 0.95
+    clip_range: Positive = 0.2
+    clip_range_vf: Positive | None = None
+    normalize_advantage: bool = True
+    ent_coef: Weight = 0.0
+    vf_coef: Weight = 0.25
+    max_grad_norm: Positive = 0.5
+    target_kl: Positive | None = None
 
     @property
     def steps(self) -> int:
@@ -117,24 +93,19 @@ class Progress:
 
 
 Callback = Callable[[Progress], object]
+RecordT = TypeVar("RecordT", Options, Hyper)
 
 
 def checked(record: type[RecordT], given: Mapping[str, object], what: str) -> RecordT:
-    import msgspec
-
-    hints, values = get_type_hints(record, include_extras=True), {}
+    names, plain = [field.name for field in fields(record)], {}
     for name, value in given.items():
-        if name not in hints:
-            raise ValueError(unknown(what, name, hints))
-        kind, must = get_args(hints[name])[:2]
-        plain = os.fspath(value) if isinstance(value, os.PathLike) else value
+        if name not in names:
+            raise ValueError(unknown(what, name, names))
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
+        plain[name] = value.item() if isinstance(value, np.generic) else value
         try:
-            values[name] = found = msgspec.convert(
-                plain.item() if isinstance(plain, np.generic) else plain, kind
-            )
-            fits = not isinstance(found, int | float) or must.fits(found)
-        except msgspec.ValidationError:
-            fits = False
-        if not fits:
-            raise ValueError(f"the {what} {name} must be {must.be}, not {value!r}")
-    return record(**values)
+            msgspec.convert(plain, record)
+        except msgspec.ValidationError as error:
+            cause = str(error).partition(" - at ")[0].replace("`", "")
+            raise ValueError(f"the {what} {name} cannot be {value!r}. {cause}") from None
+    return msgspec.convert(plain, record)

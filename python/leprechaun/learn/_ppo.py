@@ -18,14 +18,8 @@ from leprechaun.learn._seen import Seen
 # Where the discount goes by turns, this much is for each decision, so that dithering costs something.
 DISCOUNT_WITHIN_A_TURN = 0.995
 LESSON_STEPS, LESSON_SIZE = 16, 1024
-LOSSES = (
-    "loss",
-    "policy_gradient_loss",
-    "value_loss",
-    "entropy_loss",
-    "approx_kl",
-    "clip_fraction",
-)
+_TERMS = ("loss", "policy_gradient_loss", "value_loss", "entropy_loss")
+LOSSES = (*_TERMS, "approx_kl", "clip_fraction")
 
 
 class Learner:
@@ -93,10 +87,8 @@ class Learner:
         if self.network.training:
             self.network.eval()
         seen = self.games.observations
-        masks = torch.as_tensor(seen["action_mask"])
-        outputs = decide(
-            self.network, self._seen.put(step, steps, prepare(self.network, seen), masks)
-        )
+        inputs, masks = prepare(self.network, seen), torch.as_tensor(seen["action_mask"])
+        outputs = decide(self.network, self._seen.put(step, steps, inputs, masks))
         logits, values = (np.array(each.cpu().numpy(), np.float32, order="C") for each in outputs)
         seeds = self.rng.bit_generator.random_raw(len(values)).view(np.int64)
         return *draw_actions(logits, seen["action_mask"], self._sizes, seeds), values

@@ -3,22 +3,18 @@
 import itertools
 import os
 import pickle
-import subprocess
-import sys
 import tempfile
-import threading
-import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
-from typing import Self, cast
+from typing import Self
 
 import torch
 from torch import Tensor
 from torch.distributed import FileStore, PrefixStore, Store, rendezvous  # type: ignore[attr-defined]
 
-from leprechaun._players.workers import packed
+from leprechaun._players.processes import Worker, packed
 
 # Its stubs lack its methods. A group of our own leaves the default one to the user.
 Gloo = vars(torch.distributed)["ProcessGroupGloo"]
@@ -94,68 +90,28 @@ def _connected() -> Iterator[None]:
 def with_helpers(count: int, work: Callable[[Group], object]) -> Iterator[Group]:
     """Each helper does a copy of `work`. If it cannot be copied, this process is a group by itself."""
     with ExitStack() as held:
-        group, helpers = Group(), []
+        group = Group()
         try:
             if count:
-                job = packed(work)
-                path = os.path.join(held.enter_context(tempfile.TemporaryDirectory()), "store")
-                helpers = [
-                    held.enter_context(_helper(path, rank, 1 + count))
-                    for rank in range(1, 1 + count)
-                ]
-                group = Group(_once_ready(path, helpers, job), 0, 1 + count, is_local=True)
+                job, folder = packed(work), held.enter_context(tempfile.TemporaryDirectory())
+                helpers = [Worker(_Helper, {"TMPDIR": folder}) for _ in range(count)]
+                for rank, helper in enumerate(helpers, 1):
+                    held.push(lambda kind, *_, helper=helper: helper.close(0 if kind else 5))
+                    helper.send("take", job)
+                    helper.send("work", f"{folder}/store", rank, 1 + count)
+                for helper in helpers:
+                    helper.receive()
+                group = Group(FileStore(f"{folder}/store"), 0, 1 + count, is_local=True)
         except Exception as error:
-            warnings.warn(
-                f"training stays in one process, since no other could take it: {error}",
-                stacklevel=5,
-            )
+            message = f"training stays in one process, since no other could take it: {error}"
+            warnings.warn(message, stacklevel=5)
             held.__exit__(type(error), error, None)
         yield group
 
 
-@contextmanager
-def _helper(path: str, rank: int, size: int) -> Iterator[subprocess.Popen[bytes]]:
-    command = [
-        sys.executable,
-        "-P",
-        "-c",
-        f"import {__name__} as it; it._help()",
-        path,
-        str(rank),
-        str(size),
-    ]
-    search = os.pathsep.join(map(os.path.abspath, sys.path))
-    environment = os.environ | {"PYTHONPATH": search, "TMPDIR": os.path.dirname(path)}
-    # In a session of its own, it hears of Ctrl-C from the leader.
-    with subprocess.Popen(
-        command, 0, stdin=subprocess.PIPE, env=environment, start_new_session=True
-    ) as process:
-        try:
-            yield process
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(5)
-        finally:
-            process.kill()
+class _Helper:
+    def take(self, job: bytes) -> None:
+        self._work = pickle.loads(job)
 
-
-def _once_ready(path: str, helpers: list[subprocess.Popen[bytes]], job: bytes) -> Store:
-    store = FileStore(path)
-    store.set("job", job)  # type: ignore[arg-type]
-    while not store.check([f"ready {rank}" for rank, _ in enumerate(helpers, 1)]):
-        if any(helper.poll() is not None for helper in helpers):
-            raise LostWorker("a helper ended as it started")
-        time.sleep(0.02)
-    return store
-
-
-def _help() -> None:
-    def outlive_nobody() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(1)
-
-    threading.Thread(target=outlive_nobody, daemon=True).start()
-    store, (rank, size) = FileStore(sys.argv[1]), map(int, sys.argv[2:])
-    work = cast(Callable[[Group], object], pickle.loads(store.get("job")))
-    store.set(f"ready {rank}", "")
-    with suppress(LostWorker):  # the leader says so
-        work(Group(store, rank, size, is_local=True))
+    def work(self, store: str, rank: int, size: int) -> None:
+        self._work(Group(FileStore(store), rank, size, is_local=True))

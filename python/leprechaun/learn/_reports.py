@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-import rich.progress
 from rich.console import Console
 from rich.markup import escape
+from rich.progress import Progress as Bar
 
 from leprechaun._runs.record import Run
 from leprechaun.learn._options import Callback, Options, Progress
@@ -14,15 +14,10 @@ from leprechaun.learn._options import Callback, Options, Progress
 @contextmanager
 def reports(run: Run, options: Options, callback: Callback | None) -> Iterator[Callback]:
     with ExitStack() as held:
-        bar = rich.progress.Progress(
-            console=Console(stderr=True), transient=True, disable=not options.progress
-        )
+        bar = Bar(console=Console(stderr=True), transient=True, disable=not options.progress)
         task, board = held.enter_context(bar).add_task("starting", total=1), None
-        if (
-            folder := run.folder / "tensorboard"
-            if options.tensorboard is True
-            else options.tensorboard
-        ):
+        folder = run.folder / "tensorboard" if options.tensorboard is True else options.tensorboard
+        if folder:
             from torch.utils.tensorboard.writer import SummaryWriter
 
             board = held.enter_context(SummaryWriter(str(folder)))
@@ -32,11 +27,8 @@ def reports(run: Run, options: Options, callback: Callback | None) -> Iterator[C
             text = text or ("learning" if progress.updates else f"imitating {options.imitate}")
             bar.update(task, completed=progress.spent, description=escape(text))
             if board and progress.updates:
-                scalars = {
-                    "rollout": progress.figures,
-                    "train": {**progress.losses, "learning_rate": progress.learning_rate},
-                }
-                for group, values in scalars.items():
+                train = {**progress.losses, "learning_rate": progress.learning_rate}
+                for group, values in [("rollout", progress.figures), ("train", train)]:
                     for name, value in values.items():
                         board.add_scalar(f"{group}/{name}", value, progress.steps)
             return callback and callback(progress)

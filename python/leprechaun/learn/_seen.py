@@ -15,23 +15,18 @@ class Seen:
 
     def put(self, step: int, steps: int, prepared: Tensors, masks: Tensor) -> Tensors:
         """Returns the inputs as they are kept, which is contiguous."""
-        rows = {
-            **prepared,
-            self.MASKS: masks.to(next(iter(prepared.values())).device).view(torch.bool),
-        }
+        device = next(iter(prepared.values())).device
+        rows = {**prepared, self.MASKS: masks.to(device).view(torch.bool)}
         packed = {PACKED: rows.pop(PACKED)} if PACKED in rows else {}
         for more in packed.values():
             start = self._end if step else 0
             self._end = start + len(more)
             if len(self._packed) < self._end:
-                self._packed = torch.cat(
-                    [self._packed[:start].to(more), more.new_empty(self._end, *more.shape[1:])]
-                )
+                room = more.new_empty(self._end, *more.shape[1:])
+                self._packed = torch.cat([self._packed[:start].to(more), room])
             self._packed[start : self._end] = more
         if len(self._columns.get(self.MASKS, ())) != steps:
-            self._columns = {
-                name: each.new_empty(steps, *each.shape) for name, each in rows.items()
-            }
+            self._columns = {key: each.new_empty(steps, *each.shape) for key, each in rows.items()}
         kept = {name: self._columns[name][step].copy_(each) for name, each in rows.items()}
         del kept[self.MASKS]
         return kept | packed
@@ -42,14 +37,11 @@ class Seen:
             self._ends = self._counts.cumsum(0)
 
     def take(self, chosen: Tensor) -> tuple[Tensors, Tensor]:
-        inputs = {
-            name: column.flatten(0, 1).index_select(0, chosen)
-            for name, column in self._columns.items()
-        }
+        columns = self._columns.items()
+        inputs = {name: column.flatten(0, 1).index_select(0, chosen) for name, column in columns}
         if self._end:
             counts = self._counts[chosen]
             shifts = (self._ends[chosen] - counts.cumsum(0)).repeat_interleave(counts)
-            inputs[PACKED] = self._packed.index_select(
-                0, shifts + torch.arange(len(shifts), device=shifts.device)
-            )
+            rows = shifts + torch.arange(len(shifts), device=shifts.device)
+            inputs[PACKED] = self._packed.index_select(0, rows)
         return inputs, inputs.pop(self.MASKS)

@@ -1,10 +1,11 @@
 """A start or a resumption of a run, and what each of its processes does."""
 
+import os
 import re
 import signal
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -15,8 +16,8 @@ import torch
 
 from leprechaun._config.recipe import pin_board
 from leprechaun._games import Description
-from leprechaun._players.kinds import locate
-from leprechaun._players.workers import usable_cores
+from leprechaun._players.loading import resolve
+from leprechaun._players.processes import usable_cores
 from leprechaun._runs.kept import Settings, each_value, located
 from leprechaun._runs.model import Model, remove_pickles
 from leprechaun._runs.record import CHECKPOINTS, Run
@@ -116,7 +117,11 @@ def follow() -> Run:
 
 def _pinned(game: Description, settings: Mapping[str, object]) -> dict[str, object]:
     """With the files of their boards and players read."""
-    readers = dict.fromkeys(game.seat_settings, partial(locate, game))
+
+    def player(given: object) -> object:
+        return resolve(game, given, str(given)) if isinstance(given, str | os.PathLike) else given
+
+    readers: dict[str, Callable[[object], object]] = dict.fromkeys(game.seat_settings, player)
     readers[game.board_setting] = partial(pin_board, game)
     read = {name: each_value(settings[name], readers[name]) for name in readers if name in settings}
     return {**settings, **read}

@@ -1,6 +1,7 @@
 """The network that a session starts from. Importing this imports torch."""
 
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -30,9 +31,7 @@ def first_network(
         kind = network_class(encoding)
         weights = kind._weights_of_policy(load(init))
         network = kind._shaped_like(encoding.spaces(), weights, policy_header(init)["activation"])
-        network.load_state_dict(
-            weights, strict=False
-        )  # what the file lacks, such as a critic, is new
+        network.load_state_dict(weights, strict=False)  # a critic, for one, is new
         return network
 
 
@@ -62,33 +61,24 @@ def architecture_of(
     run: Run, network: nn.Module, maker: Maker | None, encoding: Encoding, sample: Arrays
 ) -> Architecture:
     """Finds out by trying how the network can be saved, and refuses one that would not come back the same."""
-    name, is_tanh = (
-        type(network).__name__,
-        any(isinstance(each, nn.Tanh) for each in network.modules()),
-    )
+    name, kinds = type(network).__name__, list(map(type, network.modules()))
+    is_tanh, logits = nn.Tanh in kinds, logits_of(network, sample)
     run.architecture = found = Architecture(name, activation="tanh" if is_tanh else "relu")
 
     def comes_back(own: Maker | None) -> bool:
         again = network_of(run, encoding, weights, own).eval()
-        is_alike = own is not None or list(map(type, again.modules())) == list(
-            map(type, network.modules())
-        )
-        return is_alike and np.allclose(
-            logits_of(again, sample), logits_of(network, sample), atol=1e-5
-        )
+        is_alike = own is not None or list(map(type, again.modules())) == kinds
+        return is_alike and np.allclose(logits_of(again, sample), logits, atol=1e-5)
 
     with tempfile.TemporaryDirectory() as folder:
         try:
             save_tensors(path := Path(folder, POLICY), network.state_dict())
         except (AttributeError, KeyError, RuntimeError, ValueError) as error:
-            raise ValueError(
-                f"{name} cannot be saved, since its state is not all plain tensors: {error}"
-            ) from error
+            raise ValueError(f"{name} cannot be saved as plain tensors: {error}") from error
         weights = {key: each.clone() for key, each in load_tensors(path).items()}
+        found.is_own = type(network) is not our_class(encoding.game, name)
         try:
-            found.is_own = not (
-                type(network) is our_class(encoding.game, name) and comes_back(None)
-            )
+            found.is_own = found.is_own or not comes_back(None)
         except ValueError:
             found.is_own = True
         if found.is_own and not comes_back(maker):
@@ -96,9 +86,7 @@ def architecture_of(
                 f"{name} cannot be saved: built anew and given its state_dict, it computes something else"
             )
         if not found.is_own and encoding.observation.runner:
-            try:
+            with suppress(ValueError):  # too wide, for example
                 save_policy(network, path.with_stem("native"), encoding, {})
                 found.is_native = True
-            except ValueError:  # too wide, for example
-                found.is_native = False
     return found

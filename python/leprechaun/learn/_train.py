@@ -2,18 +2,19 @@
 
 import dataclasses
 import inspect
-import itertools
 import os
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args, get_type_hints
+from typing import TYPE_CHECKING, get_type_hints
 
 from leprechaun._config.encoding import Encoding
 from leprechaun._extras import require
 from leprechaun._files import exclusively
 from leprechaun._games import Description, game_called
 from leprechaun._players.trained import maker_of, trained
+from leprechaun._runs.folder import check_folder, free_folder
 from leprechaun._runs.kept import json_of, keep, located
 from leprechaun._runs.record import CHECKPOINTS, MODEL, RUN, Run
 from leprechaun.learn import _opening
@@ -25,10 +26,9 @@ if TYPE_CHECKING:
     from leprechaun._networks import Maker
     from leprechaun.learn._session import Session
 
-OPTIONS = {
-    name: get_args(hint) for name, hint in get_type_hints(Options, include_extras=True).items()
-}
-"""For each, its type, what it must be, and its help."""
+_KINDS, _HINTS = get_type_hints(Options), get_type_hints(Options, include_extras=True)
+OPTIONS = {name: (kind, _HINTS[name].__metadata__[-1]) for name, kind in _KINDS.items()}
+"""For each, its type and its help."""
 
 
 def train(
@@ -55,9 +55,8 @@ def train(
         settings: Those of the environment. By default, those of the game's best learner.
     """
     description = game_called(game)
-    options = checked(
-        Options, {name: settings.pop(name) for name in OPTIONS if name in settings}, "option"
-    )
+    given = {name: settings.pop(name) for name in OPTIONS if name in settings}
+    options = checked(Options, given, "option")
     if options.device == "auto":  # nothing else has been tested
         options = dataclasses.replace(options, device="cpu")
     if options.imitate_share and not options.imitate:
@@ -73,16 +72,16 @@ def train(
     with ExitStack() as held:
         folder = Path(out) if out is not None else Path("runs", f"{game}-new")
         if out is not None:
-            _opening.check_folder(folder, options.resume)
+            check_folder(folder, options.resume)
         if options.resume:
             held.enter_context(exclusively(folder / RUN))
         session = _prepare(description, folder, options, settings, ppo or {}, network)
         run = session.run
         if not options.resume:
-            run.folder = folder = _free_folder(game) if out is None else folder
+            run.folder = folder = free_folder(game) if out is None else folder
             folder.mkdir(parents=True, exist_ok=True)
             held.enter_context(exclusively(folder / RUN))
-            _opening.check_folder(folder, False)  # another run may have been quicker
+            check_folder(folder, False)  # another run may have been quicker
         (folder / CHECKPOINTS).mkdir(exist_ok=True)
         keep(run, session.new)
         if session.lead(callback):
@@ -112,13 +111,10 @@ def _prepare(
     training = game.training
     init, learned = _opening.open_init(game, options.init) if options.init else (None, None)
     run, new = _opening.open_session(game, folder, options, given, learned, network is not None)
-    goes_on = options.resume and _opening.has_model(folder)
+    goes_on = options.resume and run.has_model
     source = run if goes_on else init
-    is_own = isinstance(source, Run) and source.architecture and source.architecture.is_own
-    if network is not None and source is not None and not is_own:
-        raise ValueError(
-            f"{options.init or folder} already has its network, so network cannot be given too"
-        )
+    if network is not None and source and not (isinstance(source, Run) and source.is_own):
+        raise ValueError(f"{options.init or folder} has its network, so network cannot be given")
     settings = located(run, run.settings) | new
     # The evaluation's tables too, or a mistake would show only after the training.
     for opponents in training.tables().values():
@@ -127,13 +123,16 @@ def _prepare(
     encoding = Encoding.of_environment(game, settings)
     training.check(encoding.settings)
     hyper = _opening.hyper_of(game, run, options, encoding.obs, ppo)
-    _opening.with_budget(run, options, hyper)
+    _opening.with_budget(run, options, hyper)  # before the slow import of torch
     if not goes_on and (run.steps or run.imitation_steps):
         raise ValueError(f"{folder} has lost its {MODEL}, and cannot go on without it")
 
-    for module in ["torch", "safetensors", "matplotlib"] + ["tensorboard"] * bool(
-        options.tensorboard
-    ):
+    for module in [
+        "torch",
+        "safetensors",
+        "matplotlib",
+        *["tensorboard"] * bool(options.tensorboard),
+    ]:
         require(module, "train")
     from leprechaun._runs.model import Model, network_of
     from leprechaun.learn import _start
@@ -156,28 +155,17 @@ def _prepare(
     return Session(Checkpoints(run, encoding, built), model, options, new)
 
 
-def _free_folder(game: str) -> Path:
-    for number in itertools.count(1):
-        with suppress(FileExistsError):
-            (folder := Path("runs", f"{game}-{number}")).mkdir(parents=True)
-            break
-    return folder
-
-
 def _spell_out() -> None:
     """Puts the options in `train`'s signature and docstring."""
     signature = inspect.signature(train)
     *own, settings = signature.parameters.values()
+    keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
     more = [
-        inspect.Parameter(
-            name, inspect.Parameter.KEYWORD_ONLY, default=getattr(Options, name), annotation=kind
-        )
-        for name, (kind, *_) in OPTIONS.items()
+        keyword(name, default=getattr(Options, name), annotation=_KINDS[name]) for name in OPTIONS
     ]
     vars(train)["__signature__"] = signature.replace(parameters=[*own, *more, settings])
-    train.__doc__ = f"{inspect.getdoc(train)}" + "".join(
-        f"\n    {name}: {text}" for name, (*_, text) in OPTIONS.items()
-    )
+    lines = "".join(f"\n    {name}: {text}" for name, (_, text) in OPTIONS.items())
+    train.__doc__ = f"{inspect.getdoc(train)}{lines}"
 
 
 _spell_out()

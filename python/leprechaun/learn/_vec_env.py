@@ -1,4 +1,5 @@
 import time
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -10,20 +11,15 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvO
 from leprechaun._envs.options import reset_options
 
 OF_THE_BATCH = (
-    "arrays",
-    "configure",
-    "drawn",
-    "entity_names",
-    "feature_names",
-    "game",
-    "plane_names",
-    "player_names",
-    "replay",
-    "state",
-    "state_space",
-    "status_names",
-    "advice",
-    "action_masks",
+    *("action_masks", "advice", "arrays", "configure", "drawn", "game", "replay", "state"),
+    *(
+        "state_space",
+        "entity_names",
+        "feature_names",
+        "plane_names",
+        "player_names",
+        "status_names",
+    ),
 )
 
 
@@ -35,10 +31,8 @@ class NativeVecEnv(VecEnv):
             raise ValueError(
                 "copy=False is refused: Stable-Baselines3 stores an observation after the next step"
             )
-        if (
-            AutoresetMode(settings.setdefault("autoreset_mode", AutoresetMode.SAME_STEP))
-            is not AutoresetMode.SAME_STEP
-        ):
+        mode = settings.setdefault("autoreset_mode", AutoresetMode.SAME_STEP)
+        if AutoresetMode(mode) is not AutoresetMode.SAME_STEP:
             raise ValueError("a VecEnv always resets in the same step: leave autoreset_mode out")
         self.envs: Any = gymnasium.make_vec(id, num_envs, **settings)
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
@@ -46,9 +40,8 @@ class NativeVecEnv(VecEnv):
         super().__init__(
             num_envs, self.envs.single_observation_space, self.envs.single_action_space
         )
-        self.metadata = {
-            key: value for key, value in self.envs.metadata.items() if key != "autoreset_mode"
-        }
+        self.metadata = dict(self.envs.metadata)
+        self.metadata.pop("autoreset_mode", None)
 
     def __getattr__(self, name: str) -> Any:
         if name not in OF_THE_BATCH:
@@ -93,11 +86,8 @@ class NativeVecEnv(VecEnv):
         ended = np.flatnonzero(dones).tolist()
         for game, last in zip(ended, self._by_game(info.get("final_info", {}), ended), strict=True):
             self.reset_infos[game] = infos[game]
-            episode = {
-                "r": self._returns[game],
-                "l": self._lengths[game],
-                "t": time.time() - self._started,
-            }
+            seconds = time.time() - self._started
+            episode = {"r": self._returns[game], "l": self._lengths[game], "t": seconds}
             infos[game] = last | {
                 "terminal_observation": info["final_obs"][game],
                 "episode": episode,
@@ -111,14 +101,8 @@ class NativeVecEnv(VecEnv):
     def _by_game(info: dict[str, Any], games: Any) -> list[dict[str, Any]]:
         infos: list[dict[str, Any]] = [{} for _ in games]
         for key in (key for key in info if not key.startswith(("_", "final_"))):
-            values = info[key][games]
-            rows = zip(
-                infos,
-                values if values.ndim > 1 else values.tolist(),
-                info[f"_{key}"][games],
-                strict=True,
-            )
-            for each, value, is_there in rows:
+            values = info[key][games] if info[key].ndim > 1 else info[key][games].tolist()
+            for each, value, is_there in zip(infos, values, info[f"_{key}"][games], strict=True):
                 if is_there:
                     each[key] = value
         return infos
@@ -138,19 +122,14 @@ class NativeVecEnv(VecEnv):
         return bool(self.envs._has(attr_name))
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        games = list(self._get_indices(indices))
-        if (
-            attr_name != "game"
-            and self.has_attr(attr_name)
-            and callable(getattr(type(self.envs), attr_name, None))
-        ):
-            return [
-                lambda *args, game=game, **kwargs: self.envs._answers(
-                    attr_name, [game], args, kwargs
-                )[0]
-                for game in games
-            ]
-        return list(self.envs._answers(attr_name, games, (), {}))
+        games, method = list(self._get_indices(indices)), getattr(type(self.envs), attr_name, None)
+        if attr_name == "game" or not (self.has_attr(attr_name) and callable(method)):
+            return self.env_method(attr_name, indices=games)
+
+        def call(game: int, /, *args: Any, **kwargs: Any) -> Any:
+            return self.envs._answers(attr_name, [game], args, kwargs)[0]
+
+        return [partial(call, game) for game in games]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         for game in self._get_indices(indices):

@@ -13,7 +13,7 @@ from leprechaun._config.settings import About
 from leprechaun._envs.options import CommonSettings
 from leprechaun._games import Answer, Description, Outcome, SeatT, Tape
 from leprechaun._players.ensembles import assemble
-from leprechaun._players.kinds import name_of
+from leprechaun._players.spec import name_of
 from leprechaun.pacs import _native
 
 TEAMS = ("white", "black")
@@ -116,14 +116,11 @@ class Pacs(Description):
         has_teammates = settings.get("teammates") is not None
         if not (control := as_list(settings.get("control", self.roles))):
             raise ValueError(f"control must name at least one of {', '.join(_native.ROLES)}")
-        modes = {
-            "obs": settings["obs"],
-            "talk": settings["talk"],
+        return {
+            **{name: settings[name] for name in ("obs", "talk", "reports")},
             "control": control if has_teammates else [],
             "roles": _native.ROLES if has_teammates else control,
         }
-        # Result files hold digests of these modes, which must not gain a key for the same policy.
-        return modes if settings["reports"] is True else modes | {"reports": settings["reports"]}
 
     def lineup(self, seated: Mapping[str, Any], learner: SeatT, agents: int) -> list[SeatT]:
         return [seated["teammates"], seated["opponent"], learner] if seated else [learner] * 2

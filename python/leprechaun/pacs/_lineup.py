@@ -1,7 +1,7 @@
 from typing import Any
 
 from leprechaun._players.ensembles import Ensemble, assemble
-from leprechaun._players.kinds import name_of
+from leprechaun._players.spec import name_of
 from leprechaun.pacs._native import ROLES
 
 

@@ -75,4 +75,4 @@ def play_many(
 ) -> list[Result]:
     """Plays a game for each seed, with the GIL released. Once `stop()` is true, it returns those done."""
     games = play_games(PACS, maze, [white, black], settings, seeds, record, stop)
-    return [Result(game.score, seed, game, names) for game, seed, names, _ in games]
+    return [Result(game.score, seed, game, names) for game, seed, names, *_ in games]

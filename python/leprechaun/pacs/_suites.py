@@ -1,9 +1,9 @@
 """PACS's benchmark suites. A released one never changes: a change is a suite with a new name."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
-from leprechaun._config.task import Figure, Task, seeds
+from leprechaun._config.task import Figure, Outcome, Task, seeds
 
 USUAL = {
     "maze": "generated",
@@ -28,10 +28,10 @@ WHOLE_TEAM = {
 FORFEITED_LEAD = -1000
 
 
-def _lead(row: Mapping[str, Any], seat: int) -> float:
-    if row[f"status_{seat}"] == "disqualified":
+def _lead(outcomes: Sequence[Outcome], seat: int) -> float:
+    if outcomes[seat].status == "disqualified":
         return FORFEITED_LEAD
-    return float(row[f"score_{seat}"] - row[f"score_{1 - seat}"])
+    return outcomes[seat].score - outcomes[1 - seat].score
 
 
 LEAD = Figure("lead", _lead)

@@ -1,6 +1,6 @@
 """How PACS is trained. Its network is in `_networks`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leprechaun._config.one_of import OneOf
+from leprechaun._config.task import Outcome
 from leprechaun._config.training import Arrays, Training
 from leprechaun.pacs._description import TEAMS
 from leprechaun.pacs._native import ROLES
@@ -52,8 +53,8 @@ class PacsTraining(Training):
     def settings_to_imitate(self, strategy: str) -> list[dict[str, object]]:
         return [{"talk": True}, {"reports": True}]
 
-    def figures(self, row: Mapping[str, Any], seat: int) -> dict[str, float]:
-        return {"score": row[f"score_{seat}"], "opponent_score": row[f"score_{1 - seat}"]}
+    def figures(self, outcomes: Sequence[Outcome], seat: int) -> dict[str, float]:
+        return {"score": outcomes[seat].score, "opponent_score": outcomes[1 - seat].score}
 
     def usual_obs(self, given: Mapping[str, object]) -> str:
         return "vector" if given.get("talk") else DESTINATIONS

@@ -4,7 +4,7 @@ from importlib.resources import files
 from typing import Any
 
 from leprechaun._config.recipe import as_list
-from leprechaun._players.kinds import name_of
+from leprechaun._players.spec import name_of
 from leprechaun._text import printable
 from leprechaun.serve._tables import House, Table
 from leprechaun.viewer._page import ASSETS, assemble

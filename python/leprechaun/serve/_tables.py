@@ -10,13 +10,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from leprechaun._config.recipe import as_list
 from leprechaun._documents import write_lines
 from leprechaun._games import Description
 from leprechaun._live import LiveGame
 from leprechaun._parts import Order
 from leprechaun._play import forfeit, one_seed
-from leprechaun._players.kinds import is_in_file, locate
 from leprechaun._replay import Replay
 from leprechaun._text import printable
 
@@ -46,11 +44,11 @@ class House:
 class Table:
     """One person's game."""
 
-    def __init__(self, house: House, seed: int, participant: str | None, lock: Any) -> None:
-        self.participant, self._house, self._lock = participant, house, lock
+    def __init__(self, house: House, seed: int, participant: str | None) -> None:
+        self.participant, self._house, self._lock = participant, house, threading.Lock()
         self._seed, self._began = seed, datetime.now(UTC)
         self._decisions: list[dict[str, Any]] = []
-        with lock:
+        with self._lock:
             self._live = LiveGame(house.game, house.settings, seed, GUEST, forfeit)
             self._view = self._live.view
             self._settle()
@@ -143,11 +141,6 @@ class Tables:
         self.house, self._lock = house, threading.Lock()
         self._tables: dict[str, Table] = {}
         self._dealt = itertools.count()
-        game = house.game
-        players = [each for name in game.seat_settings for each in as_list(house.settings[name])]
-        # An agent's file swaps modules in and out as it plays, so such games take turns.
-        has_files = any(is_in_file(locate(game, player)) for player in players)
-        self._shared_lock = threading.Lock() if has_files else None
 
     def __getitem__(self, name: str) -> Table:
         if (table := self._tables.get(name)) is None:
@@ -163,8 +156,7 @@ class Tables:
             for key in ended[: -house.most_games]:
                 del self._tables[key]
             seed = None if house.first_seed is None else house.first_seed + next(self._dealt)
-            lock = self._shared_lock or threading.Lock()
-            self._tables[name] = Table(house, one_seed(seed)[0], participant, lock)
+            self._tables[name] = Table(house, one_seed(seed)[0], participant)
         return name
 
     def abandon(self, reason: str, idle_minutes: float = 0) -> None:

@@ -1,7 +1,7 @@
 """Both games as text, and a language model as an ordinary player."""
 
 from leprechaun._play import ModelError
-from leprechaun._players.kinds import SCHEMES
+from leprechaun._players.spec import SCHEMES
 from leprechaun.text._agent import Agent, Reply
 from leprechaun.text._environment import Environment
 from leprechaun.text._openai import agent_named, openai

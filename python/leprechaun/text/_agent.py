@@ -5,15 +5,18 @@ import os
 import random
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Self
 
-from leprechaun._documents import write_lines
+from leprechaun._documents import Fields
 from leprechaun._parts import Order
 from leprechaun._play import ModelError
-from leprechaun._players import kinds
+from leprechaun._players.agents import Declaring
+from leprechaun._players.members import Report, Traits
+from leprechaun._players.processes import describe
+from leprechaun._players.spec import name_of
 from leprechaun.text import _prompts
 from leprechaun.text._replies import Empty, Illegal, Unreadable, spoken
 
@@ -23,7 +26,6 @@ COUNTS = (
     *("calls", "tokens_in", "tokens_out"),
     *("cut_off", "empty", "unreadable", "illegal", "defaults"),
 )
-TRANSCRIPT = {"format": "leprechaun-transcript", "version": 1}
 MOST_REMEMBERED = 2000
 """Characters from the end of a reply, when it is sent back."""
 _COUNTING = threading.Lock()
@@ -40,6 +42,8 @@ class Reply(str):
     """What `ask` may return in place of a plain text, to have its tokens and its end counted."""
 
     cut_off, tokens_in, tokens_out = False, 0, 0
+    _served = ""
+    """The name of the model, as its server gave it."""
 
     def __new__(
         cls, text: str, cut_off: bool = False, tokens_in: int = 0, tokens_out: int = 0
@@ -59,7 +63,7 @@ class _Conversation:
     """Of its go."""
 
 
-class Agent:
+class Agent(Declaring):
     """Plays either game by asking a model. Each seat, and each player of a team, has its own conversation.
 
     Args:
@@ -79,7 +83,7 @@ class Agent:
             if not isinstance(value, Integral) or value < 0:
                 raise ValueError(f"{name} must be a whole number, 0 or more, not {value!r}")
         self.ask, self.retries, self.history, self.seed = ask, int(retries), int(history), int(seed)
-        self.name = kinds.name_of(ask)
+        self.name = name_of(ask)
         self.counts = dict.fromkeys(COUNTS, 0)
         """Over all its games, those of its copies too."""
         self._forget()
@@ -88,11 +92,39 @@ class Agent:
         self.transcript: list[Line] = []
         """Each message of its latest game."""
         self._conversations: dict[Any, _Conversation] = {}
+        self._served: set[str] = set()
+
+    def _traits(self) -> Traits:
+        is_limited = getattr(self.ask, "max_calls", None) is not None
+        return Traits(
+            interleaves=False,
+            connections=getattr(self.ask, "connections", 1),
+            repeats=False,
+            is_signed=False,
+            identity=(str(getattr(self.ask, "address", "")),),
+            pinned="max_calls counts the calls of one process" if is_limited else "",
+            untimed="a server's delay is no fault of its model, so it has a timeout of its own",
+            settings=(self.settings,),
+            counted=COUNTS,
+        )
+
+    def _report(self) -> Report:
+        counts = {name: sum(line.get(name, 0) for line in self.transcript) for name in COUNTS}
+        served = {"served": sorted(self._served)} if self._served else {}
+        return Report([self.settings | served], counts, self.transcript)
+
+    def _vouch(self, stored: Sequence[Fields]) -> bool | None:
+        """One short call shows which model an address serves by now. A function could ask anything."""
+        if not hasattr(self.ask, "address"):
+            return None
+        own = (each for each in stored if self.settings.items() <= each.items())
+        served = {name for each in own for name in each.get("served", ())}
+        return not served or self._call([{"role": "user", "content": "Say OK."}])._served in served
 
     @property
     def settings(self) -> dict[str, Any]:
         """What its results depend on, as they record it."""
-        model = getattr(self.ask, "settings", {"model": kinds.name_of(self.ask)})
+        model = getattr(self.ask, "settings", {"model": name_of(self.ask)})
         own = {"retries": self.retries, "history": self.history, "seed": self.seed}
         return {**model, "prompts": _prompts.VERSION, **own}
 
@@ -120,7 +152,9 @@ class Agent:
 
     def save_transcript(self, path: str | os.PathLike[str]) -> None:
         """Writes its latest game as JSON lines."""
-        write_transcript(path, [self.settings], self.transcript)
+        if not self.transcript:
+            raise ValueError(f"{path}: this object has played no game, though its copies may have")
+        self._report().save_transcript(path)
 
     def _decide(self, view: Any, own: _Conversation) -> Order:
         question = {"role": "user", "content": _prompts.describe(view)}
@@ -130,6 +164,7 @@ class Agent:
             self._note(view, asked)
             messages.append(asked)
             reply = self._call(messages)
+            self._served.update(filter(None, [reply._served]))
             said = {"role": "assistant", "content": spoken(reply)[-MOST_REMEMBERED:] or "(nothing)"}
             whole = said | {"content": str(reply)}
             counts = {"calls": 1, "tokens_in": reply.tokens_in, "tokens_out": reply.tokens_out}
@@ -159,7 +194,7 @@ class Agent:
         except ModelError:
             raise
         except Exception as error:
-            raise ModelError(f"{self.name} gave no reply: {kinds.describe(error)}") from error
+            raise ModelError(f"{self.name} gave no reply: {describe(error)}") from error
         if not isinstance(reply, str):
             raise ModelError(f"{self.name} must return a text, not {type(reply).__name__}")
         return reply if isinstance(reply, Reply) else Reply(reply)
@@ -177,9 +212,3 @@ class Agent:
         shared, twin = memo | {id(each): each for each in (self.ask, self.counts)}, copy.copy(self)
         vars(twin).update(copy.deepcopy(vars(self), shared))
         return twin
-
-
-def write_transcript(
-    path: str | os.PathLike[str], models: list[dict[str, Any]], lines: Iterable[Line]
-) -> None:
-    write_lines(path, [TRANSCRIPT | {"models": models}, *lines])

@@ -5,7 +5,6 @@ import inspect
 import json
 import math
 import os
-import re
 import threading
 from numbers import Integral, Real
 from typing import Any
@@ -14,6 +13,7 @@ from urllib.parse import urlsplit
 from leprechaun._extras import require
 from leprechaun._native import unknown
 from leprechaun._play import ModelError
+from leprechaun._players.spec import Spec
 from leprechaun.text._agent import Agent, Message, Reply
 
 # Some would change the form of a reply. Others may hold a key, and results record all settings.
@@ -102,6 +102,7 @@ class Server:
     ) -> None:
         self.name, self.settings = f"openai:{model}", {"model": model, "sampling": sampling}
         self.connections, self.max_calls = connections, max_calls
+        self.address = (options["base_url"] or "").rstrip("/")
         self._made_from = model, sampling, options, key_variable, connections, max_calls
         self._request, self._options = {"model": model, **sampling}, options
         self._key_variable, self._calls = key_variable, 0
@@ -121,7 +122,9 @@ class Server:
                 answer = client.chat.completions.create(messages=messages, **self._request)
             choice, usage = answer.choices[0], answer.usage
             tokens = [getattr(usage, f"{part}_tokens", 0) or 0 for part in ("prompt", "completion")]
-            return Reply(choice.message.content or "", choice.finish_reason == "length", *tokens)
+            reply = Reply(choice.message.content or "", choice.finish_reason == "length", *tokens)
+            reply._served = str(answer.model or "")
+            return reply
         except library.OpenAIError as error:
             problem = str(error)
             if isinstance(error, library.AuthenticationError):
@@ -136,16 +139,12 @@ class Server:
         return Server, self._made_from
 
 
-def agent_named(spec: str) -> Agent:
-    """From `openai:MODEL:setting=value:...`. A model's name and an address have colons of their own."""
-    model, *parts = re.split(r":(\w+)=", spec.partition(":")[2])
-    names = parts[::2]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise ValueError(f"openai:{model}: {twice[0]} is given twice")
-    given = dict(zip(names, parts[1::2], strict=True))
+def agent_named(spec: Spec) -> Agent:
+    """From `openai:MODEL:setting=value:...`."""
+    model, given = spec.source.partition(":")[2], dict(spec.settings)
     own = {name: _value(given.pop(name)) for name in ("retries", "history") if name in given}
     agent = Agent(_shared(model, tuple(given.items()), os.environ.get("OPENAI_BASE_URL")), **own)
-    agent.name = spec
+    agent.name = spec.text.strip()
     return agent
 
 

@@ -1,22 +1,14 @@
 """A player that is shown the decisions of a replay, and says what it would have done."""
 
 import os
-from dataclasses import replace
 from typing import Any
 
 from leprechaun._games import Description
 from leprechaun._play import recipe_at
-from leprechaun._players.ensembles import each_member
-from leprechaun._players.kinds import (
-    AgentObject,
-    Native,
-    Player,
-    PolicyPlayer,
-    Use,
-    describe,
-    name_of,
-    resolve,
-)
+from leprechaun._players.loading import Hosting, load
+from leprechaun._players.policy import Batched
+from leprechaun._players.processes import describe
+from leprechaun._players.spec import name_of, parse
 from leprechaun.viewer._recorded import Recorded
 
 
@@ -24,15 +16,15 @@ class Adviser:
     """It takes every side's seat, and so keeps a memory for each."""
 
     def __init__(self, game: Description, replay: Recorded, given: Any) -> None:
-        self.name, player = name_of(given), resolve(game, given, "advice")
-        is_sampling = (isinstance(player, Native) and player.bot._is_sampling) or (
-            isinstance(player, PolicyPlayer) and player.policy._file is not None
+        self.name, player = name_of(given), load(game, given, "advice", Hosting())
+        is_sampling = (isinstance(player, game.Bot) and player._is_sampling) or (
+            isinstance(player, Batched) and player.policy._file is not None
         )
         # A trained policy advises its likeliest action, unless it is told otherwise.
-        if is_sampling and isinstance(given, str | os.PathLike) and ":sample=" not in self.name:
-            player = resolve(game, f"{self.name}:sample=false", "advice")
-        player = each_member(player, _for_each_side)
-        self._bot = player.bot if isinstance(player, Native) else None
+        spec = parse(game, given) if isinstance(given, str | os.PathLike) else None
+        if is_sampling and spec and spec.kind != "file" and spec.get("sample") is None:
+            player = load(game, f"{spec.text}:sample=false", "advice", Hosting())
+        self._bot: Any = player if isinstance(player, game.Bot) else None
         recipe = recipe_at(next(replay.positions()), [player] * len(replay.players))
         self._advice = replay._recording.advice(recipe)
 
@@ -49,9 +41,3 @@ class Adviser:
         """Of each move, if it is a native policy."""
         found = self._bot and self._bot._probabilities(view)
         return found and [round(chance, 3) for chance in found]
-
-
-def _for_each_side(player: Player) -> Player:
-    return (
-        replace(player, use=Use.COPY_FOR_EACH_GAME) if isinstance(player, AgentObject) else player
-    )

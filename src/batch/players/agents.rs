@@ -1,7 +1,7 @@
 //! Players from outside the crate that are shown views, and what becomes of any outside player that fails.
 
 use crate::batch::{Config, Environment};
-use crate::core::error::{Error, Result};
+use crate::core::error::{Error, Result, invalid};
 use crate::replay::Forfeit;
 
 /// Tells an agent's games apart.
@@ -14,13 +14,11 @@ pub struct GameId {
 }
 
 pub trait Agent<E: Environment>: Send + Sync {
-    fn answer(&self, game: GameId, view: E::View<'_>) -> Result<E::Answer>;
+    /// An answer for each view. An error of the whole call has its halves asked again.
+    fn answer(&self, asked: &[(GameId, E::View<'_>)]) -> Result<Vec<Result<E::Answer>>>;
 
     /// If it is to be asked once for all the games that wait for it: the id of those that share that call.
     fn batch_id(&self) -> Option<usize>;
-
-    /// An answer for each view. It is called only if there is a `batch_id`.
-    fn answer_all(&self, views: &[E::View<'_>]) -> Result<Vec<Result<E::Answer>>>;
 }
 
 /// Gets a side and its player's error. It gives the reason for a forfeit, or an error that ends all games.
@@ -89,7 +87,10 @@ impl<E: Environment> AgentSeat<'_, E> {
         {
             return Ok(Some(answers.swap_remove(index).1));
         }
-        agent.answer(game, view).map(Some).or_else(|error| {
+        let answer = agent.answer(&[(game, view)]).and_then(|mut answers| {
+            answers.pop().ok_or_else(|| invalid!("an agent must answer every view"))?
+        });
+        answer.map(Some).or_else(|error| {
             let reason = config.reason_for(player, error)?;
             proceedings.get_or_insert_default().forfeit(config.side_of(player), reason);
             Ok(None)

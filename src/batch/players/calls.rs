@@ -1,6 +1,6 @@
 //! Asking an outside player once for all the games that wait for it.
 
-use super::{Agent, Question};
+use super::{Agent, GameId, Question};
 use crate::Extent;
 use crate::batch::slot::{Episode, Slot};
 use crate::batch::threads::Pool;
@@ -159,8 +159,11 @@ fn answers_of<E: Environment>(
     asked: &[Question],
     slots: &[Slot<E>],
 ) -> Result<Answers<E>> {
-    let view = |asked: &Question| slots[asked.game].episode.game.view(asked.player);
-    let answers = agent.answer_all(&asked.iter().map(view).collect::<Vec<_>>())?;
+    let view = |&Question { game: index, player, .. }: &Question| {
+        let episode = &slots[index].episode;
+        (GameId { index, deal: episode.progress.deals }, episode.game.view(player))
+    };
+    let answers = agent.answer(&asked.iter().map(view).collect::<Vec<_>>())?;
     ensure!(answers.len() == asked.len(), "an agent must answer every view");
     Ok(answers)
 }
@@ -174,7 +177,10 @@ fn hand_out<E: Environment>(
         let episode = &mut slots[game].episode;
         match answer {
             Ok(answer) => {
-                episode.seats.proceedings.get_or_insert_default().answers.push((player, answer))
+                // A step that failed may have left an answer behind.
+                let answers = &mut episode.seats.proceedings.get_or_insert_default().answers;
+                answers.retain(|&(asked, _)| asked != player);
+                answers.push((player, answer));
             }
             Err(error) => episode.forfeit(player, error)?,
         }

@@ -14,7 +14,7 @@ use crate::py::convert::{self, Any, Reduced};
 
 /// A built-in strategy with its own memory and luck. `cell.bot` makes one.
 #[pyclass(name = "Bot", module = "leprechaun.cell")]
-pub struct PyBot(pub Bot, u64);
+pub struct PyBot(pub Bot, String);
 
 #[pymethods]
 impl PyBot {
@@ -30,15 +30,15 @@ impl PyBot {
     }
 
     #[getter]
-    fn _identity(&self) -> u64 {
-        self.1
+    fn _identity(&self) -> &str {
+        &self.1
     }
 
     /// A copy that plays as this bot would in that seat of the game with this seed.
     fn seated(&self, seed: Any, seat: Any) -> PyResult<Self> {
         let mut bot = self.0.clone();
         bot.start(convert::seed(seed)?, values::player(seat, 256)?);
-        Ok(Self(bot, self.1))
+        Ok(Self(bot, self.1.clone()))
     }
 
     /// A legal direction, 0 to 5.
@@ -69,9 +69,15 @@ impl PyBot {
         self.0.is_sampling()
     }
 
+    /// What decides the play of each of its networks.
+    #[getter]
+    fn _weights(&self) -> Vec<Vec<u8>> {
+        self.0.policies().iter().map(|policy| policy.essence()).collect()
+    }
+
     #[getter]
     fn _policy_file(&self) -> Option<&[u8]> {
-        self.0.policy_file()
+        self.0.policies().first().map(|policy| policy.bytes())
     }
 
     fn _probabilities(&mut self, view: &PyView) -> Option<Vec<f32>> {
@@ -83,7 +89,7 @@ impl PyBot {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        convert::reduced::<Self>(py, snapshot::save(&(&self.0, self.1)))
+        convert::reduced::<Self>(py, snapshot::save(&(&self.0, &self.1)))
     }
 
     #[staticmethod]

@@ -137,14 +137,20 @@ impl PyView {
         }))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        convert::reduced::<Self>(py, snapshot::save(&(self.game.to_bytes()?, self.player)))
+    /// A pickle has the map apart, so that one that is sent often can leave it out.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py, (PyMap, Vec<u8>)>> {
+        let restore = py.get_type::<Self>().getattr("_restore")?;
+        Ok((restore, (PyMap(Arc::clone(self.game.board())), self._state()?)))
+    }
+
+    fn _state(&self) -> PyResult<Vec<u8>> {
+        Ok(snapshot::save(&(self.game.settings(), self.game.save(), self.player))?)
     }
 
     #[staticmethod]
-    fn _restore(state: &[u8]) -> PyResult<Self> {
-        let (game, player) = snapshot::load::<(Vec<u8>, usize)>(state)?;
-        let game = Game::from_bytes(&game)?;
+    fn _restore(map: &PyMap, state: &[u8]) -> PyResult<Self> {
+        let (settings, saved, player) = snapshot::load::<(_, _, usize)>(state)?;
+        let game = Game::restore(Arc::clone(&map.0), settings, saved)?;
         ensure!(player < game.players(), "the saved view has no player {player}");
         Ok(Self { game, player })
     }

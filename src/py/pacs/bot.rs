@@ -18,7 +18,7 @@ pub struct PyBot {
     /// Of the game whose streams of chance the players draw from.
     seed: u64,
     #[pyo3(get, name = "_identity")]
-    identity: u64,
+    identity: String,
 }
 
 #[pymethods]
@@ -41,7 +41,7 @@ impl PyBot {
             blank: self.blank.clone(),
             players: Vec::new(),
             seed: convert::seed(seed)?,
-            ..*self
+            identity: self.identity.clone(),
         })
     }
 
@@ -63,9 +63,15 @@ impl PyBot {
         self.blank.is_sampling()
     }
 
+    /// What decides the play of each of its networks.
+    #[getter]
+    fn _weights(&self) -> Vec<Vec<u8>> {
+        self.blank.policies().iter().map(|policy| policy.essence()).collect()
+    }
+
     #[getter]
     fn _policy_file(&self) -> Option<&[u8]> {
-        self.blank.policy_file()
+        self.blank.policies().first().map(|policy| policy.bytes())
     }
 
     fn _probabilities(&mut self, view: &PyView) -> Option<Vec<f32>> {
@@ -79,7 +85,7 @@ impl PyBot {
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
         convert::reduced::<Self>(
             py,
-            snapshot::save(&(&self.blank, &self.players, self.seed, self.identity)),
+            snapshot::save(&(&self.blank, &self.players, self.seed, &self.identity)),
         )
     }
 

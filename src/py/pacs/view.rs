@@ -162,12 +162,18 @@ impl PyView {
         Ok(PyGame(self.0.imagine(convert::seed_or_fresh(seed)?)?))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        convert::reduced::<Self>(py, self.0.to_bytes())
+    /// A pickle has the maze apart, so that one that is sent often can leave it out.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py, (PyMaze, Vec<u8>)>> {
+        let restore = py.get_type::<Self>().getattr("_restore")?;
+        Ok((restore, (PyMaze(Arc::clone(self.0.view().maze())), self._state()?)))
+    }
+
+    fn _state(&self) -> PyResult<Vec<u8>> {
+        Ok(self.0.to_bytes()?)
     }
 
     #[staticmethod]
-    fn _restore(state: &[u8]) -> PyResult<Self> {
-        Snapshot::from_bytes(state).map(Self).map_err(Into::into)
+    fn _restore(maze: &PyMaze, state: &[u8]) -> PyResult<Self> {
+        Ok(Self(Snapshot::from_bytes(Arc::clone(&maze.0), state)?))
     }
 }

@@ -24,18 +24,19 @@ pub use reserves::auto_trade;
 use super::{Access, Direction, Rates, Trade, TradeMode, View};
 use crate::{Chance, Options, Result};
 
+// The strongest come first.
 crate::core::strategy::strategies! {
-    "random" => random::Random,
-    "greedy" => greedy::Greedy,
-    "planner" => planner::Planner,
-    "search" => search::Search,
-    "learned" => learned::Learned,
-    "stubborn" => temper::Stubborn,
-    "shy" => temper::Shy,
-    "spoiler" => temper::Spoiler,
-    "gambler" => temper::Gambler,
-    "champion" => champion::Champion,
     "champion-v1" => champion::Successor,
+    "champion" => champion::Champion,
+    "search" => search::Search,
+    "gambler" => temper::Gambler,
+    "stubborn" => temper::Stubborn,
+    "planner" => planner::Planner,
+    "spoiler" => temper::Spoiler,
+    "shy" => temper::Shy,
+    "learned" => learned::Learned,
+    "greedy" => greedy::Greedy,
+    "random" => random::Random,
 }
 
 trait Strategy: Sized {
@@ -68,14 +69,18 @@ impl Bot {
         matches!(&self.strategy, AnyStrategy::Learned(learned) if learned.sample)
     }
 
-    /// The file of the network that it starts a game with, if it has one.
-    pub fn policy_file(&self) -> Option<&[u8]> {
+    /// Its networks. It starts a game with the first.
+    #[cfg(feature = "python")]
+    pub(crate) fn policies(&self) -> Vec<&crate::policy::Policy> {
         match &self.strategy {
-            AnyStrategy::Learned(learned) => Some(learned.policy.0.bytes()),
-            AnyStrategy::Champion(champion) | AnyStrategy::Successor(champion) => {
-                Some(champion.networks[0].policy.0.bytes())
+            AnyStrategy::Learned(learned) => {
+                let of_trader = learned.trader.iter().flat_map(|trader| trader.policies());
+                [&*learned.policy.0].into_iter().chain(of_trader).collect()
             }
-            _ => None,
+            AnyStrategy::Champion(champion) | AnyStrategy::Successor(champion) => {
+                champion.networks.iter().map(|network| &*network.policy.0).collect()
+            }
+            _ => Vec::new(),
         }
     }
 

@@ -19,16 +19,17 @@ pub(super) use walker::Walker;
 use super::{Decision, View};
 use crate::{Chance, Options, Result};
 
+// The strongest come first.
 crate::core::strategy::strategies! {
-    "random" => random::Random,
-    "greedy" => greedy::Greedy,
+    "champion-v1" => learned::Successor,
+    "tactician-v1" => doctrine::Revised,
     "tactician" => tactician::Tactician,
-    "learned" => learned::Learned,
     "raider" => doctrine::Raider,
     "guardian" => doctrine::Guardian,
     "champion" => learned::Champion,
-    "tactician-v1" => doctrine::Revised,
-    "champion-v1" => learned::Successor,
+    "learned" => learned::Learned,
+    "greedy" => greedy::Greedy,
+    "random" => random::Random,
     unlisted "guide" => walker::Guide,
 }
 
@@ -78,9 +79,9 @@ impl Bot {
         self.learned().is_some_and(|team| team.sample)
     }
 
-    /// The file of its network, if it has one.
-    pub fn policy_file(&self) -> Option<&[u8]> {
-        self.learned().map(|team| team.policy.0.bytes())
+    #[cfg(feature = "python")]
+    pub(crate) fn policies(&self) -> Vec<&crate::policy::Policy> {
+        self.learned().map(|team| &*team.policy.0).into_iter().collect()
     }
 
     fn learned(&self) -> Option<&learned::Learned> {

@@ -250,14 +250,15 @@ impl Snapshot {
         View::new(&self.maze, &self.settings, &self.state, self.id)
     }
 
+    /// All but the maze.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let Actions { moves, can_mine } = self.view().legal_actions();
-        snapshot::save(&(&self.maze, self.settings, &self.state, self.id, moves.0, can_mine))
+        snapshot::save(&(self.settings, &self.state, self.id, moves.0, can_mine))
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let (maze, settings, mut state, id, moves, can_mine) =
-            snapshot::load::<(Arc<Maze>, Settings, State, PlayerId, u8, bool)>(bytes)?;
+    pub fn from_bytes(maze: Arc<Maze>, bytes: &[u8]) -> Result<Self> {
+        let (settings, mut state, id, moves, can_mine) =
+            snapshot::load::<(Settings, State, PlayerId, u8, bool)>(bytes)?;
         settings.check()?;
         state.check_shape(&maze, &settings)?;
         ensure!(

@@ -18,7 +18,7 @@ use crate::games::pacs::{Directions, Maze, Spot, Team};
 /// Distances are worked on in vectors of this many.
 pub(crate) const LANES: usize = 16;
 /// The table of a maze that serves one game only is seldom in the cache, so it must be smaller to pay.
-const MOST_CELLS_OF_AN_OWN_TABLE: usize = 320;
+const MOST_CELLS_OF_AN_OWN_TABLE: usize = 448;
 /// A cell's pull on another fades with the way between them, to nothing at this many steps.
 pub(crate) const PULL_RANGE: u16 = 12;
 
