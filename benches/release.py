@@ -45,7 +45,8 @@ CASES = {
     **{
         f"PACS destinations on {width} x {height}": (
             200,
-            WALKERS | {"maze": f"generated:width={width}:height={height}", "games": 32, "warm_up": 1},
+            WALKERS
+            | {"maze": f"generated:width={width}:height={height}", "games": 32, "warm_up": 1},
         )
         for width, height in [(24, 24), (33, 32), (64, 64)]
     },

@@ -26,7 +26,7 @@ class ChatServer(ThreadingHTTPServer):
         self.address = f"http://127.0.0.1:{self.server_port}/v1"
         self.reply, self.finish, self.fault, self.seconds = first_listed, "stop", lambda _: None, 0
         self.requests, self.keys, self.open, self.most_open = [], set(), 0, 0
-        self.lock = threading.Lock()
+        self.lock, self.model = threading.Lock(), None
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -59,7 +59,7 @@ class _Handler(BaseHTTPRequestHandler):
             message = {"role": "assistant", "content": server.reply(request["messages"])}
             choice = {"index": 0, "message": message, "finish_reason": server.finish}
             usage = {"prompt_tokens": 100, "completion_tokens": 3, "total_tokens": 103}
-            self._send(200, {"choices": [choice], "usage": usage})
+            self._send(200, {"choices": [choice], "usage": usage, "model": server.model})
 
     def _send(self, status, body):
         self.send_response(status)

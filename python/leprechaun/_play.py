@@ -14,7 +14,7 @@ from leprechaun._config.settings import defaults
 from leprechaun._games import Description, game_of
 from leprechaun._native import play
 from leprechaun._players.members import Report, Seat
-from leprechaun._players.processes import Stopped, describe
+from leprechaun._players.processes import Lost, Stopped, describe
 from leprechaun._players.seating import Seating, seats_of, side_names
 
 LONGEST_RECORDED = 10_000
@@ -69,18 +69,41 @@ def play_games(
     record: bool,
     stop: Callable[[], bool] | None = None,
     referee: Referee | None = None,
+    one_by_one: bool = False,
 ) -> list[Finished]:
     """Once `stop()` is true, it returns the games that are finished."""
     most = min(MOST_AT_ONCE, len(seeds)) if hasattr(seeds, "__len__") else 1
+
+    def judge(side: int, error: BaseException) -> str:
+        if referee is None or (isinstance(error, Lost) and is_shared):
+            raise error  # the other games have lost that player's memory
+        return referee(side, error)
+
     with closing(Seating(game, most, is_environment=False)) as seating:
         recipe = _recipe(game, boards, seating.entries(players, "players"), numbers)
         sides = [
             list(dict.fromkeys(seat for seat in seats_of([entry]) if isinstance(seat, Seat)))
             for entry in recipe.lineup
         ]
-        traits = [seat.traits for seats in sides for seat in seats]
+        seats = [seat for side in sides for seat in side]
+        traits = [seat.traits for seat in seats]
         pays = any(each.is_batched for each in traits) and all(each.interleaves for each in traits)
-        played = play(recipe._replace(referee=referee), seeds, most if pays else 1, record, stop)
+        is_shared = pays and most > 1 and not one_by_one
+        try:
+            played = play(
+                recipe._replace(referee=referee and judge),
+                seeds,
+                most if is_shared else 1,
+                record,
+                stop,
+            )
+            for seat in seats:
+                seat.check()
+        except Lost:
+            if not is_shared:
+                raise
+            seating.close()
+            return play_games(game, boards, players, numbers, seeds, record, stop, referee, True)
         is_reported = len(played) == 1 and any(each.counted for each in traits)
         reports = [Report.total(seat.report() for seat in seats) for seats in sides if is_reported]
     names = functools.cache(lambda drawn: side_names(game, recipe, drawn))

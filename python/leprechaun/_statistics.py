@@ -58,7 +58,7 @@ def unseen(by_seed: NDArray[np.float64], bounds: Bounds) -> Bounds:
         return 0.0, 0.0
     # An outcome that is likelier than this would have shown, 19 times out of 20.
     chance = 1 - 0.05 ** (1 / count)
-    reach = math.inf if math.isfinite(sum(bounds)) else max(1.0, float(np.ptp(by_seed)))
+    reach = math.inf if all(map(math.isfinite, bounds)) else max(1.0, float(np.ptp(by_seed)))
     return chance * min(reach, centre - bounds[0]), chance * min(reach, bounds[1] - centre)
 
 

@@ -26,7 +26,7 @@ pub trait BuiltIn: Clone + Send + Sync + Serialize + DeserializeOwned + 'static 
 
 /// Declares a game's `Bot` from lines of `"name" => module::Type`.
 ///
-/// The calling module defines `trait Strategy`, with `new`, `forget` and `microseconds`. It reaches
+/// The calling module defines `BY_STRENGTH`, and `trait Strategy` with `new`, `forget` and `microseconds`. It reaches
 /// its other methods through `dispatch!(bot, strategy => ...)`. Users cannot name one that is `unlisted`.
 macro_rules! strategies {
     ($($name:literal => $module:ident::$type:ident,)+ $(unlisted $other:literal => $other_module:ident::$other_type:ident,)?) => {
@@ -80,7 +80,11 @@ macro_rules! strategies {
                 let (name, mut options) = $crate::Options::parse(spec)?;
                 let strategy = match name {
                     $($name if Self::NAMES.contains(&name) => Strategy::new(&mut options).map(AnyStrategy::$type),)+
-                    _ => return Err($crate::core::error::invalid!("no strategy is called {name:?}: choose from {}", Self::NAMES.join(", "))),
+                    _ => {
+                        let mut names = Self::NAMES.to_vec();
+                        names.sort_by_key(|name| BY_STRENGTH.iter().take_while(|other| *other != name).count());
+                        return Err($crate::core::error::invalid!("no strategy is called {name:?}: choose from {}", names.join(", ")));
+                    }
                 };
                 let strategy = strategy.and_then(|strategy| options.finish().map(|()| strategy)).map_err(|error| error.at(name))?;
                 Ok(Self::playing(strategy))

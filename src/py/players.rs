@@ -46,7 +46,13 @@ impl<G: Binding> Agent<G> for PyAgent {
                 |&(GameId { index, deal }, view): &_| Ok((index, deal, G::question(py, view)?));
             let questions = asked.iter().map(question).collect::<PyResult<Vec<_>>>()?;
             let answers: Vec<Bound<PyAny>> = self.seated.bind(py).call1((questions,))?.extract()?;
-            let read = |(answer, &(_, view))| Ok(G::read_answer(answer, view)?);
+            // An exception in place of an answer concerns that game alone.
+            let read = |(answer, &(_, view)): (&Bound<PyAny>, &_)| {
+                if answer.is_instance_of::<pyo3::exceptions::PyBaseException>() {
+                    return Err(PyErr::from_value(answer.clone()).into());
+                }
+                Ok(G::read_answer(answer, view)?)
+            };
             Ok(answers.iter().zip(asked).map(read).collect())
         })?)
     }

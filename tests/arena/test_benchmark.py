@@ -87,8 +87,8 @@ def test_the_aggregate_is_the_interquartile_mean_with_an_interval_over_players_a
         scores = [np.array(players, float)[:, None].repeat(5, axis=1) for players in tasks]
         return overall(Method.of(scores))
 
-    # Players that agree leave no doubt, however far apart the tasks are.
-    assert aggregate([0, 0], [1, 1], [3, 3], [100, 100]) == (2, 2, 2)
+    # How far apart the tasks are adds no doubt.
+    assert aggregate([0, 0], [1, 1], [3, 3], [100, 100]) == aggregate([0, 0], [1, 1], [3, 3], [9, 9])
     value, low, high = aggregate([0, 1, 2, 9], [0, 1, 2, 9])
     assert low < value == 1.5 < high
 
@@ -119,7 +119,9 @@ def test_a_short_run_is_the_start_of_the_full_one_and_cannot_pass_for_it(tmp_pat
 
 
 def test_several_players_are_said_to_be_pooled():
-    assert "2 players are POOLED" in repr(arena.benchmark(["shy", "random"], "cell-v0", seeds=2))
+    policies = [ROOT / f"agents/cell{end}.safetensors" for end in ("", "-champion")]
+    assert "2 players are POOLED" in repr(arena.benchmark(policies, "cell-v0", seeds=2))
+    assert "NOT the training seeds" in repr(arena.benchmark(["shy", "random"], "cell-v0", seeds=2))
     assert "POOLED" not in repr(arena.benchmark("shy", "cell-v0", seeds=2))
 
 
@@ -175,8 +177,11 @@ def test_a_forfeit_is_reported_and_never_pays():
     assert "1500 games were forfeited" in repr(scores)
     assert "\x1b" not in repr(scores)
     assert "<b>" not in scores._repr_html_()
-    lead = arena.suite("pacs-v0")[0]._figure.of(
-        {"status_0": "disqualified", "score_0": 0, "score_1": 0}, 0
+    lead = (
+        arena.benchmark(failing, "pacs-v0", tasks=["eater"], seeds=2)
+        .tasks["pacs-v0/eater"]
+        .raw[0]
+        .value
     )
     worst = arena.Scores.load(BASELINES / "pacs-v0/random.json").tasks.values()
     assert lead < min(task.raw[0].low for task in worst)
@@ -231,3 +236,21 @@ def test_mistakes_are_refused_before_anything_is_written(
     with pytest.raises(ValueError, match=message):
         arena.benchmark(players, suite, **options)
     assert {path.name: path.read_text(encoding="utf-8") for path in tmp_path.glob("[!.]*")} == files
+
+
+@pytest.mark.parametrize(
+    ("player", "options", "words"),
+    [
+        ("random", {}, "holds the scores of shy"),
+        ("shy", {"tasks": ["solo"]}, "also holds cell-v0/crowd"),
+        ("shy", {"seeds": 3}, "a run of 4 seeds"),
+    ],
+)
+def test_scores_are_not_replaced_by_less_or_by_others(player, options, words, tmp_path):
+    usual, out = {"tasks": ["solo", "crowd"], "seeds": 4}, tmp_path / "scores.json"
+    kept = arena.benchmark("shy", "cell-v0", out=out, **usual)
+    with pytest.raises(ValueError, match=words):
+        arena.benchmark(player, "cell-v0", out=out, **usual | options)
+    with pytest.raises(ValueError, match=words):
+        arena.benchmark(player, "cell-v0", **usual | options).save(out)
+    assert arena.Scores.load(out) == kept

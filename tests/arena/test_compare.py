@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 OLD = Path(__file__).parents[1] / "released/files/scores-v1.json"
+AGENTS = Path(__file__).parents[2] / "agents"
 CONTESTED = "cell-v0/contested"
 NAMES = ["[a]_b & 50% of $x^2$ #1", r"*{c}* \relax <i>~|`d`"]
 
@@ -48,20 +49,26 @@ def test_the_overall_difference_is_that_of_the_scores_either_way_round(a, b):
 
 
 def test_a_player_does_not_differ_from_itself_and_the_better_one_is_named():
-    assert arena.compare("shy", "shy").difference == (0, 0, 0)
+    value, low, high = arena.compare("shy", "shy").difference
+    assert -0.15 < low < value == 0 < high < 0.15
     assert "do not show" in repr(arena.compare("shy", "shy"))
     for pair in [("shy", "planner"), ("planner", "shy")]:
         assert "Overall, planner is better" in repr(arena.compare(*pair))
 
 
-def test_training_seeds_that_disagree_widen_the_interval():
-    options = {"tasks": ["contested"], "progress": False}
-    alike, apart = (
-        arena.compare(arena.benchmark(players, "cell-v0", **options), "greedy")
-        for players in (["planner"] * 2, ["planner", "shy"])
-    )
-    assert alike.difference.low > 0 > apart.difference.low
-    assert "Left out, since only greedy played them: cell-v0/solo" in repr(alike)
+def test_only_training_seeds_widen_the_interval():
+    def compared(*players):
+        scores = arena.benchmark(list(players), "cell-v0", tasks=["contested"], progress=False)
+        return arena.compare(scores, "greedy")
+
+    weak, strong = (AGENTS / f"cell{end}.safetensors" for end in ("", "-champion"))
+    trained = compared(weak, strong)
+    assert trained.difference.low < 0
+    assert "2 training seeds" in repr(trained)
+    for others in [(strong, strong), ("planner", "shy"), (strong, "planner")]:
+        assert (found := compared(*others)).difference.low > 0
+        assert "2 copies or unrelated players" in repr(found)
+    assert "Left out, since only greedy played them: cell-v0/solo" in repr(trained)
 
 
 def test_scores_without_a_figure_for_each_seed_must_be_scored_again():
@@ -71,7 +78,7 @@ def test_scores_without_a_figure_for_each_seed_must_be_scored_again():
 
 def test_a_short_run_meets_the_same_seeds_of_a_full_one():
     found = arena.compare(arena.benchmark("shy", "cell-v0", seeds=10, progress=False), "shy")
-    assert (found.seeds, set(found.tasks.values())) == (10, {(0, 0, 0)})
+    assert (found.seeds, {gap.value for gap in found.tasks.values()}) == (10, {0})
     assert "SHORT RUN" in found.to_latex()
 
 

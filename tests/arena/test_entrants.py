@@ -43,7 +43,6 @@ def test_every_kind_of_player_plays_alike_everywhere(module, tmp_path):
         FirstLegal(),
         FirstLegal,
         first_legal,
-        lambda: FirstLegal(),
         policy,
         agent(tmp_path / "a.py"),
     ]

@@ -30,7 +30,7 @@ def test_five_players_in_four_seats_make_70_profiles():
     assert len({tuple(sorted(row[f"entrant_{n}"] for n in range(4))) for row in rows}) == 70
 
 
-def test_a_pacs_entry_counts_both_colours():
+def test_a_pacs_entry_keeps_the_colours_apart():
     settings = {"max_turns": 8}
     table = arena.payoffs("pacs", ["greedy", "raider"], seeds=20, settings=settings, **QUIET).table
     white, black = (
@@ -40,8 +40,13 @@ def test_a_pacs_entry_counts_both_colours():
         ]
         for teams in [("greedy", "raider"), ("raider", "greedy")]
     )
-    lead = (np.mean(white) - np.mean(black)) / 2
-    assert table == pytest.approx(np.array([[[0, 0], [lead, -lead]], [[-lead, lead], [0, 0]]]))
+    assert table[0, 1] == pytest.approx(np.mean(white) * np.array([1, -1]))
+    assert table[1, 0] == pytest.approx(np.mean(black) * np.array([1, -1]))
+
+
+def test_forfeits_show():
+    found = arena.payoffs("cell", {"mine": lambda view: view.typo, "it": "greedy"}, seeds=2)
+    assert "mine forfeited 8 games: AttributeError" in repr(found)
 
 
 def test_its_file_resumes_and_is_no_tournaments(tmp_path):

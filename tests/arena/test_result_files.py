@@ -1,5 +1,6 @@
 """A result file survives its users' tools, and belongs to what played."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -104,7 +105,7 @@ def test_a_file_is_refused_once_an_entrant_has_changed(tmp_path):
     changes = {
         "file": lambda: (tmp_path / "helper.py").write_text("DEPTH = 2", encoding="utf-8"),
         "native": lambda: path.write_bytes(stored[:-4] + bytes(4)),
-        "numpy": lambda: weights.fill(2),
+        "numpy": lambda: weights.put(range(6), range(1, 7)),
         "bot": lambda: entrants.update(bot="planner"),
     }
     for name, change in changes.items():
@@ -189,3 +190,23 @@ def test_names_with_decomposed_accents_are_the_same_names(tmp_path):
     rows = run(out := tmp_path / "r.csv", 2).rows
     out.write_bytes(unicodedata.normalize("NFD", out.read_bytes().decode()).encode())
     assert run(out, 2).rows == rows
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs named pipes")
+@pytest.mark.parametrize("name", ["r.csv", "r.csv.tapes"])
+def test_a_special_file_is_left_alone(name, tmp_path):
+    os.mkfifo(tmp_path / name)
+    with pytest.raises(OSError, match=f"{name} is no ordinary file"):
+        run(tmp_path / "r.csv", 1)
+    assert (tmp_path / name).is_fifo()
+
+
+def test_a_file_is_on_the_disk_before_it_replaces_another(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = run(out := tmp_path / "r.csv", 1).rows
+    with monkeypatch.context() as patched, pytest.raises(OSError, match=r"No space.*r\.csv'"):
+        patched.setattr(os, "fsync", full) or run(out, 2)
+    assert len(pd.read_csv(out)) == len(before)
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".r.csv.lock", "r.csv"]

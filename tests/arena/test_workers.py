@@ -4,13 +4,14 @@ import gzip
 import multiprocessing
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 import filelock
 import pytest
-from helpers import run_cli
-from leprechaun import arena
+from helpers import assert_refused, run_cli
+from leprechaun import Replay, arena, cell
 
 HELPER = (
     "import filelock, time; held = filelock.FileLock('helper.lock').acquire(); "
@@ -148,3 +149,60 @@ def test_an_agent_in_play_can_read_the_keyboard():
         "play", "cell", "--max-turns", 1, "--players", agent("print(input()[::-1])"), input="abc\n"
     )
     assert "cba" in done.stdout
+
+
+SHARED_MEMORIES = {
+    "a global": ("STEPS = 0", "global STEPS; STEPS = 0", "global STEPS; STEPS += 1; pick = STEPS"),
+    "a list": ("SEEN = []", "SEEN.clear()", "SEEN.append(1); pick = len(SEEN)"),
+    "its class": ("", "Agent.steps = 0", "Agent.steps += 1; pick = Agent.steps"),
+    "a seed": ("import random", "random.seed(0)", "pick = random.randrange(9)"),
+    "itself": ("", "self.steps = 0", "self.steps += 1; pick = self.steps"),
+}
+
+
+@pytest.mark.parametrize("where", SHARED_MEMORIES)
+def test_no_two_games_share_a_memory_wherever_it_is_kept(where):
+    top, start, step = SHARED_MEMORIES[where]
+    Path("mine.py").write_text(
+        f"{top}\nclass Agent:\n    def __init__(self):\n        {start}\n"
+        f"    def move(self, view):\n        {step}\n"
+        "        legal = view.legal_moves().nonzero()[0]\n        return legal[pick % len(legal)]",
+        encoding="utf-8",
+    )
+    rows = arena.tournament(
+        "cell", ["mine.py"] * 2, seeds=12, threads=1, settings={"max_turns": 9}
+    ).rows
+    alone = [
+        cell.play("meadow", ["mine.py"] * 2, max_turns=9, seed=seed).game for seed in range(12)
+    ]
+    assert [[row["score_0"], row["score_1"]] for row in rows] == [
+        game.sacks.sum(axis=1).tolist() for game in alone
+    ]
+    assert len({game.key() for game in alone}) == 12
+
+
+def test_the_time_limit_is_for_one_answer_of_many():
+    Path("mine.py").write_text(
+        "import time\nclass Agent:\n    def move(self, view):\n"
+        "        time.sleep(0.1)\n        return view.legal_moves().argmax()",
+        encoding="utf-8",
+    )
+    assert not errors_of("mine.py", seeds=20, move_seconds=1)
+
+
+def test_a_crash_is_a_forfeit_beside_a_rival_that_cannot_travel():
+    class Locked:
+        lock = threading.Lock()
+
+        def move(self, view):
+            return view.legal_moves().argmax()
+
+    entrants = {"mine": agent("os._exit(7)"), "locked": Locked}
+    standings = arena.tournament("cell", entrants, seeds=1, settings={"max_turns": 2})
+    assert [each.errors for each in standings.table] == [{}, {"it crashed its process": 2}]
+
+
+def test_play_saves_the_game_of_an_agent_that_raises():
+    done = run_cli("play", "cell", "--players", agent("1 / (2 - view.turn)"), "--save", "game.json")
+    assert_refused(done, "ZeroDivisionError", "saved to game.json")
+    assert "mine.py, line" in Replay.load("game.json").forfeits[0]

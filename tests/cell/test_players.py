@@ -54,7 +54,7 @@ def test_a_failing_opponent_changes_no_game():
 @pytest.mark.parametrize(
     ("player", "error", "message"),
     [
-        ("gredy", ValueError, "choose from random, greedy"),
+        ("gredy", ValueError, "choose from champion-v1, champion"),
         ("greedy:fast=true", ValueError, "no settings"),
         (lambda first, second: 0, TypeError, "or a function of a view"),
         (3, TypeError, r"players\[0\] must be"),

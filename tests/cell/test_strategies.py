@@ -67,9 +67,21 @@ def test_backing_off_ends_a_lockstep():
     assert turns_together(cell.bot("planner", backoff=False)) == 30
 
 
+@pytest.mark.parametrize("name", cell.STRATEGIES)
+def test_a_game_does_not_depend_on_the_one_before(name):
+    players = ["search:budget=100" if name == "search" else name, "greedy"]
+    seeds = range(90, 125)
+    in_a_row = cell.play_many("meadow", players, seeds=seeds)
+    assert in_a_row == [cell.play("meadow", players, seed=seed) for seed in seeds]
+
+
 def test_the_strategies_are_ordered():
     table = arena.tournament(
-        "cell", cell.STRATEGIES[:4], maps="generated:test", seeds=60, progress=False
+        "cell",
+        ["random", "greedy", "planner", "search"],
+        maps="generated:test",
+        seeds=60,
+        progress=False,
     ).table
     assert [standing.entrant for standing in table] == ["search", "planner", "greedy", "random"]
     assert all(a.rank.high < b.rank.low for a, b in itertools.pairwise(table[1:]))

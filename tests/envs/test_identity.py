@@ -3,6 +3,7 @@
 import copy
 import pickle
 import shutil
+import threading
 from pathlib import Path
 
 import gymnasium
@@ -104,3 +105,28 @@ def test_every_way_of_copying_a_game_gives_the_same_game(module, players, turns)
         for each in (game, *twins):
             each.play_out(players, seed=1, turns=5)
     assert np.all([twin.turn == game.turn for twin in twins])
+
+
+class Remembering:
+    def __init__(self, lock=None):
+        self.lock, self.seats = lock, set()
+
+    def move(self, view):
+        self.seats.add(getattr(view, "team", None) if hasattr(view, "role") else view.player)
+        return (view.legal_actions() if hasattr(view, "role") else view.legal_moves()).argmax()
+
+
+@pytest.mark.parametrize(
+    "seat_twice",
+    [
+        lambda agent: cell.play("pond", [agent, agent], max_turns=2),
+        lambda agent: cell.play("pond", [agent.move, agent.move], max_turns=2),
+        lambda agent: cell.Game("pond", 2).play_out([agent, OneOf([agent])], turns=2),
+        lambda agent: pacs.play(white=agent, black=pacs.Lineup("greedy", eater=agent), max_turns=2),
+    ],
+)
+def test_no_memory_sees_two_seats(seat_twice):
+    seat_twice(agent := Remembering())
+    assert len(agent.seats) == 1
+    with pytest.raises(TypeError, match="cannot be copied for another seat"):
+        seat_twice(Remembering(threading.Lock()))

@@ -59,7 +59,10 @@ def test_results_resume_and_extend(name, read, tmp_path):
     extended = play(5, out)
     assert str(extended) == str(play(5))
     assert extended.replay(0).game == "cell"
-    stored, now = read(FILES / name).drop(columns="version"), read(out)
+    stored, now = (
+        read(FILES / name).drop(columns=["version", "fingerprints"], errors="ignore"),
+        read(out),
+    )
     assert now["release"].tolist() == ["0.1.0"] * 12 + [__version__] * 8
     assert set(now["version"]) == {3}
     pd.testing.assert_frame_equal(now[stored.columns][: len(stored)], stored)
@@ -70,7 +73,12 @@ def test_a_models_results_resume_without_a_call(tmp_path):
     out = shutil.copy(FILES / "results-v2-model.csv", tmp_path)
     model = text.Agent(first_listed)
     options = {"maps": ["pond"], "settings": {"max_turns": 3}, "seeds": 1, "progress": False}
-    standings = arena.tournament("cell", {"model": model, "greedy": "greedy"}, out=out, **options)
+    entrants = {"model": model, "greedy": "greedy"}
+    with pytest.raises(ValueError, match="model cannot be shown to be unchanged"):
+        arena.tournament("cell", entrants, out=out, **options)
+    kept = shutil.copytree(FILES / "transcripts-v1", tmp_path / "games")
+    standings = arena.tournament("cell", entrants, out=out, transcripts=kept, trust=True, **options)
+    assert (standings.replay(1).players, model.counts["calls"]) == (["greedy", "model"], 0)
     assert [row["release"] for row in standings.rows] == ["0.1.0"] * 2
     assert standings["model"].counts["calls"] == 6
 
@@ -141,19 +149,25 @@ def test_a_policy_computes_and_plays_as_it_did(game, name, expected):
         assert list(pacs.play(white=path, seed=0, max_turns=30).score) == expected["end"]
 
 
+def figures(scores):
+    tasks = {
+        name: [each.value for each in task.raw + task.score] for name, task in scores.tasks.items()
+    }
+    return scores.players, scores.seeds, scores.score.value, tasks
+
+
 def test_scores_open_whole_and_come_out_the_same_again():
     stored = arena.Scores.load(FILES / "scores-v1.json")
     again = arena.benchmark(stored.players, stored.suite, tasks=list(stored.tasks), progress=False)
-    assert (stored.tasks, stored.score.value) == (again.tasks, again.score.value)
-    # The stored interval of several players is too narrow, and is read as it was written.
-    assert again.score.low < stored.score.low == -0.057306
+    assert figures(stored) == figures(again)
+    assert stored.score.low == -0.057306  # its intervals are read as they were written
 
 
 def test_scores_of_a_short_run_come_out_the_same_again_and_pair_up():
     stored = arena.Scores.load(FILES / "scores-v2.json")
     options = {"tasks": list(stored.tasks), "seeds": stored.seeds, "progress": False}
     again = arena.benchmark(stored.players, stored.suite, **options)
-    assert stored == again
+    assert figures(stored) == figures(again)
     assert (stored.release, again.release) == ("0.1.0", __version__)
     assert arena.compare(stored, again).difference.value == 0
 

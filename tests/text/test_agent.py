@@ -145,13 +145,19 @@ def test_counts_and_settings_reach_rows_standings_and_transcripts(tmp_path):
     assert standings.replay(row).to_json() == Replay.load(path).to_json()
 
     paid = dict(agent.counts)
-    again = arena.tournament("pacs", entrants, seeds=3, out=out, **SHORT)
-    assert (again.rows, agent.counts) == (standings.rows, paid)
-    with pytest.raises(ValueError, match="not asked again"):
-        again.replay(row)
-    agent.retries = 2
-    with pytest.raises(ValueError, match="models_"):
+    with pytest.raises(ValueError, match="mine, mixed cannot be shown to be unchanged"):
         arena.tournament("pacs", entrants, seeds=3, out=out, **SHORT)
+    again = arena.tournament("pacs", entrants, seeds=3, out=out, trust=True, **SHORT)
+    assert (again.rows, agent.counts) == (standings.rows, paid)
+    assert again.replay(row).to_json() == Replay.load(path).to_json()
+    agent.retries = 2
+    with pytest.raises(ValueError, match="mine has changed"):
+        arena.tournament("pacs", entrants, seeds=3, out=out, trust=True, **SHORT)
+
+    before = {file: file.read_bytes() for file in kept.iterdir()}
+    arena.tournament("pacs", entrants, seeds=3, transcripts=kept, **SHORT)
+    assert before == {file: file.read_bytes() for file in before}
+    assert len(list(kept.iterdir())) == 2 * len(before)
 
 
 def test_they_reach_the_scores(tmp_path):
@@ -210,3 +216,10 @@ def test_a_failure_stops_the_other_games_at_their_next_call():
 def test_bad_options(options):
     with pytest.raises(ValueError, match=f"{next(iter(options))} must be"):
         text.Agent(first_listed, **options)
+
+
+def test_drawn_moves_show_in_payoffs_and_comparisons():
+    mute = text.Agent(lambda _: "?")
+    assert " defaults" in repr(arena.payoffs("cell", [mute, "greedy"], seeds=1, **SHORT))
+    scores = arena.benchmark(mute, "cell-v0", tasks=["solo"], seeds=2)
+    assert "of its moves drawn at random" in repr(arena.compare(scores, "greedy"))

@@ -8,7 +8,7 @@ import threading
 import traceback
 
 import pytest
-from chat import first_listed
+from chat import ChatServer, first_listed
 from helpers import assert_refused, run_cli
 from leprechaun import arena, cell, text
 
@@ -131,6 +131,7 @@ def test_play_counts_and_keeps_the_transcript_beside_the_replay(chat_server, tmp
     assert [game["counts"][0]["calls"] for game in json.loads(done.stdout)["games"]] == [2, 2]
     assert "had 4 calls, 400 tokens in" in done.stderr
     assert len((tmp_path / "game.jsonl").read_text(encoding="utf-8").splitlines()) == 6
+    assert_refused(run_cli("play", "pacs", *options), "game.jsonl belongs to an earlier game")
 
 
 @pytest.mark.parametrize(
@@ -161,3 +162,22 @@ def test_an_answer_that_is_no_completion_is_no_move(chat_server):
     chat_server.fault = lambda _: 200
     with pytest.raises(text.ModelError, match="no chat completion"):
         rate()
+
+
+def test_stored_games_belong_to_an_address_and_a_served_name(chat_server, tmp_path):
+    chat_server.model, out = "small", tmp_path / "results.csv"
+    rows = rate(out).rows
+    chat_server.requests, chat_server.reply = [], lambda _: "OK"
+    assert (rate(out).rows, len(chat_server.requests)) == (rows, 1)
+    assert "127.0.0.1" not in out.read_text(encoding="utf-8")
+    with ChatServer() as other, pytest.raises(ValueError, match="has changed"):
+        rate(out, base_url=other.address)
+    chat_server.model = "large"
+    with pytest.raises(ValueError, match="has changed"):
+        rate(out)
+
+
+def test_a_settings_json_may_hold_commas(chat_server):
+    name = 'openai:mock:extra_body={"top_k":20,"stop_at":["a,b"]}'
+    done = run_cli("play", "cell", "--max-turns", 1, "--players", f"greedy,{name},random")
+    assert (done.returncode, chat_server.requests[0]["stop_at"]) == (0, ["a,b"])

@@ -12,10 +12,15 @@ LOG = []
 class Logged:
     """Plays as `bot`, but for its `nth` answer of one kind, which is `instead` or an error."""
 
+    has_begun = False
+
     def __init__(self, bot, kind=None, nth=0, instead=None):
         self.bot, self.kind, self.left, self.instead = bot, kind, nth, instead
 
     def answer(self, kind, view, *rest):
+        if not self.has_begun:
+            self.has_begun = True
+            LOG.append((None, None))
         self.left -= kind == self.kind
         if kind == self.kind and self.left == 0:
             if self.instead is None:
@@ -38,9 +43,12 @@ def comparable(decisions):
     return [(pickle.dumps(view), np.array(action, object).tolist()) for view, action in decisions]
 
 
-def played_again(game, entrants, row, **options):
-    standings = arena.tournament(game, entrants, seeds=[3], progress=False, **options)
+def played(game, entrants, row, **options):
+    """The replay of one row. `LOG` is left with that game alone."""
     LOG.clear()
+    standings = arena.tournament(game, entrants, seeds=[3], progress=False, **options)
+    ends = [*(at for at, (view, _) in enumerate(LOG) if view is None), len(LOG)]
+    LOG[:] = LOG[ends[row] + 1 : ends[row + 1]]
     return Replay(standings.replay(row).to_json())
 
 
@@ -56,7 +64,7 @@ def played_again(game, entrants, row, **options):
 )
 def test_in_cell(fault, forfeits, row):
     entrants = {"mine": Logged(cell.bot("planner"), *fault), "a": "greedy", "b": "planner"}
-    replay = played_again("cell", entrants, row)
+    replay = played("cell", entrants, row)
     seat = replay.players.index("mine")
     assert (seat in replay.forfeits) == forfeits
     assert {view.phase for view, _ in LOG} == {"move", "trade"}
@@ -67,7 +75,7 @@ def test_in_cell(fault, forfeits, row):
 @pytest.mark.parametrize("fault", [(), ("move", 150), ("move", 30, (8, 'a"b'))])
 def test_in_pacs(fault, row, team):
     entrants = {"mine": Logged(pacs.bot("tactician"), *fault), "other": "tactician"}
-    replay = played_again("pacs", entrants, row, settings={"max_turns": 25})
+    replay = played("pacs", entrants, row, settings={"max_turns": 25})
     assert bool(replay.forfeits) == (len(fault) == 2)
     assert {type(action) for _, action in LOG} == {int, tuple}
     assert (

@@ -106,7 +106,7 @@ def _room(game: Description, given: Mapping[str, object], modes: dict[str, objec
     """Only what is `given` asks for room, so that arrays otherwise fit the games at hand."""
     boards = board_choices(game, given.get(game.board_setting, game.default_board))
     numbers = {name: given[name] for name in game.size_numbers if name in given}
-    lineup = [Choices.of(game.Bot(game.strategies[-1]))] * (game.sides or 1)
+    lineup = [Choices.of(game.Bot(game.strategies[0]))] * (game.sides or 1)
     recipe = Recipe(game.name, boards, number_choices(numbers), lineup, modes)
     (height, width, players, _), has_board = extent(recipe), game.board_setting in given
     seats, pieces = game.crowd(given)

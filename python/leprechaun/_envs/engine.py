@@ -56,10 +56,10 @@ class Engine:
         game, seated = self.game, dict(old.seated if old else {})
         kept = [each for name, each in seated.items() if name not in changed]
         seat = self._seating.entries if game.sides is None else self._seating.entry
-        self._seating.keep_only(kept if game.sides else itertools.chain(*kept))
-        seated |= {
-            name: seat(settings[name], name) for name in game.seat_settings if name in changed
-        }
+        with self._seating.beside(kept if game.sides else itertools.chain(*kept)):
+            seated |= {
+                name: seat(settings[name], name) for name in game.seat_settings if name in changed
+            }
         assistants = {
             name: mode
             for name, mode in (old.modes if old else {}).items()
@@ -153,4 +153,4 @@ class Engine:
         return self.batch.advice(strategy)
 
     def close(self) -> None:
-        self._seating.close()
+        self._seating.close(self.recipe.lineup)

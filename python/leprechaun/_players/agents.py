@@ -39,7 +39,7 @@ class Agent(Member):
         is_batched = hasattr(source, "move_all")
         self.is_fresh = (is_fresh or self.is_class) and not is_batched
         # A function cannot be copied, and may keep a memory in its closure.
-        interleaves = is_batched or (self.is_fresh and not inspect.isroutine(source))
+        interleaves = is_batched or (self.is_fresh and not inspect.isfunction(source))
         usual = Traits(is_batched, interleaves, needs_main_thread=True, is_signed=False)
         self.traits = source._traits() if isinstance(source, Declaring) else usual
 

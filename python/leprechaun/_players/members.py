@@ -74,6 +74,9 @@ class Seat:
     def report(self) -> Report:
         return Report()
 
+    def check(self) -> None:
+        """Raises `Lost` if the games that went side by side must be played again one by one."""
+
     def close(self) -> None:
         """Lets go of what it has borrowed."""
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 SECONDS_TO_EXIT, SECONDS_TO_TIDY_UP = 10, 1
+TICK = 0.01
+"""A call may send signs of life this often, each of which renews its time limit."""
 CRASHED, TOO_SLOW = "it crashed its process", "it did not answer within"
 # A busy interpreter could not notice that its owner is gone, so a shell beside it watches the lifeline.
 KEEPER = f"trap '' TERM; read _; kill -TERM 0; sleep {SECONDS_TO_TIDY_UP}; kill -KILL 0"
@@ -33,7 +35,7 @@ class Failure(RuntimeError):
 
 
 class Lost(Failure):
-    """The process has crashed or stalled, and is gone."""
+    """The process has crashed or stalled, or its games cannot go side by side."""
 
 
 class Stopped(BaseException):
@@ -99,17 +101,18 @@ class Worker:
         return result
 
     def _reply(self, seconds: float, stop: Callable[[], bool]) -> bytes:
-        deadline = time.monotonic() + seconds
+        heard = time.monotonic()
         with contextlib.suppress(OSError, EOFError):
-            while not self._channel.poll(min(seconds, 0.02)):
+            # After a crash, its own children may hold the channel open.
+            while (has_news := self._channel.poll(TICK)) or self._process.is_alive():
+                if has_news and (reply := self._channel.recv_bytes()):
+                    return bytes(reply)
                 if stop():
                     raise Stopped
-                if not self._process.is_alive():  # its own children may hold the channel open
-                    break
-                if time.monotonic() > deadline:
+                if has_news:
+                    heard = time.monotonic()
+                elif time.monotonic() > heard + seconds + TICK:
                     raise Lost(f"{TOO_SLOW} {seconds:g} seconds")
-            else:
-                return bytes(self._channel.recv_bytes())
         raise Lost(CRASHED)
 
     def close(self, patience: float = SECONDS_TO_EXIT) -> None:
@@ -208,18 +211,19 @@ def _serve(kind: type, channel: "Connection", lifeline: "Connection", is_quiet: 
         _watch(lifeline)
         # There it is finalised as a script's globals are, which flushes the files that it holds.
         served = vars(sys.modules["__main__"])["served"] = kind()
+        served.tick = lambda: channel.send_bytes(b"")
         while call := pickle.loads(channel.recv_bytes()):
             try:
                 reply = pickle.dumps((getattr(served, call[0])(*call[1:]), None))
             except Stopped:
                 raise
             except BaseException as error:
-                reply = _failure(error)
+                reply = pickle.dumps((None, portable(error)))
             sys.stdout.flush()
             channel.send_bytes(reply)
 
 
-def _failure(error: BaseException) -> bytes:
+def portable(error: BaseException) -> BaseException:
     """The owner must not have to import a user's class, nor take an agent's exit for its own."""
     described, trace = describe(error), "".join(traceback.format_exception(error))
     sent: BaseException = Failure(described)
@@ -231,7 +235,7 @@ def _failure(error: BaseException) -> bytes:
             if all(type(part) in (str, int, float, bytes) for part in error.args):
                 sent = type(error)(*error.args)
     vars(sent).update(_described=described, __notes__=[trace])
-    return pickle.dumps((None, sent))
+    return sent
 
 
 def usable_cores() -> int:

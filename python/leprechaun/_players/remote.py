@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import math
-import operator
 import os
 import pickle
 import sys
@@ -12,20 +11,17 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
-import numpy as np
-
 from leprechaun._documents import Fields
 from leprechaun._games import game_of
-from leprechaun._players.agents import AgentSeat, Question
+from leprechaun._players.agents import Question
 from leprechaun._players.ensembles import each_choice, each_member
-from leprechaun._players.members import Member, Report, Seat, Traits, in_python
-from leprechaun._players.processes import Worker, packed
+from leprechaun._players.host import Host, Outline
+from leprechaun._players.members import Member, Report, Seat, Traits
+from leprechaun._players.processes import Lost, Worker, packed
 
 SECONDS_TO_IMPORT = 30
 """Beyond the time for a move: an agent's libraries may take long to load."""
 MOST_SPARE = 8
-# What the native code reads of a seat.
-MIRRORED = ("is_batched", "modes", "extent", "name", "wants_context")
 
 _spare: list[tuple[str, Worker]] = []
 """Processes that have played a file and are no longer needed. Starting another takes far longer."""
@@ -45,6 +41,8 @@ class Program:
     def __setstate__(self, state: tuple[bytes, float, bool, str]) -> None:
         self._load, self.seconds, self._is_quiet, self._file = state
         self.idle, self.stop = list[Worker](), threading.Event()
+        self.interleaves = True
+        """Until it has crashed, or has shown a memory outside its objects."""
         weakref.finalize(
             self, _retire, self.idle, "" if self._is_quiet else self._file
         ).atexit = False
@@ -57,10 +55,12 @@ class Program:
         worker = self.borrow()
         self.idle.append(worker)
         worker.send("outline")
+
+        def remote(member: object) -> object:
+            return Remote(self, *member) if isinstance(member, Outline) else member
+
         outline = worker.receive(stop=self.stop.is_set)
-        for member in in_python(outline):
-            vars(member)["program"] = self
-        return outline
+        return each_choice(outline, lambda player: each_member(player, remote))
 
     def borrow(self) -> Worker:
         with contextlib.suppress(IndexError):
@@ -84,7 +84,7 @@ class Program:
                     return spare[1]
         # Tournaments fill the cores, so an agent's libraries should not start a thread for each.
         threads = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}
-        return Worker(_Host, threads if self._is_quiet else {}, self._is_quiet)
+        return Worker(Host, threads if self._is_quiet else {}, self._is_quiet)
 
     def close(self) -> None:
         _retire(self.idle, "")
@@ -123,7 +123,11 @@ class Lease:
 
     def call(self, *call: object) -> Any:
         (worker := self.open()).send(*call)
-        return worker.receive(self.program.seconds, self.program.stop.is_set)
+        try:
+            return worker.receive(self.program.seconds, self.program.stop.is_set)
+        except Lost:
+            self.program.interleaves = False
+            raise
 
     def __reduce__(self) -> tuple[object, ...]:
         saved = self.call("save") if self._held else self._saved
@@ -136,12 +140,9 @@ def _give_back(held: list[Worker], idle: list[Worker]) -> None:
 
 
 class Remote(Member):
-    program: Program
-
-    def __init__(self, index: int, traits: Traits, mirrored: dict[str, object]) -> None:
-        self.index, self.mirrored = index, mirrored
-        # Its module may have a memory too, which two games must not share.
-        self.traits = traits._replace(interleaves=traits.is_batched, needs_main_thread=False)
+    def __init__(self, program: Program, index: int, traits: Traits, mirrored: Fields) -> None:
+        self.program, self.index, self.mirrored = program, index, mirrored
+        self.traits = traits._replace(is_batched=traits.interleaves, needs_main_thread=False)
 
     def seat(self, games: int, shared: dict[object, object]) -> "RemoteSeat":
         lease = shared.setdefault(self.program, Lease(self.program, games))
@@ -156,8 +157,12 @@ class Remote(Member):
 
 class RemoteSeat(Seat):
     def __init__(self, member: Remote, lease: Lease) -> None:
-        vars(self).update(member.mirrored)
-        self.traits, self._index, self._lease = member.traits, member.index, lease
+        self._index, self._lease = member.index, lease
+        self._is_lifted = member.mirrored.get("is_batched") is False
+        self.traits = member.traits
+        if not lease.program.interleaves:
+            self.traits = member.traits._replace(interleaves=False)
+        vars(self).update(member.mirrored, **{"is_batched": True} if self._is_lifted else {})
 
     def __call__(self, questions: Sequence[Question], *more: object) -> object:
         lease, sent = self._lease, []
@@ -169,80 +174,17 @@ class RemoteSeat(Seat):
             if lease.boards.get(place) != deal:
                 lease.boards[place], game = deal, game_of(view)
                 board = game.View._restore, pickle.dumps(getattr(view, game.board_setting))
-            arrays = [each.tolist() for each in rest]
+            arrays = [each.tolist() for each in rest] if rest else ()
             sent.append((place, deal, board, method, view._state(), arrays))
-        if board and not self.traits.is_batched:  # making the agent has a time limit of its own
-            lease.call("make", self._index, place, deal)
         return lease.call("ask", self._index, sent)
+
+    def check(self) -> None:
+        if self._is_lifted and len(self._lease.boards) > 1 and self._lease.call("remembers"):
+            self._lease.program.interleaves = False
+            raise Lost("its games cannot go side by side")
 
     def report(self) -> Report:
         return Report(*self._lease.call("report", self._index)) if self.traits.counted else Report()
 
     def close(self) -> None:
         self._lease.close()
-
-
-class _Host:
-    """The other side, in the player's process."""
-
-    def load(self, load: bytes, folder: str) -> None:
-        os.chdir(folder)
-        sys.dont_write_bytecode = True  # a cache would miss an edit within the same second
-        self._player = each_choice(pickle.loads(load)(), _afresh)
-        self._members, self._board = in_python(self._player), functools.lru_cache(16)(pickle.loads)
-
-    def outline(self) -> object:
-        def outlined(member: object) -> object:
-            if not isinstance(member, Member):
-                return member
-            seat = vars(member.seat(1, {}))
-            mirrored = {name: seat[name] for name in MIRRORED if name in seat}
-            return Remote(self._members.index(member), member.traits, mirrored)
-
-        return each_choice(self._player, lambda player: each_member(player, outlined))
-
-    def begin(self, games: int, saved: bytes) -> None:
-        self._restorers: dict[int, Callable[[bytes], object]] = {}
-        self._seats: list[Any] = (
-            pickle.loads(saved) if saved else [member.seat(games, {}) for member in self._members]
-        )
-
-    def save(self) -> bytes:
-        return packed(self._seats)
-
-    def make(self, member: int, place: int, deal: int) -> None:
-        if isinstance(seat := self._seats[member], AgentSeat):
-            seat.agent(place, deal)
-
-    def ask(self, member: int, sent: list[Any]) -> object:
-        questions = []
-        for place, deal, board, method, state, arrays in sent:
-            if board:
-                self._restorers[place] = functools.partial(board[0], self._board(board[1]))
-            view = self._restorers[place](state)
-            questions.append((place, deal, (method, view, *map(np.array, arrays))))
-        return list(map(_plain, self._seats[member](questions)))
-
-    def act(self, member: int, *arguments: object) -> object:
-        return self._seats[member](*arguments)
-
-    def report(self, member: int) -> object:
-        return self._seats[member].report()
-
-    def vouch(self, member: int, stored: Sequence[Fields]) -> bool | None:
-        return self._members[member].vouch(stored)
-
-
-def _afresh(player: object) -> object:
-    return each_member(player, lambda each: each.afresh() if isinstance(each, Member) else each)
-
-
-def _plain(answer: Any) -> object:
-    """Without any class that the owner would have to import."""
-    if answer is None or answer is NotImplemented or type(answer) in (int, bool, float, str):
-        return answer
-    if hasattr(answer, "tolist"):
-        return _plain(answer.tolist())
-    if isinstance(answer, tuple | list):
-        return (tuple if isinstance(answer, tuple) else list)(map(_plain, answer))
-    return "".join(answer) if isinstance(answer, str) else operator.index(answer)

@@ -5,6 +5,7 @@ An agent's object plays one seat of one game at a time. Any further seat or game
 
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from leprechaun._config.one_of import is_one_of
 from leprechaun._config.recipe import Choices, Recipe
@@ -26,9 +27,14 @@ class Seating:
         self._seats: list[object] = []
         self._token = object()
 
-    def keep_only(self, lineup: Iterable[Choices]) -> None:
-        """For a new lineup. The objects of the old one are free to sit again, except these."""
-        self._seats = list(seats_of(lineup))
+    @contextmanager
+    def beside(self, kept: Iterable[Choices]) -> Iterator[None]:
+        """For a new lineup. The objects of the old one are free to sit again, except those `kept`."""
+        self._seats = list(seats_of(kept))
+        try:
+            yield
+        finally:
+            self._seats = []
 
     def drop_policies(self, lineup: Iterable[Choices]) -> None:
         """Lets go of those that a league no longer has."""
@@ -46,8 +52,8 @@ class Seating:
             )
         return [self.entry(player, f"{where}[{seat}]") for seat, player in enumerate(players)]
 
-    def close(self) -> None:
-        for seat in (seat for seat in self._seats if isinstance(seat, Seat)):
+    def close(self, lineup: Iterable[Choices] = ()) -> None:
+        for seat in (seat for seat in [*self._seats, *seats_of(lineup)] if isinstance(seat, Seat)):
             seat.close()
         for key, seat in list(_IN_AN_ENVIRONMENT.items()) if self._is_environment else ():
             if seat.owner is self._token:
@@ -79,15 +85,20 @@ class Seating:
         return seat
 
     def _claim(self, seat: AgentSeat) -> bool:
-        (agent,), seat.owner = seat.lasting, self._token
+        agent, seat.owner = _holder(seat.lasting[0]), self._token
         others = (other.lasting for other in self._seats if isinstance(other, AgentSeat))
-        if any(agent is each for lasting in others for each in lasting):
+        if any(agent is _holder(each) for lasting in others for each in lasting):
             return False
         if self._is_environment:
             if _IN_AN_ENVIRONMENT.get(id(agent), seat).owner is not self._token:
                 return False
             _IN_AN_ENVIRONMENT[id(agent)] = seat
         return True
+
+
+def _holder(agent: object) -> object:
+    """Of the memory. Each mention of a bound method makes a new one."""
+    return getattr(agent, "__self__", agent)
 
 
 def seats_of(lineup: Iterable[Choices]) -> Iterator[object]:

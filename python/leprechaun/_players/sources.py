@@ -7,6 +7,7 @@ import hashlib
 import importlib.machinery
 import importlib.util
 import os
+import pickle
 import shutil
 import sys
 import tempfile
@@ -15,6 +16,10 @@ from pathlib import Path
 from types import ModuleType
 
 from leprechaun._players.processes import describe
+
+RENAMED = "leprechaun_player"
+"""The module of a file whose own name cannot be imported, or is a library's."""
+_folders = set[Path]()
 
 
 class Sources:
@@ -47,16 +52,11 @@ class Sources:
         folders = [self._folder_as_read(), str(folder)]
         libraries = [entry for entry in sys.path if _holds_libraries(entry)]
         sys.path[:] = dict.fromkeys([*libraries, *folders, *sys.path])
-        for other, module in list(sys.modules.items()):
-            file, top = (
-                Path(vars(module).get("__file__") or "") if module else Path(),
-                other.split(".")[0],
-            )
-            is_beside = folder / top in (file.with_suffix("") if file.name else file, *file.parents)
-            if is_beside and other != "__main__" and not _is_library(top):
-                del sys.modules[other]
+        for other in _imported_from(folder):
+            del sys.modules[other]
+        _folders.add(folder)
         importlib.invalidate_caches()
-        name = name if name.isidentifier() and not _is_library(name) else "leprechaun_player"
+        name = name if name.isidentifier() and not _is_library(name) else RENAMED
         spec = importlib.util.spec_from_file_location(name, self.path)
         assert spec
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
@@ -77,6 +77,43 @@ class Sources:
             Path(folder, file).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, file).write_bytes(code)
         return folder
+
+
+def _imported_from(folder: Path) -> list[str]:
+    def is_beside(top: str, file: str) -> bool:
+        found = file == str(folder / f"{top}.py") or file.startswith(f"{folder / top}{os.sep}")
+        return top == RENAMED or (found and top != "__main__" and not _is_library(top))
+
+    files = {
+        name: getattr(each, "__dict__", {}).get("__file__") or ""
+        for name, each in list(sys.modules.items())
+    }
+    return [
+        name
+        for name, file in files.items()
+        if file.startswith(str(folder)) and is_beside(name.split(".")[0], file)
+    ]
+
+
+def memory_of_modules() -> list[object]:
+    """It changes with the variables of the modules that have been run, and with those of their classes."""
+    found: list[object] = []
+    for name in (name for folder in _folders for name in _imported_from(folder)):
+        variables = vars(sys.modules[name])
+        classes = [
+            each
+            for each in variables.values()
+            if isinstance(each, type) and each.__module__ == name
+        ]
+        for key, value in (
+            item for space in (variables, *map(vars, classes)) for item in list(space.items())
+        ):
+            if not (key.startswith("__") or isinstance(value, ModuleType | type)):
+                try:
+                    found.append(hash(pickle.dumps(value)))
+                except Exception:  # such as an open file
+                    found.append(id(value))
+    return found
 
 
 def _holds_libraries(entry: str) -> bool:

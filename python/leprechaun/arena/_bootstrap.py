@@ -121,7 +121,7 @@ def _truthful(
     estimate: Estimate, by_seed: Sequence[NDArray[Any]], bounds: NDArray[Any]
 ) -> Estimate:
     """A bootstrap knows only the outcomes that its seeds have shown."""
-    least = np.mean(list(map(unseen, by_seed, map(tuple, bounds))), axis=0)
+    least = np.hypot.reduce(list(map(unseen, by_seed, map(tuple, bounds)))) / len(by_seed)
     return widened(estimate, tuple(least), (bounds.min(), bounds.max()))
 
 

@@ -84,7 +84,8 @@ def payoffs(
     for (profile, part), paid in samples.items():
         # Payoffs add up to 0, so one player in seats that are alike gets exactly that.
         most = float(bool(description.teams) or len(set(profile)) > 1)
-        value, low, high = mean(*zip(*paid, strict=True), (-most, most))
+        deals, values = zip(*paid, strict=True)
+        value, low, high = mean(deals, values, (-most, most))
         entries[profile, part] = value, max(value - low, high - value)
     table, margins = np.empty((2, *[len(plan.names)] * seats, seats))
     for profile in itertools.product(range(len(plan.names)), repeat=seats):

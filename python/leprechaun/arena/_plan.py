@@ -81,7 +81,7 @@ class Rules:
         ]
         self.setups = list(itertools.product(range(len(sources)), range(len(choices))))
         for board, choice in itertools.product(self.boards, self.settings):
-            play_games(game, board, [game.strategies[-1]] * seats, choice, [], False)
+            play_games(game, board, [game.strategies[0]] * seats, choice, [], False)
         texts = [board.to_text() for board in samples]
         self.identity = [game.name, int(seats), self.board_names, self.settings_texts, texts]
 

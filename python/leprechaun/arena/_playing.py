@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from leprechaun._config.settings import defaults
 from leprechaun._play import forfeit, play_games, should_record
-from leprechaun._players.processes import Lost
 from leprechaun._replay import Replay
 from leprechaun._text import printable
 from leprechaun.arena._plan import Plan, Record
@@ -39,28 +38,9 @@ def play(
         turns = settings.get("max_turns", defaults(plan.game.settings)["max_turns"])
         is_taped = not is_native and should_record(None, turns)
 
-    def referee(side: int, error: BaseException) -> str:
-        if isinstance(error, Lost) and len(seeds) > 1:
-            raise error  # the other games have lost that player's memory
-        return printable(forfeit(side, error))[:LONGEST_ERROR]
-
     players = players or [entrant.player for entrant in seated]
-    try:
-        finished = play_games(
-            plan.game,
-            rules.boards[table.board],
-            players,
-            settings,
-            seeds,
-            is_taped,
-            stop,
-            None if is_native else referee,
-        )
-    except Lost:
-        singly = (
-            Chunk(table, [number], [seed]) for number, seed in zip(numbers, seeds, strict=True)
-        )
-        return [record for each in singly for record in play(plan, each, stop, is_taped, players)]
+    board, judge = rules.boards[table.board], None if is_native else _referee
+    finished = play_games(plan.game, board, players, settings, seeds, is_taped, stop, judge)
     records, names = [], [entrant.name for entrant in seated]
     for number, (ended, seed, _, forfeits, reports) in zip(numbers, finished, strict=False):
         tape = (
@@ -72,6 +52,10 @@ def play(
             Record(number, table, seed, plan.game.outcomes(ended, forfeits), reports, tape)
         )
     return records
+
+
+def _referee(side: int, error: BaseException) -> str:
+    return printable(forfeit(side, error))[:LONGEST_ERROR]
 
 
 def again(plan: Plan, record: Record, players: Sequence[object] = ()) -> Record:

@@ -47,8 +47,8 @@ class Standing:
 class Standings(Tabular):
     """`rows` has a dict for each game, and `table` a `Standing` for each entrant, best rank first."""
 
-    def __init__(self, plan: Plan, records: list[Record], transcripts: Place = None) -> None:
-        self._plan, self._records, self._transcripts = plan, records, transcripts
+    def __init__(self, plan: Plan, rows: list[Record], transcripts: Place = None) -> None:
+        self._plan, self._records, self._transcripts = plan, rows, transcripts
         self.left_out = plan.left_out
         """For each file of a folder that did not load, why."""
 

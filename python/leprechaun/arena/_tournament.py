@@ -22,6 +22,13 @@ from leprechaun.arena._workers import connected, play_here, play_on_ray
 FEW_LINEUPS, FEW_GAMES, FEW_GAMES_IN_PYTHON = 100, 1_000_000, 10_000
 
 
+class _Default(int):
+    """It can be told from the same number given by a user."""
+
+
+USUAL_SEEDS = _Default(100)
+
+
 @dataclass(frozen=True)
 class Options:
     """How games are played and kept. `tournament` says what each means."""
@@ -55,7 +62,7 @@ def tournament(
     *,
     maps: object = None,
     settings: Settings = None,
-    seeds: int | Sequence[int] | None = None,
+    seeds: int | Sequence[int] = USUAL_SEEDS,
     players: int | None = None,
     games: int | None = None,
     out: Place = None,
@@ -97,12 +104,12 @@ def tournament(
         is_league = games or any(entry.is_in_folder for entry in entries)
         usual = description.crowd(defaults(description.settings))[0]
         players = description.sides or (min(usual, len(entries)) if is_league else len(entries))
-    rules = Rules(description, maps, settings, 100 if seeds is None else seeds, players)
+    rules = Rules(description, maps, settings, seeds, players)
     if games in (None, whole := rules.full_size(len(entries), "rotations")):
         if games is None:
             _check_field(rules, entries, whole)
         games = 0
-    elif seeds is None:
+    elif seeds is USUAL_SEEDS:
         rules.seeds = range(2**62)
     elif games > whole:
         raise ValueError(

@@ -19,7 +19,7 @@ from leprechaun.arena._playing import Chunk, play
 from leprechaun.arena._schedule import Fixture, Table
 
 Collect = Callable[[list[Record]], None]
-CHUNKS_FOR_A_CORE, MOST_IN_A_BUNDLE = 8, 4096
+CHUNKS_FOR_A_CORE, FEWEST_IN_A_MESSAGE, MOST_IN_A_BUNDLE = 8, 32, 4096
 
 
 def _traits(plan: Plan, table: Table) -> Traits:
@@ -32,6 +32,8 @@ def _chunks(
     """Early seeds come first, so that some of the games are a fair sample. More parts lose less to an
     interruption, and fewer make larger batches."""
     tables, size = defaultdict(list), max(1, min(MOST_AT_ONCE, len(fixtures) // parts))
+    if programs(plan.entrants):  # a message to a process costs as much as many answers
+        size = max(size, min(FEWEST_IN_A_MESSAGE, len(fixtures) * CHUNKS_FOR_A_CORE // parts))
     for number, (table, _) in fixtures.items():
         tables[table].append(number)
     for start in range(0, max(map(len, tables.values()), default=0), size):

@@ -55,7 +55,7 @@ def play(
     ] = "meadow",
     players: Annotated[
         str, Option(help=f"{PLAYERS} for each seat, separated by commas.")
-    ] = "greedy,greedy,greedy,random",
+    ] = "champion-v1,planner,greedy,random",
     marbles: int = 20,
     leprechauns: int = 5,
     max_turns: int = 100,

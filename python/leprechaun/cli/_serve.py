@@ -86,7 +86,7 @@ def serve(
 def _check(house: House) -> None:
     """A mistake shows now, and not when the first person comes."""
     game, settings = house.game, house.settings
-    _, players = game.with_guest(game.strategies[-1], settings)
+    _, players = game.with_guest(game.strategies[0], settings)
     numbers = {name: settings[name] for name in game.numbers}
     play_games(game, settings[game.board_setting], players, numbers, [], False)
     resolve(game, house.adviser, "--advice")

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from leprechaun import arena
 from leprechaun._text import printable
+from leprechaun.arena._tournament import USUAL_SEEDS
 from leprechaun.cli._options import (
     BOARD_OPTIONS,
     GAME_NAMES,
@@ -68,7 +69,7 @@ def tournament(
 ) -> None:
     """Rate entrants over maps, settings and seeds."""
     choices = assignments("--set", setting)
-    count = (games or 100) if seeds is None else seeds
+    count = (games or USUAL_SEEDS) if seeds is None else seeds
     if html:
         check_folder(html)
     with resumable(out):
@@ -80,7 +81,7 @@ def tournament(
                 dict(zip(choices, values, strict=True))
                 for values in itertools.product(*choices.values())
             ],
-            seeds=None
+            seeds=USUAL_SEEDS
             if seeds is None and not first_seed
             else range(first_seed, first_seed + count),
             players=players,

@@ -24,20 +24,34 @@ pub use reserves::auto_trade;
 use super::{Access, Direction, Rates, Trade, TradeMode, View};
 use crate::{Chance, Options, Result};
 
-// The strongest come first.
 crate::core::strategy::strategies! {
-    "champion-v1" => champion::Successor,
-    "champion" => champion::Champion,
-    "search" => search::Search,
-    "gambler" => temper::Gambler,
-    "stubborn" => temper::Stubborn,
-    "planner" => planner::Planner,
-    "spoiler" => temper::Spoiler,
-    "shy" => temper::Shy,
-    "learned" => learned::Learned,
-    "greedy" => greedy::Greedy,
     "random" => random::Random,
+    "greedy" => greedy::Greedy,
+    "planner" => planner::Planner,
+    "search" => search::Search,
+    "learned" => learned::Learned,
+    "stubborn" => temper::Stubborn,
+    "shy" => temper::Shy,
+    "spoiler" => temper::Spoiler,
+    "gambler" => temper::Gambler,
+    "champion" => champion::Champion,
+    "champion-v1" => champion::Successor,
 }
+
+/// The order in which errors list them: the strongest first, and any others last.
+const BY_STRENGTH: &[&str] = &[
+    "champion-v1",
+    "champion",
+    "search",
+    "gambler",
+    "stubborn",
+    "planner",
+    "spoiler",
+    "shy",
+    "learned",
+    "greedy",
+    "random",
+];
 
 trait Strategy: Sized {
     fn new(options: &mut Options) -> Result<Self>;

@@ -55,6 +55,7 @@ impl Strategy for Search {
     }
 
     fn forget(&mut self) {
+        self.planner.forget();
         self.habits.clear();
         self.leprechauns.clear();
         self.goal = None;

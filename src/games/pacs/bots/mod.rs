@@ -19,19 +19,31 @@ pub(super) use walker::Walker;
 use super::{Decision, View};
 use crate::{Chance, Options, Result};
 
-// The strongest come first.
 crate::core::strategy::strategies! {
-    "champion-v1" => learned::Successor,
-    "tactician-v1" => doctrine::Revised,
+    "random" => random::Random,
+    "greedy" => greedy::Greedy,
     "tactician" => tactician::Tactician,
+    "learned" => learned::Learned,
     "raider" => doctrine::Raider,
     "guardian" => doctrine::Guardian,
     "champion" => learned::Champion,
-    "learned" => learned::Learned,
-    "greedy" => greedy::Greedy,
-    "random" => random::Random,
+    "tactician-v1" => doctrine::Revised,
+    "champion-v1" => learned::Successor,
     unlisted "guide" => walker::Guide,
 }
+
+/// The order in which errors list them: the strongest first, and any others last.
+const BY_STRENGTH: &[&str] = &[
+    "champion-v1",
+    "tactician-v1",
+    "tactician",
+    "raider",
+    "guardian",
+    "champion",
+    "learned",
+    "greedy",
+    "random",
+];
 
 trait Strategy: Sized {
     fn new(options: &mut Options) -> Result<Self>;

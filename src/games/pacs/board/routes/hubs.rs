@@ -4,7 +4,7 @@
 //! cell's label holds its distance to each hub of each region that it lies in. A shortest way crosses the
 //! cut of the smallest region that holds it, so it passes a hub that is in the labels of both its ends.
 
-use wide::u16x16;
+use wide::{u16x8, u16x16};
 
 use super::LANES;
 use crate::games::pacs::{Direction, Maze, Spot, Team};
@@ -35,11 +35,15 @@ pub(super) struct Hubs {
 /// The bits of the row and the column in turn. The cells of a region share the code's first bits.
 #[inline(always)]
 fn morton(spot: Spot) -> u32 {
-    let mut bits = u32::from(spot.row) << 16 | u32::from(spot.col);
-    bits = (bits | bits << 4) & 0x0f0f_0f0f;
-    bits = (bits | bits << 2) & 0x3333_3333;
-    bits = (bits | bits << 1) & 0x5555_5555;
-    (bits >> 15 | bits) & 0xffff
+    static SPREAD: [u16; 256] = {
+        let (mut spread, mut bit) = ([0; 256], 0);
+        while bit < 256 * 8 {
+            spread[bit / 8] |= ((bit / 8) as u16 >> (bit % 8) & 1) << (2 * (bit % 8));
+            bit += 1;
+        }
+        spread
+    };
+    u32::from(SPREAD[usize::from(spot.row)]) << 1 | u32::from(SPREAD[usize::from(spot.col)])
 }
 
 /// The level of the cut between two different cells. The last cuts have level 0.
@@ -100,14 +104,30 @@ impl Hubs {
     /// `u16::MAX` if there is no way, or if it would start in the other team's home.
     #[inline(always)]
     pub fn distance(&self, maze: &Maze, team: Team, from: Spot, to: Spot) -> u16 {
-        let shared = self.shared[level(from, to)];
-        let label = |spot| &self.labels[self.start(maze, team, spot)..][..shared.div_ceil(LANES)];
-        let mut least = u16x16::splat(if from == to { 0 } else { u16::MAX });
-        for (at, (&ours, &theirs)) in label(from).iter().zip(label(to)).enumerate() {
-            let hidden = &HIDING[LANES.saturating_sub(shared - at * LANES)..];
-            let hidden = u16x16::from(*hidden.first_chunk::<LANES>().expect("a whole vector"));
-            least = least.min(u16x16::from(ours).saturating_add(theirs.into()) | hidden);
+        self.distances(maze, team, [from], to)[0]
+    }
+
+    #[inline(always)]
+    pub fn distances<const N: usize>(
+        &self,
+        maze: &Maze,
+        team: Team,
+        from: [Spot; N],
+        to: Spot,
+    ) -> [u16; N] {
+        let (mut distances, theirs) = ([0; N], &self.labels[self.start(maze, team, to)..]);
+        for (distance, from) in distances.iter_mut().zip(from) {
+            let shared = self.shared[level(from, to)];
+            let ours = &self.labels[self.start(maze, team, from)..][..shared.div_ceil(LANES)];
+            let mut least = u16x16::splat(if from == to { 0 } else { u16::MAX });
+            for (at, (&ours, &theirs)) in ours.iter().zip(theirs).enumerate() {
+                let hidden = &HIDING[LANES.saturating_sub(shared - at * LANES)..];
+                let hidden = u16x16::from(*hidden.first_chunk::<LANES>().expect("a whole vector"));
+                least = least.min(u16x16::from(ours).saturating_add(theirs.into()) | hidden);
+            }
+            let [low, high]: [u16x8; 2] = bytemuck::cast(least);
+            *distance = low.min(high).to_array().into_iter().fold(u16::MAX, u16::min);
         }
-        least.to_array().into_iter().fold(u16::MAX, u16::min)
+        distances
     }
 }

@@ -12,7 +12,7 @@ use arrayvec::ArrayVec;
 use self::hubs::Hubs;
 use self::neighbourhoods::Neighbourhoods;
 use self::table::Table;
-use crate::core::processor::prefetch;
+use crate::core::processor::{accelerated, prefetch};
 use crate::games::pacs::{Directions, Maze, Spot, Team};
 
 /// Distances are worked on in vectors of this many.
@@ -46,6 +46,12 @@ impl Way {
     pub fn via(self) -> Directions {
         Directions(self.0 as u8 & 0b1111)
     }
+}
+
+/// A distance of the hubs' as a `Way` counts it.
+#[inline(always)]
+fn counted(distance: u16) -> u16 {
+    distance.min(4094) + u16::from(distance == u16::MAX)
 }
 
 #[inline(always)]
@@ -150,7 +156,7 @@ impl Maze {
         } else {
             least = hubs.distance(self, team, from, to);
         }
-        if least == u16::MAX { Way::NONE } else { Way(least.min(4094) << 4 | via) }
+        if least == u16::MAX { Way::NONE } else { Way(counted(least) << 4 | via) }
     }
 
     /// The shortest way to any home of the team.
@@ -229,7 +235,15 @@ impl<const N: usize> Ways<'_, N> {
 
     #[inline(never)]
     fn without_table(&self, to: Spot) -> [u16; N] {
-        self.spots.map(|from| self.maze.distance(self.team, from, to) as u16)
+        let (maze, team) = (self.maze, self.team);
+        let is_usual = |from: &Spot| maze.home(*from) != Some(team.other());
+        match maze.routes.hubs.get() {
+            Some(hubs) if maze.contains(to) && self.spots.iter().all(is_usual) => accelerated(
+                #[inline(always)]
+                || hubs.distances(maze, team, self.spots, to).map(counted),
+            ),
+            _ => self.spots.map(|from| maze.distance(team, from, to) as u16),
+        }
     }
 
     /// The sum over all cells of their weight, times their `pull` on one of the spots. The weights are
