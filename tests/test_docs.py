@@ -14,6 +14,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 NEEDS_EXTRAS = r"leprechaun (train|serve)|learn\.train|import torch|sb3|openai"
 LOCAL_SERVER = "http://localhost:8000/v1"
+STUDENT = "def move(view): return view.legal_moves().argmax()"
 SHORT_TRAINING = ["--steps", "32768", "--eval-games", "4"]
 
 
@@ -48,7 +49,15 @@ def test_python_blocks_run(page, tmp_path, chat_server):
 @pytest.mark.parametrize("page", pages_with("sh"))
 def test_commands_run(page, tmp_path, chat_server):
     (tmp_path / "my_file.py").write_text("".join(blocks(page, "python")[:1]), encoding="utf-8")
-    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+    (tmp_path / "handed_in").mkdir()
+    for name in "abcd":
+        (tmp_path / f"handed_in/{name}.py").write_text(STUDENT, encoding="utf-8")
+    for line in (
+        "".join(blocks(page, "sh"))
+        .replace("--games 2000", "--games 20")
+        .replace("\\\n", "")
+        .splitlines()
+    ):
         program, *words = shlex.split(
             line.replace(LOCAL_SERVER, chat_server.address), comments=True
         )

@@ -88,7 +88,9 @@ def test_the_aggregate_is_the_interquartile_mean_with_an_interval_over_players_a
         return overall(Method.of(scores))
 
     # How far apart the tasks are adds no doubt.
-    assert aggregate([0, 0], [1, 1], [3, 3], [100, 100]) == aggregate([0, 0], [1, 1], [3, 3], [9, 9])
+    assert aggregate([0, 0], [1, 1], [3, 3], [100, 100]) == aggregate(
+        [0, 0], [1, 1], [3, 3], [9, 9]
+    )
     value, low, high = aggregate([0, 1, 2, 9], [0, 1, 2, 9])
     assert low < value == 1.5 < high
 

@@ -52,7 +52,7 @@ def test_what_cannot_be_copied_trains_in_one_process(tmp_path):
 def test_a_lost_worker_leaves_the_last_checkpoint(tmp_path):
     def kill_the_helper(_):
         for child in Path(f"/proc/self/task/{os.getpid()}/children").read_bytes().split():
-            if b"_processes" in Path(f"/proc/{int(child)}/cmdline").read_bytes():
+            if b"popen_loky" in Path(f"/proc/{int(child)}/cmdline").read_bytes():
                 os.kill(int(child), signal.SIGKILL)
 
     steps, model = train(tmp_path, threads=1).steps, (tmp_path / "model.safetensors").read_bytes()

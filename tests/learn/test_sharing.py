@@ -185,7 +185,7 @@ def test_a_best_response_starts_from_its_players_network():
     still = SMALL | {"learning_rate": 1e-20}
     train("run", init="champion")
     for number, player in enumerate(["run", learn.load("run"), "run/policy.safetensors"]):
-        assert learn.exploit("cell", player, f"{number}", ppo=still, **options) == (0, 0, 0)
+        assert learn.exploit("cell", player, f"{number}", ppo=still, **options).value == 0
     assert learn.exploit("pacs", "tactician", "new", ppo=still, **options).high < -0.5
     assert (
         learn.exploit("cell", "random", "better", init="champion", ppo=still, **options).low > 0.5

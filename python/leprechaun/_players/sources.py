@@ -4,7 +4,6 @@ was named, on any machine."""
 import ast
 import atexit
 import hashlib
-import importlib.machinery
 import importlib.util
 import os
 import pickle
@@ -12,8 +11,10 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
+from typing import ClassVar
 
 from leprechaun._players.processes import describe
 
@@ -47,11 +48,13 @@ class Sources:
                         self._read(other)
 
     def run(self) -> ModuleType:
-        """Imports it anew. Its folder joins the search path, after the libraries."""
+        """Imports it anew. Its folder joins the search path."""
         folder, name = self.path.parent, self.path.stem
-        folders = [self._folder_as_read(), str(folder)]
-        libraries = [entry for entry in sys.path if _holds_libraries(entry)]
-        sys.path[:] = dict.fromkeys([*libraries, *folders, *sys.path])
+        _Beside.folders = [self._folder_as_read(), str(folder)]
+        sys.meta_path[:] = dict.fromkeys([_Beside, *sys.meta_path])
+        sys.path[:] = dict.fromkeys(
+            [*sys.path, *_Beside.folders]
+        )  # for the processes that it starts
         for other in _imported_from(folder):
             del sys.modules[other]
         _folders.add(folder)
@@ -77,6 +80,17 @@ class Sources:
             Path(folder, file).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, file).write_bytes(code)
         return folder
+
+
+class _Beside:
+    """Finds a module beside the file before any other of its name, unless that is a library."""
+
+    folders: ClassVar[list[str]] = []
+
+    @classmethod
+    def find_spec(cls, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        found = None if path else PathFinder.find_spec(name, cls.folders)
+        return found if found and found.origin and not _is_library(name) else None
 
 
 def _imported_from(folder: Path) -> list[str]:
@@ -116,15 +130,10 @@ def memory_of_modules() -> list[object]:
     return found
 
 
-def _holds_libraries(entry: str) -> bool:
-    is_standard = Path(entry).is_relative_to(Path(os.__file__).parent)
-    return is_standard or Path(entry).name in ("site-packages", "dist-packages")
-
-
 def _is_library(name: str) -> bool:
-    libraries = list(filter(_holds_libraries, sys.path))
+    libraries = [each for each in sys.path if Path(each).name in ("site-packages", "dist-packages")]
     is_known = name in sys.stdlib_module_names or name == "leprechaun"
-    return is_known or bool(importlib.machinery.PathFinder.find_spec(name, libraries))
+    return is_known or bool(PathFinder.find_spec(name, libraries))
 
 
 def _imports(code: bytes, package: tuple[str, ...]) -> Iterator[list[str]]:

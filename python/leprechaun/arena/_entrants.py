@@ -16,7 +16,7 @@ from leprechaun._players.members import identity_of, in_python, traits_of
 from leprechaun._players.processes import usable_cores
 from leprechaun._players.remote import Program, Remote
 from leprechaun._players.sources import Sources
-from leprechaun._players.spec import name_of, parse
+from leprechaun._players.spec import Spec, name_of, parse
 from leprechaun._runs.record import RUN
 from leprechaun._text import printable
 
@@ -39,10 +39,10 @@ class Entrant:
         seconds = move_seconds or (FOLDERS_MOVE_SECONDS if entry.is_in_folder and is_file else None)
         self.player = load(game, entry.given, entry.name, Hosting(seconds, is_quiet=True))
         self.traits, self.is_native = traits_of(self.player), not in_python(self.player)
-        self.limit = "" if self.is_native or not seconds else f"@{seconds:g}s"
+        limit = "" if self.is_native or not seconds else f"@{seconds:g}s"
         digest = hashlib.sha256(json.dumps(identity_of(self.player), sort_keys=True).encode())
         # The letter keeps a spreadsheet from taking it for a number.
-        self.fingerprint = f"f{digest.hexdigest()[:10]}{self.limit}"
+        self.fingerprint = f"f{digest.hexdigest()[:10]}{limit}"
 
 
 class Field(NamedTuple):
@@ -96,9 +96,12 @@ def _entries(game: Description, given: object) -> list[Entry]:
     return [Entry(path.stem if is_short[path] else path.name, found[path], True) for path in found]
 
 
+def spec_of(game: Description, given: object) -> Spec | None:
+    return parse(game, given) if isinstance(given, str | os.PathLike) else None
+
+
 def is_code(game: Description, given: object) -> bool:
-    is_named = isinstance(given, str | os.PathLike)
-    return parse(game, given).runs_code if is_named else not isinstance(given, game.Bot)  # type: ignore[arg-type]
+    return spec.runs_code if (spec := spec_of(game, given)) else not isinstance(given, game.Bot)
 
 
 @contextmanager
@@ -117,10 +120,14 @@ def enrolled(
             failed[entry.name] = error
 
     try:
-        for entry in (entry for entry in distinct.values() if not _is_file(game, entry)):
-            enrol(entry)
+        specs = {name: spec_of(game, entry.given) for name, entry in distinct.items()}
+        files = {
+            name: distinct[name] for name, spec in specs.items() if spec and spec.kind == "file"
+        }
+        for name in (name for name in distinct if name not in files):
+            enrol(distinct[name])
         with ThreadPoolExecutor(usable_cores()) as pool:
-            list(pool.map(enrol, [entry for entry in distinct.values() if _is_file(game, entry)]))
+            list(pool.map(enrol, files.values()))
         helpers = _helpers(entries) if failed else set()
         left_out = {
             name: str(failed[name])
@@ -132,10 +139,6 @@ def enrolled(
         yield Field([loaded[entry.name] for entry in entries if entry.name in loaded], left_out)
     finally:
         close(loaded.values())
-
-
-def _is_file(game: Description, entry: Entry) -> bool:
-    return isinstance(entry.given, str | os.PathLike) and parse(game, entry.given).kind == "file"
 
 
 def _helpers(entries: list[Entry]) -> set[Path]:

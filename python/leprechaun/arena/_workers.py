@@ -112,10 +112,10 @@ def play_on_ray(plan: Plan, fixtures: Mapping[int, Fixture], collect: Collect) -
     # A lost node's games are played again elsewhere.
     task, shared = ray.remote(max_retries=20)(_play_on_a_node), ray.put(plan)
     cores, running = max(1, int(ray.cluster_resources().get("CPU", 1))), list[Any]()
-    chunks = (chunk for chunk, _ in _chunks(plan, fixtures, cores * CHUNKS_FOR_A_CORE))
+    chunks = [chunk for chunk, _ in _chunks(plan, fixtures, cores * CHUNKS_FOR_A_CORE)]
     # An agent's process takes time to start, so a task that needs one gets many games.
-    size = min(MOST_IN_A_BUNDLE, 1 + len(fixtures) // (2 * cores)) if programs(plan.entrants) else 1
-    bundles = iter(lambda: list(itertools.islice(chunks, size)), [])
+    size = min(MOST_IN_A_BUNDLE, len(chunks) // (2 * cores) * bool(programs(plan.entrants))) or 1
+    bundles = (chunks[first : first + size] for first in range(0, len(chunks), size))
     try:
         while True:
             room = (_connections(plan) or 2 * cores) - len(running)

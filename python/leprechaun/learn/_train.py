@@ -114,7 +114,7 @@ def _prepare(
     goes_on = options.resume and run.has_model
     source = run if goes_on else init
     if network is not None and source and not (isinstance(source, Run) and source.is_own):
-        raise ValueError(f"{options.init or folder} has its network, so network cannot be given")
+        raise ValueError(f"network cannot be given too: {options.init or folder} has its own")
     settings = located(run, run.settings) | new
     # The evaluation's tables too, or a mistake would show only after the training.
     for opponents in training.tables().values():
@@ -127,12 +127,8 @@ def _prepare(
     if not goes_on and (run.steps or run.imitation_steps):
         raise ValueError(f"{folder} has lost its {MODEL}, and cannot go on without it")
 
-    for module in [
-        "torch",
-        "safetensors",
-        "matplotlib",
-        *["tensorboard"] * bool(options.tensorboard),
-    ]:
+    logs = ["tensorboard"] if options.tensorboard else []
+    for module in ("torch", "safetensors", "matplotlib", *logs):
         require(module, "train")
     from leprechaun._runs.model import Model, network_of
     from leprechaun.learn import _start
