@@ -31,6 +31,10 @@ CASES = {
     ),
     "CELL against 3 learned": (100, VECTOR | {"opponents": ["learned"] * 3, "warm_up": 50}),
     "CELL against 3 champion": (100, VECTOR | {"opponents": ["champion"] * 3, "warm_up": 0}),
+    "CELL against 3 champion-v1": (
+        100,
+        VECTOR | {"opponents": ["champion-v1"] * 3, "warm_up": 0, "games": 1024},
+    ),
     "CELL side 15 with 12 players": (200, VECTOR | CROWD),
     "CELL, one environment": (100_000, None),
     "PACS against greedy, vector": (800, PACS | VECTOR),

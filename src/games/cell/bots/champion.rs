@@ -116,6 +116,9 @@ impl Strategy for Champion {
             return self.planner.choose_move(view, chance);
         }
         self.planner.forget();
+        if let (1, Some(only)) = (view.legal_moves().count(), view.legal_moves().iter().next()) {
+            return only;
+        }
         let mut moves = self.candidates(view);
         if moves.len() > 1 {
             self.look_ahead(view, &mut moves, chance);

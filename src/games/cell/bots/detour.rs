@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::hint::select_unpredictable;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use crate::core::processor::accelerated;
 use crate::games::cell::{Cell, Direction, Map, PackedSack, Sack, View};
@@ -21,6 +22,14 @@ struct Path {
     cost: u32,
     first: u32,
     left: PackedSack,
+}
+
+impl Path {
+    /// Its first step and its length.
+    #[inline(always)]
+    fn way(&self) -> (Direction, u32) {
+        (Direction::ALL[self.first as usize], self.cost / STEP)
+    }
 }
 
 const NO_PATH: Path = Path { cost: u32::MAX, first: 0, left: PackedSack(0) };
@@ -70,11 +79,60 @@ pub fn search(view: View, distance: impl Fn(Cell) -> u32) -> Option<(Direction, 
         .or_else(|| (short < marbles).then(|| within(view, &distance, marbles))?)
 }
 
+/// What `search` gives for each of several leprechauns. No path that it finds depends on which cells it
+/// has left aside, so one sweep outwards serves them all.
+#[inline(never)]
+pub fn search_each(view: View, targets: &[Cell], ways: &mut [Option<(Direction, u32)>]) {
+    let (map, sack) = (view.map(), view.sack());
+    if targets.len() < 2 || map.cells().len() >= MOST_CELLS {
+        for (way, &target) in ways.iter_mut().zip(targets) {
+            *way = search(view, |cell| cell.distance(target));
+        }
+        return;
+    }
+    let marbles = sack.total().min(MOST_CELLS as i64) as u32;
+    let is_hopeful =
+        |&&cell: &&Cell| sack.0[map.toll(cell)] > 0 && view.cell().distance(cell) <= marbles;
+    let mut left = targets.iter().filter(is_hopeful).count();
+    ways.fill(None);
+    if left > 0 {
+        sweep(
+            view,
+            marbles,
+            #[inline(always)]
+            |cell, _, path| {
+                if let Some(at) = targets.iter().position(|&target| target == cell) {
+                    (ways[at], left) = (Some(path.way()), left.saturating_sub(1));
+                }
+                if left == 0 { Break(()) } else { Continue(true) }
+            },
+        );
+    }
+}
+
 fn within(
     view: View,
     distance: &impl Fn(Cell) -> u32,
     most_steps: u32,
 ) -> Option<(Direction, u32)> {
+    sweep(
+        view,
+        most_steps,
+        #[inline(always)]
+        |cell, steps, path| match distance(cell) {
+            0 if view.has_leprechaun(cell) => Break(path.way()),
+            steps_left => Continue(steps + steps_left <= most_steps),
+        },
+    )
+}
+
+/// Shows `visit` each cell in the order of its steps, with its best path. It says whether to go on from there.
+#[inline(always)]
+fn sweep<T>(
+    view: View,
+    most_steps: u32,
+    mut visit: impl FnMut(Cell, u32, &Path) -> ControlFlow<T, bool>,
+) -> Option<T> {
     SCRATCH.with_borrow_mut(|Scratch { queue, paths }| {
         paths.resize(paths.len().max(view.map().tolls().len()), NO_PATH);
         queue.resize(MOST_CELLS + 6, Cell::default());
@@ -94,19 +152,20 @@ fn within(
                         break None;
                     }
                     // No path to a cell gets better once its level has begun.
-                    let (cell, steps_left) = (queue[next], distance(queue[next]));
-                    if steps_left == 0 && view.has_leprechaun(cell) {
-                        break Some(paths[map.toll_index(cell)]);
-                    }
-                    if found < MOST_CELLS && steps + steps_left <= most_steps {
-                        found = extend(map, cell, paths, queue, found);
+                    let cell = queue[next];
+                    match visit(cell, steps, &paths[map.toll_index(cell)]) {
+                        Break(goal) => break Some(goal),
+                        Continue(true) if found < MOST_CELLS => {
+                            found = extend(map, cell, paths, queue, found)
+                        }
+                        Continue(_) => {}
                     }
                     next += 1;
                 };
                 queue[..found]
                     .iter()
                     .for_each(|&cell| paths[map.toll_index(cell)].cost = NO_PATH.cost);
-                goal.map(|path| (Direction::ALL[path.first as usize], path.cost / STEP))
+                goal
             },
         )
     })

@@ -122,12 +122,14 @@ impl EntitiesNetwork {
         })
     }
 
-    pub fn logits(&self, seen: &Entities) -> [f32; MOST_LOGITS] {
+    /// Of the moves, only those that are `wanted` get one.
+    pub fn logits(&self, seen: &Entities, wanted: &[i8]) -> [f32; MOST_LOGITS] {
         let (mut work, mut logits) = (Workspace::new(), [0.0; MOST_LOGITS]);
         let Trunk { count, scores, attention, context } = self.trunk(seen, &mut work);
         self.gates.apply(&context, &mut work.active, &mut work.outer);
         let gates = &work.outer;
-        for (way, logit) in logits[..6].iter_mut().enumerate() {
+        let ways = logits[..6].iter_mut().enumerate();
+        for (way, logit) in ways.filter(|&(way, _)| wanted[way] != 0) {
             let mut options = [gates[0]; 1 + LANES];
             for (option, (scores, routes)) in
                 options[..count].iter_mut().zip(scores.iter().zip(&seen.routes))
@@ -224,5 +226,7 @@ fn own_features(seen: &Entities) -> [f32; OWN] {
 
 fn log_sum_exp(values: impl Iterator<Item = f32> + Clone) -> f32 {
     let most = values.clone().fold(f32::MIN, f32::max);
-    most + libm::logf(values.map(|value| libm::expf(value - most)).sum())
+    most + libm::logf(
+        values.map(|value| if value == most { 1.0 } else { libm::expf(value - most) }).sum(),
+    )
 }

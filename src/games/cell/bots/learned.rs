@@ -92,7 +92,7 @@ impl Learned {
         if let Some(network) = &self.entities {
             let mut mask = [0; MOST_LOGITS];
             self.trade.write_mask(view, &mut mask[..self.trade.mask_len()]);
-            return read(&network.logits(&Entities::of(view)), &mask);
+            return read(&network.logits(&Entities::of(view), &mask), &mask);
         }
         self.policy.0.think(
             |mask, features| self.observe(view, mask, features),
@@ -201,6 +201,6 @@ pub fn entities_logits(policy: &Policy) -> Result<impl Fn(&[f32]) -> Result<Vec<
                 "the policy takes observations of obs=\"entities\" and trade=\"{trade}\""
             )
         })?;
-        Ok(network.logits(&seen)[..trade.mask_len()].to_vec())
+        Ok(network.logits(&seen, &[1; 6])[..trade.mask_len()].to_vec())
     })
 }

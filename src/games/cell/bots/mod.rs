@@ -1,7 +1,7 @@
 //! The built-in strategies. A new one is a file here, declared and listed in the table below.
 
 mod champion;
-mod detour;
+pub(super) mod detour;
 mod endgame;
 mod entities_network;
 mod futures;

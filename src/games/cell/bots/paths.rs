@@ -19,12 +19,18 @@ pub struct Path {
 }
 
 impl Path {
+    #[inline(always)]
     pub fn cost(&self) -> Sack {
         self.marbles.to_sack()
     }
 
     pub fn fits(&self, sack: &Sack) -> bool {
-        PackedSack::of(sack).covers(self.marbles)
+        self.is_paid_by(PackedSack::of(sack))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_paid_by(&self, sack: PackedSack) -> bool {
+        sack.covers(self.marbles)
     }
 }
 
@@ -74,6 +80,7 @@ pub fn cheapest(map: &Map, from: Cell, to: Cell, prices: &[f32; 6]) -> Path {
 }
 
 /// A scarce marble is dear: it may be the only way to the next leprechaun.
+#[inline(always)]
 pub fn scarcity(sack: &Sack) -> [f32; 6] {
     sack.0.map(|count| if count == 0 { 1000.0 } else { 1.0 / (count * count.min(4)) as f32 })
 }
@@ -84,13 +91,8 @@ pub fn affordable(view: View, target: Cell) -> Option<(Direction, u32)> {
     if view.packed_sack().covers(path.marbles) {
         Some((path.first, view.cell().distance(target)))
     } else {
-        detour(view, target)
+        detour::search(view, |cell| cell.distance(target))
     }
-}
-
-/// The same, where it is known that the sack cannot pay for the cheapest of the shortest paths.
-pub fn detour(view: View, target: Cell) -> Option<(Direction, u32)> {
-    detour::search(view, |cell| cell.distance(target))
 }
 
 #[cfg(test)]

@@ -3,9 +3,10 @@ use std::array::from_fn;
 use serde::{Deserialize, Serialize};
 use wide::{f32x8, i32x8};
 
-use super::race::{FAR, LANES, Lanes, Race, contention, distances, usual_walk};
+use super::race::{FAR, LANES, Race, contention, distances, least, usual_walk};
 use super::temper::Temper;
 use super::{Strategy, auto_trade, detour, endgame, paths};
+use crate::core::processor::accelerated;
 use crate::games::cell::{Cell, Direction, Rates, Sack, Trade, View};
 use crate::{Chance, Options, Result};
 
@@ -92,9 +93,10 @@ impl Strategy for Planner {
 }
 
 fn cheapest(costs: &[f32; LANES]) -> Option<usize> {
-    (0..LANES)
-        .filter(|&lane| costs[lane].is_finite())
-        .min_by(|&a, &b| costs[a].total_cmp(&costs[b]))
+    let costs = f32x8::from(*costs);
+    let least = costs.to_array().into_iter().fold(f32::MAX, |a, b| if b < a { b } else { a });
+    let lanes = costs.simd_eq(f32x8::splat(least)).to_bitmask();
+    (lanes != 0).then_some(lanes.trailing_zeros() as usize)
 }
 
 impl Planner {
@@ -110,45 +112,68 @@ impl Planner {
         self.conceded = self.conceded.map(|cell| cell.filter(|&cell| view.has_leprechaun(cell)));
     }
 
-    /// The turns that going for each leprechaun first would cost. Infinite for one not worth trying.
+    #[inline(never)]
     fn judge(&self, view: View, race: &Race, marbles: i64) -> [f32; LANES] {
+        accelerated(
+            #[inline(always)]
+            || self.judge_lanes(view, race, marbles),
+        )
+    }
+
+    /// The turns that going for each leprechaun first would cost. Infinite for one not worth trying.
+    #[inline(always)]
+    fn judge_lanes(&self, view: View, race: &Race, marbles: i64) -> [f32; LANES] {
         let own = race.distances(view.cell());
         let rivals = if self.races { self.temper.ranges(race) } else { [FAR; LANES] };
         let [second, third] =
             if self.lookahead { endgame::needs_more_than(view, marbles) } else { [0.0; 2] };
         // The walk to a leprechaun that has yet to appear.
         let usual = usual_walk(view);
-        let legs: [Lanes; LANES] = from_fn(|lane| {
-            if lane < race.targets { race.distances(race.target(lane)) } else { [FAR; LANES] }
-        });
-        from_fn(|first| {
-            if first >= race.targets
-                || own[first] > rivals[first]
-                || self.conceded.contains(&Some(race.target(first)))
-            {
-                return f32::INFINITY;
-            }
-            let mut onward = usual * (second + THIRD_LEG * third);
-            for next in (0..race.targets)
-                .filter(|&next| next != first && own[first] + legs[first][next] < rivals[next])
-            {
-                let last = (0..race.targets)
-                    .filter(|&last| last != first && last != next)
-                    .map(|last| legs[next][last])
-                    .min()
-                    .unwrap_or(FAR);
-                onward = onward.min(
-                    second * f32::from(legs[first][next])
-                        + THIRD_LEG * third * usual.min(last.into()),
-                );
-            }
-            let tie = if own[first] == rivals[first] && !race.rivals().contains(&view.cell()) {
-                usual * self.temper.tie_aversion()
-            } else {
-                0.0
+        // Each lane is a first leprechaun.
+        let mut onward = [usual * (second + THIRD_LEG * third); LANES];
+        for (next, &rival) in rivals.iter().enumerate().take(race.targets) {
+            let legs = race.distances(race.target(next));
+            let others = |but: usize| {
+                from_fn(|lane| {
+                    if (lane < race.targets) & (lane != next) & (lane != but) {
+                        legs[lane]
+                    } else {
+                        FAR
+                    }
+                })
             };
-            f32::from(own[first]) + SECOND_LEG * onward + tie
-        })
+            let (nearest, which) = least(others(next));
+            let next_nearest = least(others(which)).0;
+            for first in 0..LANES {
+                let last = f32::from(if first == which { next_nearest } else { nearest });
+                let turns = second * f32::from(legs[first])
+                    + THIRD_LEG * third * if usual < last { usual } else { last };
+                let is_better =
+                    (first != next) & (own[first] + legs[first] < rival) & (turns < onward[first]);
+                onward[first] = if is_better { turns } else { onward[first] };
+            }
+        }
+        let tie = if race.rivals().contains(&view.cell()) {
+            0.0
+        } else {
+            usual * self.temper.tie_aversion()
+        };
+        let mut costs = from_fn(|first| {
+            let turns = f32::from(own[first])
+                + SECOND_LEG * onward[first]
+                + if own[first] == rivals[first] { tie } else { 0.0 };
+            if (first < race.targets) & (own[first] <= rivals[first]) {
+                turns
+            } else {
+                f32::INFINITY
+            }
+        });
+        for &cell in self.conceded.iter().flatten() {
+            (0..race.targets)
+                .filter(|&lane| race.target(lane) == cell)
+                .for_each(|lane| costs[lane] = f32::INFINITY);
+        }
+        costs
     }
 
     /// With nothing to race for: stand where the next leprechaun is likeliest to be won, pay with

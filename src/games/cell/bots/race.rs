@@ -78,12 +78,12 @@ impl Race {
         race
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn target(&self, lane: usize) -> Cell {
         Cell::new(self.rows[lane], self.cols[lane])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, lane: usize, cell: Cell) {
         (self.rows[lane], self.cols[lane]) = (cell.row, cell.col);
     }
@@ -92,12 +92,13 @@ impl Race {
         &self.runners[1..self.count]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn distances(&self, from: Cell) -> Lanes {
         distances(self.rows.into(), self.cols.into(), from).to_array()
     }
 
     /// When a rival will first be at each leprechaun, if each goes first to the nearest that it can win.
+    #[inline(always)]
     pub fn rival_arrivals(&self) -> Lanes {
         let distances: [Lanes; LANES] = from_fn(|runner| {
             if runner < self.count { self.distances(self.runners[runner]) } else { [FAR; LANES] }
@@ -109,10 +110,11 @@ impl Race {
     }
 
     /// When a runner at these distances gets to each leprechaun, by way of the nearest that it can win.
-    #[inline]
+    #[inline(always)]
     pub fn arrivals(&self, own: &Lanes, soonest: &Lanes) -> Lanes {
+        let is_lost = i16x8::from(*own).simd_gt(i16x8::from(*soonest));
         let (steps, lane) =
-            least(from_fn(|lane| if own[lane] <= soonest[lane] { own[lane] } else { FAR }));
+            least(i16x8::from(*own).max(is_lost & i16x8::splat(FAR)).min(FAR.into()).to_array());
         if steps >= FAR {
             *own
         } else {
@@ -139,16 +141,16 @@ pub fn usual_walk(view: View) -> f32 {
     0.8 * view.map().side() as f32
 }
 
-#[inline]
+#[inline(always)]
 pub fn lowest(a: Lanes, b: Lanes) -> Lanes {
-    from_fn(|lane| a[lane].min(b[lane]))
+    i16x8::from(a).min(b.into()).to_array()
 }
 
 /// The least value, counted up to 4000, and its lane.
-#[inline]
+#[inline(always)]
 pub fn least(values: Lanes) -> (i16, usize) {
-    let key = from_fn::<_, LANES, _>(|lane| values[lane].min(4000) * LANES as i16 + lane as i16)
-        .into_iter()
-        .fold(i16::MAX, i16::min);
+    let keys =
+        i16x8::from(values).min(4000.into()) * LANES as i16 + i16x8::from([0, 1, 2, 3, 4, 5, 6, 7]);
+    let key = keys.reduce_min();
     (key >> 3, key as usize % LANES)
 }

@@ -110,12 +110,16 @@ impl Notes {
     }
 
     pub fn has(&self, kind: Kind, spot: Spot) -> bool {
-        self.of(kind).iter().any(|note| note.spot == spot)
+        self.of(kind).iter().fold(false, |has, note| has | (note.spot == spot))
     }
 
     pub fn add(&mut self, kind: Kind, note: Note) {
         let notes = &mut self.0[kind as usize];
-        notes.retain(|other| other.spot != note.spot);
+        keep(
+            notes,
+            #[inline(always)]
+            |other| other.spot != note.spot,
+        );
         if notes.len() >= kind.memory(self.1).0 {
             notes.remove(0);
         }
@@ -131,17 +135,21 @@ impl Notes {
     pub fn drop_taken(&mut self, view: View) {
         for (element, kind) in [(Element::Apple, Kind::Apple), (Element::Bonus, Kind::Bonus)] {
             if view.finds(element, view.spot()) == Some(false) {
-                self.0[kind as usize].retain(|note| note.spot != view.spot());
+                keep(&mut self.0[kind as usize], |note| note.spot != view.spot());
             }
         }
     }
 
     pub fn expire(&mut self, view: View) {
         for (kind, notes) in Kind::ALL.into_iter().zip(&mut self.0) {
-            notes.retain(|note| {
-                view.turn().wrapping_sub(note.turn) <= kind.memory(self.1).1
-                    && view.maze().contains(note.spot)
-            });
+            let turns = kind.memory(self.1).1;
+            keep(
+                notes,
+                #[inline(always)]
+                |note| {
+                    (view.turn().wrapping_sub(note.turn) <= turns) & view.maze().contains(note.spot)
+                },
+            );
         }
         if view.count(Element::Mine) == 0 {
             self.0[Kind::Mine as usize].clear();
@@ -154,14 +162,21 @@ impl Notes {
         let mut is_news = false;
         for (element, kind) in Element::ALL.into_iter().zip(Kind::ALL) {
             // Apples matter to the eater, and to the explorer who calls them out.
-            if kind == Kind::Apple && !id.role().sees_through_walls() {
+            // Only the explorer finds mines.
+            if kind == Kind::Apple && !id.role().sees_through_walls()
+                || kind == Kind::Mine && id.role() != Role::Explorer
+            {
                 continue;
             }
             let matters = (kind, id.role()) == (Kind::Apple, Role::Eater)
                 || kind != Kind::Apple && id.role() == Role::Explorer;
             let notes = &mut self.0[kind as usize];
             let known = notes.len();
-            notes.retain(|note| view.finds(element, note.spot) != Some(false));
+            keep(
+                notes,
+                #[inline(always)]
+                |note| view.finds(element, note.spot) != Some(false),
+            );
             is_news |= matters && notes.len() < known;
             view.elements(element, |spot| {
                 if !self.has(kind, spot) {
@@ -172,10 +187,14 @@ impl Notes {
         }
         // A player seen in this go is still there, unless it has been killed.
         for notes in &mut self.0[Kind::Prey as usize..] {
-            notes.retain(|note| {
-                !sight.covers(note.spot)
-                    || note.own && note.turn == turn && note.spot != view.spot()
-            });
+            keep(
+                notes,
+                #[inline(always)]
+                |note| {
+                    !sight.covers(note.spot)
+                        | note.own & (note.turn == turn) & (note.spot != view.spot())
+                },
+            );
         }
         for (other, spot) in view.players() {
             if let Some(kind) = Kind::of(other, id).filter(|&kind| !self.has(kind, spot)) {
@@ -185,4 +204,16 @@ impl Notes {
         }
         is_news
     }
+}
+
+/// `Vec::retain` without a branch for each note, which nothing could predict.
+#[inline(always)]
+fn keep(notes: &mut Vec<Note>, is_kept: impl Fn(Note) -> bool) {
+    let mut kept = 0;
+    for at in 0..notes.len() {
+        let note = notes[at];
+        notes[kept] = note;
+        kept += usize::from(is_kept(note));
+    }
+    notes.truncate(kept);
 }

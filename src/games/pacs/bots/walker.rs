@@ -25,14 +25,17 @@ pub struct Walker {
     path: Path,
     start: Spot,
     pub reports: bool,
+    /// While it has no walk, where it can go.
+    #[serde(skip)]
+    destinations: List,
 }
 
-clone_in_place!(Walker { notes, ages, turn, path, start, reports });
+clone_in_place!(Walker { notes, ages, turn, path, start, reports, destinations });
 
 impl Walker {
     pub fn new(reports: bool) -> Self {
         let (notes, (ages, turn, path, start)) = (Notes::new(Span::Long), Default::default());
-        Self { notes, ages, turn, path, start, reports }
+        Self { notes, ages, turn, path, start, reports, destinations: List::new() }
     }
 
     /// One that knows nothing but this view, with the reports that can be heard in it.
@@ -45,6 +48,7 @@ impl Walker {
     pub fn forget(&mut self) {
         self.notes.clear();
         self.ages.clear();
+        self.destinations.clear();
         (self.turn, self.path) = Default::default();
     }
 
@@ -72,6 +76,9 @@ impl Walker {
         let is_open = self.path.first().is_some_and(|way| view.legal_actions().moves.contains(way));
         if is_news || !is_open || self.start != view.spot() {
             self.path = Path::default();
+            destinations::in_reach(view, &self.notes, &mut self.destinations);
+            // Other games move before this one is observed.
+            self.destinations.iter().for_each(|to| maze.prefetch_ways(view.id().team(), to.spot));
         }
     }
 
@@ -81,32 +88,25 @@ impl Walker {
         self.path.first().is_some()
     }
 
-    /// Finds the destinations, and asks the memory for their ways.
-    #[inline(never)]
-    pub(crate) fn list(&self, view: View, found: &mut List) {
-        destinations::in_reach(view, &self.notes, ROWS, found);
-        found.iter().for_each(|to| view.maze().prefetch_ways(view.id().team(), to.spot));
-    }
-
     /// Writes a row for each destination, and returns how many there are.
-    pub fn describe(&self, view: View, rows: &mut [[f32; COLUMNS]; ROWS]) -> usize {
-        let mut found = List::new();
-        self.list(view, &mut found);
-        self.describe_list(view, &found, rows)
-    }
-
     #[inline(never)]
-    pub(crate) fn describe_list(
-        &self,
-        view: View,
-        found: &List,
-        rows: &mut [[f32; COLUMNS]; ROWS],
-    ) -> usize {
+    pub fn describe(&self, view: View, rows: &mut [[f32; COLUMNS]; ROWS]) -> usize {
+        // Only a player that has the go is shown each of its views.
+        let (mut listed, mut found) = (&self.destinations, List::new());
+        if view.moves_left() == 0 || self.is_walking() || !self.has_listed_from(view.spot()) {
+            destinations::in_reach(view, &self.notes, &mut found);
+            listed = &found;
+        }
         accelerated(
             #[inline(always)]
-            || destinations::write_features(view, self, found, rows),
+            || destinations::write_features(view, self, listed, rows),
         );
-        found.len()
+        listed.len()
+    }
+
+    /// It has not, for one, after it has been loaded.
+    fn has_listed_from(&self, spot: Spot) -> bool {
+        self.destinations.first().is_some_and(|stop| stop.spot == spot)
     }
 
     /// The next move of its walk, or else the first towards the row that `choose` gives. A row that is
@@ -114,11 +114,10 @@ impl Walker {
     pub fn step(&mut self, view: View, choose: impl FnOnce(&Self) -> usize) -> Decision {
         let mut lays_mine = false;
         if !self.is_walking() {
-            let (row, mut found) = (choose(self), List::new());
-            if row > 0 {
-                destinations::in_reach(view, &self.notes, row, &mut found);
+            if !self.has_listed_from(view.spot()) {
+                destinations::in_reach(view, &self.notes, &mut self.destinations);
             }
-            let chosen = found.get(row);
+            let chosen = self.destinations.get(choose(self));
             (self.path, lays_mine) = chosen.map(|to| (to.path, to.lays_mine)).unwrap_or_default();
         }
         let action = self.path.first().map_or(Action::Stop, |way| {

@@ -3,20 +3,21 @@
 //! In each set, the numbers that a turn of the board or a renaming of the colours would change come last.
 
 use std::array::from_fn;
-use std::hint::select_unpredictable;
 
 use arrayvec::ArrayVec;
 use wide::i16x8;
 
 use super::vector::can_win;
 use super::{Observation, Runner};
-use crate::batch::{Dtype, FEATURES, Field, Label, MASK, Row, Rows, flag};
-use crate::games::cell::bots::paths;
+use crate::batch::{Dtype, FEATURES, Field, Label, MASK, Row, Rows};
+use crate::core::processor::accelerated;
 use crate::games::cell::bots::race::{
     FAR, LANES, Lanes, Race, contention, distances, least, lowest,
 };
+use crate::games::cell::bots::{detour, paths};
 use crate::games::cell::{
-    Cell, Color, Direction, Moves, NOWHERE, Phase, Profile, Rates, Sack, Status, TradeMode, View,
+    Cell, Color, Direction, Moves, NOWHERE, PackedSack, Phase, Profile, Rates, Sack, Status,
+    TradeMode, View,
 };
 
 const RIVALS: usize = LANES - 1;
@@ -56,15 +57,24 @@ pub(crate) struct Entities {
     pub costs: [[[f32; 2]; 6]; LANES],
 }
 
+#[inline(always)]
 fn units(count: impl Into<f64>) -> f32 {
     (count.into() as f32 / UNIT).clamp(-MOST, MOST)
 }
 
+/// The batch's own `flag` reads a table, which a vector cannot.
+#[inline(always)]
+fn flag(is_set: bool) -> f32 {
+    u8::from(is_set).into()
+}
+
+#[inline(always)]
 fn capped(lead: f32) -> f32 {
     (lead / DECISIVE).clamp(-1.0, 1.0)
 }
 
 /// A lead in steps, and whether it wins or ties.
+#[inline(always)]
 fn race_features(own: i16, rival: i16) -> [f32; 3] {
     [capped((rival - own).into()), flag(own < rival), flag(own == rival)]
 }
@@ -194,20 +204,32 @@ impl Entities {
 
     /// Without `with_moves`, it leaves out what only the choice of a move reads: directions and routes.
     pub fn describe(view: View, with_moves: bool) -> Self {
-        let (mut entities, race, rates) = (Self::default(), Race::new(view), view.rates());
-        let arrivals = race.rival_arrivals();
-        entities.describe_own(view, rates);
-        entities.describe_standing(view, &race);
-        entities.describe_colors(view, rates);
-        if with_moves {
-            entities.describe_directions(view, &race);
-        }
-        entities.describe_rivals(view, &race);
-        entities.describe_leprechauns(view, &race, &arrivals, with_moves);
-        entities.describe_contests(view, &race, &arrivals);
+        let mut entities = Self::default();
+        entities.fill(view, with_moves);
         entities
     }
 
+    #[inline(never)]
+    fn fill(&mut self, view: View, with_moves: bool) {
+        accelerated(
+            #[inline(always)]
+            || {
+                let (race, rates) = (Race::new(view), view.rates());
+                let arrivals = race.rival_arrivals();
+                self.describe_own(view, rates);
+                self.describe_standing(view, &race);
+                self.describe_colors(view, rates);
+                if with_moves {
+                    self.describe_directions(view, &race);
+                }
+                self.describe_rivals(view, &race);
+                self.describe_leprechauns(view, &race, &arrivals, with_moves);
+                self.describe_contests(view, &race, &arrivals);
+            },
+        );
+    }
+
+    #[inline(always)]
     fn describe_own(&mut self, view: View, rates: Option<Rates>) {
         let (sack, goal) = (&view.sack(), view.settings().goal());
         let turns_left = view.turns_left() as f32;
@@ -232,6 +254,7 @@ impl Entities {
     }
 
     /// Sacks are hidden, so trades are the best sign of who leads.
+    #[inline(always)]
     fn describe_standing(&mut self, view: View, race: &Race) {
         let trades = |runner: usize| view.profile(race.seats[runner]).trades;
         let (own, rivals) = (trades(0), (1..race.count).map(trades));
@@ -257,6 +280,7 @@ impl Entities {
         ]);
     }
 
+    #[inline(always)]
     fn describe_colors(&mut self, view: View, offer: Option<Rates>) {
         let (terrain, sack, goal) = (view.map().terrain(), view.sack(), view.settings().goal());
         let rates = offer.map_or([1.0; 6], |rates| *rates.get());
@@ -275,18 +299,21 @@ impl Entities {
         });
     }
 
+    #[inline(always)]
     fn describe_directions(&mut self, view: View, race: &Race) {
         let (map, here, ground) = (view.map(), view.cell(), ground(view, race));
+        let (sack, packed) = (view.sack(), view.packed_sack());
         for (way, features) in Direction::ALL.into_iter().zip(&mut self.directions) {
             let cell = here.step(way);
             let Some(color) = map.color(cell) else { continue };
-            let (count, mut left) = (view.sack()[color], view.sack());
-            left[color] = (count - 1).max(0);
+            let count = sack[color];
+            let left =
+                PackedSack(packed.0 - u64::from(count == 1) * PackedSack::one(color as usize));
             features[..6].copy_from_slice(&[
                 flag(view.legal_moves().contains(way)),
                 units(count as f32).min(1.0),
                 1.0 / count.max(1) as f32,
-                map.legal_moves(cell, &left).count() as f32 / 6.0,
+                map.surroundings(cell).payable_moves(left).count() as f32 / 6.0,
                 centre(view).distance(here) as f32 - centre(view).distance(cell) as f32,
                 ground[way as usize],
             ]);
@@ -294,6 +321,7 @@ impl Entities {
         }
     }
 
+    #[inline(always)]
     fn describe_rivals(&mut self, view: View, race: &Race) {
         let here = view.cell();
         let (own, nearest) = (race.distances(here), race.distances(here)[0]);
@@ -313,6 +341,7 @@ impl Entities {
         }
     }
 
+    #[inline(always)]
     fn describe_leprechauns(
         &mut self,
         view: View,
@@ -325,9 +354,20 @@ impl Entities {
         let rivals =
             race.rivals().iter().map(|&rival| race.distances(rival)).fold([FAR; LANES], lowest);
         // A trade is about to buy the next route, so then the rates price it, and otherwise scarcity does.
-        let scarcity = paths::scarcity(sack);
+        let (scarcity, least_owned) = (paths::scarcity(sack), sack.least());
         let prices = if view.has_offer() { from_fn(|c| self.colors[c][2]) } else { scarcity };
+        let (mut cheapest, mut beyond) = (ArrayVec::<_, LANES>::new(), ArrayVec::<_, LANES>::new());
         for lane in 0..race.targets {
+            let path = paths::cheapest(map, here, race.target(lane), &prices);
+            let needs_detour = view.phase() == Phase::Move && !path.is_paid_by(view.packed_sack());
+            cheapest.push((path, needs_detour.then_some(beyond.len())));
+            beyond.extend(needs_detour.then_some(race.target(lane)));
+        }
+        let mut detours = [None; LANES];
+        if !beyond.is_empty() {
+            detour::search_each(view, &beyond, &mut detours);
+        }
+        for (lane, (path, detour)) in cheapest.into_iter().enumerate() {
             let (target, rival) = (race.target(lane), rivals[lane]);
             let legs = but_for(lane, race.distances(target));
             let to_win =
@@ -335,12 +375,8 @@ impl Entities {
                     |next| if own[lane] + legs[next] < arrivals[next] { legs[next] } else { FAR },
                 );
             let onward = |legs: Lanes| units(least(legs).0.min(side));
-            let path = paths::cheapest(map, here, target, &prices);
             let (cost, direct) = (path.cost(), (path.first, here.distance(target)));
-            let way = match view.phase() {
-                Phase::Move if !path.fits(sack) => paths::detour(view, target),
-                _ => Some(direct),
-            };
+            let way = detour.map_or(Some(direct), |at| detours[at]);
             let left: [f32; 6] =
                 from_fn(|c| units((sack.0[c] - cost.0[c]) as f32).clamp(-1.0, 1.0));
             let ([lead, ahead, tie], [real_lead, really_ahead, real_tie]) =
@@ -372,13 +408,17 @@ impl Entities {
                 let gain = direct.1 as f32 - here.step(first).distance(target) as f32;
                 let is_best = way.is_some_and(|(best, _)| best == first);
                 let is_affordable = legal.contains(first)
-                    && (is_best || gain > 0.0 && fits_after(view, first, target, &prices));
+                    && (is_best
+                        || gain > 0.0
+                            && (least_owned >= direct.1.into()
+                                || fits_after(view, first, target, &prices)));
                 *route = [gain, flag(is_affordable), flag(is_best)];
             }
         }
     }
 
     /// What the rivals have in mind, as far as their places and their last steps tell.
+    #[inline(always)]
     fn describe_contests(&mut self, view: View, race: &Race, arrivals: &Lanes) {
         let mut is_new = [false; LANES];
         for cell in view.new_leprechauns().filter(|&cell| cell != NOWHERE) {
@@ -390,40 +430,61 @@ impl Entities {
         let pursuers = rivals.iter().map(|rival| rival.pursuit).fold([FAR; LANES], lowest);
         let (own, side) = (race.distances(view.cell()), view.map().side() as i16);
         let own_trades = f32::from(view.profile(view.player()).trades);
-        for lane in 0..race.targets {
-            let legs = race.distances(race.target(lane));
-            let (mut first, mut second, mut claims) = (None::<&Rival>, FAR, 0);
-            let (mut room, mut rival_onward) = (2 * side, 3 * side);
-            for rival in &rivals {
-                let (steps, best) =
-                    (rival.steps[lane], first.map_or(FAR, |first| first.steps[lane]));
-                first = select_unpredictable(steps < best, Some(rival), first);
-                second = second.min(steps.max(best));
-                claims += u8::from(steps == rival.nearest[0].0);
-                if let (steps @ ..FAR, next) = rival.nearest_but(lane) {
-                    (room, rival_onward) =
-                        (room.min(legs[next]), rival_onward.min(steps + legs[next]));
-                }
+        // Each lane is a leprechaun. `first` are the figures of the rival that is nearest to it.
+        let (mut first, mut second, mut claims) = ([FAR; LANES], [FAR; LANES], [0i16; LANES]);
+        let (mut preference, mut trades) = ([0; LANES], [0.0; LANES]);
+        let (mut room, mut rival_onward) = ([2 * side; LANES], [3 * side; LANES]);
+        for rival in &rivals {
+            let [(least, nearest), (next_least, next)] = rival.nearest;
+            let legs = [race.distances(race.target(nearest)), race.distances(race.target(next))];
+            for lane in 0..LANES {
+                let (steps, is_nearest) = (rival.steps[lane], lane == nearest);
+                let (other, leg) =
+                    if is_nearest { (next_least, legs[1][lane]) } else { (least, legs[0][lane]) };
+                let is_first = steps < first[lane];
+                preference[lane] = if is_first { other - steps } else { preference[lane] };
+                trades[lane] = if is_first { rival.trades } else { trades[lane] };
+                second[lane] = second[lane].min(steps.max(first[lane]));
+                first[lane] = first[lane].min(steps);
+                claims[lane] += i16::from(steps == least);
+                room[lane] = room[lane].min(if other < FAR { leg } else { FAR });
+                rival_onward[lane] =
+                    rival_onward[lane].min(if other < FAR { other + leg } else { FAR });
             }
+        }
+        // Each adds to the lanes from which it could still be reached in time.
+        let mut options = [-0.0f32; LANES];
+        for (next, &arrival) in arrivals.iter().enumerate().take(race.targets) {
+            let legs = race.distances(race.target(next));
+            for lane in 0..LANES {
+                let is_open = (lane != next) & (own[lane] + legs[lane] <= arrival);
+                options[lane] += if is_open { 1.0 / f32::from(legs[lane]).sqrt() } else { -0.0 };
+            }
+        }
+        let mut columns = [[0.0; LANES]; OFFSET - CONTEST];
+        for lane in 0..LANES {
             let [lead, ahead, tie] = race_features(own[lane], pursuers[lane]);
-            let open = (0..race.targets)
-                .filter(|&next| next != lane && own[lane] + legs[next] <= arrivals[next]);
-            self.leprechauns[lane][CONTEST..OFFSET].copy_from_slice(&[
+            let of_first = |value: f32| if first[lane] < FAR { value } else { 0.0 };
+            let values = [
                 lead,
                 ahead,
                 tie,
                 flag(is_new[lane]),
-                capped((second - own[lane]).into()),
-                first.map_or(0.0, |rival| {
-                    capped((rival.nearest_but(lane).0 - rival.steps[lane]).into())
-                }),
-                first.map_or(0.0, |rival| capped(rival.trades - own_trades)),
-                first.map_or(0.0, |rival| units(rival.trades)),
-                f32::from(claims) / 2.0,
-                units(room),
-                open.map(|next| 1.0 / f32::from(legs[next]).sqrt()).sum::<f32>().min(MOST),
-                units(rival_onward),
-            ]);
+                capped((second[lane] - own[lane]).into()),
+                of_first(capped(preference[lane].into())),
+                of_first(capped(trades[lane] - own_trades)),
+                of_first(units(trades[lane])),
+                f32::from(claims[lane]) / 2.0,
+                units(room[lane]),
+                if options[lane] < MOST { options[lane] } else { MOST },
+                units(rival_onward[lane]),
+            ];
+            columns.iter_mut().zip(values).for_each(|(column, value)| column[lane] = value);
+        }
+        for (lane, features) in self.leprechauns.iter_mut().enumerate().take(race.targets) {
+            for (value, column) in features[CONTEST..OFFSET].iter_mut().zip(&columns) {
+                *value = column[lane];
+            }
         }
     }
 }
@@ -439,6 +500,7 @@ struct Rival {
 }
 
 impl Rival {
+    #[inline(always)]
     fn new(race: &Race, runner: usize, profile: Profile, is_new: &[bool; LANES]) -> Self {
         let (cell, steps) = (race.runners[runner], race.distances(race.runners[runner]));
         // A step onto a leprechaun says nothing of the next.
@@ -454,13 +516,10 @@ impl Rival {
         let nearest = [nearest, least(but_for(nearest.1, steps))];
         Self { steps, pursuit, nearest, trades: profile.trades.into() }
     }
-
-    fn nearest_but(&self, lane: usize) -> (i16, usize) {
-        self.nearest[usize::from(self.nearest[0].1 == lane)]
-    }
 }
 
 /// The steps with `FAR` in one lane.
+#[inline(always)]
 fn but_for(lane: usize, steps: Lanes) -> Lanes {
     from_fn(|other| if other == lane { FAR } else { steps[other] })
 }
@@ -474,17 +533,20 @@ fn fits_after(view: View, first: Direction, target: Cell, prices: &[f32; 6]) -> 
         || paths::cheapest(view.map(), cell, target, prices).fits(&sack)
 }
 
+#[inline(always)]
 fn centre(view: View) -> Cell {
     let middle = view.map().side() as i16 - 1;
     Cell::new(middle, middle)
 }
 
+#[inline(always)]
 fn off_centre(view: View, cell: Cell) -> f32 {
     centre(view).distance(cell) as f32 / (view.map().side() - 1) as f32
 }
 
 /// For each step, how much nearer than the rivals it brings the player to wherever a leprechaun may appear.
 /// The cells sampled lie on a lattice about the centre, which every symmetry keeps.
+#[inline(always)]
 fn ground(view: View, race: &Race) -> [f32; 6] {
     const RINGS: i16 = 3;
     const SAMPLES: usize = 37;

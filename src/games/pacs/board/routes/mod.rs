@@ -181,7 +181,7 @@ impl Maze {
     #[inline(always)]
     pub(crate) fn prefetch_ways(&self, team: Team, from: Spot) {
         if let Some(table) = self.routes.table.get() {
-            prefetch(table.row(self, team, from).as_ptr(), 6 * 64);
+            prefetch(table.row(self, team, from).as_ptr(), 7 * 64);
         }
     }
 

@@ -9,6 +9,7 @@ use arrayvec::ArrayVec;
 use super::age_sums::AgeSums;
 use super::{Destination, quarry};
 use crate::batch::{Label, at_most, floats_of};
+use crate::core::processor::prefetch;
 use crate::games::pacs::bots::{Kind, Walker};
 use crate::games::pacs::{Element, PULL_RANGE, Role, Spot, View, Way, Ways, pull};
 
@@ -87,6 +88,7 @@ pub(crate) fn write_features(
         let ways = maze.ways_from(id.team(), from_fn(|at| to[at].spot));
         let block = Block { view, walker, to, count: destinations.len(), ways };
         columns.written = 0;
+        prefetch(rows.as_ptr(), size_of_val(rows));
         block.write_way(&mut columns);
         block.write_cell(&teammates, &sums, &mut columns);
         for kind in Kind::ALL {

@@ -27,20 +27,14 @@ pub(super) static DESTINATIONS: Observation = Observation {
 };
 
 fn write(reports: bool, views: &[Option<View>], guides: &[Option<&Bot>], mut into: Rows) {
-    let walker = |row: usize| guides.get(row).copied().flatten().and_then(Bot::walker);
-    // The next game's destinations are found early, so that the memory has time to bring their ways.
-    let mut lists = [List::new(), List::new()];
-    for row in 0..=views.len() {
-        if let (Some(&Some(view)), Some(walker)) = (views.get(row), walker(row)) {
-            walker.list(view, &mut lists[row % 2]);
-        }
-        let Some(row) = row.checked_sub(1) else { continue };
+    for (row, view) in views.iter().enumerate() {
         let mut into = into.row(row);
         let rows = into.get::<f32>(FEATURES).as_chunks_mut().0;
         let rows = rows.first_chunk_mut().expect("the rows of this layout");
-        let count = match (views[row], walker(row)) {
+        let walker = guides.get(row).copied().flatten().and_then(Bot::walker);
+        let count = match (*view, walker) {
             (None, _) => 0,
-            (Some(view), Some(walker)) => walker.describe_list(view, &lists[row % 2], rows),
+            (Some(view), Some(walker)) => walker.describe(view, rows),
             (Some(view), None) => Walker::without_past(view, reports).describe(view, rows),
         };
         rows[count..].as_flattened_mut().fill(0.0);
@@ -51,7 +45,7 @@ fn write(reports: bool, views: &[Option<View>], guides: &[Option<&Bot>], mut int
 }
 
 /// A cell in reach, and what the way there brings if the notes are true.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Destination {
     pub spot: Spot,
     pub path: Path,
@@ -93,9 +87,9 @@ const FULL: u8 = Role::MOST_APPLES as u8;
 
 /// Stopping, the single steps, the same with a mine, and then the other cells by distance. Of equally short
 /// ways, the one that brings most is taken. A distance whose cells do not all fit is left out, with all
-/// beyond it, so that no direction is favoured. The search stops once it has the row `wanted`.
-#[inline(always)]
-pub(crate) fn in_reach(view: View, notes: &Notes, wanted: usize, found: &mut List) {
+/// beyond it, so that no direction is favoured.
+#[inline(never)]
+pub(crate) fn in_reach(view: View, notes: &Notes, found: &mut List) {
     const SIDE: usize = 2 * MOST_MOVES + 1;
     const UNSEEN: u8 = u8::MAX;
     let (maze, id, here, legal) = (view.maze(), view.id(), view.spot(), view.legal_actions());
@@ -152,9 +146,6 @@ pub(crate) fn in_reach(view: View, notes: &Notes, wanted: usize, found: &mut Lis
             let load = (view.load().saturating_sub(1) + u32::from(found[step].taken))
                 .min(Role::MOST_APPLES) as u8;
             found.push(Destination { lays_mine: true, load, ..found[step] });
-        }
-        if found.len() > wanted {
-            break;
         }
     }
 }
