@@ -96,9 +96,7 @@ if __name__ == "__main__":
             [[with_few_seeds(figure, each, n, 1000) for each in FIELDS] for n in FEW_SEEDS]
         )
         least = (f"{share:.1%} |" for share in found[..., 0].min(axis=1))
-        print(
-            f"| {figure} |", *least, f"{found[-1, :, 1].max():.2f} |"
-        )
+        print(f"| {figure} |", *least, f"{found[-1, :, 1].max():.2f} |")
     print()
     for name, runs in RUN_OF_EACH_TASK.items():
         print(f"| {name} |", *(f"{coverage(runs, players, 2000):.1%} |" for players in (3, 5, 10)))

@@ -5,10 +5,10 @@ mod common;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use common::{Arrays, config};
+use common::{Arrays, recipe};
 use leprechaun::batch::{
     Autoreset, Batch, BatchOptions, Buffers, Config, Environment, Interrupt, MASK, Observed,
-    Outcomes, Start,
+    Outcomes, Recipe, Start,
 };
 use leprechaun::games::{cell, pacs};
 use leprechaun::{Number, OneOf};
@@ -35,10 +35,13 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 /// Plays the first legal action in 16 games, and counts from when the scratch space is warm.
-fn assert_no_allocations<E: Environment>(config: Config<E>) {
+fn assert_no_allocations<E: Environment>(recipe: Recipe<E>) {
     const GAMES: usize = 16;
-    let mut batch =
-        Batch::new(config, BatchOptions::one_thread(GAMES, Autoreset::NextStep)).unwrap();
+    let mut batch = Batch::new(
+        Config::new(recipe).unwrap(),
+        BatchOptions::one_thread(GAMES, Autoreset::NextStep),
+    )
+    .unwrap();
     let layout = batch.layout().clone();
     let (mut seen, mut info) =
         (Arrays::new(&layout.observation, GAMES), Arrays::new(&layout.info, GAMES));
@@ -102,7 +105,7 @@ fn cell_allocates_nothing() {
         ];
         let modes = cell::Modes { obs, illegal: cell::Illegal::Raise, ..cell::Modes::default() };
         let numbers = vec![(0, one_of(&[5, 20])), (1, one_of(&[3, 9]))];
-        assert_no_allocations(config::<cell::Game>(
+        assert_no_allocations(recipe::<cell::Game>(
             &["pond", "meadow", "generated"],
             &lineup,
             numbers,
@@ -123,7 +126,7 @@ fn pacs_allocates_nothing() {
             ..pacs::Modes::default()
         };
         let numbers = vec![(0, one_of(&[8, 12]))];
-        assert_no_allocations(config::<pacs::Game>(
+        assert_no_allocations(recipe::<pacs::Game>(
             &["orchard", "generated"],
             &lineup,
             numbers,

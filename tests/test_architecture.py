@@ -3,6 +3,8 @@
 import ast
 import graphlib
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -109,3 +111,27 @@ def test_no_text_file_is_left_to_the_platforms_encoding():
     ]
     assert len(calls) > 50
     assert [place for place, keywords in calls if "encoding" not in keywords] == []
+
+
+BARE_GAME = """
+import sys, pytest, leprechaun
+from leprechaun._games import GAMES
+
+leprechaun.__path__.append(sys.argv[1])
+bare = GAMES["bare"] = object.__new__(type(GAMES["cell"]))
+vars(bare).update(vars(GAMES["cell"]), name="bare")
+with pytest.raises(ValueError, match="BARE has no prompts"):
+    bare.prompts
+assert leprechaun.arena.suite("cell-v0")
+from leprechaun.cli import app
+app(["maps", "list"])
+"""
+
+
+def test_a_game_needs_none_of_its_parts(tmp_path):
+    (tmp_path / "bare").mkdir()
+    done = subprocess.run(
+        [sys.executable, "-c", BARE_GAME, tmp_path], capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.count("meadow") == 1

@@ -16,7 +16,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(game) = pacs::Game::from_bytes(bytes) {
         let _ = play_out(game, vec![team("tactician"), team("greedy")], 0, Some(3));
     }
-    if let Ok(snapshot) = pacs::Snapshot::from_bytes(pacs::Maze::generate(5, 5, 0).unwrap().into(), bytes) {
+    if let Ok(snapshot) =
+        pacs::Snapshot::from_bytes(pacs::Maze::generate(5, 5, 0).unwrap().into(), bytes)
+    {
         team("tactician").decide(snapshot.view());
         let _ = snapshot.imagine(0);
     }

@@ -198,6 +198,11 @@ def game_called(name: str) -> Description:
     return GAMES[name]
 
 
+def games_with(part: str) -> list[Description]:
+    """Those that have this `Part`, since a game needs none of them."""
+    return [game for game in GAMES.values() if vars(Description)[part].belongs_to(game.name)]
+
+
 def game_of(thing: Any) -> Description:
     """The game that a board, a view or a `Game` belongs to."""
     for game in GAMES.values():

@@ -1,6 +1,6 @@
 """The modules of a game's package that shared code uses. They load on first use, since that is slow."""
 
-import importlib
+import importlib.util
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
@@ -17,8 +17,13 @@ class Part(Generic[PartT]):
         self._name, self._member = name, member
 
     def __get__(self, game: Any, owner: type) -> PartT:
+        if not self.belongs_to(game.name):
+            raise ValueError(f"{game.name.upper()} has no {self._name.replace('_', ' ')} module")
         module = importlib.import_module(f"leprechaun.{game.name}._{self._name}")
         return cast(PartT, getattr(module, self._member) if self._member else module)
+
+    def belongs_to(self, game: str) -> bool:
+        return importlib.util.find_spec(f"leprechaun.{game}._{self._name}") is not None
 
 
 class Terminal(Protocol):

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Field, RESULT_FIELDS, Recipe, Round, Row, Rows, Seats};
+use super::{Dtype, Field, RESULT_FIELDS, Recipe, Round, Row, Rows, Seats};
 use crate::replay::Replayable;
 use crate::{BuiltIn, Extent, Result};
 
@@ -17,64 +18,28 @@ pub trait Environment: Replayable {
     /// One decision of an `Agent`.
     type Answer: Copy + Send + Sync;
     type Encoding: Encoding<Self>;
+    type Assistant: Assistant;
+    /// What a `Player::Team` says of each of its members, beside who that is.
+    type Manner: Copy + Default + Send + Sync;
 
     const REWARDS: &[&str];
-    const COUNTS: &[&str];
-    /// The name of a reward that each of an agent's players earns for itself, if the game has one.
-    const OWN_REWARD: Option<&str> = None;
     const RESULTS: [&str; RESULT_FIELDS];
     /// What the first number of a result stands for.
     const STATUSES: &[&str];
+    const COUNTS: &[&str] = &[];
+    /// The name of a reward that each of an agent's players earns for itself, if the game has one.
+    const OWN_REWARD: Option<&str> = None;
     /// Whether a forfeit fixes the result. The other sides still play on, since one that fails too has not won.
-    const FORFEIT_SETTLES: bool;
-    /// Whether it is played by two teams, whose players alternate. Only then may the sides be swapped, a
-    /// lineup hold a `Player::Team`, or an encoding have a memory. An `agent` below is then the agent's side.
-    const TEAMS: bool;
-
-    /// The arrays for games of up to this size.
-    fn schema(extent: Extent, recipe: &Recipe<Self>) -> Schema;
+    const FORFEIT_SETTLES: bool = true;
+    /// Whether it is played by two teams, whose players alternate. Only then may the sides be swapped, or a
+    /// lineup hold a `Player::Team`. An `agent` below is then the agent's side.
+    const TEAMS: bool = false;
 
     /// No other player decides in the next round.
     fn deciders(&self) -> Range<usize>;
 
-    /// Whether the viewer is among those who do.
-    fn decides(view: Self::View<'_>) -> bool;
-
     /// It does nothing in a game that is over. If it fails, the game has not changed.
     fn play_round(&mut self, round: Round<Self>) -> Result<()>;
-
-    /// Shows the next round's deciders' views to their assistants, if those are memories. It may be called
-    /// more than once for a position.
-    fn remind(&self, _: &mut Seats<Self>) {}
-
-    /// Which member of a `Player::Team` decides for a player.
-    fn member(_player: usize) -> usize {
-        0
-    }
-
-    /// Names each side that the rules have put out in the last round, with the reason.
-    fn disqualified(&self, _: impl FnMut(usize, String)) {}
-
-    /// Lets bots that are faster together make the decisions that they are about to be asked for,
-    /// with the same results.
-    fn decide_ahead<'a>(_: impl Iterator<Item = (&'a mut Self::Bot, Self::View<'a>)>) {}
-
-    /// Hints at the memory outside the game that its next round will read. The batch has already asked for
-    /// the game itself, and for the front of a board that is the game's own.
-    fn prefetch(&self, seats: &Seats<Self>, owns_board: bool);
-
-    /// Whether a step ends here. It does in a game that is over.
-    fn awaits_learners(
-        &self,
-        learners: &Self::Encoding,
-        agents: usize,
-        seats: &Seats<Self>,
-    ) -> bool;
-
-    /// The player whose view an agent is shown.
-    fn observer(&self, agent: usize, seats: &Seats<Self>) -> Option<usize>;
-
-    fn has_ended(&self, agent: usize) -> bool;
 
     /// What an agent has earned of one of `REWARDS`, give or take a constant. A step pays its change.
     /// Only the first accrues during play: the others are asked for once the agent's game has ended.
@@ -82,43 +47,110 @@ pub trait Environment: Replayable {
 
     fn result(&self, agent: usize) -> [i64; RESULT_FIELDS];
 
+    /// Whether the viewer, who is among the `deciders`, has anything to decide.
+    fn decides(_: Self::View<'_>) -> bool {
+        true
+    }
+
+    /// Whether a step ends here. It does in a game that is over.
+    fn awaits_learners(&self, _: &Self::Encoding, _agents: usize, seats: &Seats<Self>) -> bool {
+        self.is_over() || self.deciders().any(|player| seats.is_learner(player))
+    }
+
+    /// The player whose view an agent is shown.
+    #[inline(always)]
+    fn observer(&self, agent: usize, _: &Seats<Self>) -> Option<usize> {
+        Some(agent)
+    }
+
+    #[inline(always)]
+    fn has_ended(&self, _agent: usize) -> bool {
+        self.is_over()
+    }
+
+    /// Names each side that the rules have put out in the last round, with the reason.
+    fn disqualified(&self, _: impl FnMut(usize, String)) {}
+
+    /// Which member of a `Player::Team` decides for a player.
+    fn member(_player: usize) -> usize {
+        0
+    }
+
+    /// Shows the next round's deciders' views to assistants that remember. It may be called more than once
+    /// for a position.
+    fn remind(&self, _: &mut Seats<Self>) {}
+
     /// Tells what an event adds to the agents' counts.
-    fn count(event: Self::Event, add: impl FnMut(Count));
+    fn count(_: Self::Event, _add: impl FnMut(Count)) {}
 
     /// Tells what the last round adds to `OWN_REWARD`, and which players it has removed.
     fn credit(&self, _: &Seats<Self>, _add: impl FnMut(Count)) {}
 
+    /// The arrays for games of up to this size.
+    fn schema(_: Extent, _: &Recipe<Self>) -> Schema {
+        let state = Field::new("state", Dtype::Float32, &[0]);
+        Schema { members: None, details: Vec::new(), state, arrays: Vec::new() }
+    }
+
     /// Writes `Schema::details`, which begin at the column `first`.
-    fn write_details(&self, agents: usize, seats: &Seats<Self>, first: usize, into: Row);
+    fn write_details(&self, _agents: usize, _: &Seats<Self>, _first: usize, _into: Row) {}
 
     /// Writes the whole game, hidden parts included.
-    fn export(&self, form: Export, extent: &Extent, into: Row);
+    fn export(&self, _: Export, _: &Extent, _into: Row) {}
+
+    /// Lets bots that are faster together make the decisions that they are about to be asked for,
+    /// with the same results.
+    fn decide_ahead<'a>(_: impl Iterator<Item = (&'a mut Self::Bot, Self::View<'a>)>) {}
+
+    /// Hints at the memory outside the game that its next round will read. The batch has already asked for
+    /// the game itself, and for the front of a board that is the game's own.
+    fn prefetch(&self, _: &Seats<Self>, _owns_board: bool) {}
 }
+
+/// What sits beside a learner or a policy, to decide what its actions leave open, or to remember for it.
+pub trait Assistant: Clone + Send + Sync + Serialize + DeserializeOwned + 'static {
+    /// Whether any encoding has `ActionSpec::has_memory`.
+    const REMEMBERS: bool = false;
+
+    /// As `BuiltIn::start`.
+    fn start(&mut self, _seed: u64, _seat: usize) {}
+
+    /// Whether one can become the other without allocating.
+    fn is_like(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Assistant for () {}
 
 /// How a learner or a policy sees a game and acts in it.
 pub trait Encoding<E: Environment>: Send + Sync {
     /// The arrays of an observation.
     fn fields(&self, extent: Extent) -> Vec<Field>;
 
-    fn action_spec(&self) -> ActionSpec<E::Bot>;
+    fn action_spec(&self) -> ActionSpec<E::Assistant>;
 
     /// Writes every element of a row for each view. `None` is an agent that has nothing to see.
     /// `memories` has each viewer's assistant. It is empty without `ActionSpec::has_memory`, or without a past.
     fn observe(
         &self,
         views: &[Option<E::View<'_>>],
-        memories: &[Option<&E::Bot>],
+        memories: &[Option<&E::Assistant>],
         extent: &Extent,
         into: Rows,
     );
-
-    fn needs_action(&self, view: E::View<'_>, assistant: Option<&E::Bot>) -> bool;
 
     /// Writes the action nearest to what the bot would do. `action` arrives zeroed.
     fn advise(&self, asked: Option<(&mut E::Bot, E::View<'_>)>, action: &mut [i64]);
 
     /// What is lost when this bot's decisions are given as actions, if anything.
-    fn loss_in_advice(&self, bot: &E::Bot) -> Option<String>;
+    fn loss_in_advice(&self, _: &E::Bot) -> Option<String> {
+        None
+    }
+
+    fn needs_action(&self, view: E::View<'_>, _: Option<&E::Assistant>) -> bool {
+        E::decides(view)
+    }
 
     /// Refuses an action, which lies in the action space, before any game of the batch moves.
     fn check(&self, _: E::View<'_>, _action: &[i64]) -> Result<()> {
@@ -127,19 +159,33 @@ pub trait Encoding<E: Environment>: Send + Sync {
 }
 
 /// What a batch must know of an encoding's actions. It asks once.
-pub struct ActionSpec<Bot> {
+pub struct ActionSpec<A> {
     /// Each part of an action is a number below its size.
     pub sizes: &'static [i64],
     /// By player, the entry of the lineup that decides for it. Empty entries do not count.
     pub lineup_entries: [u8; 256],
-    /// A bot that decides what the actions leave open. Each player gets a copy.
-    pub assistant: Option<Bot>,
+    /// Each player gets a copy.
+    pub assistant: Option<A>,
     /// Observations come from what the assistant remembers of the player's views.
     pub has_memory: bool,
     /// Actions are needed only in the first round of a step, when no game has moved yet.
     pub acts_only_first: bool,
     /// `Encoding::check` may refuse an action.
     pub is_strict: bool,
+}
+
+impl<A> ActionSpec<A> {
+    /// Each player has an entry of its own, and no assistant.
+    pub fn new(sizes: &'static [i64]) -> Self {
+        Self {
+            sizes,
+            lineup_entries: std::array::from_fn(|player| player as u8),
+            assistant: None,
+            has_memory: false,
+            acts_only_first: false,
+            is_strict: false,
+        }
+    }
 }
 
 pub struct Schema {

@@ -17,8 +17,8 @@ mod slot;
 mod threads;
 
 pub use batch::{Autoreset, Batch, BatchOptions, Start};
-pub use config::{Config, Player, Recipe, Speech};
-pub use contract::{ActionSpec, Count, Encoding, Environment, Export, Schema};
+pub use config::{Config, Player, Recipe};
+pub use contract::{ActionSpec, Assistant, Count, Encoding, Environment, Export, Schema};
 pub use drivers::{Finished, Review, play_out};
 pub use inspection::Drawn;
 pub use output::{

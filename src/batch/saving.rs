@@ -44,7 +44,7 @@ impl<E: Environment> SavedGame<E> {
             settings: game.settings(),
             game: game.save(),
             seats: seats.clone(),
-            paid: paid.clone(),
+            paid: paid.to_vec(),
             counts: counts.clone(),
             progress: *progress,
         }
@@ -77,7 +77,7 @@ impl<E: Environment> SavedGame<E> {
             && counts.iter().all(is_known)
             && game.awaits_learners(&recipe.encoding, recipe.agents, &seats);
         ensure!(fits, "the saved game breaks the rules");
-        Ok(Episode { config, game, seats, paid, counts, progress })
+        Ok(Episode { config, game, seats, paid: paid.into(), counts, progress })
     }
 }
 

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use super::players::{Advisers, Inputs};
-use super::{Config, Count, Environment, Outcomes, Round, Seats};
+use super::players::{Advisers, Inputs, Occupant};
+use super::{Assistant, Config, Count, Environment, Outcomes, Round, Seats};
 use crate::core::chance::{Chance, Stream};
 use crate::core::clone_in_place;
 use crate::core::error::{Result, ensure};
-use crate::core::processor::{accelerated, prefetch};
+use crate::core::processor::accelerated;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Progress {
@@ -57,7 +58,7 @@ pub(super) struct Episode<E: Environment> {
     pub config: Arc<Config<E>>,
     pub progress: Progress,
     /// By agent, the score that it has been paid for and told of.
-    pub paid: Vec<Score>,
+    pub paid: SmallVec<[Score; 4]>,
     pub seats: Seats<E>,
     pub game: E,
     /// Of the last step. Those from before the first step count towards it.
@@ -78,7 +79,7 @@ pub(super) struct Extras<E: Environment> {
     /// Kept while recording, since same-step autoreset never shows a finished game.
     pub previous: Option<Arc<Episode<E>>>,
     pub advisers: Advisers<E>,
-    spare_bots: Vec<E::Bot>,
+    spare_occupants: Vec<Occupant<E>>,
     spare_board: Option<Arc<E::Board>>,
 }
 
@@ -98,7 +99,7 @@ impl<E: Environment> Slot<E> {
         let episode = Episode {
             config: Arc::clone(config),
             progress: Progress::default(),
-            paid: Vec::new(),
+            paid: SmallVec::new(),
             seats: Seats::new(),
             game: config.sample.clone(),
             counts: Vec::new(),
@@ -107,7 +108,7 @@ impl<E: Environment> Slot<E> {
             is_recording: false,
             previous: None,
             advisers: Advisers::new(),
-            spare_bots: Vec::new(),
+            spare_occupants: Vec::new(),
             spare_board: None,
         };
         Self { episode, extras: Box::new(extras) }
@@ -185,7 +186,7 @@ impl<E: Environment> Slot<E> {
     fn open(&mut self, needs_seats: bool) {
         let Episode { config, game, seats, paid, counts, progress } = &mut self.episode;
         if needs_seats {
-            seats.fill(config, game.extent().players, &mut self.extras.spare_bots);
+            seats.fill(config, game.extent().players, &mut self.extras.spare_occupants);
         }
         seats.start(progress.seed);
         paid.clear();
@@ -202,15 +203,6 @@ impl<E: Environment> Episode<E> {
     pub fn bots_to_decide(&mut self) -> impl Iterator<Item = (&mut E::Bot, E::View<'_>)> {
         let Self { game, seats, .. } = self;
         seats.bots(game.deciders()).map(|(player, bot)| (bot, game.view(player)))
-    }
-
-    /// Asks for the memory that the episode points to.
-    #[inline(always)]
-    pub fn prefetch_lists(&self, owns_board: bool) {
-        prefetch(self.paid.as_ptr(), 1);
-        if owns_board {
-            prefetch(Arc::as_ptr(self.game.board()), size_of::<E::Board>());
-        }
     }
 
     #[inline(always)]
@@ -235,7 +227,7 @@ impl<E: Environment> Episode<E> {
     /// Brings the memories of those who decide next up to date. It must come before they are asked or shown anything.
     #[inline(always)]
     pub fn remind(&mut self) {
-        if E::TEAMS && self.config.has_memories {
+        if E::Assistant::REMEMBERS && self.config.has_memories {
             self.game.remind(&mut self.seats);
         }
     }

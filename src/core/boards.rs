@@ -35,15 +35,23 @@ pub trait Board: Default + Send + Sync + Serialize + DeserializeOwned + 'static 
 
     fn to_text(&self) -> String;
 
-    fn name(&self) -> Option<&str>;
+    fn name(&self) -> Option<&str> {
+        None
+    }
 
-    fn named(self, name: Option<String>) -> Self;
+    fn named(self, _name: Option<String>) -> Self {
+        self
+    }
 
     /// All its boards must have one size.
-    fn generator(kind: Option<&str>, options: &mut Options) -> Result<Generator<Self>>;
+    fn generator(_kind: Option<&str>, _: &mut Options) -> Result<Generator<Self>> {
+        Err(invalid!("this game has no generated {}s", Self::NOUN))
+    }
 
     /// Roughly, to refuse a batch that cannot fit.
-    fn heap_bytes(&self) -> usize;
+    fn heap_bytes(&self) -> usize {
+        0
+    }
 
     /// The same board without the tables that only a game in progress needs, if those are large.
     fn slimmed(self: &Arc<Self>) -> Arc<Self> {

@@ -37,6 +37,11 @@ pub(crate) enum Stream {
 pub struct Chance(Xoroshiro128PlusPlus);
 
 impl Chance {
+    /// The rules' own stream of the game with this seed.
+    pub fn of_rules(seed: u64) -> Self {
+        Self::new(seed, Stream::Rules)
+    }
+
     pub(crate) fn new(seed: u64, stream: Stream) -> Self {
         let id = match stream {
             Stream::Rules => 0,

@@ -37,6 +37,15 @@ pub trait Numbers: Copy + Default + Send + Sync + Serialize + DeserializeOwned +
     fn set(&mut self, index: usize, value: Number) -> Result<()>;
 }
 
+/// For a game without any.
+impl Numbers for () {
+    const KINDS: &[(&str, Number)] = &[];
+
+    fn set(&mut self, _: usize, _: Number) -> Result<()> {
+        Ok(())
+    }
+}
+
 /// The sizes that arrays need to show a game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Extent {
@@ -88,7 +97,9 @@ pub trait Rules: Clone + Send + Sync + 'static {
 
     fn sides(&self) -> usize;
 
-    fn extent(&self) -> Extent;
+    fn extent(&self) -> Extent {
+        Extent { players: self.sides(), ..Extent::default() }
+    }
 
     /// Turns completed.
     fn turn(&self) -> u32;
@@ -98,13 +109,15 @@ pub trait Rules: Clone + Send + Sync + 'static {
     fn view(&self, player: usize) -> Self::View<'_>;
 
     /// Reports what the last action brought about, or else the start.
-    fn events(&self, report: impl FnMut(Self::Event));
+    fn events(&self, _report: impl FnMut(Self::Event)) {}
 
-    /// Draws a different future from here on.
-    fn reseed(&mut self, seed: u64);
+    /// Draws a different future from here on. A game that has luck after its deal must write this and `key`.
+    fn reseed(&mut self, _seed: u64) {}
 
     /// Equal for equal positions, whatever their luck to come.
-    fn key(&self) -> Result<Vec<u8>>;
+    fn key(&self) -> Result<Vec<u8>> {
+        self.to_bytes()
+    }
 
     fn save(&self) -> Self::Saved;
 

@@ -8,10 +8,19 @@ use crate::core::error::{Result, ensure, invalid};
 use crate::core::sharing::with_sharing;
 
 const MAGIC: &[u8] = b"LEPR";
-const VERSION: u8 = 2;
+const VERSION: u8 = 3;
 
 pub(crate) fn save(value: &impl Serialize) -> Result<Vec<u8>> {
-    with_sharing(|| postcard::to_extend(value, [MAGIC, &[VERSION]].concat()))
+    write(value, VERSION)
+}
+
+/// Bytes that are only ever compared, and so keep their header from release to release.
+pub(crate) fn key(value: &impl Serialize) -> Result<Vec<u8>> {
+    write(value, 2)
+}
+
+fn write(value: &impl Serialize, version: u8) -> Result<Vec<u8>> {
+    with_sharing(|| postcard::to_extend(value, [MAGIC, &[version]].concat()))
         .map_err(|error| invalid!("cannot save: {error}"))
 }
 

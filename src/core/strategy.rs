@@ -15,26 +15,25 @@ pub trait BuiltIn: Clone + Send + Sync + Serialize + DeserializeOwned + 'static 
     fn name(&self) -> &'static str;
 
     /// The same strategy with other luck, alone and in every game that it is seated at.
-    fn with_seed(self, seed: u64) -> Self;
+    fn with_seed(self, _seed: u64) -> Self {
+        self
+    }
 
     /// Forgets the last game, and takes this seat's stream of the game with this seed.
-    fn start(&mut self, seed: u64, seat: usize);
+    fn start(&mut self, _seed: u64, _seat: usize) {}
 
     /// Roughly what a decision takes, so that a batch knows whether its steps are long.
-    fn microseconds(&self) -> usize;
+    fn microseconds(&self) -> usize {
+        0
+    }
 }
 
 /// Declares a game's `Bot` from lines of `"name" => module::Type`.
 ///
 /// The calling module defines `BY_STRENGTH`, and `trait Strategy` with `new`, `forget` and `microseconds`. It reaches
-/// its other methods through `dispatch!(bot, strategy => ...)`. Users cannot name one that is `unlisted`.
+/// its other methods through `dispatch!(bot, strategy => ...)`.
 macro_rules! strategies {
-    ($($name:literal => $module:ident::$type:ident,)+ $(unlisted $other:literal => $other_module:ident::$other_type:ident,)?) => {
-        $crate::core::strategy::strategies! {
-            [$($name),+] $($name => $module::$type,)+ $($other => $other_module::$other_type,)?
-        }
-    };
-    ([$($listed:literal),+] $($name:literal => $module:ident::$type:ident,)+) => {
+    ($($name:literal => $module:ident::$type:ident,)+) => {
         #[derive(Debug, serde::Serialize, serde::Deserialize)]
         enum AnyStrategy { $($type($module::$type)),+ }
 
@@ -67,19 +66,13 @@ macro_rules! strategies {
 
         $crate::core::clone_in_place!(Bot { strategy, chance, salt });
 
-        impl Bot {
-            fn playing(strategy: AnyStrategy) -> Self {
-                Self { strategy, chance: $crate::Chance::new(0, $crate::core::chance::Stream::Seat(0)), salt: 0 }
-            }
-        }
-
         impl $crate::BuiltIn for Bot {
-            const NAMES: &[&str] = &[$($listed),+];
+            const NAMES: &[&str] = &[$($name),+];
 
             fn parse(spec: &str) -> $crate::Result<Self> {
                 let (name, mut options) = $crate::Options::parse(spec)?;
                 let strategy = match name {
-                    $($name if Self::NAMES.contains(&name) => Strategy::new(&mut options).map(AnyStrategy::$type),)+
+                    $($name => Strategy::new(&mut options).map(AnyStrategy::$type),)+
                     _ => {
                         let mut names = Self::NAMES.to_vec();
                         names.sort_by_key(|name| BY_STRENGTH.iter().take_while(|other| *other != name).count());
@@ -87,7 +80,7 @@ macro_rules! strategies {
                     }
                 };
                 let strategy = strategy.and_then(|strategy| options.finish().map(|()| strategy)).map_err(|error| error.at(name))?;
-                Ok(Self::playing(strategy))
+                Ok(Self { strategy, chance: $crate::Chance::new(0, $crate::core::chance::Stream::Seat(0)), salt: 0 })
             }
 
             fn name(&self) -> &'static str {

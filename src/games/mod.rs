@@ -27,13 +27,13 @@ pub(crate) use each_game;
 
 /// Reads a replay of any game, and plays it through to check it against the rules.
 pub fn parse_replay(json: &str) -> Result<Replay> {
-    let replay = Replay::parse(json)?;
+    let game = Replay::game_of(json)?;
     each_game!(G => {
-        if replay.game == G::NAME {
-            return replay.check::<G>().map(|()| replay);
+        if game == G::NAME {
+            return Replay::parse::<G>(json);
         }
     });
-    Err(invalid!("the replay is of an unknown game, {}", text::excerpt(&replay.game)))
+    Err(invalid!("the replay is of an unknown game, {}", text::excerpt(&game)))
 }
 
 pub fn load_replay(path: &Path) -> Result<Replay> {

@@ -151,6 +151,7 @@ impl Policy {
     }
 
     /// The whole file.
+    #[cfg(feature = "python")]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }

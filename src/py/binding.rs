@@ -10,11 +10,11 @@ use super::policy::Network;
 use crate::batch::{Encoding, Environment};
 use crate::core::error::{ensure, invalid};
 use crate::policy::{Architecture, Policy};
-use crate::{BuiltIn, Extent, Options, Result};
+use crate::{BuiltIn, Extent, Result};
 
 pub trait Binding: Environment {
-    /// Adds the game's classes, functions and constants to its module.
-    fn register(module: &Bound<PyModule>) -> PyResult<()>;
+    /// Adds the game's classes to its module. `classes!` writes this and the next four.
+    fn add_classes(module: &Bound<PyModule>) -> PyResult<()>;
 
     fn wrap(self, py: Python) -> PyResult<Py<PyAny>>;
 
@@ -25,6 +25,11 @@ pub trait Binding: Environment {
 
     fn unwrap_bot(value: Any) -> Option<Self::Bot>;
 
+    /// Adds its functions and constants.
+    fn register(_module: &Bound<PyModule>) -> PyResult<()> {
+        Ok(())
+    }
+
     fn unwrap_view<'a>(value: &'a Bound<PyAny>) -> Option<(Self::View<'a>, Extent)>;
 
     /// The name of the method that a Python agent answers with, and then its arguments.
@@ -34,6 +39,10 @@ pub trait Binding: Environment {
     fn read_answer(answer: Any, view: Self::View<'_>) -> PyResult<Self::Answer>;
 
     fn encoding(modes: Any) -> PyResult<Self::Encoding>;
+
+    fn manner(_: Any) -> PyResult<Self::Manner> {
+        Ok(Self::Manner::default())
+    }
 
     /// The name of each observation, its default network, and what runs natively over it.
     fn observations() -> Vec<(&'static str, Option<&'static str>, Option<Architecture>)>;
@@ -49,6 +58,7 @@ pub fn register<G: Binding>(py: Python) -> PyResult<()> {
     let module = PyModule::new(py, &name)?;
     module.add("STRATEGIES", G::Bot::NAMES)?;
     module.add("OBSERVATIONS", convert::to_python(py, &G::observations())?)?;
+    G::add_classes(&module)?;
     G::register(&module)?;
     py.import("sys")?.getattr("modules")?.set_item(name, module)
 }
@@ -66,22 +76,32 @@ macro_rules! with_game {
     }};
 }
 
-/// A bot from the arguments of its class: `name:setting=value:...`, or the path of a policy. With it
-/// comes its name, its seed and its settings in one form, which with its weights decide how it plays.
-pub fn bot<B: BuiltIn>(
-    name: Any,
-    seed: Option<Any>,
-    settings: Option<&convert::Dict>,
-) -> PyResult<(B, String)> {
-    let mut spec =
-        convert::path(name, "name", "a string or a path")?.to_string_lossy().into_owned();
-    for (key, value) in settings.into_iter().flatten() {
-        spec += &format!(":{key}={}", value.str()?);
-    }
-    let seed = seed.map_or(Ok(0), convert::seed)?;
-    let (bot, (_, options)) = (B::parse(&spec)?.with_seed(seed), Options::parse(&spec)?);
-    let identity = format!("{}:{seed}:{}", bot.name(), options.sorted().join(":"));
-    Ok((bot, identity))
+/// The part of a `Binding` that follows from its classes. The game and the board are their one field.
+macro_rules! classes {
+    ($game:ident, $board:ident, $view:ident, $bot:ident) => {
+        fn add_classes(module: &Bound<PyModule>) -> PyResult<()> {
+            module.add_class::<$game>()?;
+            module.add_class::<$board>()?;
+            module.add_class::<$view>()?;
+            module.add_class::<$bot>()
+        }
+
+        fn wrap(self, py: Python) -> PyResult<Py<PyAny>> {
+            pyo3::IntoPyObjectExt::into_py_any($game(self), py)
+        }
+
+        fn unwrap(value: Any) -> Option<Self> {
+            Some(value.extract::<PyRef<$game>>().ok()?.0.clone())
+        }
+
+        fn unwrap_board(value: Any) -> Option<std::sync::Arc<Self::Board>> {
+            Some(value.cast::<$board>().ok()?.get().0.clone())
+        }
+
+        fn unwrap_bot(value: Any) -> Option<Self::Bot> {
+            Some(value.extract::<PyRef<$bot>>().ok()?.bot.clone())
+        }
+    };
 }
 
 pub fn check_action<G: Binding>(encoding: &G::Encoding, action: &[i64]) -> PyResult<()> {
@@ -152,4 +172,4 @@ macro_rules! game_methods {
     };
 }
 
-pub(super) use {game_methods, with_game};
+pub(super) use {classes, game_methods, with_game};

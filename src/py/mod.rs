@@ -5,6 +5,7 @@ mod arrays;
 mod batch;
 mod binding;
 mod boards;
+mod bots;
 mod cell;
 mod convert;
 mod errors;

@@ -46,7 +46,7 @@ impl PyRecording {
     }
 
     fn to_json(&self) -> PyResult<String> {
-        Ok(self.0.to_json()?)
+        with_game!(self.0.game.clone(), G => Ok(self.0.to_json::<G>()?))
     }
 
     #[getter]

@@ -1,6 +1,8 @@
+use std::any::Any;
 use std::sync::Arc;
 
 use imbl::Vector;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -15,16 +17,22 @@ pub(crate) const FILE_LIMIT: usize = 256 << 20;
 
 /// What a game must do to be recorded and played back.
 pub trait Replayable: Rules {
-    /// What a replay must end with.
-    fn summary(&self) -> Value;
+    type Entry: Entry;
+
+    fn tape(&mut self) -> &mut Option<Box<Tape<Self::Entry>>>;
 
     /// Takes the action that the tape holds next. `None` if it holds none that fits.
     fn take_action(&mut self) -> Option<()>;
 
-    fn tape(&mut self) -> &mut Option<Box<Tape>>;
+    /// What a replay must end with, beside its turn.
+    fn summary(&self) -> Value {
+        Value::Null
+    }
 
     /// Whether a forfeit by this side could have left the game as it stands.
-    fn fits_a_forfeit(&self, side: usize) -> bool;
+    fn fits_a_forfeit(&self, _side: usize) -> bool {
+        !self.is_over()
+    }
 
     /// Deals the game of this seed again, and records it and all later deals.
     fn record(&mut self, seed: u64) {
@@ -47,6 +55,14 @@ struct Header {
     version: u64,
 }
 
+/// A replay's file. What its tape holds is known only once its game is.
+#[derive(Serialize, Deserialize)]
+struct Taped<R, T> {
+    #[serde(flatten, skip_deserializing)]
+    replay: R,
+    tape: T,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Replay {
     format: String,
@@ -60,7 +76,9 @@ pub struct Replay {
     pub result: Value,
     #[serde(default)]
     pub forfeits: Vec<Forfeit>,
-    tape: Vector<Entry>,
+    /// A `Vector` of its game's entries.
+    #[serde(skip)]
+    tape: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Replay {
@@ -90,26 +108,26 @@ impl Replay {
             turns,
             result,
             forfeits,
-            tape: tape.entries,
+            tape: Some(Arc::new(tape.entries)),
         })
     }
 
-    /// Whether it keeps the rules is for its game to say.
-    pub(crate) fn parse(json: &str) -> Result<Self> {
+    /// The name of the game whose `parse` reads this file.
+    pub(crate) fn game_of(json: &str) -> Result<String> {
+        Self::without_tape(json).map(|replay| replay.game)
+    }
+
+    /// Reads a replay, and plays it through to check it against the rules.
+    pub fn parse<G: Replayable>(json: &str) -> Result<Self> {
+        let mut replay = Self::without_tape(json)?;
+        let file: Taped<(), Vector<G::Entry>> = read(json)?;
+        replay.tape = Some(Arc::new(file.tape));
+        replay.check::<G>().map(|()| replay)
+    }
+
+    fn without_tape(json: &str) -> Result<Self> {
         text::check_size(json.len(), FILE_LIMIT)?;
-        let json = json.trim_start_matches('\u{feff}');
-        let unreadable = |error: serde_json::Error| {
-            let problem = if error.is_eof() {
-                "the replay is cut short"
-            } else {
-                "this is not a valid replay"
-            };
-            invalid!(
-                "{problem}: {}",
-                error.to_string().escape_debug().take(300).collect::<String>()
-            )
-        };
-        let Header { format, version } = serde_json::from_str(json).map_err(unreadable)?;
+        let Header { format, version } = read(json)?;
         ensure!(
             format == FORMAT && version > 0,
             "this is not a replay: its format is {} {version}",
@@ -119,13 +137,11 @@ impl Replay {
             version <= VERSION,
             "the replay has format version {version}, newer than {VERSION}: upgrade leprechaun-gym"
         );
-        let replay: Self = serde_json::from_str(json).map_err(unreadable)?;
         // Version 1 differs only in having no forfeits.
-        Ok(Self { version: VERSION, ..replay })
+        Ok(Self { version: VERSION, ..read(json)? })
     }
 
-    /// Plays the whole game, to check it against the rules.
-    pub(crate) fn check<G: Replayable>(&self) -> Result<()> {
+    fn check<G: Replayable>(&self) -> Result<()> {
         let mut playback = self.play::<G>()?;
         while playback.advance()? {}
         let game = playback.game();
@@ -138,30 +154,46 @@ impl Replay {
         check_forfeits(&game, &self.forfeits)
     }
 
-    pub fn to_json(&self) -> Result<String> {
-        let json = serde_json::to_string(self)
+    fn entries<G: Replayable>(&self) -> Result<&Vector<G::Entry>> {
+        let entries = self.tape.as_deref().filter(|_| self.game == G::NAME);
+        entries
+            .and_then(|entries| entries.downcast_ref())
+            .ok_or_else(|| invalid!("the replay is of {}, not {}", self.game, G::NAME))
+    }
+
+    pub fn to_json<G: Replayable>(&self) -> Result<String> {
+        let json = serde_json::to_string(&Taped { replay: self, tape: self.entries::<G>()? })
             .map_err(|error| invalid!("cannot write the replay: {error}"))?
             + "\n";
         text::check_size(json.len(), FILE_LIMIT).map_err(|error| error.at("the replay"))?;
         Ok(json)
     }
 
-    fn start<G: Replayable>(&self) -> Result<G> {
+    fn start<G: Replayable>(&self, tape: Tape<G::Entry>) -> Result<G> {
         let settings = serde_json::from_value(self.settings.clone())
             .map_err(|error| invalid!("{}", error.to_string().escape_debug()))?;
         let board = G::Board::parse(&self.board)?.named(self.board_name.clone());
         let mut game = G::new(Arc::new(board), settings, self.players.len(), 0)?;
-        *game.tape() = Some(Box::new(Tape::for_playback(self.tape.clone())));
+        *game.tape() = Some(Box::new(tape));
         game.deal(settings, self.players.len(), 0);
         Ok(game)
     }
 
     pub fn play<G: Replayable>(&self) -> Result<Playback<G>> {
-        ensure!(self.game == G::NAME, "the replay is of {}, not {}", self.game, G::NAME);
-        let game = self.start::<G>().map_err(|error| error.at("the replay's board or settings"))?;
+        let tape = Tape::for_playback(self.entries::<G>()?.clone());
+        let game =
+            self.start::<G>(tape).map_err(|error| error.at("the replay's board or settings"))?;
         let mut playback = Playback(game);
         playback.tape().check().map(|()| playback)
     }
+}
+
+fn read<T: DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|error| {
+        let problem =
+            if error.is_eof() { "the replay is cut short" } else { "this is not a valid replay" };
+        invalid!("{problem}: {}", error.to_string().escape_debug().take(300).collect::<String>())
+    })
 }
 
 fn check_forfeits(game: &impl Replayable, forfeits: &[Forfeit]) -> Result<()> {
@@ -180,7 +212,7 @@ fn check_forfeits(game: &impl Replayable, forfeits: &[Forfeit]) -> Result<()> {
 pub struct Playback<G>(G);
 
 impl<G: Replayable> Playback<G> {
-    fn tape(&mut self) -> &mut Tape {
+    fn tape(&mut self) -> &mut Tape<G::Entry> {
         self.0.tape().get_or_insert_default()
     }
 

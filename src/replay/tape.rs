@@ -1,32 +1,22 @@
 use imbl::Vector;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::core::error::{Result, invalid};
 
-/// One action or one outcome of chance.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Entry {
-    /// A direction for each player, or none for one who is out or forfeits.
-    Moves(Box<[Option<u8>]>),
-    /// What is given and what is requested.
-    Trade(Box<[[i64; 6]; 2]>),
-    Rates(Box<[f64; 6]>),
-    /// An action, which a message may precede.
-    Act(u8),
-    Say(Box<str>),
-    /// Whether a birth takes place.
-    Whether(bool),
-    Order(Box<[String]>),
-    /// Where something appears, if there is room.
-    Cell(Option<(i16, i16)>),
-}
+/// One action or one outcome of chance. Each game has an enum of its own.
+pub trait Entry: Clone + PartialEq + Send + Sync + Serialize + DeserializeOwned + 'static {}
+
+impl<T: Clone + PartialEq + Send + Sync + Serialize + DeserializeOwned + 'static> Entry for T {}
 
 /// What a game writes while it is recorded, and reads while it is played back.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Tape {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Tape<E: Entry> {
     /// Copies share their entries, so copying a long game costs no more than a short one.
-    pub(super) entries: Vector<Entry>,
+    pub(crate) entries: Vector<E>,
+    #[serde(skip)]
+    omits_chance: bool,
     /// The next entry, in playback.
     #[serde(skip)]
     cursor: Option<usize>,
@@ -35,19 +25,24 @@ pub struct Tape {
     fault: Option<(usize, &'static str)>,
 }
 
-impl Tape {
-    pub(super) fn for_playback(entries: Vector<Entry>) -> Self {
-        Self { entries, cursor: Some(0), fault: None }
+impl<E: Entry> Default for Tape<E> {
+    fn default() -> Self {
+        Self { entries: Vector::new(), omits_chance: false, cursor: None, fault: None }
+    }
+}
+
+impl<E: Entry> Tape<E> {
+    pub(super) fn for_playback(entries: Vector<E>) -> Self {
+        Self { entries, cursor: Some(0), ..Self::default() }
     }
 
-    /// What the players did, without the outcomes of chance.
-    pub(crate) fn actions(&self) -> impl Iterator<Item = &Entry> {
-        use Entry::*;
-        self.entries.iter().filter(|entry| matches!(entry, Moves(_) | Trade(_) | Act(_) | Say(_)))
+    /// One that records only what the players do.
+    pub(crate) fn of_actions() -> Self {
+        Self { omits_chance: true, ..Self::default() }
     }
 
     /// A new game records from the start.
-    pub(crate) fn rewind(&mut self) {
+    pub fn rewind(&mut self) {
         if self.cursor.is_none() {
             self.entries.clear();
         }
@@ -55,37 +50,41 @@ impl Tape {
 
     /// Records an action, or in playback passes over it.
     #[cold]
-    pub(crate) fn note(&mut self, action: Entry) {
-        self.roll(
-            "an action of those who have the go",
-            (),
-            |()| action.clone(),
-            |entry| (*entry == action).then_some(()),
-        );
+    pub fn note(&mut self, action: E) {
+        if self.cursor.is_none() {
+            return self.entries.push_back(action);
+        }
+        self.read("an action of those who have the go", |entry| (*entry == action).then_some(()));
     }
 
     /// Records what chance has `drawn`, or in playback replaces it. `read` refuses what the rules do.
     #[cold]
-    pub(crate) fn roll<T>(
+    pub fn roll<T>(
         &mut self,
         expected: &'static str,
         drawn: T,
-        write: impl FnOnce(&T) -> Entry,
-        read: impl FnOnce(&Entry) -> Option<T>,
+        write: impl FnOnce(&T) -> E,
+        read: impl FnOnce(&E) -> Option<T>,
     ) -> T {
-        let Some(cursor) = self.cursor else {
+        if self.cursor.is_none() && !self.omits_chance {
             self.entries.push_back(write(&drawn));
-            return drawn;
-        };
+        }
+        self.read(expected, read).unwrap_or(drawn)
+    }
+
+    /// Takes the next entry, in playback.
+    fn read<T>(&mut self, expected: &'static str, read: impl FnOnce(&E) -> Option<T>) -> Option<T> {
+        let cursor = self.cursor?;
+        let value = self.entries.get(cursor).and_then(read);
+        if value.is_none() {
+            self.refuse(expected);
+        }
         self.cursor = Some(cursor + 1);
-        self.entries.get(cursor).and_then(read).unwrap_or_else(|| {
-            self.fault.get_or_insert((cursor, expected));
-            drawn
-        })
+        value
     }
 
     /// An entry that playback has yet to read. The next is 0.
-    pub(crate) fn ahead(&self, offset: usize) -> Option<&Entry> {
+    pub fn ahead(&self, offset: usize) -> Option<&E> {
         self.entries.get(self.cursor.unwrap_or(0) + offset)
     }
 

@@ -1,16 +1,16 @@
 //! Configurations and buffers for the Rust tests and benchmarks.
 
-use leprechaun::batch::{Columns, Config, Environment, Field, Player, Recipe};
+use leprechaun::batch::{Columns, Environment, Field, Player, Recipe};
 use leprechaun::{BuiltIn, Deck, Number, OneOf, Source};
 
 /// `lineup` lists the choices of each entry: "agent", "nobody" or a strategy.
-pub fn config<E: Environment>(
+pub fn recipe<E: Environment>(
     boards: &[&str],
     lineup: &[&[&str]],
     numbers: Vec<(usize, OneOf<Number>)>,
     encoding: E::Encoding,
     full_info: bool,
-) -> Config<E> {
+) -> Recipe<E> {
     let player = |&name: &&str| match name {
         "agent" => Player::Learner,
         "nobody" => Player::Empty,
@@ -19,7 +19,7 @@ pub fn config<E: Environment>(
     let entry = |names: &&[&str]| {
         OneOf::new(names.iter().map(player).collect(), &vec![1.0; names.len()]).unwrap()
     };
-    let recipe = Recipe {
+    Recipe {
         boards: Deck::new(boards.iter().map(|name| Source::open(name).unwrap())).unwrap().into(),
         numbers,
         lineup: lineup.iter().map(entry).collect(),
@@ -30,8 +30,7 @@ pub fn config<E: Environment>(
         full_info,
         referee: None,
         origin: Box::new(()),
-    };
-    Config::new(recipe).unwrap()
+    }
 }
 
 pub struct Arrays {

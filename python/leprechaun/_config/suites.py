@@ -3,12 +3,12 @@
 import copy
 
 from leprechaun._config.task import Task
-from leprechaun._games import GAMES
+from leprechaun._games import games_with
 from leprechaun._native import unknown
 
 
 def _suites() -> dict[str, tuple[Task, ...]]:
-    return {name: tasks for game in GAMES.values() for name, tasks in game.suites.items()}
+    return {name: tasks for game in games_with("suites") for name, tasks in game.suites.items()}
 
 
 def suite(name: str) -> tuple[Task, ...]:

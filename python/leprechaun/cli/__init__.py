@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from leprechaun._games import GAMES
+from leprechaun._games import games_with
 from leprechaun._native import __version__
 from leprechaun._text import printable
 from leprechaun.cli import _bench, _benchmark, _maps, _serve, _tournament, _train, _watch
@@ -21,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 _play = typer.Typer(help="Play games between strategies and your own agents.", no_args_is_help=True)
-for _game in GAMES.values():
+for _game in games_with("commands"):
     _play.command(_game.name, cls=Command)(_game.commands.play)
 app.add_typer(_play, name="play")
 app.add_typer(_maps.app, name="maps")

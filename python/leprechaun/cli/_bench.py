@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from typer import Option
 
-from leprechaun._games import GAMES
+from leprechaun._games import games_with
 from leprechaun.cli._output import print_table
 
 REPEATS = 5
@@ -29,7 +29,7 @@ def bench(
     if not 0 < seconds <= 3600:
         raise ValueError(f"--seconds must be above 0 and at most 3600, not {seconds}")
     timers = {BASELINE: _single("CartPole-v1")}
-    for game in GAMES.values():
+    for game in games_with("commands"):
         commands = game.commands
         for name, settings in commands.SINGLE_BENCHMARKS.items():
             timers[name] = _single(game.spec, **settings)

@@ -7,14 +7,14 @@ import typer
 from typer import Argument, Option
 
 from leprechaun._files import write_whole
-from leprechaun._games import GAMES, game_of
+from leprechaun._games import game_of, games_with
 from leprechaun._text import printable
 from leprechaun.cli._options import Command, options_of, with_options_of
 from leprechaun.cli._output import console, print_table
 from leprechaun.viewer import to_terminal
 
 app = typer.Typer(help="List, show, check and generate maps and mazes.", no_args_is_help=True)
-KINDS = {kind: game for game in GAMES.values() for kind in game.commands.KINDS}
+KINDS = {kind: game for game in games_with("commands") for kind in game.commands.KINDS}
 
 
 @app.command("list")
@@ -22,7 +22,7 @@ def list_shipped() -> None:
     """The shipped maps and mazes."""
     notes = [
         (game.Board.load(name), note)
-        for game in GAMES.values()
+        for game in games_with("commands")
         for name, note in game.Board.shipped().items()
     ]
     print_table(
@@ -52,7 +52,7 @@ def check(files: list[str]) -> None:
 
 
 @app.command(cls=Command)
-@with_options_of(game.commands.generate for game in GAMES.values())
+@with_options_of(game.commands.generate for game in games_with("commands"))
 def generate(
     kind: Annotated[str, Argument(help=f"{', '.join(KINDS)}.")] = next(iter(KINDS)),
     seed: int = 0,
@@ -78,7 +78,7 @@ def generate(
 def _load(source: str) -> Any:
     """Whichever game reads it. If none does, the error is that of the game whose boards it is most like."""
     errors = {}
-    for game in GAMES.values():
+    for game in games_with("commands"):
         try:
             return game.Board.load(source, 0)
         except ValueError as error:

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from leprechaun._config.recipe import pin_board
 from leprechaun._extras import require
 from leprechaun._files import check_writable
-from leprechaun._games import GAMES, game_called
+from leprechaun._games import game_called, games_with
 from leprechaun._live import live_settings
 from leprechaun._play import play_games
 from leprechaun._players.loading import resolve
@@ -30,7 +30,7 @@ from leprechaun.serve._tables import House, Tables
 
 LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
 EVERY_ADDRESS = ("0.0.0.0", "::")
-OF_GAMES = [game.commands.guest_settings for game in GAMES.values()]
+OF_GAMES = [game.commands.guest_settings for game in games_with("commands")]
 
 
 @with_options_of(OF_GAMES)

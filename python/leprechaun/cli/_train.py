@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 from leprechaun import learn
 from leprechaun._config.one_of import OneOf
 from leprechaun._config.suites import task_called
-from leprechaun._games import GAMES, game_called
+from leprechaun._games import game_called, games_with
 from leprechaun._statistics import show
 from leprechaun.cli._options import (
     BOARD_OPTIONS,
@@ -41,7 +41,7 @@ vars(_options)["__signature__"] = inspect.Signature(
         for name, (kind, text) in OPTIONS.items()
     ]
 )
-MORE = [_options, *(game.commands.training_settings for game in GAMES.values())]
+MORE = [_options, *(game.commands.training_settings for game in games_with("commands"))]
 
 
 @with_options_of(MORE)

@@ -6,12 +6,14 @@ Each game's own are found here too: `BoardNetwork`, `EntitiesNetwork` and `HexCo
 
 from typing import Any
 
-from leprechaun._games import GAMES
+from leprechaun._games import games_with
 from leprechaun._networks import Network, VectorNetwork, network_for
 from leprechaun.learn._network import ActorCritic
 
 _OF_THE_GAMES = {
-    name: getattr(game.networks, name) for game in GAMES.values() for name in game.networks.PUBLIC
+    name: getattr(game.networks, name)
+    for game in games_with("networks")
+    for name in game.networks.PUBLIC
 }
 
 __all__ = ["ActorCritic", "Network", "VectorNetwork", "network_for"]

@@ -16,7 +16,6 @@ from leprechaun.pacs._ways import (
     WITH_MINE,
     Cell,
     beside,
-    can_kill,
     distances,
     exits,
     homes,
@@ -91,7 +90,7 @@ def _along(view: View, start: Cell, way: tuple[int, ...]) -> Iterator[str]:
     for thing, cell in _in_sight(view):
         if cell in cells and thing == wanted:
             yield f"steps on {thing}"
-        elif cell in cells and thing.startswith(TEAMS) and can_kill(view, thing):
+        elif cell in cells and thing in view._victims:
             yield f"kills {thing}"
 
 

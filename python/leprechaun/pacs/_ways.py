@@ -11,7 +11,6 @@ Ways = dict[Cell, tuple[int, ...]]
 """For each cell, the directions that lead there."""
 STOP, WITH_MINE = 4, 5
 """Actions. The second is the first step that leaves a mine."""
-PREY = {"ghost": ("eater", "explorer"), "hunter": ("ghost",)}
 
 
 def beside(cell: Cell, way: int) -> Cell:
@@ -33,17 +32,11 @@ def homes(maze: Maze, team: str) -> list[Cell]:
     )
 
 
-def can_kill(view: View, name: str) -> bool:
-    team, role, *_ = name.split("_")
-    return team != view.team and role in PREY.get(view.role, ())
-
-
 def in_reach(view: View) -> Ways:
     """The cells where this go can end, round the players in sight. Its own comes first."""
     if view.position is None or not view.moves_left:
         return {}
-    taken = {cell for name, cell in view.players.items() if not can_kill(view, name)}
-    closed = taken.difference(homes(view.maze, view.team))
+    closed = set(view._blocked)
     return _flood(
         view, [view.position], lambda cell, way: len(way) <= view.moves_left and cell not in closed
     )
@@ -57,13 +50,12 @@ def distances(view: View, starts: list[Cell]) -> dict[Cell, int]:
 def _flood(view: View, starts: list[Cell], allows: Callable[[Cell, tuple[int, ...]], bool]) -> Ways:
     """Of equally short ways, it finds the first in the order of the directions. So does a flood from
     any cell along that way."""
-    foreign = set(homes(view.maze, TEAMS[1 - TEAMS.index(view.team)]))
     ways: Ways = dict.fromkeys(starts, ())
-    open_ways, queue = exits(view.maze), list(starts)
+    queue = list(starts)
     for cell in queue:
-        for way in open_ways[cell]:
+        for way in view._exits(cell):
             near, longer = beside(cell, way), (*ways[cell], way)
-            if near not in ways and near not in foreign and allows(near, longer):
+            if near not in ways and allows(near, longer):
                 ways[near] = longer
                 queue.append(near)
     return ways

@@ -5,7 +5,7 @@ mod requirements;
 
 use std::sync::Arc;
 
-pub use recipe::{Player, Recipe, Speech};
+pub use recipe::{Player, Recipe};
 pub(super) use requirements::Requirements;
 
 use super::{ActionSpec, Count, Encoding, Environment};
@@ -18,7 +18,7 @@ pub struct Config<E: Environment> {
     pub(super) recipe: Recipe<E>,
     /// The largest that can be drawn, which include all that are fixed.
     settings: E::Settings,
-    pub(super) actions: ActionSpec<E::Bot>,
+    pub(super) actions: ActionSpec<E::Assistant>,
     pub(super) rewards: Vec<(usize, f64)>,
     /// That of the first reward, which alone accrues during play.
     pub(super) running_weight: f64,

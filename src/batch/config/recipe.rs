@@ -3,7 +3,6 @@
 use std::any::Any;
 
 use crate::batch::{Agent, Environment, Policy, Referee};
-use crate::core::named;
 use crate::{Deck, Number, OneOf};
 
 /// Who decides for a player or a team.
@@ -16,12 +15,7 @@ pub enum Player<E: Environment> {
     Agent(Box<dyn Agent<E>>),
     Policy(Box<Policy<E>>),
     /// Bots, agents and policies, by `Environment::member`.
-    Team(Vec<(Player<E>, Speech)>),
-}
-
-named! {
-    /// What becomes of a player's messages.
-    Speech "messages" { Free "keep", Mute "mute", Scramble "scramble" }
+    Team(Vec<(Player<E>, E::Manner)>),
 }
 
 impl<E: Environment> Player<E> {
@@ -31,13 +25,13 @@ impl<E: Environment> Player<E> {
 
     /// Who decides for this player of the game.
     #[inline(always)]
-    pub(crate) fn member(&self, player: usize) -> (&Self, Speech) {
+    pub(crate) fn member(&self, player: usize) -> (&Self, E::Manner) {
         match self {
             Self::Team(members) if E::TEAMS => {
-                let (member, speech) = &members[E::member(player)];
-                (member, *speech)
+                let (member, manner) = &members[E::member(player)];
+                (member, *manner)
             }
-            _ => (self, Speech::Free),
+            _ => (self, E::Manner::default()),
         }
     }
 

@@ -1,6 +1,8 @@
 //! A step that cannot be cut short. Each block of games goes through it phase by phase, so that each
 //! loop does one thing, and its branches are predictable.
 
+use std::sync::Arc;
+
 use super::{BLOCK, Step};
 use crate::Result;
 use crate::batch::config::Requirements;
@@ -142,8 +144,13 @@ fn play_rounds<E: Environment>(
                 for game in std::mem::take(&mut moving) {
                     // In three stages, since each piece of memory tells where the next is.
                     if is_first && let Some(slot) = slots.get(game + BLOCK) {
-                        prefetch(std::ptr::from_ref(slot).wrapping_add(BLOCK), 6 * 64);
-                        slot.episode.prefetch_lists(own_boards);
+                        prefetch(
+                            std::ptr::from_ref(slot).wrapping_add(BLOCK),
+                            size_of::<Slot<E>>(),
+                        );
+                        if own_boards {
+                            prefetch(Arc::as_ptr(slot.episode.game.board()), size_of::<E::Board>());
+                        }
                     }
                     if is_first && let Some(slot) = slots.get(game + 4) {
                         slot.episode.game.prefetch(&slot.episode.seats, own_boards);

@@ -8,7 +8,7 @@ use crate::batch::slot::Episode;
 use crate::batch::{
     Autoreset, Batch, BatchOptions, Config, Environment, Interrupt, Player, Recipe, Start,
 };
-use crate::replay::{Entry, Forfeit};
+use crate::replay::{Forfeit, Tape};
 use crate::{Deck, Result};
 
 /// How one game has ended.
@@ -79,13 +79,13 @@ pub struct Review<E: Environment>(Batch<E>);
 
 impl<E: Environment> Review<E> {
     /// What they would do in a position of that game, as a tape would hold it.
-    pub fn actions(&mut self, mut position: E, interrupt: &Interrupt) -> Result<Vec<Entry>> {
+    pub fn actions(&mut self, mut position: E, interrupt: &Interrupt) -> Result<Vec<E::Entry>> {
         let Self(batch) = self;
-        *position.tape() = Some(Box::default());
+        *position.tape() = Some(Box::new(Tape::of_actions()));
         (batch.slots[0].episode.game, batch.stages[0]) = (position, Stage::Opening);
         batch.play_whole(Until::OneRound, interrupt)?;
         let tape = batch.slots[0].episode.game.tape().take();
-        Ok(tape.iter().flat_map(|tape| tape.actions()).cloned().collect())
+        Ok(tape.into_iter().flat_map(|tape| tape.entries).collect())
     }
 }
 

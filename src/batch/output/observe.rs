@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Layout, Observed, RESULT_FIELDS, Row, Rows};
 use crate::batch::slot::{Episode, Slot};
-use crate::batch::{Count, Encoding, Environment};
+use crate::batch::{Assistant, Count, Encoding, Environment};
 
 /// The most views that an encoding is handed at once.
 pub(in crate::batch) const VIEWS_AT_ONCE: usize = 32;
@@ -40,7 +40,7 @@ fn write_observations<E: Environment>(
     let (mut views, mut agent) = ([None; VIEWS_AT_ONCE], 0);
     while let Some(first) = slots.first() {
         let (config, mut count) = (&first.episode.config, 0);
-        let has_memory = E::TEAMS && config.actions.has_memory;
+        let has_memory = E::Assistant::REMEMBERS && config.actions.has_memory;
         let mut memories = arrayvec::ArrayVec::<_, VIEWS_AT_ONCE>::new();
         for (view, is_active) in views.iter_mut().zip(&mut into.active[row..]) {
             let [Slot { episode, .. }, later @ ..] = slots else { break };

@@ -131,7 +131,7 @@ fn ask<E: Environment>(
     let (Question { game, player, .. }, start) = (asked[0], actions.len());
     let config = std::sync::Arc::clone(&slots[game].episode.config);
     let seats = &slots[game].episode.seats;
-    let (outcome, parts) = match seats.seats[player].chosen(&config, &seats.drawn, player) {
+    let (outcome, parts) = match seats.seats[player].chosen(&config, &seats.drawn, player).0 {
         Player::Policy(policy) => {
             (policy.ask(asked, slots, extent, pool, actions), policy.actions.sizes.len())
         }

@@ -5,13 +5,13 @@ use crate::batch::actions::first_outside;
 use crate::batch::output::VIEWS_AT_ONCE;
 use crate::batch::slot::Slot;
 use crate::batch::threads::Pool;
-use crate::batch::{ActionSpec, Columns, Encoding, Environment, Field};
+use crate::batch::{ActionSpec, Assistant, Columns, Encoding, Environment, Field};
 use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure, invalid};
 
 pub struct Policy<E: Environment> {
     pub(super) encoding: E::Encoding,
-    pub(in crate::batch) actions: ActionSpec<E::Bot>,
+    pub(in crate::batch) actions: ActionSpec<E::Assistant>,
     extent: Extent,
     function: Box<dyn PolicyFunction>,
 }
@@ -118,7 +118,8 @@ impl<E: Environment> Policy<E> {
             views.clear();
             views.extend(questions.iter().map(view));
             let memory = |asked: &Question| slots[asked.game].episode.seats.assistant(asked.player);
-            let remembering = if E::TEAMS && self.actions.has_memory { questions } else { &[] };
+            let remembering =
+                if E::Assistant::REMEMBERS && self.actions.has_memory { questions } else { &[] };
             let memories: arrayvec::ArrayVec<_, VIEWS_AT_ONCE> =
                 remembering.iter().map(memory).collect();
             self.encoding.observe(&views, &memories, extent, into.rows(row..row + views.len()));

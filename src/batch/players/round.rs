@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::agents::{AgentSeat, GameId};
-use super::seats::{Kind, Seats};
+use super::occupant::Occupant;
+use super::seats::Seats;
 use crate::Chance;
-use crate::batch::{Config, Environment, Layout, Player, Speech};
+use crate::batch::{Config, Environment, Layout, Player};
 use crate::core::error::{Result, invalid};
 use crate::core::processor::prefetch;
 
@@ -40,7 +41,7 @@ pub enum Decider<'a, E: Environment> {
         /// for which the encoding needs no action.
         action: &'a [i64],
         encoding: &'a E::Encoding,
-        assistant: Option<&'a mut E::Bot>,
+        assistant: Option<&'a mut E::Assistant>,
         /// For drawing an action in place of an illegal one.
         substitute: &'a mut Chance,
     },
@@ -79,10 +80,11 @@ impl<E: Environment> Round<'_, E> {
         }
     }
 
-    /// What becomes of a player's messages, and the chance for scrambling them.
+    /// What its team says of a player, and the chance for changing its decision accordingly.
     #[inline(always)]
-    pub fn speech(&mut self, player: usize) -> (Speech, &mut Chance) {
-        (self.seats.seats[player].speech, &mut self.seats.substitute)
+    pub fn manner(&mut self, player: usize) -> (E::Manner, &mut Chance) {
+        let Seats { seats, drawn, substitute, .. } = &mut *self.seats;
+        (seats[player].chosen(self.config, drawn, player).1, substitute)
     }
 
     #[inline(always)]
@@ -96,20 +98,20 @@ impl<E: Environment> Round<'_, E> {
         }
         let Seats { seats, substitute, last_learner, drawn, proceedings, .. } = &mut *self.seats;
         let seat = &mut seats[player];
-        let (action, encoding) = match seat.kind {
-            Kind::Bot => return seat.bot.as_mut().map(Decider::Bot).ok_or_else(|| nobody(player)),
-            Kind::Learner => {
+        let (action, encoding) = match seat.occupant {
+            Occupant::Bot(ref mut bot) => return Ok(Decider::Bot(bot)),
+            Occupant::Learner(_) => {
                 *last_learner = Some(player as u8);
                 (self.inputs.action(self.index, agent), &self.config.recipe.encoding)
             }
-            Kind::External
+            Occupant::External(_)
                 if proceedings
                     .as_ref()
                     .is_some_and(|so_far| so_far.has_forfeited(self.config.side_of(player))) =>
             {
                 return Ok(Decider::Nobody);
             }
-            Kind::External => match seat.chosen(self.config, drawn, player) {
+            Occupant::External(_) => match seat.chosen(self.config, drawn, player).0 {
                 Player::Agent(agent) => {
                     seat.answer = None;
                     let (game, config) =
@@ -131,7 +133,12 @@ impl<E: Environment> Round<'_, E> {
                 _ => return Err(nobody(player)),
             },
         };
-        Ok(Decider::Action { action, encoding, assistant: seat.bot.as_mut(), substitute })
+        Ok(Decider::Action {
+            action,
+            encoding,
+            assistant: seat.occupant.assistant_mut(),
+            substitute,
+        })
     }
 }
 

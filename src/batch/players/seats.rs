@@ -5,25 +5,17 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::agents::Proceedings;
-use crate::BuiltIn;
-use crate::batch::{Config, Environment, Player, Speech};
+use super::occupant::Occupant;
+use crate::batch::{Config, Environment, Player};
 use crate::core::chance::{Chance, Stream};
 use crate::core::clone_in_place;
 use crate::core::error::{Result, ensure};
 use crate::core::processor::prefetch;
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) enum Kind {
-    Learner,
-    Bot,
-    /// An agent or a policy.
-    External,
-}
-
 #[derive(Serialize, Deserialize)]
-pub(super) struct Seat<B> {
-    pub kind: Kind,
-    pub speech: Speech,
+#[serde(bound = "")]
+pub(super) struct Seat<E: Environment> {
+    pub occupant: Occupant<E>,
     /// In the lineup.
     entry: u16,
     /// How often a policy has decided for it in this game.
@@ -31,23 +23,21 @@ pub(super) struct Seat<B> {
     /// Where its policy's answer for the next round begins, among the answers to the whole batch.
     #[serde(skip)]
     pub answer: Option<u32>,
-    /// The player itself, or the assistant of a learner or a policy.
-    pub bot: Option<B>,
 }
 
-clone_in_place!(Seat<B: Clone> { kind, speech, entry, decisions, answer, bot });
+clone_in_place!(Seat<E: Environment> { occupant, entry, decisions, answer });
 
-impl<B> Seat<B> {
+impl<E: Environment> Seat<E> {
     /// Whom its entry of the lineup has drawn, if this is the seat of `player`.
     #[inline(always)]
-    pub fn chosen<'a, E: Environment>(
+    pub fn chosen<'a>(
         &self,
         config: &'a Config<E>,
         drawn: &[u32],
         player: usize,
-    ) -> &'a Player<E> {
+    ) -> (&'a Player<E>, E::Manner) {
         let entry = usize::from(self.entry);
-        config.recipe.lineup[entry].choices()[drawn[entry] as usize].member(player).0
+        config.recipe.lineup[entry].choices()[drawn[entry] as usize].member(player)
     }
 }
 
@@ -55,7 +45,7 @@ impl<B> Seat<B> {
 #[serde(bound = "")]
 pub struct Seats<E: Environment> {
     /// By player.
-    pub(super) seats: Vec<Seat<E::Bot>>,
+    pub(super) seats: Vec<Seat<E>>,
     /// Stands in for illegal actions and scrambled messages.
     pub(super) substitute: Chance,
     pub(super) last_learner: Option<u8>,
@@ -95,7 +85,7 @@ impl<E: Environment> Seats<E> {
     pub fn is_learner(&self, player: usize) -> bool {
         match self.learners.checked_shr(player as u32) {
             Some(bits) => bits & 1 == 1,
-            None => self.seats[player].kind == Kind::Learner,
+            None => matches!(self.seats[player].occupant, Occupant::Learner(_)),
         }
     }
 
@@ -112,13 +102,13 @@ impl<E: Environment> Seats<E> {
 
     /// That of a learner or a policy.
     #[inline(always)]
-    pub fn assistant(&self, player: usize) -> Option<&E::Bot> {
-        self.seats[player].bot.as_ref()
+    pub fn assistant(&self, player: usize) -> Option<&E::Assistant> {
+        self.seats[player].occupant.assistant()
     }
 
     #[inline(always)]
-    pub fn assistant_mut(&mut self, player: usize) -> Option<&mut E::Bot> {
-        self.seats[player].bot.as_mut()
+    pub fn assistant_mut(&mut self, player: usize) -> Option<&mut E::Assistant> {
+        self.seats[player].occupant.assistant_mut()
     }
 
     /// Those of these players that are bots.
@@ -126,11 +116,11 @@ impl<E: Environment> Seats<E> {
         &mut self,
         players: Range<usize>,
     ) -> impl Iterator<Item = (usize, &mut E::Bot)> {
-        let seats = players
-            .clone()
-            .zip(&mut self.seats[players])
-            .filter(|(_, seat)| seat.kind == Kind::Bot);
-        seats.filter_map(|(player, seat)| Some((player, seat.bot.as_mut()?)))
+        let seats = players.clone().zip(&mut self.seats[players]);
+        seats.filter_map(|(player, seat)| match &mut seat.occupant {
+            Occupant::Bot(bot) => Some((player, bot)),
+            _ => None,
+        })
     }
 
     /// The player that a learner last acted for.
@@ -202,49 +192,27 @@ impl<E: Environment> Seats<E> {
         Ok(())
     }
 
-    /// Seats the lineup that was drawn. Bots that are displaced wait in `spares`, so that their memory
+    /// Seats the lineup that was drawn. Those who are displaced wait in `spares`, so that their memory
     /// can be used again.
     pub(in crate::batch) fn fill(
         &mut self,
         config: &Config<E>,
         players: usize,
-        spares: &mut Vec<E::Bot>,
+        spares: &mut Vec<Occupant<E>>,
     ) {
-        spares.extend(self.seats.drain(..).filter_map(|seat| seat.bot));
+        spares.extend(self.seats.drain(..).map(|seat| seat.occupant).filter(Occupant::has_memory));
         let filled: arrayvec::ArrayVec<_, 256> =
             Self::filled(&self.drawn, config).take(256).collect();
         (self.learners, self.plain_learners) = (0, 0);
         for player in 0..players {
             let (entry, chosen) =
                 filled[usize::from(config.actions.lineup_entries[self.facing(player)])];
-            let (chosen, speech) = chosen.member(player);
-            let (kind, model) = match chosen {
-                Player::Bot(bot) => (Kind::Bot, Some(bot)),
-                Player::Learner => (Kind::Learner, config.actions.assistant.as_ref()),
-                Player::Policy(policy) => (Kind::External, policy.actions.assistant.as_ref()),
-                Player::Agent(_) | Player::Empty | Player::Team(_) => (Kind::External, None),
-            };
-            let bot = model.map(|model| {
-                match spares.iter().position(|spare| spare.name() == model.name()) {
-                    Some(index) => {
-                        let mut spare = spares.swap_remove(index);
-                        spare.clone_from(model);
-                        spare
-                    }
-                    None => model.clone(),
-                }
-            });
-            let bit = u32::from(kind == Kind::Learner).unbounded_shl(player as u32);
-            self.learners |= bit;
-            self.plain_learners |= if bot.is_none() { bit } else { 0 };
-            self.seats.push(Seat {
-                kind,
-                speech,
-                entry: entry as u16,
-                decisions: 0,
-                answer: None,
-                bot,
-            });
+            let assistant = config.actions.assistant.as_ref();
+            let occupant = Occupant::new(chosen.member(player).0, assistant, spares);
+            let bit = |is_set: bool| u32::from(is_set).unbounded_shl(player as u32);
+            self.learners |= bit(matches!(occupant, Occupant::Learner(_)));
+            self.plain_learners |= bit(matches!(occupant, Occupant::Learner(None)));
+            self.seats.push(Seat { occupant, entry: entry as u16, decisions: 0, answer: None });
         }
     }
 
@@ -254,9 +222,7 @@ impl<E: Environment> Seats<E> {
         self.proceedings = None;
         for (player, seat) in self.seats.iter_mut().enumerate() {
             (seat.decisions, seat.answer) = (0, None);
-            if let Some(bot) = &mut seat.bot {
-                bot.start(seed, player);
-            }
+            seat.occupant.start(seed, player);
         }
     }
 
@@ -268,12 +234,12 @@ impl<E: Environment> Seats<E> {
         player: usize,
     ) -> Option<&'a Player<E>> {
         let seat = &self.seats[player];
-        let is_asked = seat.kind == Kind::External
+        let is_asked = matches!(seat.occupant, Occupant::External(_))
             && !self
                 .proceedings
                 .as_ref()
                 .is_some_and(|so_far| so_far.has_forfeited(config.side_of(player)));
-        is_asked.then(|| seat.chosen(config, &self.drawn, player))
+        is_asked.then(|| seat.chosen(config, &self.drawn, player).0)
     }
 
     /// Asks for the memory of the first seats that are not those of plain learners.
@@ -303,10 +269,11 @@ impl<E: Environment> Seats<E> {
                 let mut dealt =
                     Self { drawn: self.drawn.clone(), is_swapped: self.is_swapped, ..Self::new() };
                 dealt.fill(config, players, &mut Vec::new());
-                let outline = |seat: &Seat<E::Bot>| {
-                    (seat.kind, seat.entry, seat.bot.as_ref().map(BuiltIn::name))
+                let is_like = |(dealt, saved): (&Seat<E>, &Seat<E>)| {
+                    dealt.entry == saved.entry && dealt.occupant.is_like(&saved.occupant)
                 };
-                dealt.seats.iter().map(outline).eq(self.seats.iter().map(outline))
+                self.seats.len() == players
+                    && dealt.seats.iter().zip(&self.seats).all(is_like)
                     && (dealt.learners, dealt.plain_learners)
                         == (self.learners, self.plain_learners)
             };

@@ -1,44 +1,32 @@
 //! Strategies and the solver, as Python sees them.
 
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 
 use super::values::{self, Vector};
 use super::view::PyView;
 use crate::BuiltIn;
 use crate::core::error::ensure;
-use crate::core::snapshot;
 use crate::games::cell::{self, Bot, Game, Settings};
 use crate::py::binding::{self, Binding};
-use crate::py::convert::{self, Any, Reduced};
+use crate::py::bots::bot_methods;
+use crate::py::convert::{self, Any};
 
 /// A built-in strategy with its own memory and luck. `cell.bot` makes one.
 #[pyclass(name = "Bot", module = "leprechaun.cell")]
-pub struct PyBot(pub Bot, String);
+pub struct PyBot {
+    pub bot: Bot,
+    identity: String,
+}
+
+bot_methods!(PyBot, Game);
 
 #[pymethods]
 impl PyBot {
-    #[new]
-    #[pyo3(signature = (name, seed=None, **settings), text_signature = "(name, seed=0, **settings)")]
-    fn new(name: Any, seed: Option<Any>, settings: Option<&Bound<PyDict>>) -> PyResult<Self> {
-        binding::bot(name, seed, settings).map(|(bot, identity)| Self(bot, identity))
-    }
-
-    #[getter]
-    fn name(&self) -> &'static str {
-        self.0.name()
-    }
-
-    #[getter]
-    fn _identity(&self) -> &str {
-        &self.1
-    }
-
     /// A copy that plays as this bot would in that seat of the game with this seed.
     fn seated(&self, seed: Any, seat: Any) -> PyResult<Self> {
-        let mut bot = self.0.clone();
+        let mut bot = self.bot.clone();
         bot.start(convert::seed(seed)?, values::player(seat, 256)?);
-        Ok(Self(bot, self.1.clone()))
+        Ok(Self { bot, identity: self.identity.clone() })
     }
 
     /// A legal direction, 0 to 5.
@@ -49,7 +37,7 @@ impl PyBot {
             "player {} has no move to make",
             view.view().player()
         );
-        Ok(self.0.choose_move(view.view()) as usize)
+        Ok(self.bot.choose_move(view.view()) as usize)
     }
 
     /// A legal `(give, request)`.
@@ -60,41 +48,8 @@ impl PyBot {
     ) -> PyResult<(Vector<'py, i64>, Vector<'py, i64>)> {
         Ok(values::trade_arrays(
             rates.py(),
-            self.0.choose_trade(view.view(), &values::rates(rates)?),
+            self.bot.choose_trade(view.view(), &values::rates(rates)?),
         ))
-    }
-
-    #[getter]
-    fn _is_sampling(&self) -> bool {
-        self.0.is_sampling()
-    }
-
-    /// What decides the play of each of its networks.
-    #[getter]
-    fn _weights(&self) -> Vec<Vec<u8>> {
-        self.0.policies().iter().map(|policy| policy.essence()).collect()
-    }
-
-    #[getter]
-    fn _policy_file(&self) -> Option<&[u8]> {
-        self.0.policies().first().map(|policy| policy.bytes())
-    }
-
-    fn _probabilities(&mut self, view: &PyView) -> Option<Vec<f32>> {
-        self.0.probabilities(view.view())
-    }
-
-    fn __repr__(&self) -> String {
-        format!("<CELL bot {}>", self.0.name())
-    }
-
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        convert::reduced::<Self>(py, snapshot::save(&(&self.0, &self.1)))
-    }
-
-    #[staticmethod]
-    fn _restore(state: &[u8]) -> PyResult<Self> {
-        Ok(snapshot::load(state).map(|(bot, identity)| Self(bot, identity))?)
     }
 }
 

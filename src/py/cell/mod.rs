@@ -4,54 +4,32 @@ mod map;
 mod values;
 mod view;
 
-use std::sync::Arc;
-
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use pyo3::{IntoPyObjectExt, intern};
 
 use self::bot::PyBot;
 use self::game::PyGame;
 use self::map::PyMap;
 use self::view::PyView;
-use super::binding::Binding;
+use super::binding::{Binding, classes};
 use super::convert::{self, Any};
 use super::policy::Network;
 use crate::Result;
 use crate::games::cell::entities_logits;
-use crate::games::cell::{
-    Answer, Bot, Color, Direction, Game, Kind, Map, Modes, ObsMode, View, auto_trade,
-};
+use crate::games::cell::{Answer, Color, Direction, Game, Kind, Modes, ObsMode, View, auto_trade};
 use crate::policy::{Architecture, Policy};
 
 impl Binding for Game {
+    classes!(PyGame, PyMap, PyView, PyBot);
+
     fn register(module: &Bound<PyModule>) -> PyResult<()> {
-        module.add_class::<PyMap>()?;
-        module.add_class::<PyGame>()?;
-        module.add_class::<PyView>()?;
-        module.add_class::<PyBot>()?;
         module.add("DIRECTIONS", Direction::NAMES)?;
         module.add("STEPS", Direction::ALL.map(Direction::step))?;
         module.add("COLORS", Color::NAMES)?;
         module.add("MAP_KINDS", Kind::NAMES)?;
         module.add_function(wrap_pyfunction!(bot::best_trade, module)?)?;
         module.add_function(wrap_pyfunction!(bot::read_trades, module)?)
-    }
-
-    fn wrap(self, py: Python) -> PyResult<Py<PyAny>> {
-        PyGame(self).into_py_any(py)
-    }
-
-    fn unwrap(value: Any) -> Option<Self> {
-        Some(value.extract::<PyRef<PyGame>>().ok()?.0.clone())
-    }
-
-    fn unwrap_board(value: Any) -> Option<Arc<Map>> {
-        Some(Arc::clone(&value.cast::<PyMap>().ok()?.get().0))
-    }
-
-    fn unwrap_bot(value: Any) -> Option<Bot> {
-        Some(value.extract::<PyRef<PyBot>>().ok()?.0.clone())
     }
 
     fn unwrap_view<'a>(value: &'a Bound<PyAny>) -> Option<(View<'a>, crate::Extent)> {
@@ -97,7 +75,7 @@ impl Binding for Game {
             obs: convert::choice(&obs)?,
             trade: convert::choice(&trade)?,
             illegal: convert::choice(&illegal)?,
-            trader: trader.map(|bot| bot.0.clone()),
+            trader: trader.map(|trader| trader.bot.clone()),
         })
     }
 }

@@ -4,9 +4,6 @@ mod maze;
 mod values;
 mod view;
 
-use std::sync::Arc;
-
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -14,39 +11,21 @@ use self::bot::PyBot;
 use self::game::PyGame;
 use self::maze::PyMaze;
 use self::view::PyView;
-use super::binding::Binding;
+use super::binding::{Binding, classes};
 use super::convert::{self, Any};
 use crate::BuiltIn;
 use crate::core::error::ensure;
-use crate::games::pacs::{Bot, Decision, Direction, Game, Maze, Modes, ObsMode, Role, View};
+use crate::games::pacs::{Bot, Decision, Direction, Game, Modes, ObsMode, Role, Speech, View};
 use crate::policy::Architecture;
 
 impl Binding for Game {
+    classes!(PyGame, PyMaze, PyView, PyBot);
+
     fn register(module: &Bound<PyModule>) -> PyResult<()> {
-        module.add_class::<PyMaze>()?;
-        module.add_class::<PyGame>()?;
-        module.add_class::<PyView>()?;
-        module.add_class::<PyBot>()?;
         module.add("DIRECTIONS", Direction::NAMES)?;
         module.add("STEPS", Direction::ALL.map(Direction::step))?;
         module.add("ROLES", Role::NAMES)?;
         module.add_function(wrap_pyfunction!(bot::read_decisions, module)?)
-    }
-
-    fn wrap(self, py: Python) -> PyResult<Py<PyAny>> {
-        PyGame(self).into_py_any(py)
-    }
-
-    fn unwrap(value: Any) -> Option<Self> {
-        Some(value.extract::<PyRef<PyGame>>().ok()?.0.clone())
-    }
-
-    fn unwrap_board(value: Any) -> Option<Arc<Maze>> {
-        Some(Arc::clone(&value.cast::<PyMaze>().ok()?.get().0))
-    }
-
-    fn unwrap_bot(value: Any) -> Option<Bot> {
-        Some(value.extract::<PyRef<PyBot>>().ok()?.blank.clone())
     }
 
     fn unwrap_view<'a>(value: &'a Bound<PyAny>) -> Option<(View<'a>, crate::Extent)> {
@@ -75,6 +54,10 @@ impl Binding for Game {
             "{id} has already sent a message in this go"
         );
         Ok(decision)
+    }
+
+    fn manner(value: Any) -> PyResult<Speech> {
+        convert::choice(value)
     }
 
     fn observations() -> Vec<(&'static str, Option<&'static str>, Option<Architecture>)> {

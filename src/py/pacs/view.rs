@@ -7,7 +7,8 @@ use pyo3::types::PyDict;
 use super::game::PyGame;
 use super::maze::PyMaze;
 use super::values;
-use crate::games::pacs::{Element, Role, Snapshot, Team};
+use crate::core::error::ensure;
+use crate::games::pacs::{Element, Role, Snapshot, Spot, Team};
 use crate::py::convert::{self, Any, Dict, Matrix, Reduced};
 
 /// What one player may know at one moment. It does not change as the game goes on.
@@ -28,6 +29,29 @@ impl PyView {
     #[getter]
     fn name(&self) -> String {
         self.0.view().id().into()
+    }
+
+    /// The players in sight that it would kill by stepping on them.
+    #[getter]
+    fn _victims(&self) -> Vec<String> {
+        let view = self.0.view();
+        view.players().filter(|(id, _)| view.id().kills(*id)).map(|(id, _)| id.into()).collect()
+    }
+
+    /// The cells that players in sight keep it from.
+    #[getter]
+    fn _blocked(&self) -> Vec<(usize, usize)> {
+        self.0.view().blocked().map(|spot| (spot.row.into(), spot.col.into())).collect()
+    }
+
+    /// The directions in which its team may leave a cell, if nobody is in the way.
+    fn _exits(&self, cell: (u8, u8)) -> PyResult<Vec<usize>> {
+        let (view, spot) = (self.0.view(), Spot { row: cell.0, col: cell.1 });
+        let maze = view.maze();
+        let is_inside =
+            usize::from(spot.row) < maze.height() && usize::from(spot.col) < maze.width();
+        ensure!(is_inside, "{spot} is outside the maze");
+        Ok(maze.exits(view.id().team(), spot).iter().map(|way| way as usize).collect())
     }
 
     /// "white" or "black".

@@ -1,11 +1,11 @@
 //! How one agent sees the game and acts in it.
 
 use super::{ObsMode, TradeMode, action};
-use crate::Extent;
-use crate::batch::{ActionSpec, Encoding, Field, Rows};
+use crate::batch::{ActionSpec, Assistant, Encoding, Field, Rows};
 use crate::core::error::{Result, ensure};
 use crate::core::named;
 use crate::games::cell::{Bot, Game, Phase, Rates, Trade, View};
+use crate::{BuiltIn, Extent};
 
 named! {
     /// What an illegal move or trade leads to.
@@ -43,6 +43,16 @@ impl Modes {
     }
 }
 
+impl Assistant for Bot {
+    fn start(&mut self, seed: u64, seat: usize) {
+        BuiltIn::start(self, seed, seat);
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
 impl Encoding<Game> for Modes {
     fn fields(&self, extent: Extent) -> Vec<Field> {
         [vec![Field::mask(self.trade.mask_len())], (self.obs.observation().fields)(extent)].concat()
@@ -50,12 +60,10 @@ impl Encoding<Game> for Modes {
 
     fn action_spec(&self) -> ActionSpec<Bot> {
         ActionSpec {
-            sizes: self.trade.action_sizes(),
-            lineup_entries: std::array::from_fn(|seat| seat as u8),
             assistant: self.trader.clone(),
-            has_memory: false,
             acts_only_first: self.trade == TradeMode::Auto,
             is_strict: self.illegal == Illegal::Raise,
+            ..ActionSpec::new(self.trade.action_sizes())
         }
     }
 

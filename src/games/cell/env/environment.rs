@@ -27,13 +27,15 @@ impl Environment for Game {
     type Bot = Bot;
     type Answer = Answer;
     type Encoding = Modes;
+    /// A trader.
+    type Assistant = Bot;
+    type Manner = ();
 
     const REWARDS: &[&str] = scoring::REWARDS;
     const COUNTS: &[&str] = scoring::COUNTS;
     const RESULTS: [&str; RESULT_FIELDS] = ["status", "rank", "turn"];
     const STATUSES: &[&str] = &Status::NAMES;
     const FORFEIT_SETTLES: bool = false;
-    const TEAMS: bool = false;
 
     fn schema(extent: Extent, recipe: &Recipe<Self>) -> Schema {
         Schema {
@@ -86,11 +88,6 @@ impl Environment for Game {
             TradeMode::Auto => !is_trading,
             _ => !is_trading || self.first_trader().is_some_and(|seat| seat < agents),
         }
-    }
-
-    #[inline(always)]
-    fn observer(&self, agent: usize, _: &Seats<Self>) -> Option<usize> {
-        Some(agent)
     }
 
     #[inline(always)]

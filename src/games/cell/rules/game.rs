@@ -6,6 +6,7 @@ use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
 use super::position::Position;
+use super::replay::Tape;
 use super::replay::{tape_moves, tape_trade, taped_rates};
 use super::sacks::{NarrowSack, StoredSack};
 use super::storage::{Access, Either, Flat, Storage, Wide, with_position};
@@ -13,7 +14,6 @@ use super::{MOST_PLAYERS, Phase, Rates, Status, Trade, View};
 use crate::Rules;
 use crate::core::error::{Result, invalid};
 use crate::games::cell::{Cell, Direction, Map, Moves, Sack};
-use crate::replay::Tape;
 
 /// A leprechaun's rates, shown to the player that stands alone on it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

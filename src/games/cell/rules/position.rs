@@ -1,6 +1,7 @@
 //! The rules of a turn.
 
 use super::pieces::{Pieces, Player, Profile};
+use super::replay::Tape;
 use super::replay::taped_cell;
 use super::sacks::StoredSack;
 use super::storage::Storage;
@@ -9,7 +10,6 @@ use crate::Chance;
 use crate::core::chance::Stream;
 use crate::core::{clone_in_place, named};
 use crate::games::cell::{Direction, Map, Place, Sack};
-use crate::replay::Tape;
 
 named! {
     Phase "a phase" { Move "move", Trade "trade", Over "over" }

@@ -1,9 +1,24 @@
 //! How a game of CELL is recorded and played back.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::games::cell::{Cell, Direction, Game, Map, Phase, Rates, Sack, Status, Trade};
-use crate::replay::{Entry, Replayable, Tape};
+use crate::replay::Replayable;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Entry {
+    /// A direction for each player, or none for one who is out or forfeits.
+    Moves(Box<[Option<u8>]>),
+    /// What is given and what is requested.
+    Trade(Box<[[i64; 6]; 2]>),
+    Rates(Box<[f64; 6]>),
+    /// Where a player or a leprechaun appears.
+    Cell((i16, i16)),
+}
+
+pub(super) type Tape = crate::replay::Tape<Entry>;
 
 /// The cell that was drawn or, in playback, the tape's.
 #[inline(always)]
@@ -14,9 +29,9 @@ pub(super) fn taped_cell(
     is_allowed: impl Fn(Cell) -> bool,
 ) -> Cell {
     let Some(tape) = tape else { return drawn };
-    let write = |cell: &Cell| Entry::Cell(Some((cell.row, cell.col)));
+    let write = |cell: &Cell| Entry::Cell((cell.row, cell.col));
     let read = |entry: &Entry| match *entry {
-        Entry::Cell(Some((row, col))) => {
+        Entry::Cell((row, col)) => {
             Some(Cell::new(row, col)).filter(|&cell| map.color(cell).is_some() && is_allowed(cell))
         }
         _ => None,
@@ -44,6 +59,8 @@ pub(super) fn tape_trade(tape: &mut Tape, trade: &Trade) {
 }
 
 impl Replayable for Game {
+    type Entry = Entry;
+
     fn summary(&self) -> Value {
         let each =
             |field: &dyn Fn(usize) -> Value| (0..self.players()).map(field).collect::<Value>();

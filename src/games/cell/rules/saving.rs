@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::pieces::{Profile, Visit};
 use super::position::Origin;
+use super::replay::Tape;
 use super::storage::{Either, with_position};
 use super::{Event, Game, Offer, Phase, Settings, View};
 use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure};
 use crate::core::snapshot;
 use crate::games::cell::{Cell, Map, NOWHERE, Sack};
-use crate::replay::Tape;
 use crate::{Extent, Rules};
 
 #[derive(Serialize, Deserialize)]
@@ -124,7 +124,7 @@ impl Rules for Game {
             })
             .collect();
         let offers: Vec<_> = self.offers().collect();
-        snapshot::save(&(
+        snapshot::key(&(
             self.map.grid(),
             self.settings(),
             self.turn(),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::pieces::Profile;
 use super::position::{Origin, Position};
+use super::replay::Tape;
 use super::replay::taped_cell;
 use super::sacks::NarrowSack;
 use super::storage::{Either, Flat, Storage, with_position};
@@ -12,7 +13,6 @@ use crate::Rules;
 use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure, invalid, within};
 use crate::games::cell::{Cell, Map, Place, Sack};
-use crate::replay::Tape;
 
 #[derive(Clone, Debug)]
 pub enum Placement {

@@ -5,10 +5,10 @@ use std::fmt::Debug;
 use super::cell_list::{CellLanes, CellList, LANES, Lanes, SquareLanes};
 use super::pieces::Player;
 use super::position::Position;
+use super::replay::Tape;
 use super::sacks::{NarrowSack, StoredSack, WideSack};
 use super::{Game, MOST_PLAYERS, Settings};
 use crate::games::cell::{Cell, Direction, Map, Place, Square};
-use crate::replay::Tape;
 
 pub(super) trait Storage: Debug + Sized + 'static {
     type Place: Place;

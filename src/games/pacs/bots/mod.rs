@@ -29,7 +29,6 @@ crate::core::strategy::strategies! {
     "champion" => learned::Champion,
     "tactician-v1" => doctrine::Revised,
     "champion-v1" => learned::Successor,
-    unlisted "guide" => walker::Guide,
 }
 
 /// The order in which errors list them: the strongest first, and any others last.
@@ -66,26 +65,6 @@ trait Strategy: Sized {
 }
 
 impl Bot {
-    /// The assistant of a player that chooses destinations.
-    pub(super) fn guide(reports: bool) -> Self {
-        Self::playing(AnyStrategy::Guide(walker::Guide::reporting(reports)))
-    }
-
-    /// A guide's memory.
-    #[inline(always)]
-    pub(super) fn walker(&self) -> Option<&Walker> {
-        if let AnyStrategy::Guide(guide) = &self.strategy { Some(&guide.walker) } else { None }
-    }
-
-    #[inline(always)]
-    pub(super) fn walker_mut(&mut self) -> Option<&mut Walker> {
-        if let AnyStrategy::Guide(guide) = &mut self.strategy {
-            Some(&mut guide.walker)
-        } else {
-            None
-        }
-    }
-
     /// Whether it is a policy that draws its actions.
     pub fn is_sampling(&self) -> bool {
         self.learned().is_some_and(|team| team.sample)
@@ -115,7 +94,7 @@ impl Bot {
             AnyStrategy::Learned(team)
             | AnyStrategy::Champion(team)
             | AnyStrategy::Successor(team) => team.talks(),
-            AnyStrategy::Random(_) | AnyStrategy::Greedy(_) | AnyStrategy::Guide(_) => false,
+            AnyStrategy::Random(_) | AnyStrategy::Greedy(_) => false,
         }
     }
 

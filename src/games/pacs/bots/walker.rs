@@ -2,14 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::greedy::Greedy;
 use super::notes::{Notes, Span};
-use super::{Path, Strategy, messages};
+use super::{Path, messages};
 use crate::core::clone_in_place;
 use crate::core::processor::accelerated;
 use crate::games::pacs::env::observations::destinations::{self, COLUMNS, List, ROWS};
 use crate::games::pacs::{Action, Decision, LANES, Spot, View};
-use crate::{Chance, Options, Result};
 
 /// After so many turns, a cell is as unknown as one that was never seen.
 const OLDEST: u8 = 20;
@@ -129,36 +127,5 @@ impl Walker {
         }
         let message = self.reports.then(|| messages::report(view, &self.notes, action)).flatten();
         Decision { action, message }
-    }
-}
-
-/// The assistant of a learner or a policy that chooses destinations. As a strategy it is `greedy`, for
-/// the roles that a policy has not learned.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Guide {
-    pub walker: Box<Walker>,
-    fallback: Greedy,
-}
-
-clone_in_place!(Guide { walker, fallback });
-
-impl Guide {
-    pub fn reporting(reports: bool) -> Self {
-        Self { walker: Box::new(Walker::new(reports)), fallback: Greedy::default() }
-    }
-}
-
-impl Strategy for Guide {
-    fn new(options: &mut Options) -> Result<Self> {
-        options.take("reports", true).map(Self::reporting)
-    }
-
-    fn forget(&mut self) {
-        self.walker.forget();
-        self.fallback.forget();
-    }
-
-    fn decide(&mut self, view: View, chance: &mut Chance) -> Decision {
-        self.fallback.decide(view, chance)
     }
 }

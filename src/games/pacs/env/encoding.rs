@@ -1,7 +1,7 @@
 //! How one agent sees the game and acts in it.
 
 use super::observations::destinations::{self, ROWS};
-use super::{ObsMode, action};
+use super::{Guide, ObsMode, action};
 use crate::Extent;
 use crate::batch::{ActionSpec, Encoding, Field, Rows};
 use crate::games::pacs::bots::Walker;
@@ -35,7 +35,7 @@ impl Modes {
 
     /// The decision that an action in the action space stands for.
     #[inline(always)]
-    pub fn read_action(&self, action: &[i64], guide: Option<&mut Bot>, view: View) -> Decision {
+    pub fn read_action(&self, action: &[i64], guide: Option<&mut Guide>, view: View) -> Decision {
         if self.obs == ObsMode::Destinations {
             return self.walk(action, guide, view);
         }
@@ -43,9 +43,9 @@ impl Modes {
     }
 
     #[inline(never)]
-    fn walk(&self, action: &[i64], guide: Option<&mut Bot>, view: View) -> Decision {
+    fn walk(&self, action: &[i64], guide: Option<&mut Guide>, view: View) -> Decision {
         let row = |_: &Walker| action[0] as usize;
-        match guide.and_then(Bot::walker_mut) {
+        match guide.and_then(|guide| guide.walker.as_mut()) {
             Some(walker) => walker.step(view, row),
             None => Walker::without_past(view, self.reports).step(view, row),
         }
@@ -58,20 +58,21 @@ impl Encoding<Game> for Modes {
         [vec![mask], (self.obs.observation().fields)(extent)].concat()
     }
 
-    fn action_spec(&self) -> ActionSpec<Bot> {
+    fn action_spec(&self) -> ActionSpec<Guide> {
         let entry = |id: PlayerId| match id.team() {
             Team::White if self.control[id.role() as usize] => 2,
             team => team as u8,
         };
         let walks = self.obs == ObsMode::Destinations;
-        let fallback = || self.fallback.as_ref().map(|(bot, _)| bot.clone());
+        let guide = Guide {
+            walker: walks.then(|| Box::new(Walker::new(self.reports))),
+            fallback: self.fallback.as_ref().map(|(bot, _)| Box::new(bot.clone())),
+        };
         ActionSpec {
-            sizes: self.action_sizes(),
             lineup_entries: std::array::from_fn(|player| entry(PlayerId(player as u8))),
-            assistant: walks.then(|| Bot::guide(self.reports)).or_else(fallback),
+            assistant: (walks || self.fallback.is_some()).then_some(guide),
             has_memory: walks,
-            acts_only_first: false,
-            is_strict: false,
+            ..ActionSpec::new(self.action_sizes())
         }
     }
 
@@ -79,7 +80,7 @@ impl Encoding<Game> for Modes {
     fn observe(
         &self,
         views: &[Option<View>],
-        guides: &[Option<&Bot>],
+        guides: &[Option<&Guide>],
         extent: &Extent,
         into: Rows,
     ) {
@@ -87,8 +88,9 @@ impl Encoding<Game> for Modes {
     }
 
     #[inline(always)]
-    fn needs_action(&self, view: View, guide: Option<&Bot>) -> bool {
-        let is_walking = guide.and_then(Bot::walker).is_some_and(Walker::is_walking);
+    fn needs_action(&self, view: View, guide: Option<&Guide>) -> bool {
+        let is_walking =
+            guide.and_then(|guide| guide.walker.as_deref()).is_some_and(Walker::is_walking);
         view.moves_left() > 0 && !self.leaves_to_fallback(view) && !is_walking
     }
 

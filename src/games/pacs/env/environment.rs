@@ -3,25 +3,32 @@
 
 use std::ops::Range;
 
-use super::{Modes, ObsMode, export, scoring};
+use super::{Guide, Modes, ObsMode, export, scoring};
 use crate::batch::{
     Count, Decider, Dtype, Encoding, Environment, Export, Field, RESULT_FIELDS, Recipe, Round, Row,
-    Schema, Seats, Speech,
+    Schema, Seats,
 };
-use crate::games::pacs::{Action, Bot, Decision, Event, Game, Message, PlayerId, View};
+use crate::core::named;
+use crate::games::pacs::{Action, Bot, Decision, Event, Game, Message, PlayerId};
 use crate::{Extent, Result, Rules};
+
+named! {
+    /// What becomes of a player's messages.
+    Speech "messages" { Free "keep", Mute "mute", Scramble "scramble" }
+}
 
 impl Environment for Game {
     type Bot = Bot;
     type Answer = Decision;
     type Encoding = Modes;
+    type Assistant = Guide;
+    type Manner = Speech;
 
     const REWARDS: &[&str] = &["lead"];
     const COUNTS: &[&str] = scoring::COUNTS;
     const OWN_REWARD: Option<&str> = Some("own");
     const RESULTS: [&str; RESULT_FIELDS] = ["status", "score", "opponent_score"];
     const STATUSES: &[&str] = &["playing", "lost", "drawn", "won"];
-    const FORFEIT_SETTLES: bool = true;
     const TEAMS: bool = true;
 
     fn schema(extent: Extent, recipe: &Recipe<Self>) -> Schema {
@@ -40,10 +47,6 @@ impl Environment for Game {
         self.to_act().map_or(0..0, |id| id.index()..id.index() + 1)
     }
 
-    fn decides(view: View) -> bool {
-        view.moves_left() > 0
-    }
-
     #[inline(always)]
     fn play_round(&mut self, mut round: Round<Self>) -> Result<()> {
         let Some(id) = self.to_act() else { return Ok(()) };
@@ -56,17 +59,17 @@ impl Environment for Game {
                 None => return Ok(()),
             },
             Decider::Nobody => Action::Stop.into(),
-            Decider::Action { encoding, assistant: Some(bot), .. }
-                if encoding.leaves_to_fallback(view) =>
-            {
-                bot.decide_apart(view)
-            }
+            Decider::Action {
+                encoding,
+                assistant: Some(Guide { fallback: Some(bot), .. }),
+                ..
+            } if encoding.leaves_to_fallback(view) => bot.decide_apart(view),
             Decider::Action { action, encoding, assistant, .. } => {
                 encoding.read_action(action, assistant, view)
             }
         };
         if decision.message.is_some() {
-            match round.speech(id.index()) {
+            match round.manner(id.index()) {
                 (Speech::Free, _) => {}
                 (Speech::Mute, _) => decision.message = None,
                 (Speech::Scramble, chance) => decision.message = Some(Message::noise(chance)),
@@ -95,7 +98,7 @@ impl Environment for Game {
     #[inline(always)]
     fn remind(&self, seats: &mut Seats<Self>) {
         let Some(id) = self.to_act() else { return };
-        if let Some(walker) = seats.assistant_mut(id.index()).and_then(Bot::walker_mut) {
+        if let Some(Guide { walker: Some(walker), .. }) = seats.assistant_mut(id.index()) {
             walker.look(self.view_of(id));
         }
     }
@@ -111,11 +114,6 @@ impl Environment for Game {
             .map(PlayerId::index)
             .or(seats.last_learner())
             .filter(|player| player % 2 == agent)
-    }
-
-    #[inline(always)]
-    fn has_ended(&self, _: usize) -> bool {
-        self.is_over()
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::players::Player;
+use super::replay::Tape;
 use crate::Chance;
 use crate::core::error::{Result, ensure, invalid};
 use crate::core::processor::prefetch;
@@ -14,7 +15,6 @@ use crate::games::pacs::{
     Action, Actions, Decision, Direction, Directions, Event, Maze, Message, PlayerId, Role,
     Settings, Spot, Team, View,
 };
-use crate::replay::Tape;
 
 const SCATTER_DISTANCE: u8 = 2;
 

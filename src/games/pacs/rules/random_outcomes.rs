@@ -1,7 +1,7 @@
 //! Everything that the rules leave to chance. A tape records each outcome, or in playback dictates it.
 
+use super::replay::Entry;
 use crate::games::pacs::{Game, PlayerId, Spot, Team};
-use crate::replay::Entry;
 
 /// Blind tries at a free cell, before counting them all.
 const TRIES: usize = 16;

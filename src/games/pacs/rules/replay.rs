@@ -1,9 +1,25 @@
 //! How a game of PACS is recorded and played back. `random_outcomes` tapes the outcomes of chance.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::games::pacs::{Action, Decision, Game, Message};
-use crate::replay::{Entry, Replayable, Tape};
+use crate::replay::Replayable;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Entry {
+    /// An action, which a message may precede.
+    Act(u8),
+    Say(Box<str>),
+    /// Whether a birth takes place.
+    Whether(bool),
+    Order(Box<[String]>),
+    /// Where something appears, if there is room.
+    Cell(Option<(i16, i16)>),
+}
+
+pub(super) type Tape = crate::replay::Tape<Entry>;
 
 impl Game {
     #[inline]
@@ -19,6 +35,8 @@ impl Game {
 }
 
 impl Replayable for Game {
+    type Entry = Entry;
+
     fn summary(&self) -> Value {
         let players: serde_json::Map<_, _> =
             self.ids().filter_map(|id| Some((id.to_string(), json!(self.position(id)?)))).collect();
@@ -39,9 +57,5 @@ impl Replayable for Game {
 
     fn tape(&mut self) -> &mut Option<Box<Tape>> {
         &mut self.tape
-    }
-
-    fn fits_a_forfeit(&self, _: usize) -> bool {
-        self.to_act().is_some()
     }
 }

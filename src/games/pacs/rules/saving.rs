@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::game::{Go, State};
 use super::players::Player;
+use super::replay::Tape;
 use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure, invalid};
 use crate::core::snapshot;
 use crate::games::pacs::{Element, Event, Game, Maze, PlayerId, Role, Settings, View};
-use crate::replay::Tape;
 use crate::{Extent, Rules};
 
 #[derive(serde::Serialize, serde::Deserialize)]
@@ -84,7 +84,7 @@ impl Rules for Game {
             .players
             .iter_mut()
             .for_each(|player| (player.heading, player.newborn) = (None, false));
-        snapshot::save(&(self.maze.width(), self.maze.grid(), self.settings, state))
+        snapshot::key(&(self.maze.width(), self.maze.grid(), self.settings, state))
     }
 
     fn reseed(&mut self, seed: u64) {

@@ -117,6 +117,15 @@ impl<'a> View<'a> {
         self.go().map(|go| go.legal).unwrap_or_default()
     }
 
+    /// The cells that players in sight keep it from. Any number may share a home.
+    #[inline(always)]
+    pub(crate) fn blocked(self) -> impl Iterator<Item = Spot> {
+        let blocks = move |&(other, spot): &(PlayerId, Spot)| {
+            self.id.is_blocked_by(other) && self.maze().home(spot).is_none()
+        };
+        self.players().filter(blocks).map(|(_, spot)| spot)
+    }
+
     pub fn can_talk(self) -> bool {
         self.go().is_some_and(|go| !go.spoke)
     }

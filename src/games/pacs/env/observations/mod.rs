@@ -10,7 +10,7 @@ use crate::Extent;
 use crate::batch::{Field, MASK, Row, Rows};
 use crate::core::named;
 use crate::core::processor::accelerated;
-use crate::games::pacs::{Actions, Bot, View};
+use crate::games::pacs::{Actions, Guide, View};
 use crate::policy::Architecture;
 
 named! {
@@ -36,7 +36,7 @@ impl ObsMode {
 }
 
 /// Gets the views, and the assistant of each viewer that has a memory.
-type Writer = fn(&Modes, &[Option<View>], &[Option<&Bot>], &Extent, Rows);
+type Writer = fn(&Modes, &[Option<View>], &[Option<&Guide>], &Extent, Rows);
 
 pub(crate) struct Observation {
     /// The arrays that follow the mask.

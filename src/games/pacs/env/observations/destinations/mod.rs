@@ -10,7 +10,7 @@ pub(crate) use features::{COLUMNS, write_features};
 use super::Observation;
 use crate::batch::{FEATURES, Field, MASK, Rows};
 use crate::games::pacs::bots::{Kind, Notes, Path, Walker};
-use crate::games::pacs::{Action, Bot, Direction, Role, Spot, View};
+use crate::games::pacs::{Action, Direction, Guide, Role, Spot, View};
 use crate::policy::Architecture;
 
 /// The rows of an observation. They hold all cells within four steps, even without walls.
@@ -26,12 +26,12 @@ pub(super) static DESTINATIONS: Observation = Observation {
     runner: Some(Architecture::RowScorer),
 };
 
-fn write(reports: bool, views: &[Option<View>], guides: &[Option<&Bot>], mut into: Rows) {
+fn write(reports: bool, views: &[Option<View>], guides: &[Option<&Guide>], mut into: Rows) {
     for (row, view) in views.iter().enumerate() {
         let mut into = into.row(row);
         let rows = into.get::<f32>(FEATURES).as_chunks_mut().0;
         let rows = rows.first_chunk_mut().expect("the rows of this layout");
-        let walker = guides.get(row).copied().flatten().and_then(Bot::walker);
+        let walker = guides.get(row).copied().flatten().and_then(|guide| guide.walker.as_ref());
         let count = match (*view, walker) {
             (None, _) => 0,
             (Some(view), Some(walker)) => walker.describe(view, rows),
@@ -100,11 +100,8 @@ pub(crate) fn in_reach(view: View, notes: &Notes, found: &mut List) {
     // By place, the row of each cell that has been reached. One that is blocked counts as the start.
     let mut rows = [UNSEEN; SIDE * SIDE];
     rows[place(here)] = 0;
-    for (other, spot) in view.players() {
-        let is_near = spot.distance(here) as usize <= MOST_MOVES;
-        if is_near && id.is_blocked_by(other) && maze.home(spot).is_none() {
-            rows[place(spot)] = 0;
-        }
+    for spot in view.blocked().filter(|spot| spot.distance(here) as usize <= MOST_MOVES) {
+        rows[place(spot)] = 0;
     }
     let mut has_quarry = [false; SIDE * SIDE];
     for note in notes.of(quarry(id.role())) {

@@ -1,0 +1,33 @@
+//! The assistant of a learner or a policy.
+
+use serde::{Deserialize, Serialize};
+
+use crate::BuiltIn;
+use crate::batch::Assistant;
+use crate::core::clone_in_place;
+use crate::games::pacs::Bot;
+use crate::games::pacs::bots::Walker;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Guide {
+    /// The memory of a player that chooses destinations.
+    pub(super) walker: Option<Box<Walker>>,
+    /// Plays the roles that a policy has not learned.
+    pub(super) fallback: Option<Box<Bot>>,
+}
+
+clone_in_place!(Guide { walker, fallback });
+
+impl Assistant for Guide {
+    const REMEMBERS: bool = true;
+
+    fn start(&mut self, seed: u64, seat: usize) {
+        self.walker.iter_mut().for_each(|walker| walker.forget());
+        self.fallback.iter_mut().for_each(|bot| bot.start(seed, seat));
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let parts = |guide: &Self| (guide.walker.is_some(), guide.fallback.is_some());
+        parts(self) == parts(other)
+    }
+}
