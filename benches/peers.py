@@ -25,9 +25,13 @@ from leprechaun import cell  # noqa: E402
 PAIRS = [
     ("CELL solo, vector", "pgx"),
     ("CELL against 3 greedy, vector", "pgx"),
+    ("CELL against 3 greedy, vector", "EnvPool ConnectFour-v1"),
     ("CELL self-play of 4, vector", "pgx"),
     ("CELL self-play of 4, vector", "PufferLib Snake"),
     ("CELL against 3 greedy, board", "Jumanji Snake-v1"),
+    ("CELL against 3 greedy, centered", "EnvPool Snake-v1"),
+    ("CELL against 3 planner, entities", "Jumanji LevelBasedForaging-v0"),
+    ("PACS against tactician, destinations", "EnvPool PacMan-v1"),
     ("PACS against greedy, window", "Jumanji PacMan-v1"),
     ("PACS against greedy, window", "PufferLib Pacman"),
     ("CELL, one environment", "Gymnasium CartPole-v1"),
@@ -116,13 +120,17 @@ def envpool_game(name):
         np.random.default_rng(0),
     )
 
-    observations, _ = envs.reset()
+    observations, info = envs.reset()
 
     def timed():
-        nonlocal observations
-        actions = rng.integers(envs.action_space.n, size=GAMES, dtype=np.int32)
+        nonlocal observations, info
+        shown = observations if isinstance(observations, dict) else {}
+        # An illegal move ends some games, which would then be timed for their resets alone.
+        mask = info.get("legal_action_mask", shown.get("action_mask", True))
+        choices = rng.random((GAMES, envs.action_space.n))
+        actions = (choices * mask).argmax(axis=1).astype(np.int32)
         start = time.perf_counter()
-        observations, _, terminated, truncated, _ = envs.step(actions)
+        observations, _, terminated, truncated, info = envs.step(actions)
         return GAMES - int((terminated | truncated).sum()), time.perf_counter() - start
 
     return checked(timed, lambda: observations)
@@ -146,8 +154,10 @@ def all_cases(pufferlib):
         f"Jumanji {name}": jumanji_game(name)
         for name in ("LevelBasedForaging-v0", "Snake-v1", "PacMan-v1")
     }
+    ports = ("ConnectFour-v1", "Snake-v1", "PacMan-v1")
     cases |= {
-        f"EnvPool {name}": envpool_game(name) for name in ("CartPole-v1", "MiniGrid-Empty-8x8-v0")
+        f"EnvPool {name}": envpool_game(name)
+        for name in ("CartPole-v1", "MiniGrid-Empty-8x8-v0", *ports)
     }
     cases["PufferLib Snake"] = checked(*puffer.snake(pufferlib))
     cases["PufferLib Pacman"] = checked(*puffer.pacman(pufferlib))
@@ -158,7 +168,21 @@ def all_cases(pufferlib):
         "CELL against 3 greedy, vector": {"obs": "vector"},
         "CELL self-play of 4, vector": {"obs": "vector", "agents": 4},
         "CELL against 3 greedy, board": {"obs": "board"},
+        "CELL against 3 greedy, centered": {"obs": "centered"},
+        "CELL against 3 planner, entities": {
+            "obs": "entities",
+            "map": "generated",
+            "opponents": ["planner"] * 3,
+            "warm_up": 50,
+        },
         "PACS against greedy, window": {"game": "Pacs", "obs": "window"},
+        "PACS against tactician, destinations": {
+            "game": "Pacs",
+            "obs": "destinations",
+            "maze": "generated",
+            "opponent": "tactician",
+            "warm_up": 50,
+        },
     }
     for advice in (None, "greedy"):
         cases[f"CELL, one environment | {advice} | False"] = single(
@@ -229,7 +253,7 @@ def chart(bars, path):
     from matplotlib.figure import Figure
 
     names = sorted(bars, key=bars.get)
-    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    figure = Figure(figsize=(8, 6), layout="constrained")
     axes = figure.subplots()
     colors = ["#0b6b3a" if name[:4] in ("CELL", "PACS") else "#9aa3b5" for name in names]
     axes.bar_label(

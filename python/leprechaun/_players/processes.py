@@ -154,7 +154,9 @@ if sys.platform == "win32":
     def _kill(process: Any) -> None:
         from loky.backend.utils import kill_process_tree
 
-        kill_process_tree(process)
+        if process.is_alive():
+            kill_process_tree(process)
+        process.join()
 
     def _watch(lifeline: "Connection") -> None:
         import ctypes
