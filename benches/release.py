@@ -17,6 +17,7 @@ PACS = {"game": "Pacs"}
 RESEARCH = {"obs": "entities", "trade": "reserves", "map": "generated", "advice": "planner"}
 WALKERS = PACS | {"obs": "destinations", "control": ["eater", "explorer", "hunter", "ghost"]}
 CROWD = {"map": "steppe", "leprechauns": 15, "marbles": 40, "opponents": ["greedy"] * 11}
+THRONG = {"map": "generated:side=24", "leprechauns": 50, "marbles": 60, "games": 256}
 # Steps enough for every game to end at least once, so that resets count as they do in training.
 CASES = {
     "CELL solo, vector": (2000, VECTOR | {"opponents": []}),
@@ -36,6 +37,13 @@ CASES = {
         VECTOR | {"opponents": ["champion-v1"] * 3, "warm_up": 0, "games": 1024},
     ),
     "CELL side 15 with 12 players": (200, VECTOR | CROWD),
+    **{
+        f"CELL side 24 with 40 {name}": (
+            steps,
+            VECTOR | THRONG | {"opponents": [name] * 39, "advice": "greedy", "warm_up": 20},
+        )
+        for name, steps in [("greedy", 200), ("planner", 50)]
+    },
     "CELL, one environment": (100_000, None),
     "PACS against greedy, vector": (800, PACS | VECTOR),
     "PACS against greedy, window": (800, PACS | {"obs": "window"}),

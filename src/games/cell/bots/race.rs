@@ -5,7 +5,7 @@ use std::array::from_fn;
 use wide::i16x8;
 
 use crate::core::processor::accelerated;
-use crate::games::cell::{Access, Cell, Phase, View, by_storage};
+use crate::games::cell::{Access, Cell, View, by_storage};
 
 /// Only this many of the nearest leprechauns and players are considered. Eight 16-bit numbers
 /// fill one vector register.
@@ -25,24 +25,7 @@ pub struct Race {
     pub count: usize,
 }
 
-/// The indices of the nearest of `items`, nearest first, and how many there are.
-#[inline(always)]
-fn nearest(here: Cell, items: impl Iterator<Item = (usize, Cell)>) -> ([u32; LANES], usize) {
-    let (mut best, mut count) = ([u32::MAX; LANES], 0);
-    for (index, cell) in items {
-        // The new key takes its place in the sorted row, and pushes the greater ones along.
-        let key = here.distance(cell) << 20 | index as u32;
-        let before = best;
-        best = from_fn(|place| {
-            before[place].min(if place == 0 { key } else { key.max(before[place - 1]) })
-        });
-        count += 1;
-    }
-    (best.map(|key| key & 0xf_ffff), count.min(LANES))
-}
-
 impl Race {
-    /// Leprechauns that somebody stands on are about to leave, and are left out.
     #[inline(never)]
     pub fn new(view: View) -> Self {
         accelerated(
@@ -53,13 +36,8 @@ impl Race {
 
     #[inline(always)]
     fn seen_from(view: View<impl Access>) -> Self {
-        let (here, trading) = (view.cell(), view.phase() == Phase::Trade);
-        let is_staying =
-            |&(_, cell): &(usize, Cell)| cell != here && (!trading || view.rivals_at(cell) == 0);
-        let (indices, targets) = nearest(here, view.leprechauns().enumerate().filter(is_staying));
-        let others = (0..view.players()).filter(|&seat| seat != view.player());
-        let (seats, rivals) =
-            nearest(here, others.filter_map(|seat| Some((seat, view.position(seat)?))));
+        let (here, (indices, targets)) = (view.cell(), view.nearest_leprechauns());
+        let (seats, rivals) = view.nearest_rivals();
         let mut race = Self {
             rows: [2 * FAR; LANES],
             cols: [0; LANES],

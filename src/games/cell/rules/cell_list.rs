@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use wide::{i16x8, u16x8};
+use wide::{i16x8, i32x8, u16x8};
 
 use super::storage::Array;
 use crate::core::processor::look_up_bytes;
@@ -218,6 +218,57 @@ impl<L: Lanes, Rest: Array<L>> CellList<L, Rest> {
         }
         best
     }
+
+    /// The indices of the eight nearest places, nearest first and then in order, and how many there are.
+    /// `left_out` gets eight places with their indices, and gives all ones for those that do not count.
+    #[inline(always)]
+    pub fn eight_nearest(
+        &self,
+        from: L::Place,
+        left_out: impl Fn(L, i32x8) -> i32x8,
+    ) -> ([u32; LANES], usize) {
+        const INDEX_BITS: u32 = 20;
+        let beyond = i32x8::splat(i32::from(OUT_OF_REACH) << INDEX_BITS);
+        let keys = self.fold(
+            #[inline(always)]
+            |lanes, start| {
+                let indices = i32x8::from([0, 1, 2, 3, 4, 5, 6, 7]) + i32x8::splat(start as i32);
+                let steps = i32x8::from_i16x8(lanes.distances(from).min(OUT_OF_REACH.into()));
+                let keys = steps << INDEX_BITS | indices | left_out(lanes, indices) & beyond;
+                let keys = wide_layer(wide_layer(wide_layer(keys, PAIRS), FOURS), PAIRS);
+                wide_layer(wide_layer(wide_layer(keys, MIRROR), TWOS), PAIRS)
+            },
+            #[inline(always)]
+            |best, later| {
+                let least = best.min(shuffled(later, MIRROR));
+                wide_layer(wide_layer(wide_layer(least, HALVES), TWOS), PAIRS)
+            },
+        );
+        let count = keys.simd_lt(beyond).to_bitmask().count_ones() as usize;
+        (bytemuck::cast(keys & i32x8::splat((1 << INDEX_BITS) - 1)), count)
+    }
+}
+
+// The partner of each lane, in the layers of a bitonic sort.
+const PAIRS: [usize; LANES] = [1, 0, 3, 2, 5, 4, 7, 6];
+const TWOS: [usize; LANES] = [2, 3, 0, 1, 6, 7, 4, 5];
+const FOURS: [usize; LANES] = [3, 2, 1, 0, 7, 6, 5, 4];
+const HALVES: [usize; LANES] = [4, 5, 6, 7, 0, 1, 2, 3];
+const MIRROR: [usize; LANES] = [7, 6, 5, 4, 3, 2, 1, 0];
+
+#[inline(always)]
+fn shuffled(keys: i32x8, [a, b, c, d, e, f, g, h]: [usize; LANES]) -> i32x8 {
+    let own = keys.to_array();
+    i32x8::from([own[a], own[b], own[c], own[d], own[e], own[f], own[g], own[h]])
+}
+
+/// As `layer` in `sorted`, for keys that hold a whole index.
+#[inline(always)]
+fn wide_layer(keys: i32x8, partners: [usize; LANES]) -> i32x8 {
+    let ([a, b, c, d, e, f, g, h], theirs) = (partners, shuffled(keys, partners));
+    let is_lower = [a > 0, b > 1, c > 2, d > 3, e > 4, f > 5, g > 6, h > 7];
+    i32x8::from(is_lower.map(|is_lower| -i32::from(is_lower)))
+        .select(keys.min(theirs), keys.max(theirs))
 }
 
 /// The places and their distances, nearest first and then in order. `except` counts as out of reach.
@@ -232,14 +283,13 @@ fn sorted<L: Lanes>(places: L, from: L::Place, except: L::Place) -> (L, i16x8) {
         i16x8::from(is_lower.map(|is_lower| -i16::from(is_lower)))
             .select(keys.min(theirs), keys.max(theirs))
     }
-    const PAIRS: [usize; LANES] = [1, 0, 3, 2, 5, 4, 7, 6];
     let mut keys = places.keys(from, except);
     // A bitonic sort. Searching for the least four times would take twice as long.
     keys = layer(keys, PAIRS);
-    keys = layer(keys, [3, 2, 1, 0, 7, 6, 5, 4]);
+    keys = layer(keys, FOURS);
     keys = layer(keys, PAIRS);
-    keys = layer(keys, [7, 6, 5, 4, 3, 2, 1, 0]);
-    keys = layer(keys, [2, 3, 0, 1, 6, 7, 4, 5]);
+    keys = layer(keys, MIRROR);
+    keys = layer(keys, TWOS);
     keys = layer(keys, PAIRS);
     (places.reordered(keys), keys >> 3)
 }
@@ -297,6 +347,14 @@ mod tests {
             list.retain(|&(_, cell)| cell != except);
             list.sort_by_key(|&(_, cell)| from.distance(cell));
             let (from, except) = (Place::of(from), Place::of(except));
+            let (indices, count) =
+                cells.eight_nearest(from, |lanes, _| i32x8::from_i16x8(lanes.are_at(except)));
+            assert!(
+                indices[..count]
+                    .iter()
+                    .map(|&index| index as usize)
+                    .eq(list.iter().take(8).map(|entry| entry.0))
+            );
             let (places, distances) = cells.four_nearest(from, except);
             let found = (0..4).map(|lane| (places.get(lane).cell(), distances.as_array()[lane]));
             let expected =

@@ -1,7 +1,9 @@
 use std::marker::PhantomData;
 
-use wide::i16x8;
+use arrayvec::ArrayVec;
+use wide::{i16x8, i32x8};
 
+use super::MOST_PLAYERS;
 use super::cell_list::{Lanes, OUT_OF_REACH};
 use super::pieces::Profile;
 use super::sacks::StoredSack;
@@ -205,11 +207,6 @@ impl<'a, A: Access> View<'a, A> {
     }
 
     #[inline(always)]
-    fn players_at(self, cell: Cell) -> u32 {
-        read!(self, position => position.pieces.standing().count_at(Place::of(cell)))
-    }
-
-    #[inline(always)]
     pub(crate) fn rival_count(self) -> u32 {
         read!(self, position => position.pieces.playing().len()) - self.own_count()
     }
@@ -221,11 +218,6 @@ impl<'a, A: Access> View<'a, A> {
             let pieces = &position.pieces;
             pieces.standing().count_at(pieces.profile(self.player).place) > self.own_count()
         })
-    }
-
-    #[inline(always)]
-    pub(crate) fn rivals_at(self, cell: Cell) -> u32 {
-        self.players_at(cell) - (self.own_count() & u32::from(cell == self.cell()))
     }
 
     /// From any cell to the nearest leprechaun. Without one, more than any map is wide.
@@ -261,6 +253,41 @@ impl<'a, A: Access> View<'a, A> {
             let here = position.pieces.profile(self.player).place;
             let there = position.pieces.leprechauns().nearest(here, Place::of(except))?;
             Some((there.cell(), self.map().route(here, there)))
+        })
+    }
+
+    /// The indices of the eight nearest leprechauns that will stay, and how many there are. One that
+    /// somebody stands on is about to leave.
+    #[inline(always)]
+    pub(crate) fn nearest_leprechauns(self) -> ([u32; 8], usize) {
+        read!(self, position => {
+            let pieces = &position.pieces;
+            let (here, mut taken) = (pieces.profile(self.player).place, ArrayVec::<_, MOST_PLAYERS>::new());
+            if position.phase == Phase::Trade {
+                let places = pieces.playing().map(|seat| pieces.profile(seat).place);
+                taken.extend(places.filter(|&place| pieces.has_leprechaun(self.map(), place)));
+            }
+            pieces.leprechauns().eight_nearest(
+                here,
+                #[inline(always)]
+                |lanes, _| {
+                    let are_taken = |all, &place| all | lanes.are_at(place);
+                    i32x8::from_i16x8(taken.iter().fold(lanes.are_at(here), are_taken))
+                },
+            )
+        })
+    }
+
+    /// The seats of the eight nearest rivals, and how many there are.
+    #[inline(always)]
+    pub(crate) fn nearest_rivals(self) -> ([u32; 8], usize) {
+        read!(self, position => {
+            let (pieces, own) = (&position.pieces, i32x8::splat(self.player as i32));
+            pieces.standing().eight_nearest(
+                pieces.profile(self.player).place,
+                #[inline(always)]
+                |_, seats| seats.simd_eq(own),
+            )
         })
     }
 
