@@ -25,7 +25,7 @@ pub use output::{
     Buffers, Columns, Dtype, FEATURES, Field, Label, Layout, MASK, Observed, OutcomeLists,
     Outcomes, PLANES, PerColumn, RESULT_FIELDS, Row, Rows,
 };
-pub(crate) use output::{at_most, bytes_of, flag, floats_of};
+pub(crate) use output::{at_most, bytes_of, flag, floats_of, lane_flag};
 pub use players::{
     Agent, AgentSeat, Decider, GameId, Policy, PolicyFunction, Question, Referee, Round, Seats,
     decision_seed,

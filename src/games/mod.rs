@@ -27,13 +27,13 @@ pub(crate) use each_game;
 
 /// Reads a replay of any game, and plays it through to check it against the rules.
 pub fn parse_replay(json: &str) -> Result<Replay> {
-    let game = Replay::game_of(json)?;
+    let replay = Replay::without_tape(json)?;
     each_game!(G => {
-        if game == G::NAME {
-            return Replay::parse::<G>(json);
+        if replay.game == G::NAME {
+            return replay.with_tape::<G>(json);
         }
     });
-    Err(invalid!("the replay is of an unknown game, {}", text::excerpt(&game)))
+    Err(invalid!("the replay is of an unknown game, {}", text::excerpt(&replay.game)))
 }
 
 pub fn load_replay(path: &Path) -> Result<Replay> {

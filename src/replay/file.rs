@@ -112,20 +112,19 @@ impl Replay {
         })
     }
 
-    /// The name of the game whose `parse` reads this file.
-    pub(crate) fn game_of(json: &str) -> Result<String> {
-        Self::without_tape(json).map(|replay| replay.game)
-    }
-
     /// Reads a replay, and plays it through to check it against the rules.
     pub fn parse<G: Replayable>(json: &str) -> Result<Self> {
-        let mut replay = Self::without_tape(json)?;
-        let file: Taped<(), Vector<G::Entry>> = read(json)?;
-        replay.tape = Some(Arc::new(file.tape));
-        replay.check::<G>().map(|()| replay)
+        Self::without_tape(json)?.with_tape::<G>(json)
     }
 
-    fn without_tape(json: &str) -> Result<Self> {
+    /// The second half of `parse`, once the game is known.
+    pub(crate) fn with_tape<G: Replayable>(mut self, json: &str) -> Result<Self> {
+        let file: Taped<(), Vector<G::Entry>> = read(json)?;
+        self.tape = Some(Arc::new(file.tape));
+        self.check::<G>().map(|()| self)
+    }
+
+    pub(crate) fn without_tape(json: &str) -> Result<Self> {
         text::check_size(json.len(), FILE_LIMIT)?;
         let Header { format, version } = read(json)?;
         ensure!(

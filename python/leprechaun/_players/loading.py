@@ -1,7 +1,6 @@
 """From whatever names a player to the player."""
 
 import inspect
-import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,7 @@ from leprechaun._players.policy import Batched, BatchedPolicy
 from leprechaun._players.processes import Lost, packed
 from leprechaun._players.remote import Program, Remote
 from leprechaun._players.sources import Sources
-from leprechaun._players.spec import SCHEMES, Spec, name_of, parse
+from leprechaun._players.spec import SCHEMES, Spec, name_of, spec_of
 from leprechaun._players.trained import run_player
 
 
@@ -35,10 +34,8 @@ def resolve(
     roles: Sequence[str] | None = None,
 ) -> object:
     """A bot, a `Member`, or an `Ensemble` of those, for some roles or all. `where` names it in an error."""
-    if isinstance(given, str | os.PathLike):
-        given = _load(game, parse(game, given), hosting, roles or game.roles)
-    elif isinstance(given, Spec):
-        given = _load(game, given, hosting, roles or game.roles)
+    if spec := given if isinstance(given, Spec) else spec_of(game, given):
+        given = _load(game, spec, hosting, roles or game.roles)
     elif isinstance(given, BatchedPolicy) and given._seated and given._game is game:
         given = given._seated(given, roles or game.roles)
     if isinstance(team := given, Ensemble):

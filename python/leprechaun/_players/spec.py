@@ -59,6 +59,11 @@ def parse(game: Description, given: str | os.PathLike[str]) -> Spec:
     return spec._replace(kind="policy") if ".safetensors" in source else spec
 
 
+def spec_of(game: Description, given: object) -> Spec | None:
+    """`None` for a player that is an object, and not a name."""
+    return parse(game, given) if isinstance(given, str | os.PathLike) else None
+
+
 def name_of(player: object) -> str:
     """What a player is called in results."""
     if isinstance(player, str | os.PathLike):

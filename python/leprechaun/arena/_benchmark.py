@@ -21,7 +21,7 @@ from leprechaun._games import Description, game_called
 from leprechaun._native import unknown
 from leprechaun._players.ensembles import members_of
 from leprechaun._players.members import identity_of
-from leprechaun._players.spec import Spec, name_of, parse
+from leprechaun._players.spec import Spec, name_of, spec_of
 from leprechaun._runs.record import RUN, Run
 from leprechaun.arena._checking import Changed
 from leprechaun.arena._entrants import Entrant, Entry, Field, enrolled
@@ -129,8 +129,7 @@ def _play(
 
 def _method(game: Description, player: Any) -> object:
     """It is the same for all training seeds of one method."""
-    if isinstance(player, str | os.PathLike):
-        player = parse(game, player)
+    player = spec_of(game, player) or player
     if not isinstance(player, Spec):
         if len(members := members_of(player)) > 1:
             return [_method(game, member) for member in members]

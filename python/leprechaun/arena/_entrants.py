@@ -16,7 +16,7 @@ from leprechaun._players.members import identity_of, in_python, traits_of
 from leprechaun._players.processes import usable_cores
 from leprechaun._players.remote import Program, Remote
 from leprechaun._players.sources import Sources
-from leprechaun._players.spec import Spec, name_of, parse
+from leprechaun._players.spec import name_of, spec_of
 from leprechaun._runs.record import RUN
 from leprechaun._text import printable
 
@@ -94,10 +94,6 @@ def _entries(game: Description, given: object) -> list[Entry]:
     stems = [path.stem for path in found if not path.is_dir()] + [path.name for path in found]
     is_short = {path: stems.count(path.stem) == 1 and not path.is_dir() for path in found}
     return [Entry(path.stem if is_short[path] else path.name, found[path], True) for path in found]
-
-
-def spec_of(game: Description, given: object) -> Spec | None:
-    return parse(game, given) if isinstance(given, str | os.PathLike) else None
 
 
 def is_code(game: Description, given: object) -> bool:

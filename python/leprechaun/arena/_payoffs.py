@@ -59,14 +59,15 @@ def payoffs(
     )
     if not (hasattr(seats, "__index__") and 2 <= seats <= MOST_SEATS):
         raise ValueError(f"seats must be a whole number from 2 to {MOST_SEATS}, not {seats!r}")
-    names = [entry.name for entry in entries_of(description, players)]
+    listed = entries_of(description, players)
+    names = [entry.name for entry in listed]
     if twice := [name for name in names if names.count(name) > 1]:
         raise ValueError(f"{twice[0]} is given twice")
     if len(names) ** seats * seats > MOST_ENTRIES:
         raise ValueError(f"the table would have more than {MOST_ENTRIES:,} entries")
     rules = Rules(description, maps, settings, seeds, seats)
     rules.check_size(rules.full_size(len(names), "profiles"))
-    with enrolled(description, entries_of(description, players), move_seconds) as entered:
+    with enrolled(description, listed, move_seconds) as entered:
         records = play_out(plan := Plan(rules, entered, "profiles"), options)
 
     def key(profile: Sequence[int], seat: int) -> tuple[tuple[int, ...], int]:

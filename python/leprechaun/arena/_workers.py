@@ -16,14 +16,10 @@ from leprechaun._players.processes import CRASHED, usable_cores
 from leprechaun.arena._entrants import close, programs
 from leprechaun.arena._plan import Plan, Record
 from leprechaun.arena._playing import Chunk, play
-from leprechaun.arena._schedule import Fixture, Table
+from leprechaun.arena._schedule import Fixture
 
 Collect = Callable[[list[Record]], None]
 CHUNKS_FOR_A_CORE, FEWEST_IN_A_MESSAGE, MOST_IN_A_BUNDLE = 8, 32, 4096
-
-
-def _traits(plan: Plan, table: Table) -> Traits:
-    return traits_of([entrant.player for entrant in plan.seated(table)])
 
 
 def _chunks(
@@ -36,9 +32,10 @@ def _chunks(
         size = max(size, min(FEWEST_IN_A_MESSAGE, len(fixtures) * CHUNKS_FOR_A_CORE // parts))
     for number, (table, _) in fixtures.items():
         tables[table].append(number)
+    traits_at = {table: traits_of([each.player for each in plan.seated(table)]) for table in tables}
     for start in range(0, max(map(len, tables.values()), default=0), size):
         for table, numbers in tables.items():
-            traits, taken = _traits(plan, table), numbers[start : start + size]
+            traits, taken = traits_at[table], numbers[start : start + size]
             step = (
                 size if plan.is_native(table) or (traits.is_batched and traits.interleaves) else 1
             )
@@ -60,7 +57,8 @@ def play_here(
     """Threads play the native games, and those of agents with processes of their own. Other Python players
     stay on this thread, where Ctrl-C can reach them. Games that wait for a server need no core."""
     cores, stop, running = threads or usable_cores(), threading.Event(), set[Future[list[Record]]]()
-    connections, is_taped = min(_connections(plan), threads or _connections(plan)), is_kept and None
+    most, is_taped = _connections(plan), is_kept and None
+    connections = min(most, threads or most)
     for program in programs(plan.entrants):
         program.stop = stop
 
@@ -116,9 +114,10 @@ def play_on_ray(plan: Plan, fixtures: Mapping[int, Fixture], collect: Collect) -
     # An agent's process takes time to start, so a task that needs one gets many games.
     size = min(MOST_IN_A_BUNDLE, len(chunks) // (2 * cores) * bool(programs(plan.entrants))) or 1
     bundles = (chunks[first : first + size] for first in range(0, len(chunks), size))
+    most = _connections(plan) or 2 * cores
     try:
         while True:
-            room = (_connections(plan) or 2 * cores) - len(running)
+            room = most - len(running)
             running += [task.remote(shared, bundle) for bundle in itertools.islice(bundles, room)]
             if not running:
                 return

@@ -80,14 +80,15 @@ def play_series(
             else load(game, name, name, Hosting(move_seconds))
             for name in names
         ]
+        traits = traits_of(players)
         # Any game with a person or an agent may turn out to be the last.
-        may_end = "human" in names or not traits_of(players).is_signed
+        may_end = "human" in names or not traits.is_signed
+        counted = dict.fromkeys(traits.counted, 0)
         for seed in series.seeds:
             record = bool(save) and (may_end or seed == series.seeds[-1])
             (last,) = play_games(
                 game, board, players, series.numbers, [seed], record, None, referee
             )
-            counted = dict.fromkeys(traits_of(players).counted, 0)
             counts = (
                 {"counts": [counted | dict(each.counts) for each in last.reports]}
                 if counted

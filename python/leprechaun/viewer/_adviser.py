@@ -1,6 +1,5 @@
 """A player that is shown the decisions of a replay, and says what it would have done."""
 
-import os
 from typing import Any
 
 from leprechaun._games import Description
@@ -8,7 +7,7 @@ from leprechaun._play import recipe_at
 from leprechaun._players.loading import Hosting, load
 from leprechaun._players.policy import Batched
 from leprechaun._players.processes import describe
-from leprechaun._players.spec import name_of, parse
+from leprechaun._players.spec import name_of, spec_of
 from leprechaun.viewer._recorded import Recorded
 
 
@@ -21,7 +20,7 @@ class Adviser:
             isinstance(player, Batched) and player.policy._file is not None
         )
         # A trained policy advises its likeliest action, unless it is told otherwise.
-        spec = parse(game, given) if isinstance(given, str | os.PathLike) else None
+        spec = spec_of(game, given)
         if is_sampling and spec and spec.kind != "file" and spec.get("sample") is None:
             player = load(game, f"{spec.text}:sample=false", "advice", Hosting())
         self._bot: Any = player if isinstance(player, game.Bot) else None

@@ -36,3 +36,9 @@ pub(crate) fn floats_of(bits: u8) -> &'static [f32; 8] {
 pub(crate) fn flag(is_set: bool) -> f32 {
     floats_of(is_set.into())[0]
 }
+
+/// For a loop that is to be vectorised, which the table behind `flag` would prevent.
+#[inline(always)]
+pub(crate) fn lane_flag(is_set: bool) -> f32 {
+    u8::from(is_set).into()
+}

@@ -6,8 +6,7 @@ use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
 use super::position::Position;
-use super::replay::Tape;
-use super::replay::{tape_moves, tape_trade, taped_rates};
+use super::replay::{Tape, tape_moves, tape_trade, taped_rates};
 use super::sacks::{NarrowSack, StoredSack};
 use super::storage::{Access, Either, Flat, Storage, Wide, with_position};
 use super::{MOST_PLAYERS, Phase, Rates, Status, Trade, View};

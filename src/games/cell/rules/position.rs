@@ -1,8 +1,7 @@
 //! The rules of a turn.
 
 use super::pieces::{Pieces, Player, Profile};
-use super::replay::Tape;
-use super::replay::taped_cell;
+use super::replay::{Tape, taped_cell};
 use super::sacks::StoredSack;
 use super::storage::Storage;
 use super::{Settings, Status};

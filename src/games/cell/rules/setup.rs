@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::pieces::Profile;
 use super::position::{Origin, Position};
-use super::replay::Tape;
-use super::replay::taped_cell;
+use super::replay::{Tape, taped_cell};
 use super::sacks::NarrowSack;
 use super::storage::{Either, Flat, Storage, with_position};
 use super::{Game, MOST_PLAYERS, Phase, Rates, Settings};

@@ -9,7 +9,7 @@ use wide::i16x8;
 
 use super::vector::can_win;
 use super::{Observation, Runner};
-use crate::batch::{Dtype, FEATURES, Field, Label, MASK, Row, Rows};
+use crate::batch::{Dtype, FEATURES, Field, Label, MASK, Row, Rows, lane_flag as flag};
 use crate::core::processor::accelerated;
 use crate::games::cell::bots::race::{
     FAR, LANES, Lanes, Race, contention, distances, least, lowest,
@@ -60,12 +60,6 @@ pub(crate) struct Entities {
 #[inline(always)]
 fn units(count: impl Into<f64>) -> f32 {
     (count.into() as f32 / UNIT).clamp(-MOST, MOST)
-}
-
-/// The batch's own `flag` reads a table, which a vector cannot.
-#[inline(always)]
-fn flag(is_set: bool) -> f32 {
-    u8::from(is_set).into()
 }
 
 #[inline(always)]

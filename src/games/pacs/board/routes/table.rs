@@ -56,7 +56,7 @@ impl Table {
 fn relax(maze: &Maze, team: Team, rows: &mut [[Way; LANES]]) {
     let (cells, width) = (maze.grid().len(), maze.width());
     let len = cells.div_ceil(LANES);
-    // A wall leads back to the cell itmaze.
+    // A wall leads back to the cell itself.
     let mut neighbours = ArrayVec::<[u32; 4], MOST_CELLS>::new();
     for (index, spot) in maze.spots().enumerate() {
         rows[index * len + index / LANES][index % LANES] = Way(0);

@@ -8,7 +8,7 @@ use arrayvec::ArrayVec;
 
 use super::age_sums::AgeSums;
 use super::{Destination, quarry};
-use crate::batch::{Label, at_most, floats_of};
+use crate::batch::{Label, at_most, floats_of, lane_flag as flag};
 use crate::core::processor::prefetch;
 use crate::games::pacs::bots::{Kind, Walker};
 use crate::games::pacs::{Element, PULL_RANGE, Role, Spot, View, Way, Ways, pull};
@@ -243,10 +243,4 @@ fn keep_least(least: &mut [u16; BLOCK], others: [u16; BLOCK]) {
 #[inline(always)]
 fn nearness(steps: u16) -> f32 {
     flag(steps < NOWHERE) * 2.0 / f32::from(1 + steps)
-}
-
-/// The batch's own `flag` reads a table, which a vector cannot.
-#[inline(always)]
-fn flag(is_set: bool) -> f32 {
-    u8::from(is_set).into()
 }
