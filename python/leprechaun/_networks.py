@@ -129,10 +129,8 @@ class VectorNetwork(Network):
     def decide(self, prepared: Tensors) -> tuple[Tensor, Tensor]:
         hidden = self.trunk(prepared["inputs"])
         heads = [self.actor, self.critic]  # as one product, with the long axis last
-        weights, biases = (
-            torch.cat([each.weight for each in heads]),
-            torch.cat([each.bias for each in heads]),
-        )
+        weights = torch.cat([each.weight for each in heads])
+        biases = torch.cat([each.bias for each in heads])
         logits, values = torch.addmm(biases[:, None], weights, hidden.T).split(len(weights) - 1)
         return logits.T, values[0]
 

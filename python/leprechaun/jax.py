@@ -167,11 +167,9 @@ class _Call:
 
         layout, flags = sample._engine.layout, jax.ShapeDtypeStruct(rows, bool)
         self.__name__, self._number = "leprechaun_batch", np.array([number], np.uint32)
-        self._is_self_play, observation, info = (
-            len(rows) > 1,
-            shapes(layout["observation"]),
-            shapes(layout["info"]),
-        )
+        self._is_self_play = len(rows) > 1
+        observation = shapes(layout["observation"])
+        info = shapes(layout["info"])
         results = dict.fromkeys(layout["result_names"], jax.ShapeDtypeStruct(rows, np.int32))
         # In the order in which the native code writes them.
         self._groups = {

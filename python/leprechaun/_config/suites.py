@@ -19,7 +19,7 @@ def suite(name: str) -> tuple[Task, ...]:
 
 
 def task_called(name: str) -> Task:
-    tasks = {task.name: task for each in _suites() for task in suite(each)}
+    tasks = {task.name: task for each in _suites().values() for task in each}
     if name not in tasks:
         alike = [whole for whole in tasks if whole.endswith(f"/{name}")]
         raise ValueError(
@@ -27,4 +27,4 @@ def task_called(name: str) -> Task:
             if alike
             else unknown("task", name, tasks)
         )
-    return tasks[name]
+    return copy.deepcopy(tasks[name])

@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from leprechaun._config.task import Outcome
+from leprechaun._statistics import Bounds
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -50,6 +51,10 @@ class Training(ABC):
     @abstractmethod
     def ppo_for(self, obs: str, is_shared: bool) -> dict[str, object]:
         """The hyper-parameters that differ from the usual ones, in one process or in several."""
+
+    def bounds(self, players: int) -> dict[str, Bounds]:
+        """The least and the most of those `figures` that have bounds."""
+        return {}
 
     def usual_obs(self, given: Mapping[str, object]) -> str:
         return self.best_obs

@@ -42,16 +42,18 @@ class Stopped(BaseException):
     """Cuts a call short, in the owner or in the worker. It is no agent's fault."""
 
 
+def is_lost(error: str) -> bool:
+    """Whether a result's error says that a process crashed or stalled. Files keep only the text."""
+    return error.startswith((CRASHED, TOO_SLOW))
+
+
 def describe(error: BaseException) -> str:
     """One line, with the place in the user's code where it was raised."""
     if isinstance(error, Failure) or hasattr(error, "_described"):
         return getattr(error, "_described", str(error))
     frames, place = list(traceback.walk_tb(error.__traceback__)), ""
-    if (
-        frames
-        and Path(__file__).parents[1]
-        not in (file := Path(frames[-1][0].f_code.co_filename)).parents
-    ):
+    file = Path(frames[-1][0].f_code.co_filename if frames else __file__)
+    if Path(__file__).parents[1] not in file.parents:
         place = f" ({file.name}, line {frames[-1][1]})"
     return f"{type(error).__name__}: {error}{place}"
 
@@ -66,10 +68,8 @@ class Worker:
         context, own = get_context("loky"), multiprocessing.current_process()
         (self._channel, far), (watched, self._lifeline) = context.Pipe(), context.Pipe(False)
         arguments, env = (kind, far, watched, is_quiet), {**env, "PYTHONSAFEPATH": "1"}
-        self._process, self._owner = (
-            context.Process(None, _serve, args=arguments, env=env),
-            os.getpid(),
-        )
+        self._process = context.Process(None, _serve, args=arguments, env=env)
+        self._owner = os.getpid()
         with _starting, far, watched:
             # A member of a pool may have no children, lest they be orphaned. These cannot be.
             is_daemon, own.daemon = own.daemon, False
@@ -229,10 +229,8 @@ def portable(error: BaseException) -> BaseException:
     """The owner must not have to import a user's class, nor take an agent's exit for its own."""
     described, trace = describe(error), "".join(traceback.format_exception(error))
     sent: BaseException = Failure(described)
-    if isinstance(error, Exception) and type(error).__module__.split(".")[0] in (
-        "builtins",
-        "leprechaun",
-    ):
+    package = type(error).__module__.split(".")[0]
+    if isinstance(error, Exception) and package in ("builtins", "leprechaun"):
         with contextlib.suppress(Exception):
             if all(type(part) in (str, int, float, bytes) for part in error.args):
                 sent = type(error)(*error.args)

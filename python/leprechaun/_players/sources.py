@@ -52,9 +52,8 @@ class Sources:
         folder, name = self.path.parent, self.path.stem
         _Beside.folders = [self._folder_as_read(), str(folder)]
         sys.meta_path[:] = dict.fromkeys([_Beside, *sys.meta_path])
-        sys.path[:] = dict.fromkeys(
-            [*sys.path, *_Beside.folders]
-        )  # for the processes that it starts
+        # The processes that it starts inherit the search path, but not the finder.
+        sys.path[:] = dict.fromkeys([*sys.path, *_Beside.folders])
         for other in _imported_from(folder):
             del sys.modules[other]
         _folders.add(folder)

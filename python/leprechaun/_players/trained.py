@@ -85,9 +85,8 @@ class Chooser:
 def as_player(encoding: Encoding, network: "nn.Module", sample: bool = True) -> BatchedPolicy:
     """`encoding` has the room of the environment that the network learned in."""
     if type(network).__name__ == encoding.observation.network:
-        encoding = dataclasses.replace(
-            encoding, room=(0, 0, *encoding.room[2:])
-        )  # it takes any board
+        # The observation's own network takes any board.
+        encoding = dataclasses.replace(encoding, room=(0, 0, *encoding.room[2:]))
     chooser = Chooser(network.eval(), encoding.actions.sizes, sample)
     player: BatchedPolicy = encoding.game.Policy(chooser, context=True, **encoding.settings)
     player._encoding, player._has_memory = encoding, False
@@ -115,9 +114,8 @@ class Trained(NamedTuple):
         # A player is one team, so of several kinds of team-mate it takes the one that it met most.
         mates = as_one_of(located(run, {name: (given or {}).get(name, run.settings[name])})[name])
         usual = mates.choices[int(np.argmax(mates.weights))]
-        if (
-            usual == defaults(game.settings)[name]
-        ):  # a policy leaves the other roles to those by itself
+        # A native policy leaves its other roles to the default team-mates.
+        if usual == defaults(game.settings)[name]:
             return self.player
         members = tuple(self.player if role in learned else usual for role in game.roles)
         return Ensemble(str(run.folder), members, ("keep",) * len(members))

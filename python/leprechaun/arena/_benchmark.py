@@ -79,12 +79,10 @@ def benchmark(
     if out is not None and Path(out).suffix.lower() != ".json":
         raise ValueError(f"{out}: scores go to a .json file")
     with ExitStack() as held:
-        entered = {
-            key: held.enter_context(
-                enrolled(game, [Entry("player", player)], move_seconds)
-            ).entrants[0]
-            for key, player in given.items()
-        }
+        entered = {}
+        for key, player in given.items():
+            field = held.enter_context(enrolled(game, [Entry("player", player)], move_seconds))
+            entered[key] = field.entrants[0]
         if out is not None:
             held.enter_context(exclusively(out))
             check_replaceable(out, names, [task.name for task in chosen], seeds)
@@ -133,12 +131,9 @@ def _method(game: Description, player: Any) -> object:
     if not isinstance(player, Spec):
         if len(members := members_of(player)) > 1:
             return [_method(game, member) for member in members]
-        is_strategy = isinstance(player, game.Bot) and player.name != "learned"
-        return (
-            identity_of(player)
-            if is_strategy
-            else getattr(player, "settings", None) and repr(player.settings)
-        )
+        if isinstance(player, game.Bot) and player.name != "learned":
+            return identity_of(player)
+        return getattr(player, "settings", None) and repr(player.settings)
     if player.kind == "run":
         run = Run.load(Path(player.source))
         return run.encoding, run.ppo, run.architecture, run.task, player.settings
@@ -208,9 +203,8 @@ def _runs_in(folder: Any, strategies: Sequence[str]) -> dict[str, Path]:
         return {}
     runs: dict[str, Path] = {}
     for path in sorted(Path(folder).glob(f"*/{RUN}")):
-        if (task := Run.load(path.parent).task) and runs.setdefault(
-            task, path.parent
-        ) != path.parent:
+        task = Run.load(path.parent).task
+        if task and runs.setdefault(task, path.parent) != path.parent:
             raise ValueError(
                 f"{runs[task]} and {path.parent} are both runs of {task}: name each as a player"
             )

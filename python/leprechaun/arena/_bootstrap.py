@@ -24,10 +24,10 @@ Statistic = Callable[[NDArray[Any]], Any]
 """Sums up the first axis."""
 
 
-class Doubt(NamedTuple):
+class Variance(NamedTuple):
     """A figure's variance from one cause."""
 
-    variance: float
+    value: float
     freedom: int
 
     @classmethod
@@ -67,13 +67,8 @@ class Method(NamedTuple):
 
     def task(self, index: int) -> "Method":
         only = slice(index, index + 1)
-        return Method(
-            self.tasks[only],
-            self.bounds[only],
-            self.is_trained,
-            self.means[only],
-            self.redrawn[only],
-        )
+        tasks, bounds, is_trained, means, redrawn = self
+        return Method(tasks[only], bounds[only], is_trained, means[only], redrawn[only])
 
     def value(self, statistic: Statistic) -> float:
         return float(statistic(self.means.ravel()))
@@ -81,12 +76,12 @@ class Method(NamedTuple):
     def by_seeds(self, statistic: Statistic) -> Any:
         return statistic(self.redrawn.reshape(-1, RESAMPLES))
 
-    def by_players(self, statistic: Statistic) -> list[Doubt]:
-        """Draws whole players, since one run may serve several tasks. One player leaves no doubt."""
+    def by_players(self, statistic: Statistic) -> list[Variance]:
+        """Draws whole players, since one run may serve several tasks. One player has no variance."""
         if (players := self.means.shape[1]) == 1 or not self.is_trained:
             return []
         drawn = _chance(1).randint(players, size=(players, RESAMPLES), dtype=np.int64)
-        return [Doubt.of(statistic(self.means[:, drawn].reshape(-1, RESAMPLES)), players)]
+        return [Variance.of(statistic(self.means[:, drawn].reshape(-1, RESAMPLES)), players)]
 
 
 def plain_mean(values: NDArray[Any]) -> Any:
@@ -97,7 +92,7 @@ def overall(method: Method) -> Estimate:
     """The interquartile mean of all scores."""
     value = method.value(interquartile_mean)
     ends = np.percentile(method.by_seeds(interquartile_mean), [2.5, 97.5])
-    # What `Doubt` does for few things, on an interval that may be lopsided.
+    # What `Variance` does for few things, on an interval that may be lopsided.
     stretch = student(method.seeds - 1) / Z * math.sqrt(method.seeds / (method.seeds - 1))
     players = _half_width(method.by_players(interquartile_mean))
     below, above = np.hypot(players, stretch * (ends - value)).tolist()
@@ -107,7 +102,7 @@ def overall(method: Method) -> Estimate:
 
 def difference(a: Method, b: Method, statistic: Statistic) -> Estimate:
     value = a.value(statistic) - b.value(statistic)
-    seeds = Doubt.of(a.by_seeds(statistic) - b.by_seeds(statistic), min(a.seeds, b.seeds))
+    seeds = Variance.of(a.by_seeds(statistic) - b.by_seeds(statistic), min(a.seeds, b.seeds))
     players = a.by_players(statistic) + b.by_players(statistic)
     half = math.hypot(_half_width([seeds]), _half_width(players))
     gaps = [
@@ -125,11 +120,11 @@ def _truthful(
     return widened(estimate, tuple(least), (bounds.min(), bounds.max()))
 
 
-def _half_width(doubts: Sequence[Doubt]) -> float:
+def _half_width(parts: Sequence[Variance]) -> float:
     """By Student's t, with Welch's degrees of freedom."""
-    if not (total := sum(doubt.variance for doubt in doubts)):
+    if not (total := sum(part.value for part in parts)):
         return 0.0
-    freedom = 1 / sum((variance / total) ** 2 / freedom for variance, freedom in doubts)
+    freedom = 1 / sum((variance / total) ** 2 / freedom for variance, freedom in parts)
     return student(int(freedom + 1e-9)) * math.sqrt(total)
 
 

@@ -14,7 +14,7 @@ from functools import partial
 
 from leprechaun._players.ensembles import each_choice
 from leprechaun._players.members import in_python
-from leprechaun._players.processes import CRASHED, TOO_SLOW
+from leprechaun._players.processes import is_lost
 from leprechaun._replay import Replay
 from leprechaun.arena._plan import Plan, Record
 from leprechaun.arena._playing import again, ending, replay_of
@@ -89,8 +89,7 @@ def _sample(plan: Plan, who: int, records: list[Record]) -> Iterator[Record]:
 def _was_cut_short(record: Record, who: int) -> bool:
     """A crash or a delay may be the machine's doing. With a tape, that of a rival is played back."""
     seats = zip(record.table.seats, record.outcomes, strict=True)
-    errors = (outcome.error for each, outcome in seats if each == who or not record.tape)
-    return any(error.startswith((CRASHED, TOO_SLOW)) for error in errors)
+    return any(is_lost(outcome.error) for each, outcome in seats if each == who or not record.tape)
 
 
 def _asked_again(plan: Plan, who: int, record: Record) -> Record | None:

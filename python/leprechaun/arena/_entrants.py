@@ -140,12 +140,9 @@ def enrolled(
 def _helpers(entries: list[Entry]) -> set[Path]:
     """The files of a folder that others import."""
     paths = [Path(str(entry.given)) for entry in entries if entry.is_in_folder]
-    readable = (
-        path
-        for path in paths
-        if path.suffix == ".py" and path.is_file() and os.access(path, os.R_OK)
-    )
-    return {path.parent / file for path in readable for file in list(Sources(path).files)[1:]}
+    readable = [path for path in paths if path.is_file() and os.access(path, os.R_OK)]
+    sources = [Sources(path) for path in readable if path.suffix == ".py"]
+    return {each.given.parent / file for each in sources for file in list(each.files)[1:]}
 
 
 def programs(entrants: Iterable[Entrant]) -> set[Program]:

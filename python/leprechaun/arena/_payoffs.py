@@ -53,10 +53,8 @@ def payoffs(
     its rivals. In CELL, whose seats are alike, profiles that differ only in their order share their games.
     The other arguments are those of `tournament`.
     """
-    options, description = (
-        Options(out, threads, ray, progress, move_seconds, None, trust),
-        game_called(game),
-    )
+    options = Options(out, threads, ray, progress, move_seconds, None, trust)
+    description = game_called(game)
     if not (hasattr(seats, "__index__") and 2 <= seats <= MOST_SEATS):
         raise ValueError(f"seats must be a whole number from 2 to {MOST_SEATS}, not {seats!r}")
     listed = entries_of(description, players)

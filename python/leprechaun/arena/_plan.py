@@ -9,10 +9,10 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from leprechaun._config.recipe import as_list, pin_board
-from leprechaun._config.settings import copied
+from leprechaun._config.settings import copied, defaults
 from leprechaun._games import Description, Outcome
 from leprechaun._native import __version__
-from leprechaun._play import play_games
+from leprechaun._play import play_games, should_record
 from leprechaun._players.members import Report
 from leprechaun._text import printable
 from leprechaun.arena import _schedule
@@ -133,6 +133,10 @@ class Plan:
 
     def is_native(self, table: Table) -> bool:
         return all(self.entrants[seat].is_native for seat in table.seats)
+
+    def is_taped(self, table: Table) -> bool:
+        settings = defaults(self.game.settings) | self.rules.settings[table.settings]
+        return not self.is_native(table) and should_record(None, settings["max_turns"])
 
     def usual(self, number: int) -> Fixture:
         """The game of that number if no entrant has joined late. That of a sample has no seats."""

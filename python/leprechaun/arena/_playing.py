@@ -4,8 +4,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from leprechaun._config.settings import defaults
-from leprechaun._play import forfeit, play_games, should_record
+from leprechaun._play import forfeit, play_games
 from leprechaun._replay import Replay
 from leprechaun._text import printable
 from leprechaun.arena._plan import Plan, Record
@@ -23,34 +22,21 @@ class Chunk(NamedTuple):
 def play(
     plan: Plan,
     chunk: Chunk,
+    is_taped: bool,
     stop: Callable[[], bool] | None = None,
-    is_taped: bool | None = None,
     players: Sequence[object] = (),
 ) -> list[Record]:
     """Once `stop()` is true, only the finished games. `players` stand in for the table's."""
-    (table, numbers, seeds), rules = chunk, plan.rules
-    is_native, seated, settings = (
-        plan.is_native(table),
-        plan.seated(table),
-        rules.settings[table.settings],
-    )
-    if is_taped is None:
-        turns = settings.get("max_turns", defaults(plan.game.settings)["max_turns"])
-        is_taped = not is_native and should_record(None, turns)
-
+    (table, numbers, seeds), rules, seated = chunk, plan.rules, plan.seated(chunk.table)
+    board, settings = rules.boards[table.board], rules.settings[table.settings]
     players = players or [entrant.player for entrant in seated]
-    board, judge = rules.boards[table.board], None if is_native else _referee
+    judge = None if plan.is_native(table) else _referee
     finished = play_games(plan.game, board, players, settings, seeds, is_taped, stop, judge)
     records, names = [], [entrant.name for entrant in seated]
     for number, (ended, seed, _, forfeits, reports) in zip(numbers, finished, strict=False):
-        tape = (
-            zlib.compress(Replay.of(ended, names, forfeits).to_json().encode(), 3)
-            if is_taped
-            else b""
-        )
-        records.append(
-            Record(number, table, seed, plan.game.outcomes(ended, forfeits), reports, tape)
-        )
+        tape = is_taped and zlib.compress(Replay.of(ended, names, forfeits).to_json().encode(), 3)
+        outcomes = plan.game.outcomes(ended, forfeits)
+        records.append(Record(number, table, seed, outcomes, reports, tape or b""))
     return records
 
 
@@ -60,7 +46,7 @@ def _referee(side: int, error: BaseException) -> str:
 
 def again(plan: Plan, record: Record, players: Sequence[object] = ()) -> Record:
     chunk = Chunk(record.table, [record.number], [record.seed])
-    return play(plan, chunk, None, True, players)[0]
+    return play(plan, chunk, True, None, players)[0]
 
 
 def ending(record: Record) -> list[object]:

@@ -137,10 +137,8 @@ class Scores(Tabular):
             for name, task in self.tasks.items()
             if any(task.forfeits)
         ]
-        count, report = (
-            len(self.players),
-            Report.total(Report(task.models, task.counts) for task in self.tasks.values()),
-        )
+        count = len(self.players)
+        report = Report.total(Report(task.models, task.counts) for task in self.tasks.values())
         how = "POOLED, as the" if self.are_training_seeds else "copies or unrelated, and so NOT the"
         several = (
             f"These {count} players are {how} training seeds of one method. "
@@ -176,10 +174,8 @@ def check_replaceable(
 
 def _migrate(fields: Fields, version: int) -> Fields:
     """These pooled any players. Copies and built-in strategies can be told by their figures and names."""
-    names, tasks = (
-        typed(fields.get("players"), list[str]),
-        typed(fields.get("tasks"), dict[str, Fields]),
-    )
+    names = typed(fields.get("players"), list[str])
+    tasks = typed(fields.get("tasks"), dict[str, Fields])
     strategies = {name for game in GAMES.values() for name in game.strategies}
     are_alike = not any(name.split(":")[0] in strategies for name in names)
     raw = [typed(task.get("raw"), list[object]) for task in tasks.values()]
@@ -202,11 +198,8 @@ def _bounds(name: str) -> Bounds:
 
 def short_run(seeds: int | None) -> list[str]:
     """The note that goes with every figure of one."""
-    return (
-        [f"SHORT RUN: at most {seeds} test seeds of each task, not the suite's test."]
-        if seeds
-        else []
-    )
+    note = f"SHORT RUN: at most {seeds} test seeds of each task, not the suite's test."
+    return [note] if seeds else []
 
 
 def normalised(baselines: Mapping[str, float], raw: Any) -> Any:

@@ -65,17 +65,8 @@ class CsvSheet:
                     f"line {line} has {len(cells)} fields, and the header {len(columns)}"
                 )
             record = dict(zip(columns, cells, strict=False))
-            records.append(
-                (
-                    f"line {line}",
-                    record
-                    | {
-                        name: record[name].removeprefix("'")
-                        for name in self._ours
-                        if name in record
-                    },
-                )
-            )
+            ours = {name: record[name].removeprefix("'") for name in self._ours if name in record}
+            records.append((f"line {line}", record | ours))
         return records
 
     def prepare(self, record: Mapping[str, Any]) -> str:
@@ -110,10 +101,8 @@ def _guard(value: Any) -> Any:
 
 class ParquetSheet:
     def __init__(self, ours: Sequence[str]) -> None:
-        self._arrow, self._parquet = (
-            require("pyarrow", "parquet"),
-            require("pyarrow.parquet", "parquet"),
-        )
+        self._arrow = require("pyarrow", "parquet")
+        self._parquet = require("pyarrow.parquet", "parquet")
         self._ours, self._columns, self._table = ours, list(ours), None
 
     def read(self, path: Path) -> list[tuple[str, Fields]]:

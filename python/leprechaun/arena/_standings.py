@@ -69,10 +69,8 @@ class Standings(Tabular):
         seeds = np.array([numbers.setdefault(record.seed, len(numbers)) for record in records])
         for index, rating in enumerate(rate(who, rank, seeds, len(plan.names))):
             games, seats = own = (who == index).nonzero()
-            wins, report = (
-                won[own] & plan.game.times_wins,
-                plan.report(records, index) if plan.counted else Report(),
-            )
+            wins = won[own] & plan.game.times_wins
+            report = plan.report(records, index) if plan.counted else Report()
             causes = Counter(
                 filter(None, (errors[at] for at in (games * who.shape[1] + seats).tolist()))
             )
@@ -119,14 +117,8 @@ class Standings(Tabular):
             for name, outcome in dict(zip(names, outcomes, strict=True)).items():
                 games[name].append(Listed(number, seed, names, outcome.rank, outcome.error))
         title = f"{self._plan.game.name.upper()}, {len(self._records):,} games"
-        board = Board(
-            title,
-            self._cells(),
-            [one.rank for one in self.table],
-            self._plan.rules.seats,
-            self._notes(),
-            games,
-        )
+        ranks, seats = [one.rank for one in self.table], self._plan.rules.seats
+        board = Board(title, self._cells(), ranks, seats, self._notes(), games)
         return write_league(Path(folder), board, self.replay)
 
     def __getitem__(self, entrant: str) -> Standing:
@@ -147,25 +139,16 @@ class Standings(Tabular):
         return require("pandas", "pandas").DataFrame(records).set_index("entrant")
 
     def _cells(self) -> list[list[str]]:
-        return [HEADINGS] + [
-            [
-                one.entrant,
-                str(one.games),
-                *(show(getattr(one, name), form) for name, form in FIGURES.items()),
-            ]
-            for one in self.table
-        ]
+        def figures(one: Standing) -> list[str]:
+            return [show(getattr(one, name), form) for name, form in FIGURES.items()]
+
+        return [HEADINGS] + [[one.entrant, str(one.games), *figures(one)] for one in self.table]
 
     def _notes(self) -> list[str]:
-        return [
-            *(note for one in self.table for note in forfeits(one.entrant, one.errors)),
-            *(
-                note
-                for one in self.table
-                for note in Report(one.models, one.counts).notes(one.entrant)
-            ),
-            *(f"{name} did not play: {reason}" for name, reason in self.left_out.items()),
-        ]
+        notes = [note for one in self.table for note in forfeits(one.entrant, one.errors)]
+        for one in self.table:
+            notes += Report(one.models, one.counts).notes(one.entrant)
+        return notes + [f"{name} did not play: {why}" for name, why in self.left_out.items()]
 
 
 def forfeits(name: str, errors: Mapping[str, int]) -> list[str]:

@@ -82,10 +82,8 @@ class Store:
             with replacing(self._path) as scratch:
                 self._sheet.write(scratch, map(self._prepared.get, sorted(self._prepared)))
             # The file is written whole, so the pauses grow with it.
-            self._unsaved, self._due = (
-                [],
-                time.monotonic() + max(1, 10 * (time.monotonic() - start)),
-            )
+            self._unsaved = []
+            self._due = time.monotonic() + max(1, 10 * (time.monotonic() - start))
 
     def _cells(self, record: Record) -> Fields:
         signed = " ".join([entrant.fingerprint for entrant in self._plan.seated(record.table)])
@@ -138,15 +136,11 @@ class Store:
             raise ValueError(f"{place} repeats game {number}")
         if plan.tables:
             self._taken.add((table, seed))
-            fits = (
-                table in self._open[0]
-                and seed in self._open[1]
-                and number < len(plan.tables) * len(rules.seeds)
-            )
+            is_open = table in self._open[0] and seed in self._open[1]
+            fits = is_open and number < len(plan.tables) * len(rules.seeds)
         else:
-            fits = (table[:2], seed) == (usual[:2], usual_seed) and number * len(
-                seats
-            ) < MOST_RESULTS
+            is_open = (table[:2], seed) == (usual[:2], usual_seed)
+            fits = is_open and number < MOST_RESULTS / rules.seats
         if not fits:
             raise ValueError(
                 f"{place} is a game of another tournament, or other seeds: none here is like it"
@@ -169,10 +163,8 @@ class Store:
             else Report()
             for seat, entrant in enumerate(seated if plan.counted else ())
         ]
-        outcomes, tape = (
-            [self._outcome(place, cells, seat) for seat in seats],
-            _text(cells.get("tape")),
-        )
+        outcomes = [self._outcome(place, cells, seat) for seat in seats]
+        tape = _text(cells.get("tape"))
         self.records[number] = record = Record(
             number,
             table,
@@ -193,10 +185,7 @@ class Store:
             _whole(cells, f"{name}_{seat}", place) for name in ("rank", "turn", "score")
         )
         status, error = (_text(cells.get(f"{name}_{seat}")) for name in ("status", "error"))
-        status, error = (
-            status.strip().lower(),
-            "" if error.strip().lower() in READ_AS_MISSING else error,
-        )
+        status, error = status.lower(), "" if error.lower() in READ_AS_MISSING else error
         if not 1 <= rank <= self._plan.rules.seats:
             raise ValueError(
                 f"{place}: rank_{seat} must be from 1 to {self._plan.rules.seats}, not {rank}"
@@ -206,7 +195,7 @@ class Store:
                 f"{place}: status_{seat} must be one of {', '.join(self._plan.game.statuses)}, "
                 f"not {status!r}"
             )
-        if status == "disqualified" and not error.strip():
+        if status == "disqualified" and not error:
             error = "disqualified, for a reason that the file has lost"
         return Outcome(rank, status, turn, score, error if status == "disqualified" else "")
 
@@ -220,18 +209,13 @@ def _find(place: str, cells: Fields, column: str, names: Sequence[str], usual: i
     """Which of the names a cell holds."""
     if (cell := _text(cells.get(column))) == names[usual]:
         return usual
-    found = (
-        [names.index(cell)]
-        if cell in names
-        else [at for at, name in enumerate(names) if _is_same(cell, name)]
-    )
-    if len(found) != 1 and usual not in found:
-        cause = (
-            "could be several of these"
-            if found
-            else "is not in this one, so it is of another tournament"
-        )
-        raise ValueError(f"{place}: {column} is {cell!r}, which {cause}")
+    found = [at for at, name in enumerate(names) if cell == name]
+    found = found or [at for at, name in enumerate(names) if _is_same(cell, name)]
+    if not found:
+        cause = "which is not in this one, so it is of another tournament"
+        raise ValueError(f"{place}: {column} is {cell!r}, {cause}")
+    if len(found) > 1 and usual not in found:
+        raise ValueError(f"{place}: {column} is {cell!r}, which could be several of these")
     return usual if usual in found else found[0]
 
 
@@ -246,11 +230,8 @@ def _number(text: str) -> Decimal | None:
         number = Decimal(f"{whole}.{fraction}" if fraction else whole)
     except InvalidOperation:
         return None
-    return (
-        number
-        if number.is_finite() and (len(fraction) != 3 or number == 0) and number.adjusted() < 4000
-        else None
-    )
+    is_plain = number.is_finite() and (len(fraction) != 3 or number == 0)
+    return number if is_plain and number.adjusted() < 4000 else None
 
 
 def _whole(cells: Fields, name: str, place: str) -> int:

@@ -93,10 +93,8 @@ def tournament(
         transcripts: A folder for the replay and the transcript of each game with a language model.
         trust: Keeps the stored games of entrants that cannot be checked.
     """
-    options, description = (
-        Options(out, threads, ray, progress, move_seconds, transcripts, trust),
-        game_called(game),
-    )
+    options = Options(out, threads, ray, progress, move_seconds, transcripts, trust)
+    description = game_called(game)
     if games is not None and not (hasattr(games, "__index__") and games > 0):
         raise ValueError(f"games must be a whole number above 0, not {games!r}")
     entries = entries_of(description, entrants)

@@ -12,7 +12,7 @@ from typing import Any
 from leprechaun._extras import require
 from leprechaun._play import MOST_AT_ONCE
 from leprechaun._players.members import Traits, traits_of
-from leprechaun._players.processes import CRASHED, usable_cores
+from leprechaun._players.processes import is_lost, usable_cores
 from leprechaun.arena._entrants import close, programs
 from leprechaun.arena._plan import Plan, Record
 from leprechaun.arena._playing import Chunk, play
@@ -47,6 +47,11 @@ def _connections(plan: Plan) -> int:
     return traits_of([entrant.player for entrant in plan.entrants]).connections
 
 
+def _is_whole(record: Record) -> bool:
+    """The signal that stops a run may have ended an agent's process too, which is no forfeit."""
+    return not any(is_lost(outcome.error) for outcome in record.outcomes)
+
+
 def play_here(
     plan: Plan,
     fixtures: Mapping[int, Fixture],
@@ -57,7 +62,7 @@ def play_here(
     """Threads play the native games, and those of agents with processes of their own. Other Python players
     stay on this thread, where Ctrl-C can reach them. Games that wait for a server need no core."""
     cores, stop, running = threads or usable_cores(), threading.Event(), set[Future[list[Record]]]()
-    most, is_taped = _connections(plan), is_kept and None
+    most, parts = _connections(plan), cores * (CHUNKS_FOR_A_CORE if is_kept else 1)
     connections = min(most, threads or most)
     for program in programs(plan.entrants):
         program.stop = stop
@@ -68,19 +73,16 @@ def play_here(
                 running.remove(future)
                 if not stop.is_set():
                     collect(future.result())
-                elif (
-                    not future.exception()
-                ):  # what has stopped the run may have ended a process too
-                    collect([each for each in future.result() if CRASHED not in str(each.outcomes)])
+                elif not future.exception():
+                    collect(list(filter(_is_whole, future.result())))
 
     def play_one(chunk: Chunk) -> list[Record]:
-        return [] if stop.is_set() else play(plan, chunk, stop.is_set, is_taped)
+        is_taped = is_kept and plan.is_taped(chunk.table)
+        return [] if stop.is_set() else play(plan, chunk, is_taped, stop.is_set)
 
     with ThreadPoolExecutor(cores) as pool, ThreadPoolExecutor(connections or 1) as callers:
         try:
-            for chunk, traits in _chunks(
-                plan, fixtures, cores * (CHUNKS_FOR_A_CORE if is_kept else 1)
-            ):
+            for chunk, traits in _chunks(plan, fixtures, parts):
                 if traits.needs_main_thread or (traits.connections and connections == 1):
                     collect(play_one(chunk))
                 else:
@@ -135,7 +137,7 @@ def _play_on_a_node(plan: Plan, bundle: list[Chunk]) -> Iterator[list[Record]]:
     records, sent = [], time.monotonic()
     try:
         for chunk in bundle:
-            records += play(plan, chunk)
+            records += play(plan, chunk, plan.is_taped(chunk.table))
             if time.monotonic() - sent > 0.2 or plan.counted:
                 yield records
                 records, sent = [], time.monotonic()

@@ -66,10 +66,8 @@ def play(
     move_seconds: MoveSeconds = None,
 ) -> None:
     """Play CELL, and print the board and the ranking."""
-    names, numbers = (
-        split_names(players),
-        {"marbles": marbles, "leprechauns": leprechauns, "max_turns": max_turns},
-    )
+    names = split_names(players)
+    numbers = {"marbles": marbles, "leprechauns": leprechauns, "max_turns": max_turns}
     series = Series(CELL, map, names, numbers, range(seed, seed + games), _summarise)
     results, last = play_series(series, CellHuman, as_json, save, move_seconds)
     if as_json:

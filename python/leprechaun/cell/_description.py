@@ -106,10 +106,8 @@ class Cell(Description):
         }
 
     def outcomes(self, game: _native.Game, forfeits: Mapping[int, str]) -> list[Outcome]:
-        turns, marbles = (
-            [turn or game.turn for turn in game.exit_turn],
-            game.sacks.sum(axis=1).tolist(),
-        )
+        turns = [turn or game.turn for turn in game.exit_turn]
+        marbles = game.sacks.sum(axis=1).tolist()
         errors = [forfeits.get(seat, "") for seat in range(len(turns))]
         return list(map(Outcome, game.ranks(), game.status, turns, marbles, errors))
 

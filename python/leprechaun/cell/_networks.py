@@ -75,10 +75,8 @@ class SetNetwork(Network):
         self.summary = nn.Linear(2 * width + own, 2 * width)
         self.gates, self.critic = head(2 * width, 1 + routes + steps), head(2 * width, 1, 1.0)
         if self.levels:
-            self.color, self.color_context = (
-                nn.Linear(colors + 2, width),
-                nn.Linear(2 * width, width),
-            )
+            self.color = nn.Linear(colors + 2, width)
+            self.color_context = nn.Linear(2 * width, width)
             self.color_inner, self.level = nn.Linear(width, width), head(width, 2)
 
     def decide(self, prepared: Tensors) -> tuple[Tensor, Tensor]:

@@ -62,10 +62,8 @@ def find_sets(planes: Tensor, features: Tensor, with_colors: bool) -> dict[str, 
         "steps": torch.stack([supply, (supply > 0.13).float(), inward], dim=2),
     }
     if with_colors:
-        rates, area = (
-            features[:, RATES],
-            planes[:, GROUND].flatten(2).sum(dim=2, dtype=torch.float32),
-        )
+        rates = features[:, RATES]
+        area = planes[:, GROUND].flatten(2).sum(dim=2, dtype=torch.float32)
         premium = rates - rates.amin(dim=1, keepdim=True)
         colors = [
             area / area.sum(dim=1, keepdim=True),

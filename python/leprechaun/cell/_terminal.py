@@ -21,10 +21,8 @@ def describe(game: Game | View) -> list[str]:
     if isinstance(game, Game):
         sacks, offers = dict(enumerate(game.sacks)), game.offers
     else:
-        sacks, offers = (
-            {game.player: game.sack},
-            {game.player: game.rates} if game.rates is not None else {},
-        )
+        sacks = {game.player: game.sack}
+        offers = {game.player: game.rates} if game.rates is not None else {}
     lines = [f"turn {game.turn}, goal {game.goal}"]
     for player, (status, (row, col)) in enumerate(
         zip(game.status, game.positions.tolist(), strict=True)

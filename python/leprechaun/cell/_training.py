@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from leprechaun._config.task import Outcome
 from leprechaun._config.training import Arrays, Training
+from leprechaun._statistics import Bounds
 
 
 class CellTraining(Training):
@@ -27,6 +28,9 @@ class CellTraining(Training):
     def figures(self, outcomes: Sequence[Outcome], seat: int) -> dict[str, float]:
         return {"rank": outcomes[seat].rank, "turn": outcomes[seat].turn}
 
+    def bounds(self, players: int) -> dict[str, Bounds]:
+        return {"rank": (1, players)}
+
     def seeing_and_acting(
         self, obs: str, given: Mapping[str, object], has_task: bool
     ) -> dict[str, object]:
@@ -41,10 +45,8 @@ class CellTraining(Training):
             "gamma": 0.97,
             "gae_lambda": 0.85,
         }
-        if obs in (
-            "vector",
-            "centered",
-        ):  # a perceptron has more to learn than a network that knows the game
+        # A perceptron has more to learn than a network that knows the game.
+        if obs in ("vector", "centered"):
             return usual | {"learning_rate": 0.016, "ent_coef": 0.01, "vf_coef": 0.1}
         return usual | {"learning_rate": 0.012, "ent_coef": 0.005}
 

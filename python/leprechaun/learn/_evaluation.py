@@ -31,7 +31,7 @@ def evaluate(
         figures = [training.figures(*each) for each in games]
         found.append({"against": name, "won": proportion(won, count)})
         for key in figures[0]:
-            bounds = (1, 1 + len(as_list(table))) if key == "rank" else NO_BOUNDS
+            bounds = training.bounds(1 + len(as_list(table))).get(key, NO_BOUNDS)
             found[-1][key] = mean(range(count), [each[key] for each in figures], bounds)
         if forfeits := sum(any(each.error for each in outcomes) for outcomes, _ in games):
             found[-1]["against"] = f"{name} ({forfeits} games with a forfeit)"

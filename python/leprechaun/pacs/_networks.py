@@ -109,16 +109,12 @@ class MazeNetwork(Network):
     def __init__(self, observation_space: Any, action_space: Any, width: int = 64) -> None:
         super().__init__()
         own, step = GHOSTS + GHOST_SLOT + len(TARGETS), len(TARGETS) + 5
-        self.own, self.step, self.inner = (
-            nn.Linear(own, width),
-            nn.Linear(step, width),
-            nn.Linear(width, width),
-        )
+        self.own = nn.Linear(own, width)
+        self.step = nn.Linear(step, width)
+        self.inner = nn.Linear(width, width)
         self.summary, self.moves = nn.Linear(2 * width, width), head(width, 2)
-        self.others, self.critic = (
-            head(width, sum(part_sizes(action_space)) - 8),
-            head(width, 1, 1.0),
-        )
+        self.others = head(width, sum(part_sizes(action_space)) - 8)
+        self.critic = head(width, 1, 1.0)
 
     def prepare(self, observations: Tensors) -> Tensors:
         planes, features = observations["observation"], observations["features"].float()

@@ -116,10 +116,8 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
             shown.add(after, after.turn + 1, births, [])
         game = after
     for team, reason in replay.forfeits.items():
-        text, players = (
-            f"{TEAMS[team]} forfeits: {printable(reason)}",
-            list(range(team, len(game.names), 2)),
-        )
+        text = f"{TEAMS[team]} forfeits: {printable(reason)}"
+        players = list(range(team, len(game.names), 2))
         shown.events.append(
             {"frame": len(shown.frames) - 1, "kind": "forfeit", "players": players, "text": text}
         )
