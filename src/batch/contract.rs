@@ -115,6 +115,9 @@ pub trait Assistant: Clone + Send + Sync + Serialize + DeserializeOwned + 'stati
     /// As `BuiltIn::start`.
     fn start(&mut self, _seed: u64, _seat: usize) {}
 
+    /// Asks for its memory, which `Environment::remind` is about to read.
+    fn prefetch(&self) {}
+
     /// Whether one can become the other without allocating.
     fn is_like(&self, _: &Self) -> bool {
         true

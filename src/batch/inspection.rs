@@ -25,7 +25,7 @@ impl<E: Environment> Batch<E> {
     /// Records all games of one place in the batch. It must come before the first reset.
     pub fn record(&mut self, game: i64) -> Result<()> {
         ensure!(!self.started, "recording must start before the first reset");
-        self.index(game).map(|game| self.slots[game].extras.is_recording = true)
+        self.index(game).map(|game| self.slots[game].is_recording = true)
     }
 
     fn episode(&self, game: i64, previous: bool) -> Result<&Episode<E>> {

@@ -132,7 +132,7 @@ impl<E: Environment> Batch<E> {
                 .map(|game| game.restore(&configs, layout.extent, members))
                 .transpose()?
                 .map(Arc::new);
-            (slot.extras.advisers, slot.extras.is_recording) = (advisers, old.extras.is_recording);
+            (slot.extras.advisers, slot.is_recording) = (advisers, old.is_recording);
             Ok(slot)
         };
         let slots = saved.into_iter().zip(&self.slots).map(restore).collect::<Result<Vec<_>>>()?;

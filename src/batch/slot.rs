@@ -70,12 +70,12 @@ clone_in_place!(Episode<E: Environment> { config, progress, paid, seats, game, c
 #[repr(C, align(64))]
 pub(super) struct Slot<E: Environment> {
     pub episode: Episode<E>,
+    pub is_recording: bool,
     pub extras: Box<Extras<E>>,
 }
 
 /// What no round needs.
 pub(super) struct Extras<E: Environment> {
-    pub is_recording: bool,
     /// Kept while recording, since same-step autoreset never shows a finished game.
     pub previous: Option<Arc<Episode<E>>>,
     pub advisers: Advisers<E>,
@@ -105,13 +105,12 @@ impl<E: Environment> Slot<E> {
             counts: Vec::new(),
         };
         let extras = Extras {
-            is_recording: false,
             previous: None,
             advisers: Advisers::new(),
             spare_occupants: Vec::new(),
             spare_board: None,
         };
-        Self { episode, extras: Box::new(extras) }
+        Self { episode, is_recording: false, extras: Box::new(extras) }
     }
 
     /// Deals a new game. Without a seed, the last game's seed gives the next.
@@ -122,8 +121,8 @@ impl<E: Environment> Slot<E> {
             self.retire(config, seed) || config.varies || last.is_set || last.deals == 0;
         let Episode { game, seats, progress: Progress { seed, .. }, .. } = &mut self.episode;
         let sides = if needs_seats { seats.draw(config, *seed) } else { game.sides() };
-        if self.extras.is_recording != game.tape().is_some() {
-            *game.tape() = self.extras.is_recording.then(Box::default);
+        if self.is_recording != game.tape().is_some() {
+            *game.tape() = self.is_recording.then(Box::default);
         }
         config.draw_board(*seed, game.board_mut(), &mut self.extras.spare_board);
         let settings = config.draw_settings(*seed)?;
@@ -144,7 +143,7 @@ impl<E: Environment> Slot<E> {
             "it is over for the agents"
         );
         ensure!(
-            !self.extras.is_recording || position.clone().tape().is_some(),
+            !self.is_recording || position.clone().tape().is_some(),
             "it was not recorded from its start, so this recording batch cannot go on from it"
         );
         Ok(())
@@ -168,7 +167,7 @@ impl<E: Environment> Slot<E> {
     /// Puts the last game away. Returns whether the configuration is another than that game's.
     fn retire(&mut self, config: &Arc<Config<E>>, seed: Option<u64>) -> bool {
         let last = self.episode.progress;
-        if self.extras.is_recording && last.is_over {
+        if self.is_recording && last.is_over {
             self.extras.previous = Some(Arc::new(self.episode.clone()));
         }
         let seed = seed.unwrap_or_else(|| Chance::new(last.seed, Stream::NextSeed).bits());
@@ -224,10 +223,21 @@ impl<E: Environment> Episode<E> {
         Ok(())
     }
 
+    #[inline(always)]
+    pub fn has_memories(&self) -> bool {
+        E::Assistant::REMEMBERS && self.config.has_memories
+    }
+
+    #[inline(always)]
+    pub fn prefetch_memories(&self) {
+        let assistants = self.game.deciders().filter_map(|player| self.seats.assistant(player));
+        assistants.for_each(Assistant::prefetch);
+    }
+
     /// Brings the memories of those who decide next up to date. It must come before they are asked or shown anything.
     #[inline(always)]
     pub fn remind(&mut self) {
-        if E::Assistant::REMEMBERS && self.config.has_memories {
+        if self.has_memories() {
             self.game.remind(&mut self.seats);
         }
     }

@@ -85,23 +85,17 @@ impl Layer {
         Self { inputs, outputs, weights: vectors, biases }
     }
 
-    /// Writes the outputs, and zeros up to a whole vector. `WIDTH` is at least the size of both sides.
+    /// Writes each row's outputs, and zeros up to a whole vector. `WIDTH` is at least the size of both sides.
     #[inline(never)]
     pub fn apply<const WIDTH: usize>(
         &self,
-        inputs: &[f32],
-        active: &mut Active<WIDTH>,
-        into: &mut [f32; WIDTH],
+        rows: &[impl AsRef<[f32]>],
+        active: &mut [Active<WIDTH>],
+        into: &mut [[f32; WIDTH]],
     ) {
         accelerated(
             #[inline(always)]
-            || {
-                self.apply_to_rows(
-                    &[inputs],
-                    std::slice::from_mut(active),
-                    std::slice::from_mut(into),
-                )
-            },
+            || self.apply_to_rows(rows, active, into),
         );
     }
 
@@ -151,7 +145,10 @@ impl Layer {
 
 #[inline(always)]
 pub fn relu(values: &mut [f32]) {
-    values.iter_mut().for_each(|value| *value = if *value > 0.0 { *value } else { 0.0 });
+    // A plain comparison compiles to masked stores, which are slow on some processors.
+    for value in values {
+        *value = f32::from_bits((value.to_bits() as i32).max(0) as u32);
+    }
 }
 
 /// A perceptron's working memory. Each layer reads one half of `values`, and writes the other.

@@ -141,6 +141,7 @@ fn play_rounds<E: Environment>(
         move || {
             let (mut moving, mut is_first) = (moving, true);
             while moving.0 != 0 {
+                let mut reminded = Games::default();
                 for game in std::mem::take(&mut moving) {
                     // In three stages, since each piece of memory tells where the next is.
                     if is_first && let Some(slot) = slots.get(game + BLOCK) {
@@ -157,8 +158,17 @@ fn play_rounds<E: Environment>(
                     }
                     let episode = &mut slots[game].episode;
                     episode.advance(index + game, inputs)?;
-                    episode.remind();
-                    moving.insert_if(game, !episode.awaits_learners());
+                    if episode.has_memories() {
+                        reminded.insert_if(game, true);
+                    } else {
+                        moving.insert_if(game, !episode.awaits_learners());
+                    }
+                }
+                // Loops of their own, so that one game's memory arrives while others are worked on.
+                reminded.for_each(|game| slots[game].episode.prefetch_memories());
+                for game in reminded {
+                    slots[game].episode.remind();
+                    moving.insert_if(game, !slots[game].episode.awaits_learners());
                 }
                 is_first = false;
             }

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::Field;
 use crate::batch::threads::Split;
+use crate::core::processor::prefetch;
 
 /// Something for each of a list of fields. A usual list needs no allocation, and any length works.
 pub type PerColumn<T> = SmallVec<[T; 14]>;
@@ -130,6 +131,14 @@ impl Row<'_, '_> {
     #[inline(always)]
     pub fn columns(&self) -> usize {
         self.columns.len()
+    }
+
+    /// Asks for its memory, well before it is written.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        for Column { bytes, stride } in &*self.columns {
+            prefetch(bytes.as_ptr().wrapping_add(self.index * stride), *stride);
+        }
     }
 
     pub fn clear(&mut self) {

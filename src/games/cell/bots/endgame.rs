@@ -11,6 +11,7 @@ const GROWTH: f32 = 1.28;
 const SPREAD: f32 = 0.18;
 
 /// The chance that a player with `marbles` in all needs more than 1, 2, ... further trades.
+#[inline(always)]
 pub fn needs_more_than<const N: usize>(view: View, marbles: i64) -> [f32; N] {
     let mut wealth = marbles as f32 / (6 * view.settings().goal()) as f32 / GROWTH;
     from_fn(|trades| {
@@ -38,8 +39,7 @@ pub fn trade(view: View, rates: &Rates, keep: &Sack) -> Trade {
     if most.least() >= goal || certainty(&most) <= 0.0 {
         return greedy;
     }
-    let (budget, lowest) =
-        (rates.value(sack) - rates.value(keep), rate.iter().copied().fold(2.0, f64::min));
+    let (budget, lowest) = (rates.value(sack) - rates.value(keep), rates.lowest());
     let mut best = (certainty(&most), None);
     for width in [0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.1, 1.6, 3.0, 8.0] {
         let weights = rate.map(|rate| (lowest + width - rate).max(0.0));

@@ -1,15 +1,18 @@
 //! The forward pass of `learn.networks.EntitiesNetwork`, whose names it uses.
 
 use std::array::from_fn;
+use std::cell::RefCell;
+use std::slice::{from_mut, from_ref};
 use std::sync::Arc;
 
 use super::race::LANES;
 use crate::core::error::{Result, ensure};
+use crate::core::processor::accelerated;
 use crate::games::cell::{Entities, TradeMode};
 use crate::policy::{Active, Layer, Policy, relu};
 
 /// Holds any layer's inputs or outputs.
-const ROOM: usize = 256;
+const ROOM: usize = 232;
 const WIDEST: usize = 96;
 /// How many numbers it reads of the player, a leprechaun, a route, a direction and a colour.
 const OWN: usize = 29;
@@ -43,43 +46,58 @@ struct Trades {
     level: Arc<Layer>,
 }
 
-/// The memory of a pass: for the layer at hand, and for the outputs of two.
+/// The memory of a pass. The members of a set go through each layer together, a row for each.
 struct Workspace {
-    active: Active<ROOM>,
-    outer: Values,
-    inner: Values,
+    active: [Active<ROOM>; LANES],
+    outer: [Values; LANES],
+    inner: [Values; LANES],
+    pooled: Values,
+    context: Values,
+}
+
+thread_local! {
+    /// Clearing a new one would take a tenth of a pass.
+    static WORKSPACE: RefCell<Box<Workspace>> = RefCell::new(Box::new(Workspace {
+        active: [Active::NONE; LANES],
+        outer: [[0.0; ROOM]; LANES],
+        inner: [[0.0; ROOM]; LANES],
+        pooled: [0.0; ROOM],
+        context: [0.0; ROOM],
+    }));
 }
 
 impl Workspace {
-    fn new() -> Self {
-        Self { active: Active::NONE, outer: [0.0; ROOM], inner: [0.0; ROOM] }
-    }
-
-    /// The two hidden layers that each member of a set goes through. `shared` is the same for all members.
+    /// Two hidden layers and a head for each member. `pooled` is added to the first layer of all. It leaves
+    /// the second layer's values in `inner`, and the head's in `outer`.
     #[inline(always)]
-    fn member(&mut self, first: &Layer, second: &Layer, inputs: &[f32], shared: &Values) {
-        first.apply(inputs, &mut self.active, &mut self.outer);
-        let hidden = &mut self.outer[..first.outputs];
-        hidden.iter_mut().zip(shared).for_each(|(value, shared)| *value += shared);
-        relu(hidden);
-        second.apply(hidden, &mut self.active, &mut self.inner);
-        relu(&mut self.inner[..second.outputs]);
+    fn members(&mut self, [first, second, head]: [&Layer; 3], inputs: &[&[f32]]) {
+        let Self { active, outer, inner, pooled, .. } = self;
+        let (outer, inner) = (&mut outer[..inputs.len()], &mut inner[..inputs.len()]);
+        first.apply(inputs, active, outer);
+        for hidden in outer.iter_mut().map(|row| &mut row[..first.outputs]) {
+            hidden.iter_mut().zip(&*pooled).for_each(|(value, shared)| *value += shared);
+            relu(hidden);
+        }
+        second.apply(outer, active, inner);
+        for row in &mut *inner {
+            relu(&mut row[..second.outputs]);
+        }
+        head.apply(inner, active, outer);
     }
 
-    /// The outputs of a layer for what `member` has left.
+    /// A layer's outputs for `context`.
     #[inline(always)]
     fn head(&mut self, layer: &Layer) -> &Values {
-        layer.apply(&self.inner, &mut self.active, &mut self.outer);
-        &self.outer
+        layer.apply(from_ref(&self.context), &mut self.active, from_mut(&mut self.pooled));
+        &self.pooled
     }
 }
 
-/// What the layers that all heads share make of a view.
+/// What the layers that all heads share make of a view, beside the workspace's `context`.
 struct Trunk {
     count: usize,
     scores: [[f32; 1 + ROUTE]; LANES],
     attention: [f32; LANES],
-    context: Values,
 }
 
 fn dot(weights: impl Iterator<Item = f32>, values: &[f32]) -> f32 {
@@ -124,10 +142,17 @@ impl EntitiesNetwork {
 
     /// Of the moves, only those that are `wanted` get one.
     pub fn logits(&self, seen: &Entities, wanted: &[i8]) -> [f32; MOST_LOGITS] {
-        let (mut work, mut logits) = (Workspace::new(), [0.0; MOST_LOGITS]);
-        let Trunk { count, scores, attention, context } = self.trunk(seen, &mut work);
-        self.gates.apply(&context, &mut work.active, &mut work.outer);
-        let gates = &work.outer;
+        WORKSPACE.with_borrow_mut(|work| self.logits_in(work, seen, wanted))
+    }
+
+    fn logits_in(
+        &self,
+        work: &mut Workspace,
+        seen: &Entities,
+        wanted: &[i8],
+    ) -> [f32; MOST_LOGITS] {
+        let Trunk { count, scores, attention } = self.trunk(seen, work);
+        let (gates, mut logits) = (work.head(&self.gates), [0.0; MOST_LOGITS]);
         let ways = logits[..6].iter_mut().enumerate();
         for (way, logit) in ways.filter(|&(way, _)| wanted[way] != 0) {
             let mut options = [gates[0]; 1 + LANES];
@@ -141,48 +166,54 @@ impl EntitiesNetwork {
                 + dot(gates[1 + ROUTE..][..STEP].iter().copied(), &seen.directions[way]);
         }
         if let Some(trades) = self.trades.as_ref().filter(|_| seen.own[0] > 0.0) {
-            trades.write(seen, &context, &attention, &mut work, &mut logits[6..]);
+            trades.write(seen, &attention, work, &mut logits[6..]);
         }
         logits
     }
 
     /// The critic's estimate. It reads no direction and no route.
     pub fn value(&self, seen: &Entities) -> f32 {
-        let mut work = Workspace::new();
-        let Trunk { context, .. } = self.trunk(seen, &mut work);
-        self.critic.apply(&context, &mut work.active, &mut work.outer);
-        work.outer[0]
+        WORKSPACE.with_borrow_mut(|work| {
+            self.trunk(seen, work);
+            work.head(&self.critic)[0]
+        })
     }
 
+    #[inline(never)]
     fn trunk(&self, seen: &Entities, work: &mut Workspace) -> Trunk {
+        accelerated(
+            #[inline(always)]
+            || self.run_trunk(seen, work),
+        )
+    }
+
+    #[inline(always)]
+    fn run_trunk(&self, seen: &Entities, work: &mut Workspace) -> Trunk {
         let (width, own) = (self.width, own_features(seen));
         let count = seen.leprechaun_mask.iter().filter(|&&is_there| is_there != 0).count();
-        let (mut hidden, mut scores, mut context) =
-            ([[0.0; WIDEST]; LANES], [[0.0; 1 + ROUTE]; LANES], [0.0; ROOM]);
-        self.own.apply(&own, &mut work.active, &mut context);
-        for lane in 0..count {
-            work.member(&self.target, &self.inner, &seen.leprechauns[lane], &context);
-            hidden[lane][..width].copy_from_slice(&work.inner[..width]);
-            scores[lane].copy_from_slice(&work.head(&self.scores)[..1 + ROUTE]);
-        }
+        self.own.apply(&[&own[..]], &mut work.active, from_mut(&mut work.pooled));
+        let inputs: [&[f32]; LANES] = from_fn(|lane| &seen.leprechauns[lane][..]);
+        work.members([&self.target, &self.inner, &self.scores], &inputs[..count]);
+        let scores: [[f32; 1 + ROUTE]; LANES] = from_fn(|lane| from_fn(|at| work.outer[lane][at]));
         let total = log_sum_exp(scores[..count].iter().map(|scores| scores[0]));
-        let attention: [f32; LANES] =
-            from_fn(|lane| if lane < count { libm::expf(scores[lane][0] - total) } else { 0.0 });
+        let mut attention = [0.0; LANES];
+        for (weight, scores) in attention[..count].iter_mut().zip(&scores) {
+            *weight = libm::expf(scores[0] - total);
+        }
 
-        let (means, rest) = work.inner.split_at_mut(width);
+        work.pooled[..2 * width].fill(0.0);
+        let (means, rest) = work.pooled.split_at_mut(width);
         let (attended, rest) = rest.split_at_mut(width);
-        means.fill(0.0);
-        attended.fill(0.0);
-        for (values, weight) in hidden[..count].iter().zip(attention) {
+        for (values, weight) in work.inner[..count].iter().zip(attention) {
             for ((mean, attended), value) in means.iter_mut().zip(&mut *attended).zip(values) {
                 *mean += value / count as f32;
                 *attended += value * weight;
             }
         }
         rest[..OWN].copy_from_slice(&own);
-        self.summary.apply(&work.inner, &mut work.active, &mut context);
-        relu(&mut context[..2 * width]);
-        Trunk { count, scores, attention, context }
+        self.summary.apply(from_ref(&work.pooled), &mut work.active, from_mut(&mut work.context));
+        relu(&mut work.context[..2 * width]);
+        Trunk { count, scores, attention }
     }
 }
 
@@ -190,21 +221,21 @@ impl Trades {
     fn write(
         &self,
         seen: &Entities,
-        context: &Values,
         attention: &[f32; LANES],
         work: &mut Workspace,
         logits: &mut [f32],
     ) {
-        let mut shared = [0.0; ROOM];
-        self.color_context.apply(context, &mut work.active, &mut shared);
-        for (color, logits) in logits.chunks_exact_mut(self.levels).take(6).enumerate() {
+        work.head(&self.color_context);
+        let inputs: [[f32; COLOR]; 6] = from_fn(|color| {
             let costs: [f32; LANES] = from_fn(|lane| seen.costs[lane][color][0]);
-            let mut inputs = [0.0; COLOR];
-            inputs[..COLOR - 2].copy_from_slice(&seen.colors[color]);
-            inputs[COLOR - 2..]
-                .copy_from_slice(&[dot(attention.iter().copied(), &costs), costs[0].max(costs[1])]);
-            work.member(&self.color, &self.color_inner, &inputs, &shared);
-            let &[centre, sharpness, ..] = work.head(&self.level);
+            let [a, b, c, d, e, f, g] = seen.colors[color];
+            [a, b, c, d, e, f, g, dot(attention.iter().copied(), &costs), costs[0].max(costs[1])]
+        });
+        let layers = [&*self.color, &self.color_inner, &self.level];
+        work.members(layers, &inputs.each_ref().map(|row| &row[..]));
+        for (logits, &[centre, sharpness, ..]) in
+            logits.chunks_exact_mut(self.levels).zip(&work.outer[..6])
+        {
             let steepness = -2.0 * libm::expf(sharpness.clamp(-4.0, 4.0));
             for (level, logit) in logits.iter_mut().enumerate() {
                 let offset = level as f32 / (self.levels as f32 / 4.0) - 1.5 - centre;
@@ -214,14 +245,18 @@ impl Trades {
     }
 }
 
+#[inline(always)]
 fn own_features(seen: &Entities) -> [f32; OWN] {
     let colors = || seen.colors.iter().map(|&[share, .., supply, _]| (share, supply));
     let scarcest = colors()
         .map(|(share, supply)| supply + if share == 0.0 { 4.0 } else { 0.0 })
         .fold(f32::MAX, f32::min);
     let usual = colors().map(|(share, supply)| share * supply).sum();
-    let mut all = seen.own.iter().chain(&seen.rivals[0][..4]).copied().chain([scarcest, usual]);
-    from_fn(|_| all.next().unwrap_or(0.0))
+    let mut own = [scarcest; OWN];
+    own[..OWN - 6].copy_from_slice(&seen.own);
+    own[OWN - 6..OWN - 2].copy_from_slice(&seen.rivals[0][..4]);
+    own[OWN - 1] = usual;
+    own
 }
 
 fn log_sum_exp(values: impl Iterator<Item = f32> + Clone) -> f32 {

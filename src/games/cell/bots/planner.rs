@@ -1,9 +1,9 @@
 use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
-use wide::{f32x8, i32x8};
+use wide::{f32x8, i16x8, i32x8};
 
-use super::race::{FAR, LANES, Race, contention, distances, least, usual_walk};
+use super::race::{FAR, LANES, Race, contention, distances, usual_walk};
 use super::temper::Temper;
 use super::{Strategy, auto_trade, detour, endgame, paths};
 use crate::core::processor::accelerated;
@@ -61,6 +61,32 @@ impl Strategy for Planner {
     }
 
     fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
+        accelerated(
+            #[inline(always)]
+            || self.plan(view, chance),
+        )
+    }
+
+    fn choose_trade(&mut self, view: View, rates: &Rates, _: &mut Chance) -> Trade {
+        self.forget();
+        if !self.reserves {
+            return auto_trade(view, rates);
+        }
+        endgame::trade(view, rates, &self.reserves(view, rates, 1.0))
+    }
+}
+
+#[inline(always)]
+fn cheapest(costs: &[f32; LANES]) -> Option<usize> {
+    let costs = f32x8::from(*costs);
+    let least = costs.to_array().into_iter().fold(f32::MAX, |a, b| if b < a { b } else { a });
+    let lanes = costs.simd_eq(f32x8::splat(least)).to_bitmask();
+    (lanes != 0).then_some(lanes.trailing_zeros() as usize)
+}
+
+impl Planner {
+    #[inline(always)]
+    fn plan(&mut self, view: View, chance: &mut Chance) -> Direction {
         let race = Race::new(view);
         self.back_off(view, &race, chance);
         let spite = self.temper.spite(view, &race);
@@ -74,100 +100,72 @@ impl Strategy for Planner {
             if let Some(first) = ways[lane] {
                 return first;
             }
-            let way = paths::affordable(view, race.target(lane));
-            ways[lane] = way.map(|(first, _)| first);
-            costs[lane] += way.map_or(f32::INFINITY, |(_, steps)| {
-                (steps - view.cell().distance(race.target(lane))) as f32
-            });
+            let Some((first, steps)) = paths::affordable(view, race.target(lane)) else {
+                costs[lane] = f32::INFINITY;
+                continue;
+            };
+            match steps - view.cell().distance(race.target(lane)) {
+                0 => return first,
+                detour => (ways[lane], costs[lane]) = (Some(first), costs[lane] + detour as f32),
+            }
         }
         self.wait(view, &race, chance)
     }
 
-    fn choose_trade(&mut self, view: View, rates: &Rates, _: &mut Chance) -> Trade {
-        self.forget();
-        if !self.reserves {
-            return auto_trade(view, rates);
-        }
-        endgame::trade(view, rates, &self.reserves(view, rates, 1.0))
-    }
-}
-
-fn cheapest(costs: &[f32; LANES]) -> Option<usize> {
-    let costs = f32x8::from(*costs);
-    let least = costs.to_array().into_iter().fold(f32::MAX, |a, b| if b < a { b } else { a });
-    let lanes = costs.simd_eq(f32x8::splat(least)).to_bitmask();
-    (lanes != 0).then_some(lanes.trailing_zeros() as usize)
-}
-
-impl Planner {
     /// As on an Ethernet, each collision doubles the window from which a slot is drawn. The player
     /// leaves that many of the nearest leprechauns to the others.
+    #[inline(always)]
     fn back_off(&mut self, view: View, race: &Race, chance: &mut Chance) {
-        if self.backoff && race.rivals().contains(&view.cell()) {
+        if self.backoff && race.is_crowded() {
             self.collisions = self.collisions.saturating_add(1);
             let slot = chance.below(1 << self.collisions.min(2));
             self.conceded =
                 from_fn(|lane| (lane < slot.min(race.targets)).then(|| race.target(lane)));
         }
-        self.conceded = self.conceded.map(|cell| cell.filter(|&cell| view.has_leprechaun(cell)));
-    }
-
-    #[inline(never)]
-    fn judge(&self, view: View, race: &Race, marbles: i64) -> [f32; LANES] {
-        accelerated(
-            #[inline(always)]
-            || self.judge_lanes(view, race, marbles),
-        )
+        for conceded in &mut self.conceded {
+            conceded.take_if(|&mut cell| !view.has_leprechaun(cell));
+        }
     }
 
     /// The turns that going for each leprechaun first would cost. Infinite for one not worth trying.
     #[inline(always)]
-    fn judge_lanes(&self, view: View, race: &Race, marbles: i64) -> [f32; LANES] {
+    fn judge(&self, view: View, race: &Race, marbles: i64) -> [f32; LANES] {
         let own = race.distances(view.cell());
         let rivals = if self.races { self.temper.ranges(race) } else { [FAR; LANES] };
         let [second, third] =
             if self.lookahead { endgame::needs_more_than(view, marbles) } else { [0.0; 2] };
         // The walk to a leprechaun that has yet to appear.
         let usual = usual_walk(view);
-        // Each lane is a first leprechaun.
-        let mut onward = [usual * (second + THIRD_LEG * third); LANES];
-        for (next, &rival) in rivals.iter().enumerate().take(race.targets) {
-            let legs = race.distances(race.target(next));
-            let others = |but: usize| {
-                from_fn(|lane| {
-                    if (lane < race.targets) & (lane != next) & (lane != but) {
-                        legs[lane]
-                    } else {
-                        FAR
-                    }
-                })
-            };
-            let (nearest, which) = least(others(next));
-            let next_nearest = least(others(which)).0;
-            for first in 0..LANES {
-                let last = f32::from(if first == which { next_nearest } else { nearest });
-                let turns = second * f32::from(legs[first])
-                    + THIRD_LEG * third * if usual < last { usual } else { last };
-                let is_better =
-                    (first != next) & (own[first] + legs[first] < rival) & (turns < onward[first]);
-                onward[first] = if is_better { turns } else { onward[first] };
-            }
+        // Each lane is a leprechaun. These are the steps from it to the two nearest others.
+        let (own, far) = (i16x8::from(own), i16x8::splat(FAR));
+        let (mut nearest, mut next_nearest) = (far, far);
+        for other in 0..race.targets {
+            let legs = i16x8::from(race.distances(race.target(other)));
+            let legs = legs.max(legs.simd_eq(i16x8::ZERO) & far);
+            (nearest, next_nearest) = (nearest.min(legs), next_nearest.min(nearest.max(legs)));
         }
-        let tie = if race.rivals().contains(&view.cell()) {
-            0.0
-        } else {
-            usual * self.temper.tie_aversion()
-        };
-        let mut costs = from_fn(|first| {
-            let turns = f32::from(own[first])
-                + SECOND_LEG * onward[first]
-                + if own[first] == rivals[first] { tie } else { 0.0 };
-            if (first < race.targets) & (own[first] <= rivals[first]) {
-                turns
-            } else {
-                f32::INFINITY
-            }
-        });
+        let (nearest, next_nearest) = (nearest.to_array(), next_nearest.to_array());
+        let floats = |steps: i16x8| i32x8::from_i16x8(steps).round_float();
+        let mask = |is_set: i16x8| bytemuck::cast::<_, f32x8>(i32x8::from_i16x8(is_set));
+        // Each lane is the first leprechaun of a plan.
+        let mut onward = f32x8::splat(usual * (second + THIRD_LEG * third));
+        for next in 0..race.targets.min(LANES) {
+            let legs = i16x8::from(race.distances(race.target(next)));
+            let is_nearest = legs.simd_eq(i16x8::splat(nearest[next]));
+            let last =
+                i16x8::splat(nearest[next]).max(is_nearest & i16x8::splat(next_nearest[next]));
+            let turns =
+                second * floats(legs) + THIRD_LEG * third * floats(last).fast_min(usual.into());
+            let is_open =
+                legs.simd_gt(i16x8::ZERO) & (own + legs).simd_lt(i16x8::splat(rivals[next]));
+            onward = mask(is_open).select(turns.fast_min(onward), onward);
+        }
+        let tie = if race.is_crowded() { 0.0 } else { usual * self.temper.tie_aversion() };
+        let rivals = i16x8::from(rivals);
+        let turns =
+            floats(own) + SECOND_LEG * onward + (mask(own.simd_eq(rivals)) & f32x8::splat(tie));
+        let is_lost = own.simd_gt(rivals.min(far - 1));
+        let mut costs = mask(is_lost).select(f32x8::splat(f32::INFINITY), turns).to_array();
         for &cell in self.conceded.iter().flatten() {
             (0..race.targets)
                 .filter(|&lane| race.target(lane) == cell)
@@ -178,6 +176,7 @@ impl Planner {
 
     /// With nothing to race for: stand where the next leprechaun is likeliest to be won, pay with
     /// what is plentiful, and never take a step after which there is no other.
+    #[inline(never)]
     fn wait(&self, view: View, race: &Race, chance: &mut Chance) -> Direction {
         let (map, prices) = (view.map(), paths::scarcity(&view.sack()));
         let (mut merits, here) = (f32x8::ZERO, view.cell());
@@ -210,8 +209,7 @@ impl Planner {
     pub(super) fn reserves(&self, view: View, rates: &Rates, caution: f32) -> Sack {
         let (race, map, total) = (Race::new(view), view.map(), view.marbles());
         let mut costs = self.judge(view, &race, total + total / 3);
-        let lowest = rates.get().iter().copied().fold(2.0, f64::min);
-        let prices = rates.get().map(|rate| (rate - lowest) as f32);
+        let prices = paths::premiums(rates);
         let mut planned = Sack::default();
         for _ in 0..PLANNED_WALKS {
             let Some(lane) = cheapest(&costs) else { break };

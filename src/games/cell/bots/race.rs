@@ -1,7 +1,5 @@
 //! Who will reach which leprechaun first, colours aside.
 
-use std::array::from_fn;
-
 use wide::i16x8;
 
 use crate::core::processor::accelerated;
@@ -66,6 +64,14 @@ impl Race {
         (self.rows[lane], self.cols[lane]) = (cell.row, cell.col);
     }
 
+    /// Whether a rival stands on the viewer's cell.
+    #[inline(always)]
+    pub fn is_crowded(&self) -> bool {
+        self.rivals().first() == Some(&self.runners[0])
+    }
+
+    /// Nearest first.
+    #[inline(always)]
     pub fn rivals(&self) -> &[Cell] {
         &self.runners[1..self.count]
     }
@@ -78,13 +84,14 @@ impl Race {
     /// When a rival will first be at each leprechaun, if each goes first to the nearest that it can win.
     #[inline(always)]
     pub fn rival_arrivals(&self) -> Lanes {
-        let distances: [Lanes; LANES] = from_fn(|runner| {
-            if runner < self.count { self.distances(self.runners[runner]) } else { [FAR; LANES] }
-        });
-        let soonest = distances.iter().fold([FAR; LANES], |soonest, own| lowest(soonest, *own));
-        distances[1..self.count]
-            .iter()
-            .fold([FAR; LANES], |first, own| lowest(first, self.arrivals(own, &soonest)))
+        let (mut soonest, mut first) = ([FAR; LANES], [FAR; LANES]);
+        for &runner in &self.runners[..self.count] {
+            soonest = lowest(soonest, self.distances(runner));
+        }
+        for &rival in self.rivals() {
+            first = lowest(first, self.arrivals(&self.distances(rival), &soonest));
+        }
+        first
     }
 
     /// When a runner at these distances gets to each leprechaun, by way of the nearest that it can win.
@@ -96,7 +103,7 @@ impl Race {
         if steps >= FAR {
             *own
         } else {
-            self.distances(self.target(lane)).map(|onward| steps + onward)
+            (i16x8::from(self.distances(self.target(lane))) + steps).to_array()
         }
     }
 }
@@ -124,11 +131,12 @@ pub fn lowest(a: Lanes, b: Lanes) -> Lanes {
     i16x8::from(a).min(b.into()).to_array()
 }
 
-/// The least value, counted up to 4000, and its lane.
+/// The least of some values from 0 up, counted up to 4000, and its lane.
 #[inline(always)]
 pub fn least(values: Lanes) -> (i16, usize) {
     let keys =
         i16x8::from(values).min(4000.into()) * LANES as i16 + i16x8::from([0, 1, 2, 3, 4, 5, 6, 7]);
-    let key = keys.reduce_min();
+    // The compiler turns this fold into one instruction where there is one.
+    let key = keys.to_array().into_iter().fold(u16::MAX, |least, key| least.min(key as u16)) as i16;
     (key >> 3, key as usize % LANES)
 }

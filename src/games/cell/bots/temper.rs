@@ -38,6 +38,7 @@ impl Temper {
     }
 
     /// The most steps from which it enters the race for each leprechaun.
+    #[inline(always)]
     pub fn ranges(self, race: &Race) -> Lanes {
         let nearest_rival = |range: fn(Lanes) -> Lanes| {
             let ranges = race.rivals().iter().map(|&rival| range(race.distances(rival)));

@@ -106,8 +106,7 @@ impl TradeMode {
             }
             Self::Exact => {}
             Self::Reserves => {
-                let (goal, lowest) =
-                    (view.settings().goal(), rates.get().iter().copied().fold(2.0, f64::min));
+                let (goal, lowest) = (view.settings().goal(), rates.lowest());
                 let nearest = |count: i64| {
                     (0..RESERVE_LEVELS).min_by_key(|&level| (kept(level, goal) - count).abs())
                 };

@@ -16,7 +16,6 @@ mod storage;
 mod trade;
 mod view;
 
-pub(crate) use cell_list::OUT_OF_REACH;
 pub use event::{Event, Fault};
 pub use game::{Game, Offer};
 pub(crate) use pieces::Profile;
@@ -30,4 +29,4 @@ pub use solver::{best_trade, portfolio_trade};
 pub(crate) use storage::{Access, Flat, Wide};
 pub use trade::{Rates, Trade};
 pub use view::View;
-pub(crate) use view::{StoredView, Targets, by_storage};
+pub(crate) use view::{StoredView, Target, by_storage};

@@ -23,6 +23,13 @@ impl Rates {
         &self.0
     }
 
+    #[inline(always)]
+    pub(crate) fn lowest(&self) -> f64 {
+        self.0
+            .into_iter()
+            .fold(f64::INFINITY, |least, rate| if rate < least { rate } else { least })
+    }
+
     /// The sum that the rules compare: in colour order, from 0.0, with nothing fused.
     #[inline(always)]
     pub fn value(&self, marbles: &Sack) -> f64 {

@@ -10,4 +10,4 @@ pub use grid::{Direction, Directions, Spot, Team};
 pub(crate) use grid::{Layer, set_bits};
 pub use maze::Maze;
 pub(crate) use maze::{ALL_WALLS, HOME_BITS, WINDOW_RADIUS};
-pub(crate) use routes::{LANES, PULL_RANGE, Way, Ways, pull};
+pub(crate) use routes::{LINE, PULL_RANGE, Way, Ways, pull};

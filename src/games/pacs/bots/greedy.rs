@@ -28,7 +28,8 @@ impl Strategy for Greedy {
     #[inline(always)]
     fn decide(&mut self, view: View, chance: &mut Chance) -> Decision {
         let (maze, here, team) = (view.maze(), view.spot(), view.id().team());
-        let mut way = self.goal.map_or(Way::NONE, |goal| maze.way(team, here, goal));
+        let mut way =
+            if let Some(goal) = self.goal { maze.way(team, here, goal) } else { Way::NONE };
         if way.via().is_empty() {
             (way, self.chasing) = (Way::NONE, false);
         }

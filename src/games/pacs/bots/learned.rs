@@ -12,13 +12,15 @@ use crate::games::pacs::{Decision, ObsMode, Role, Settings, View};
 use crate::policy::{Policy, choose_parts, probabilities, shipped};
 use crate::{Chance, Options, Result};
 
+/// Boxed, so that the cheap strategies do not take as much room in a batch.
+pub type Learned = Box<Trained>;
 pub type Champion = Learned;
 pub type Successor = Learned;
 
 /// A trained policy in the roles that it was trained for, and `greedy` in the others.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(try_from = "Stored")]
-pub struct Learned {
+pub struct Trained {
     pub(super) policy: Shared<Policy>,
     /// Draws its actions as in training, instead of taking the likeliest.
     pub(super) sample: bool,
@@ -37,7 +39,7 @@ pub struct Learned {
     senders: usize,
 }
 
-clone_in_place!(Learned { policy, sample, mirror, fallback, walker, plays, talk, senders });
+clone_in_place!(Trained { policy, sample, mirror, fallback, walker, plays, talk, senders });
 
 type Stored = (Shared<Policy>, bool, bool, Greedy, Option<Box<Walker>>);
 
@@ -54,7 +56,7 @@ struct Encoding {
     max_ghosts: Option<i64>,
 }
 
-impl TryFrom<Stored> for Learned {
+impl TryFrom<Stored> for Trained {
     type Error = Error;
 
     fn try_from((policy, sample, mirror, fallback, mut walker): Stored) -> Result<Self> {
@@ -96,8 +98,9 @@ impl Strategy for Learned {
         let (sample, fallback) = (options.take("sample", sample)?, Greedy::new(options)?);
         let mirror = options.take("mirror", mirror)?;
         Policy::open(options.file(), shipped, |policy| {
-            (policy, sample, mirror, fallback, None).try_into()
+            Trained::try_from((policy, sample, mirror, fallback, None))
         })
+        .map(Box::new)
     }
 
     fn forget(&mut self) {
@@ -118,7 +121,7 @@ impl Strategy for Learned {
             walker.look(view);
             return walker.step(view, |walker| {
                 let (mut rows, mut logits) = ([[0.0; COLUMNS]; ROWS], [0.0; ROWS]);
-                let count = walker.describe(view, &mut rows);
+                let count = walker.describe(view, &mut rows, &mut std::iter::empty());
                 self.policy.0.score_each(rows[..count].as_flattened(), &mut logits);
                 choose_parts(&logits, &[1; ROWS], &[count as i64], chance, &mut parts);
                 parts[0] as usize
@@ -136,7 +139,7 @@ impl Strategy for Learned {
     }
 }
 
-impl Learned {
+impl Trained {
     pub(super) fn talks(&self) -> bool {
         self.walker.as_ref().map_or(self.talk, |walker| walker.reports)
     }

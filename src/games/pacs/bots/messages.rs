@@ -31,7 +31,6 @@ pub fn report(view: View, notes: &Notes, action: Action) -> Option<Message> {
     let fresh = |kind: Kind| {
         notes
             .of(kind)
-            .iter()
             .rev()
             .filter(move |note| note.own && note.turn == turn)
             .map(move |note| (kind, note.spot))
@@ -41,9 +40,9 @@ pub fn report(view: View, notes: &Notes, action: Action) -> Option<Message> {
         .flat_map(fresh);
     let position = (id.role() == Role::Eater).then_some((Kind::OwnEater, view.spot()));
     // New ghosts know of no mine, so old ones are told again in rotation.
-    let mines = notes.of(Kind::Mine);
-    let reminder = mines
-        .get(turn as usize % mines.len().max(1))
+    let reminder = notes
+        .of(Kind::Mine)
+        .nth(turn as usize % notes.count(Kind::Mine).max(1))
         .filter(|note| note.own)
         .map(|note| (Kind::Mine, note.spot));
     encode(view.maze(), id.role(), news.chain(position).chain(reminder).chain(fresh(Kind::Apple)))

@@ -75,7 +75,7 @@ impl Bot {
         self.learned().map(|team| &*team.policy.0).into_iter().collect()
     }
 
-    fn learned(&self) -> Option<&learned::Learned> {
+    fn learned(&self) -> Option<&learned::Trained> {
         match &self.strategy {
             AnyStrategy::Learned(team)
             | AnyStrategy::Champion(team)

@@ -142,8 +142,8 @@ fn hazard(view: View, notes: &Notes, habits: &Habits, spot: Spot) -> f32 {
     };
     // Killers see along rays only, so a nook is safer than a crossing.
     let exposure = maze.rays(spot).into_iter().map(f32::from).sum::<f32>() * RISK_PER_RAY_CELL;
-    let pursuit = notes.of(killer).iter().map(|note| {
-        (PURSUIT_RANGE - maze.distance(id.team().other(), note.spot, spot) as f32).max(0.0)
+    let pursuit = notes.spots(killer).iter().map(|&killer| {
+        (PURSUIT_RANGE - maze.distance(id.team().other(), killer, spot) as f32).max(0.0)
             / PURSUIT_RANGE
     });
     habits.steps_per_point[id.role() as usize] * points as f32 * (exposure + pursuit.sum::<f32>())

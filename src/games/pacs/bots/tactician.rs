@@ -1,11 +1,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::doctrine::{Doctrine, Habits, Post};
-use super::notes::{Kind, Note, Notes};
+use super::notes::{Kind, Notes};
 use super::positioning::Path;
 use super::{Strategy, messages, positioning};
 use crate::core::clone_in_place;
-use crate::games::pacs::{Action, Decision, Direction, Element, Role, Spot, View};
+use crate::games::pacs::{Action, Decision, Direction, Element, Role, Spot, View, Way};
 use crate::{Chance, Options, Result};
 
 /// The maze is cut into this many bands each way, to remember where the player has been.
@@ -142,10 +142,10 @@ impl Memory {
     /// The nearest of a kind that is worth the walk.
     fn nearest(&self, view: View, kind: Kind) -> Option<Spot> {
         let range = self.doctrine.habits().chase_range[view.id().role() as usize];
-        let distance = |note: &Note| view.maze().distance(view.id().team(), view.spot(), note.spot);
+        let distance = |&spot: &Spot| view.maze().distance(view.id().team(), view.spot(), spot);
         let within =
-            self.notes.of(kind).iter().filter(|note| (1..=range).contains(&distance(note)));
-        within.min_by_key(|note| distance(note)).map(|note| note.spot)
+            self.notes.spots(kind).iter().filter(|spot| (1..=range).contains(&distance(spot)));
+        within.copied().min_by_key(distance)
     }
 
     fn target(&self, view: View) -> Option<Spot> {
@@ -167,18 +167,13 @@ impl Memory {
             let onward = maze.steps_from_home(team, apple);
             (turns(maze.distance(team, here, apple), load), turns(onward, load + 1))
         };
-        let apples = self
-            .notes
-            .of(Kind::Apple)
-            .iter()
-            .filter(|note| note.spot != here)
-            .map(|note| (via(note.spot), note.spot));
+        let apples = self.notes.spots(Kind::Apple).iter().filter(|&&spot| spot != here);
+        let apples = apples.map(|&spot| (via(spot), spot));
         let best = apples.min_by(|a, b| {
             (a.0.0 + WEIGHT_OF_RETURN * a.0.1).total_cmp(&(b.0.0 + WEIGHT_OF_RETURN * b.0.1))
         });
         let habits = self.doctrine.habits();
-        let patience =
-            habits.patience / if self.notes.of(Kind::Ghost).is_empty() { 1.0 } else { 2.0 };
+        let patience = habits.patience / if self.notes.count(Kind::Ghost) == 0 { 1.0 } else { 2.0 };
         let in_time = |turns: f32| turns + 2.0 < view.turns_left() as f32;
         match best {
             Some((_, apple)) if load == 0 => Some(apple),
@@ -197,12 +192,12 @@ impl Memory {
     fn roam(&mut self, view: View, chance: &mut Chance) -> Spot {
         let (maze, id, here) = (view.maze(), view.id(), view.spot());
         let distance = |from: Spot, to: Spot| maze.distance(id.team(), from, to) as f32;
-        if let Some(waypoint) =
-            self.waypoint.filter(|&waypoint| !maze.way(id.team(), here, waypoint).via().is_empty())
-        {
+        if let Some(waypoint) = self.waypoint.filter(|&waypoint| {
+            (1..Way::NONE.distance()).contains(&maze.distance(id.team(), here, waypoint))
+        }) {
             return waypoint;
         }
-        let eater = self.notes.of(Kind::OwnEater).first().map(|note| note.spot);
+        let eater = self.notes.spots(Kind::OwnEater).first().copied();
         let mut best = (f32::MIN, here);
         for _ in 0..maze.ground().len().min(WAYPOINTS_TRIED) {
             let spot = chance.pick(maze.ground());
@@ -240,7 +235,7 @@ impl Memory {
                 < steps_from_other_home(view, view.spot())
         };
         view.legal_actions().can_mine
-            && view.count(Element::Mine).min(self.notes.of(Kind::Mine).len() as u32)
+            && view.count(Element::Mine).min(self.notes.count(Kind::Mine) as u32)
                 < habits.most_mines
             && steps_from_other_home(view, view.spot()) <= reach
             && !nearer_to_us()

@@ -5,17 +5,17 @@ use serde::{Deserialize, Serialize};
 use super::notes::{Notes, Span};
 use super::{Path, messages};
 use crate::core::clone_in_place;
-use crate::core::processor::accelerated;
+use crate::core::processor::{accelerated, prefetch};
 use crate::games::pacs::env::observations::destinations::{self, COLUMNS, List, ROWS};
-use crate::games::pacs::{Action, Decision, LANES, Spot, View};
+use crate::games::pacs::{Action, Decision, LINE, Spot, View};
 
 /// After so many turns, a cell is as unknown as one that was never seen.
 const OLDEST: u8 = 20;
 
 #[derive(Debug, Serialize, Deserialize)]
+#[repr(C)]
 pub struct Walker {
-    pub notes: Notes,
-    /// By cell, the turns since it was in sight. It is padded to whole vectors.
+    /// By cell, the turns since it was in sight. It is padded to whole lines.
     pub ages: Vec<u8>,
     /// The turn of the last go.
     turn: Option<u32>,
@@ -23,6 +23,7 @@ pub struct Walker {
     path: Path,
     start: Spot,
     pub reports: bool,
+    pub notes: Notes,
     /// While it has no walk, where it can go.
     #[serde(skip)]
     destinations: List,
@@ -67,7 +68,7 @@ impl Walker {
                 messages::listen(view, &mut self.notes);
             }
         }
-        self.ages.resize(maze.grid().len().next_multiple_of(LANES), OLDEST);
+        self.ages.resize(maze.grid().len().next_multiple_of(LINE), OLDEST);
         view.sight().runs(maze).for_each(|cells| self.ages[cells].fill(0));
         self.notes.drop_taken(view);
         let is_news = self.notes.look(view);
@@ -75,8 +76,6 @@ impl Walker {
         if is_news || !is_open || self.start != view.spot() {
             self.path = Path::default();
             destinations::in_reach(view, &self.notes, &mut self.destinations);
-            // Other games move before this one is observed.
-            self.destinations.iter().for_each(|to| maze.prefetch_ways(view.id().team(), to.spot));
         }
     }
 
@@ -86,9 +85,23 @@ impl Walker {
         self.path.first().is_some()
     }
 
-    /// Writes a row for each destination, and returns how many there are.
+    /// Asks for the memory that `describe` will read of its destinations, with one for each item taken.
+    pub fn prefetching(&self, view: View) -> impl Iterator<Item = ()> {
+        let (maze, team) = (view.maze(), view.id().team());
+        prefetch(self.ages.as_ptr(), 3 * 64);
+        maze.prefetch_steps_from_home(view.spot());
+        self.destinations.iter().map(move |to| maze.prefetch_ways(team, to.spot, false))
+    }
+
+    /// Writes a row for each destination, and returns how many there are. It takes an item from `meanwhile`
+    /// for each, which spreads out another player's `prefetching`.
     #[inline(never)]
-    pub fn describe(&self, view: View, rows: &mut [[f32; COLUMNS]; ROWS]) -> usize {
+    pub fn describe(
+        &self,
+        view: View,
+        rows: &mut [[f32; COLUMNS]; ROWS],
+        meanwhile: &mut dyn Iterator<Item = ()>,
+    ) -> usize {
         // Only a player that has the go is shown each of its views.
         let (mut listed, mut found) = (&self.destinations, List::new());
         if view.moves_left() == 0 || self.is_walking() || !self.has_listed_from(view.spot()) {
@@ -97,7 +110,7 @@ impl Walker {
         }
         accelerated(
             #[inline(always)]
-            || destinations::write_features(view, self, listed, rows),
+            || destinations::write_features(view, self, listed, rows, meanwhile),
         );
         listed.len()
     }

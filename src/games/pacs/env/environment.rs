@@ -80,7 +80,7 @@ impl Environment for Game {
         if let Some(next) = self.to_act() {
             round.prefetch_seat(next.index());
             if round.owns_board() {
-                self.board().prefetch_ways(next.team(), self.view_of(next).spot());
+                self.board().prefetch_ways(next.team(), self.view_of(next).spot(), true);
             }
         }
         Ok(())

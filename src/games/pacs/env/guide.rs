@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::BuiltIn;
 use crate::batch::Assistant;
 use crate::core::clone_in_place;
+use crate::core::processor::prefetch;
 use crate::games::pacs::Bot;
 use crate::games::pacs::bots::Walker;
 
@@ -24,6 +25,12 @@ impl Assistant for Guide {
     fn start(&mut self, seed: u64, seat: usize) {
         self.walker.iter_mut().for_each(|walker| walker.forget());
         self.fallback.iter_mut().for_each(|bot| bot.start(seed, seat));
+    }
+
+    #[inline(always)]
+    fn prefetch(&self) {
+        // The spots of its notes lie at the front.
+        self.walker.iter().for_each(|walker| prefetch(&raw const **walker, 8 * 64));
     }
 
     fn is_like(&self, other: &Self) -> bool {

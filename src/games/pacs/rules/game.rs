@@ -70,7 +70,7 @@ impl Game {
     /// `None` once the game is over.
     #[inline(always)]
     pub fn to_act(&self) -> Option<PlayerId> {
-        self.state.go.map(|go| go.player)
+        self.state.go.as_ref().map(|go| go.player)
     }
 
     /// Every place in the game, empty ghost slots included.

@@ -1,8 +1,9 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use crate::games::pacs::set_bits;
-use crate::games::pacs::{Maze, Spot};
+use wide::i16x8;
+
+use crate::games::pacs::{Maze, Spot, set_bits};
 
 /// The bits below each column. Looking one up is quicker than shifting 128 bits.
 static BELOW: [u128; Maze::MAX_SIDE + 1] = {
@@ -44,6 +45,18 @@ impl Sight {
         (rows.abs() + cols.abs() <= self.radius)
             | (rows == 0) & (-west <= cols) & (cols <= east)
             | (cols == 0) & (-north <= rows) & (rows <= south)
+    }
+
+    /// `covers` for eight spots.
+    #[inline(always)]
+    pub fn covers_each(&self, rows: i16x8, cols: i16x8) -> i16x8 {
+        let (rows, cols) = (rows - self.row as i16, cols - self.col as i16);
+        let beyond = |steps: i16x8, most: i32| steps.simd_gt(i16x8::splat(most as i16));
+        let ([north, east, south, west], along) =
+            (self.rays, |steps: i16x8| steps.simd_eq(i16x8::ZERO));
+        !beyond(rows.abs() + cols.abs(), self.radius)
+            | along(rows) & !(beyond(cols, east) | beyond(-cols, west))
+            | along(cols) & !(beyond(rows, south) | beyond(-rows, north))
     }
 
     /// The rows of a maze of this height in which something is in sight.

@@ -36,8 +36,8 @@ impl<'a> View<'a> {
     }
 
     #[inline(always)]
-    fn go(self) -> Option<Go> {
-        self.state.go.filter(|go| go.player == self.id)
+    fn go(self) -> Option<&'a Go> {
+        self.state.go.as_ref().filter(|go| go.player == self.id)
     }
 
     pub fn id(self) -> PlayerId {
@@ -228,7 +228,7 @@ impl<'a> View<'a> {
 
     /// A copy that lasts, from which all that the view hides has been removed.
     pub fn snapshot(self) -> Snapshot {
-        let mut state = State { go: self.go(), ..self.state.clone() };
+        let mut state = State { go: self.go().copied(), ..self.state.clone() };
         for (id, player) in self.ids().zip(&mut state.players) {
             let seen = player.present && self.sees(player.spot);
             let spot = if seen { player.spot } else { Spot::default() };

@@ -154,6 +154,7 @@ impl Entities {
         for (row, view) in views.iter().enumerate() {
             let Some(view) = *view else { continue };
             trade.write_mask(view, into.row(row).get(MASK));
+            into.row(row).prefetch();
             Self::of(view).write(into.row(row));
         }
     }
@@ -217,7 +218,7 @@ impl Entities {
                     self.describe_directions(view, &race);
                 }
                 self.describe_rivals(view, &race);
-                self.describe_leprechauns(view, &race, &arrivals, with_moves);
+                self.describe_leprechauns(view, &race, &arrivals, rates, with_moves);
                 self.describe_contests(view, &race, &arrivals);
             },
         );
@@ -278,10 +279,10 @@ impl Entities {
     fn describe_colors(&mut self, view: View, offer: Option<Rates>) {
         let (terrain, sack, goal) = (view.map().terrain(), view.sack(), view.settings().goal());
         let rates = offer.map_or([1.0; 6], |rates| *rates.get());
-        let cheapest = rates.into_iter().fold(2.0, f64::min);
-        self.colors = from_fn(|c| {
+        let cheapest = offer.map_or(1.0, |rates| rates.lowest());
+        for (c, features) in self.colors.iter_mut().enumerate() {
             let count = sack.0[c] as f32;
-            [
+            *features = [
                 terrain.share[c],
                 (rates[c] - 1.0) as f32,
                 (rates[c] - cheapest) as f32,
@@ -289,8 +290,8 @@ impl Entities {
                 (count / goal as f32).min(MOST),
                 units(count),
                 units(2.0 * terrain.run[c]),
-            ]
-        });
+            ];
+        }
     }
 
     #[inline(always)]
@@ -341,6 +342,7 @@ impl Entities {
         view: View,
         race: &Race,
         arrivals: &Lanes,
+        rates: Option<Rates>,
         with_routes: bool,
     ) {
         let (map, here, sack, legal) = (view.map(), view.cell(), &view.sack(), view.legal_moves());
@@ -349,7 +351,7 @@ impl Entities {
             race.rivals().iter().map(|&rival| race.distances(rival)).fold([FAR; LANES], lowest);
         // A trade is about to buy the next route, so then the rates price it, and otherwise scarcity does.
         let (scarcity, least_owned) = (paths::scarcity(sack), sack.least());
-        let prices = if view.has_offer() { from_fn(|c| self.colors[c][2]) } else { scarcity };
+        let prices = rates.map_or(scarcity, |rates| paths::premiums(&rates));
         let (mut cheapest, mut beyond) = (ArrayVec::<_, LANES>::new(), ArrayVec::<_, LANES>::new());
         for lane in 0..race.targets {
             let path = paths::cheapest(map, here, race.target(lane), &prices);
@@ -364,10 +366,8 @@ impl Entities {
         for (lane, (path, detour)) in cheapest.into_iter().enumerate() {
             let (target, rival) = (race.target(lane), rivals[lane]);
             let legs = but_for(lane, race.distances(target));
-            let to_win =
-                from_fn(
-                    |next| if own[lane] + legs[next] < arrivals[next] { legs[next] } else { FAR },
-                );
+            let is_won = (i16x8::from(legs) + own[lane]).simd_lt(i16x8::from(*arrivals));
+            let to_win = is_won.select(i16x8::from(legs), i16x8::splat(FAR)).to_array();
             let onward = |legs: Lanes| units(least(legs).0.min(side));
             let (cost, direct) = (path.cost(), (path.first, here.distance(target)));
             let way = detour.map_or(Some(direct), |at| detours[at]);
@@ -414,13 +414,14 @@ impl Entities {
     /// What the rivals have in mind, as far as their places and their last steps tell.
     #[inline(always)]
     fn describe_contests(&mut self, view: View, race: &Race, arrivals: &Lanes) {
-        let mut is_new = [false; LANES];
+        let mut is_new = i16x8::ZERO;
         for cell in view.new_leprechauns().filter(|&cell| cell != NOWHERE) {
-            (0..race.targets).for_each(|lane| is_new[lane] |= race.target(lane) == cell);
+            is_new |= i16x8::from(race.distances(cell)).simd_eq(i16x8::ZERO);
         }
-        let rival =
-            |runner: usize| Rival::new(race, runner, view.profile(race.seats[runner]), &is_new);
-        let rivals: ArrayVec<_, RIVALS> = (1..race.count).map(rival).collect();
+        let mut rivals = ArrayVec::<_, RIVALS>::new();
+        for runner in 1..race.count {
+            rivals.push(Rival::new(race, runner, view.profile(race.seats[runner]), is_new));
+        }
         let pursuers = rivals.iter().map(|rival| rival.pursuit).fold([FAR; LANES], lowest);
         let (own, side) = (race.distances(view.cell()), view.map().side() as i16);
         let own_trades = f32::from(view.profile(view.player()).trades);
@@ -463,7 +464,7 @@ impl Entities {
                 lead,
                 ahead,
                 tie,
-                flag(is_new[lane]),
+                flag(is_new.as_array()[lane] != 0),
                 capped((second[lane] - own[lane]).into()),
                 of_first(capped(preference[lane].into())),
                 of_first(capped(trades[lane] - own_trades)),
@@ -495,17 +496,16 @@ struct Rival {
 
 impl Rival {
     #[inline(always)]
-    fn new(race: &Race, runner: usize, profile: Profile, is_new: &[bool; LANES]) -> Self {
+    fn new(race: &Race, runner: usize, profile: Profile, is_new: i16x8) -> Self {
         let (cell, steps) = (race.runners[runner], race.distances(race.runners[runner]));
         // A step onto a leprechaun says nothing of the next.
-        let way = Moves(profile.last_step).iter().next().filter(|_| profile.sent_to == NOWHERE);
-        let pursuit = way.map_or(steps, |way| {
+        let mut pursuit = steps;
+        if let (Some(way), NOWHERE) = (Moves(profile.last_step).iter().next(), profile.sent_to) {
             let (rows, cols) = way.step();
-            let before = race.distances(Cell::new(cell.row - rows, cell.col - cols));
-            from_fn(
-                |lane| if is_new[lane] | (before[lane] > steps[lane]) { steps[lane] } else { FAR },
-            )
-        });
+            let before = i16x8::from(race.distances(Cell::new(cell.row - rows, cell.col - cols)));
+            let is_pursued = is_new | before.simd_gt(i16x8::from(steps));
+            pursuit = is_pursued.select(i16x8::from(steps), i16x8::splat(FAR)).to_array();
+        }
         let nearest = least(steps);
         let nearest = [nearest, least(but_for(nearest.1, steps))];
         Self { steps, pursuit, nearest, trades: profile.trades.into() }
@@ -515,11 +515,12 @@ impl Rival {
 /// The steps with `FAR` in one lane.
 #[inline(always)]
 fn but_for(lane: usize, steps: Lanes) -> Lanes {
-    from_fn(|other| if other == lane { FAR } else { steps[other] })
+    let is_lane = i16x8::from([0, 1, 2, 3, 4, 5, 6, 7]).simd_eq(i16x8::splat(lane as i16));
+    is_lane.select(i16x8::splat(FAR), i16x8::from(steps)).to_array()
 }
 
 /// Whether the sack pays for the cheapest shortest way that starts with this legal step.
-fn fits_after(view: View, first: Direction, target: Cell, prices: &[f32; 6]) -> bool {
+fn fits_after(view: View, first: Direction, target: Cell, prices: &paths::Prices) -> bool {
     let (cell, mut sack) = (view.cell().step(first), view.sack());
     sack.0[view.map().toll(cell)] -= 1;
     cell == target

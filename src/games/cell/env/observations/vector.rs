@@ -2,15 +2,16 @@
 //! The tables of names give the order in which they are written.
 
 use std::array::from_fn;
+use std::sync::LazyLock;
 
-use wide::{f32x4, i16x8, i32x4, i32x8, u8x16};
+use wide::{f32x4, i32x4, i32x8, u8x16};
 
 use super::{Observation, Runner};
 use crate::batch::{FEATURES, Field, Label, MASK, Rows, at_most, flag, floats_of};
 use crate::core::processor::{accelerated, prefetch};
 use crate::games::cell::{
-    Access, Color, Direction, OUT_OF_REACH, PackedSack, Phase, Rates, Route, Targets, TradeMode,
-    View, by_storage, winning_trade,
+    Access, Cell, Color, Direction, PackedSack, Phase, Rates, Target, TradeMode, View, by_storage,
+    winning_trade,
 };
 
 pub(super) const OWN_FEATURES: usize = 28;
@@ -100,7 +101,7 @@ pub(super) fn write_vectors(
     masks: &mut [i8],
     features: &mut [f32],
 ) {
-    let len = features.len() / views.len().max(1);
+    let (len, table) = (features.len() / views.len().max(1), &**OFFSETS);
     accelerated(
         #[inline(always)]
         move || {
@@ -115,7 +116,7 @@ pub(super) fn write_vectors(
                     if let Some(targets) = targets.as_chunks_mut().0.first_chunk_mut() {
                         let later_row = own.as_ptr().wrapping_add(ROWS_AHEAD * VECTOR_FEATURES);
                         prefetch(later_row, size_of::<[f32; VECTOR_FEATURES]>());
-                        write_targets(view, targets);
+                        write_targets(view, table, targets);
                     }
                 });
             }
@@ -175,31 +176,47 @@ pub(super) fn can_win(view: View, rates: &Rates) -> bool {
 }
 
 #[inline(always)]
-fn write_targets(view: View<impl Access>, features: &mut [[f32; TARGET_FEATURES]; TARGETS]) {
+fn write_targets(
+    view: View<impl Access>,
+    table: &OffsetTable,
+    features: &mut [[f32; TARGET_FEATURES]; TARGETS],
+) {
+    static LEADS: [f32; 7] = [-1.0, -2.0 / 3.0, -1.0 / 3.0, 0.0, 1.0 / 3.0, 2.0 / 3.0, 1.0];
     let sack = view.packed_sack();
-    let Targets { rows, cols, steps, rival_steps } = view.targets(
+    view.targets(
         #[inline(always)]
-        |lane, route| {
-            let features = &mut features[lane];
-            let Some(Route { cost, ways, .. }) = route else { return features.fill(0.0) };
-            // Whole vectors, whose spare lanes the later ones overwrite.
-            features[10..].copy_from_slice(&units_of(PackedSack(cost.0 << 16).lanes(), FAR));
-            let flags = floats_of(ways.0 << 2 | u8::from(sack.covers(cost)) << 1);
-            features[4..12].copy_from_slice(flags);
+        |rank, target| {
+            let features = &mut features[rank];
+            let Some(Target { offset, lead, route }) = target else { return features.fill(0.0) };
+            // A whole vector, whose spare lanes the next line overwrites.
+            features[10..].copy_from_slice(&units_of(PackedSack(route.cost.0 << 16).lanes(), FAR));
+            let [row, col] = [offset.row, offset.col].map(|steps| (steps + REACH) as u16 as usize);
+            match table.get(row).and_then(|row| row.get(col)) {
+                Some(known) => features[..12].copy_from_slice(known),
+                None => features[..12].copy_from_slice(&offset_features(offset)),
+            }
+            features[4] = LEADS[(lead.clamp(-3, 3) + 3) as usize];
+            features[5] = flag(sack.covers(route.cost));
         },
     );
-    let is_there = steps.simd_lt(i16x8::splat(OUT_OF_REACH));
-    let floats = |lanes: i16x8| {
-        i32x4::from(from_fn::<_, 4, _>(|lane| i32::from(lanes.as_array()[lane]))).round_float()
-    };
-    let within =
-        |steps: i16x8, most: i16| floats(steps.min(most.into()).max((-most).into()) & is_there);
-    let units = |steps: i16x8| within(steps, (FAR * UNIT) as i16) * (1.0 / UNIT);
-    let nearness = floats(is_there & i16x8::ONE) / floats(steps);
-    let places = f32x4::transpose([nearness, units(steps), units(rows), units(cols)]);
-    let leads = (within(rival_steps - steps, 3) * (1.0 / 3.0)).to_array();
-    for lane in 0..TARGETS {
-        features[lane][..4].copy_from_slice(places[lane].as_array());
-        features[lane][4] = leads[lane];
-    }
+}
+
+/// The most rows or columns of an offset whose features are looked up.
+const REACH: i16 = 31;
+type OffsetTable = [[[f32; 12]; 2 * REACH as usize + 1]; 2 * REACH as usize + 1];
+
+static OFFSETS: LazyLock<Box<OffsetTable>> = LazyLock::new(|| {
+    let row = |row: i16| from_fn(|col| offset_features(Cell::new(row, col as i16 - REACH)));
+    (-REACH..=REACH).map(row).collect::<Vec<_>>().try_into().expect("a row for each offset")
+});
+
+/// A leprechaun's first features, with 0 for `lead` and `affordable`.
+#[inline(never)]
+fn offset_features(offset: Cell) -> [f32; 12] {
+    let units = |steps: f32| (steps / UNIT).clamp(-FAR, FAR);
+    let (steps, ways) =
+        (Cell::default().distance(offset) as f32, Cell::default().approaches(offset));
+    let &[a, b, c, d, e, f, ..] = floats_of(ways.0);
+    let (rows, cols) = (units(offset.row.into()), units(offset.col.into()));
+    [1.0 / steps, units(steps), rows, cols, 0.0, 0.0, a, b, c, d, e, f]
 }

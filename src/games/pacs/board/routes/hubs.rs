@@ -6,9 +6,10 @@
 
 use wide::{u16x8, u16x16};
 
-use super::LANES;
 use crate::games::pacs::{Direction, Maze, Spot, Team};
 
+/// Labels are compared in vectors of this many distances.
+const LANES: usize = 16;
 /// The bits of a Morton code, and so the number of nested cuts.
 const LEVELS: usize = 2 * Maze::MAX_SIDE.ilog2() as usize;
 

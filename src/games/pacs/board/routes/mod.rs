@@ -4,19 +4,17 @@ mod hubs;
 mod neighbourhoods;
 mod table;
 
-use std::array::from_fn;
 use std::sync::OnceLock;
 
 use arrayvec::ArrayVec;
 
 use self::hubs::Hubs;
 use self::neighbourhoods::Neighbourhoods;
-use self::table::Table;
+pub(crate) use self::table::LINE;
+use self::table::{Line, Table, widened};
 use crate::core::processor::{accelerated, prefetch};
 use crate::games::pacs::{Directions, Maze, Spot, Team};
 
-/// Distances are worked on in vectors of this many.
-pub(crate) const LANES: usize = 16;
 /// The table of a maze that serves one game only is seldom in the cache, so it must be smaller to pay.
 const MOST_CELLS_OF_AN_OWN_TABLE: usize = 448;
 /// A cell's pull on another fades with the way between them, to nothing at this many steps.
@@ -28,12 +26,6 @@ pub(crate) struct Way(u16);
 
 impl Way {
     pub const NONE: Self = Self(0xfff0);
-
-    /// One step longer, and without first steps. `NONE` becomes longer still.
-    #[inline(always)]
-    fn extended(self) -> Self {
-        Self((self.0 & !0b1111).saturating_add(1 << 4))
-    }
 
     /// Counted up to 4094. It is 4095 where there is no way.
     #[inline(always)]
@@ -62,7 +54,8 @@ pub(crate) fn pull(distance: u16) -> u16 {
 /// Each part is built when it is first needed.
 #[derive(Debug, Default)]
 pub(crate) struct Routes {
-    table: OnceLock<Table>,
+    /// `None` if the maze does not suit one.
+    table: OnceLock<Option<Table>>,
     hubs: OnceLock<Hubs>,
     neighbourhoods: OnceLock<Neighbourhoods>,
     /// By cell and team. These are always there.
@@ -101,18 +94,20 @@ impl Maze {
         }
         self.routes.steps_from_home = steps;
         let (has_table, routes) = (self.suits_a_table(), &mut self.routes);
-        let table = routes.table.take().filter(|_| has_table);
-        let hubs = routes.hubs.take().filter(|_| !has_table);
+        let (table, hubs) = (routes.table.take(), routes.hubs.take().filter(|_| !has_table));
         let neighbourhoods = routes.neighbourhoods.take().filter(|_| !has_table);
-        self.routes.table = renew(table, |old| old.rebuilt(self));
+        self.routes.table = renew(table, |old| self.build_table(old.unwrap_or_default()));
         self.routes.hubs = renew(hubs, |old| old.rebuilt(self));
         self.routes.neighbourhoods = renew(neighbourhoods, |old| old.rebuilt(self));
     }
 
+    fn build_table(&self, memory: Table) -> Option<Table> {
+        self.suits_a_table().then(|| memory.rebuilt(self))?
+    }
+
     #[inline(always)]
     fn table(&self) -> Option<&Table> {
-        let build = || self.routes.table.get_or_init(|| Table::default().rebuilt(self));
-        self.routes.table.get().or_else(|| self.suits_a_table().then(build))
+        self.routes.table.get_or_init(|| self.build_table(Table::default())).as_ref()
     }
 
     /// There is no way from or to a spot outside the maze.
@@ -133,15 +128,15 @@ impl Maze {
             return Way::NONE;
         }
         match self.routes.table.get() {
-            Some(table) => table.way(self, team, from, to),
-            None => self.work_out(team, from, to, with_first_steps),
+            Some(Some(table)) => table.way(self, team, from, to, with_first_steps),
+            _ => self.work_out(team, from, to, with_first_steps),
         }
     }
 
     #[inline(never)]
     fn work_out(&self, team: Team, from: Spot, to: Spot, with_first_steps: bool) -> Way {
         if let Some(table) = self.table() {
-            return table.way(self, team, from, to);
+            return table.way(self, team, from, to, with_first_steps);
         }
         let hubs = self.routes.hubs.get_or_init(|| Hubs::default().rebuilt(self));
         let (mut least, mut via) = (u16::MAX, 0);
@@ -178,17 +173,28 @@ impl Maze {
         steps.map_or(Way::NONE.distance(), |steps| steps[team as usize].into())
     }
 
+    /// For the cells within a few rows of a spot, in a maze of the usual size.
+    pub(crate) fn prefetch_steps_from_home(&self, near: Spot) {
+        let first = self.index(near).saturating_sub(64);
+        prefetch(self.routes.steps_from_home.as_ptr().wrapping_add(first), 8 * 64);
+    }
+
     #[inline(always)]
-    pub(crate) fn prefetch_ways(&self, team: Team, from: Spot) {
-        if let Some(table) = self.routes.table.get() {
-            prefetch(table.row(self, team, from).as_ptr(), 7 * 64);
+    pub(crate) fn prefetch_ways(&self, team: Team, from: Spot, with_first_steps: bool) {
+        if let Some(Some(table)) = self.routes.table.get() {
+            table.prefetch(self, team, from, with_first_steps);
         }
     }
 
     /// The ways from several spots of the maze, to be read side by side.
     #[inline(always)]
     pub(crate) fn ways_from<const N: usize>(&self, team: Team, spots: [Spot; N]) -> Ways<'_, N> {
-        let rows = self.table().map(|table| from_fn(|at| table.row(self, team, spots[at])));
+        let mut rows = self.table().map(|_| [&[][..]; N]);
+        if let (Some(table), Some(rows)) = (self.table(), &mut rows) {
+            for (row, spot) in rows.iter_mut().zip(spots) {
+                *row = table.row(self, team, spot);
+            }
+        }
         Ways { maze: self, team, spots, rows }
     }
 
@@ -214,7 +220,7 @@ pub(crate) struct Ways<'a, const N: usize> {
     maze: &'a Maze,
     team: Team,
     spots: [Spot; N],
-    rows: Option<[&'a [[Way; LANES]]; N]>,
+    rows: Option<[&'a [Line]; N]>,
 }
 
 impl<const N: usize> Ways<'_, N> {
@@ -223,10 +229,14 @@ impl<const N: usize> Ways<'_, N> {
         let (mut distances, index) = ([0; N], self.maze.index(to));
         match &self.rows {
             Some(rows) if self.maze.contains(to) => {
-                for (distance, row) in distances.iter_mut().zip(rows) {
-                    *distance = row.as_flattened()[index].0;
+                let mut bytes = [0; N];
+                for (byte, row) in bytes.iter_mut().zip(rows) {
+                    *byte = row[index / LINE].0[index % LINE];
                 }
-                distances.iter_mut().for_each(|distance| *distance >>= 4);
+                distances
+                    .iter_mut()
+                    .zip(bytes)
+                    .for_each(|(distance, byte)| *distance = widened(byte));
             }
             _ => distances = self.without_table(to),
         }
@@ -247,7 +257,7 @@ impl<const N: usize> Ways<'_, N> {
     }
 
     /// The sum over all cells of their weight, times their `pull` on one of the spots. The weights are
-    /// padded to whole vectors.
+    /// at most 50, and are padded to whole lines.
     #[inline(always)]
     pub fn pull_on(&self, at: usize, weights: &[u8]) -> u32 {
         let (maze, from) = (self.maze, self.spots[at]);
@@ -261,16 +271,18 @@ impl<const N: usize> Ways<'_, N> {
         };
         let reach = usize::from(PULL_RANGE - 1) * maze.width();
         let (first, last) = (maze.index(from).saturating_sub(reach), maze.index(from) + reach);
-        let vectors = rows[at].iter().zip(weights.as_chunks::<LANES>().0);
-        let mut sums = [0; LANES];
-        for (ways, weights) in vectors.take(last / LANES + 1).skip(first / LANES) {
-            for lane in 0..LANES {
-                sums[lane] += u32::from(pull(ways[lane].0 >> 4).wrapping_mul(weights[lane].into()));
+        let lines = rows[at].iter().zip(weights.as_chunks::<LINE>().0);
+        // A lane meets at most one cell of each row in range, so its sum fits.
+        let mut sums = [0u16; LINE];
+        for (Line(steps), weights) in lines.take(last / LINE + 1).skip(first / LINE) {
+            for lane in 0..LINE {
+                let pulled = pull(steps[lane].into()).wrapping_mul(weights[lane].into());
+                sums[lane] = sums[lane].wrapping_add(pulled);
             }
-            // Keeps the compiler from vectorising across vectors, which gathers.
+            // Keeps the compiler from vectorising across lines, which gathers.
             std::hint::black_box(());
         }
-        sums.iter().sum()
+        sums.into_iter().map(u32::from).sum()
     }
 }
 
@@ -291,7 +303,7 @@ mod tests {
             let (hubs, near) =
                 (Hubs::default().rebuilt(&own), Neighbourhoods::default().rebuilt(&own));
             let weights: Vec<_> =
-                (0..own.grid().len() + LANES).map(|at| (at * 7 % 21) as u8).collect();
+                (0..own.grid().len() + LINE).map(|at| (at * 7 % 21) as u8).collect();
             for from in small.spots() {
                 let pulled = small.ways_from(team, [from]).pull_on(0, &weights);
                 assert_eq!(near.pull_on(&own, team, from, &weights), pulled, "on {from}");
@@ -304,6 +316,25 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn a_way_too_long_for_the_table_is_found_without_it() {
+        // One corridor that winds through all rows.
+        let (width, height) = (30, 20);
+        let mut grid = vec![0b0101; width * height];
+        for row in 0..height {
+            (grid[row * width], grid[(row + 1) * width - 1]) = (0b1101, 0b0111);
+        }
+        for row in 1..height {
+            let turn = row * width + (row % 2) * (width - 1);
+            (grid[turn], grid[turn - width]) = (grid[turn] & !1, grid[turn - width] & !4);
+        }
+        grid[0] |= 1 << 4;
+        grid[(height - 1) * width] |= 1 << 5;
+        let maze = Maze::new(width, grid, |spot| spot.to_string()).unwrap();
+        let way = maze.way(Team::White, Spot::new(0, 0), Spot::new(height - 1, 1));
+        assert_eq!((way.distance() as usize, way.via().len()), (width * height - 2, 1));
     }
 
     #[test]

@@ -4,95 +4,143 @@ use std::array::from_fn;
 
 use arrayvec::ArrayVec;
 
-use super::{LANES, Way};
-use crate::core::processor::accelerated;
+use super::Way;
+use crate::core::processor::{accelerated, prefetch};
 use crate::games::pacs::{Direction, Maze, Spot, Team};
 
 /// The table of a maze with this many cells takes 4 MiB.
 pub(super) const MOST_CELLS: usize = 1024;
+/// The distance where there is no way.
+const NO_WAY: u8 = u8::MAX;
+/// The cells in one cache line.
+pub(crate) const LINE: usize = 64;
 
-/// By team, start and end. Each row is padded to whole vectors.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(super) struct Line(pub [u8; LINE]);
+
+/// Both lists go by team, start and end. Each row is padded to whole lines.
 #[derive(Debug, Default)]
-pub(super) struct Table(Vec<[Way; LANES]>);
+pub(super) struct Table {
+    distances: Vec<Line>,
+    first_steps: Vec<Line>,
+}
 
 impl Table {
     pub fn bytes(cells: usize) -> usize {
-        2 * cells * cells.next_multiple_of(LANES) * size_of::<Way>()
+        4 * cells * cells.next_multiple_of(LINE)
     }
 
-    pub fn rebuilt(mut self, maze: &Maze) -> Self {
-        let half = maze.grid().len() * maze.grid().len().div_ceil(LANES);
-        self.0.clear();
-        self.0.resize(2 * half, [Way::NONE; LANES]);
-        for (team, rows) in Team::ALL.into_iter().zip(self.0.chunks_mut(half)) {
+    /// `None` if a way is too long for a byte.
+    pub fn rebuilt(mut self, maze: &Maze) -> Option<Self> {
+        let half = maze.grid().len() * maze.grid().len().div_ceil(LINE);
+        self.distances.clear();
+        self.distances.resize(2 * half, Line([NO_WAY; LINE]));
+        self.first_steps.resize(2 * half, Line([0; LINE]));
+        let halves = self.distances.chunks_mut(half).zip(self.first_steps.chunks_mut(half));
+        let fits = Team::ALL.into_iter().zip(halves).all(|(team, (distances, first_steps))| {
             accelerated(
                 #[inline(always)]
-                || relax(maze, team, rows),
-            );
+                || relax(maze, team, distances, first_steps),
+            )
+        });
+        fits.then_some(self)
+    }
+
+    #[inline(always)]
+    pub fn way(
+        &self,
+        maze: &Maze,
+        team: Team,
+        from: Spot,
+        to: Spot,
+        with_first_steps: bool,
+    ) -> Way {
+        let (line, lane) =
+            (Self::start(maze, team, from) + maze.index(to) / LINE, maze.index(to) % LINE);
+        let first_steps = if with_first_steps { self.first_steps[line].0[lane] } else { 0 };
+        Way(widened(self.distances[line].0[lane]) << 4 | u16::from(first_steps))
+    }
+
+    /// The distances from a spot.
+    #[inline(always)]
+    pub fn row(&self, maze: &Maze, team: Team, from: Spot) -> &[Line] {
+        &self.distances[Self::start(maze, team, from)..][..maze.grid().len().div_ceil(LINE)]
+    }
+
+    /// Asks for the front of a row, which is all of it in a maze of the usual size.
+    #[inline(always)]
+    pub fn prefetch(&self, maze: &Maze, team: Team, from: Spot, with_first_steps: bool) {
+        let start = Self::start(maze, team, from);
+        prefetch(self.distances.as_ptr().wrapping_add(start), 3 * LINE);
+        if with_first_steps {
+            prefetch(self.first_steps.as_ptr().wrapping_add(start), 3 * LINE);
         }
-        self
-    }
-
-    #[inline(always)]
-    pub fn way(&self, maze: &Maze, team: Team, from: Spot, to: Spot) -> Way {
-        self.0.as_flattened()[Self::start(maze, team, from) * LANES + maze.index(to)]
-    }
-
-    #[inline(always)]
-    pub fn row(&self, maze: &Maze, team: Team, from: Spot) -> &[[Way; LANES]] {
-        &self.0[Self::start(maze, team, from)..][..maze.grid().len().div_ceil(LANES)]
     }
 
     #[inline(always)]
     fn start(maze: &Maze, team: Team, from: Spot) -> usize {
         let cells = maze.grid().len();
-        (team as usize * cells + maze.index(from)) * cells.div_ceil(LANES)
+        (team as usize * cells + maze.index(from)) * cells.div_ceil(LINE)
     }
 }
 
-/// A cell's row is one step more than the least of its neighbours' rows. Sweeps to and fro bring
-/// that about for all ends at once, which is many times quicker than a search from each cell.
+/// A distance of the table's as a `Way` counts it.
 #[inline(always)]
-fn relax(maze: &Maze, team: Team, rows: &mut [[Way; LANES]]) {
+pub(super) fn widened(distance: u8) -> u16 {
+    if distance == NO_WAY { Way::NONE.distance() as u16 } else { distance.into() }
+}
+
+/// A cell's row is one step more than the least of its neighbours' rows. Sweeps to and fro bring that about
+/// for all ends at once, which is many times quicker than a search from each cell. Returns whether all fit.
+#[inline(always)]
+fn relax(maze: &Maze, team: Team, rows: &mut [Line], first_steps: &mut [Line]) -> bool {
     let (cells, width) = (maze.grid().len(), maze.width());
-    let len = cells.div_ceil(LANES);
+    let len = cells.div_ceil(LINE);
     // A wall leads back to the cell itself.
     let mut neighbours = ArrayVec::<[u32; 4], MOST_CELLS>::new();
     for (index, spot) in maze.spots().enumerate() {
-        rows[index * len + index / LANES][index % LANES] = Way(0);
+        rows[index * len + index / LINE].0[index % LINE] = 0;
         let beside = [index.wrapping_sub(width), index + 1, index + width, index.wrapping_sub(1)];
         let is_open = |way: usize| maze.exits(team, spot).contains(Direction::ALL[way]);
         neighbours
             .push(from_fn(|way| (if is_open(way) { beside[way] } else { index } * len) as u32));
     }
+    // It counts the ways from 1, so that `NO_WAY` wraps round to 0.
+    let mut longest = [0; LINE];
     for column in 0..len {
         let rows = &mut rows[column..];
         for sweep in 0.. {
-            let mut changes = [0; LANES];
+            let mut changes = [0; LINE];
             for count in 0..cells {
                 let index = if sweep % 2 == 0 { count } else { cells - 1 - count };
                 let [a, b, c, d] = neighbours[index].map(|row| row as usize);
-                let (a, b, c, d, old) = (rows[a], rows[b], rows[c], rows[d], rows[index * len]);
-                for lane in 0..LANES {
-                    let least = a[lane].0.min(b[lane].0).min(c[lane].0.min(d[lane].0));
-                    let new = old[lane].0.min(least.saturating_add(1 << 4));
-                    changes[lane] |= new ^ old[lane].0;
-                    rows[index * len][lane] = Way(new);
+                let (a, b, c, d, old) =
+                    (rows[a].0, rows[b].0, rows[c].0, rows[d].0, rows[index * len].0);
+                for lane in 0..LINE {
+                    let least = a[lane].min(b[lane]).min(c[lane].min(d[lane]));
+                    let new = old[lane].min(least.saturating_add(1));
+                    changes[lane] |= new ^ old[lane];
+                    rows[index * len].0[lane] = new;
                 }
             }
-            if changes == [0; LANES] {
+            if changes == [0; LINE] {
                 break;
             }
         }
         for (index, neighbours) in neighbours.iter().enumerate() {
-            let (old, mut new) = (rows[index * len], rows[index * len]);
+            let (own, mut steps) = (rows[index * len].0, [0; LINE]);
             for (way, &row) in neighbours.iter().enumerate() {
-                let beyond = rows[row as usize];
-                for lane in 0..LANES {
-                    new[lane].0 |= u16::from(beyond[lane].extended() == old[lane]) << way;
+                let beyond = rows[row as usize].0;
+                for lane in 0..LINE {
+                    steps[lane] |= if beyond[lane] < own[lane] { 1 << way } else { 0 };
                 }
             }
-            rows[index * len] = new;
+            for lane in 0..LINE {
+                longest[lane] = own[lane].wrapping_add(1).max(longest[lane]);
+            }
+            first_steps[column + index * len] = Line(steps);
         }
     }
+    !longest.contains(&NO_WAY)
 }

@@ -1,10 +1,13 @@
 //! `obs="board"` and `"window"`: a view as planes of bytes, in the order of their names.
 
+use std::array::from_fn;
 use std::hint::{black_box, select_unpredictable};
 
+use wide::u8x16;
+
 use super::{Observation, vector, write_each};
-use crate::batch::{Dtype, FEATURES, Field, Label, PLANES, bytes_of};
-use crate::core::processor::prefetch;
+use crate::batch::{Dtype, FEATURES, Field, Label, PLANES};
+use crate::core::processor::{look_up_bytes, prefetch};
 use crate::games::pacs::WINDOW;
 use crate::games::pacs::{ALL_WALLS, HOME_BITS};
 use crate::games::pacs::{Element, PlayerId, Role, Spot, View};
@@ -186,9 +189,26 @@ fn write_ones(count: usize, values: &mut [u8]) {
 
 #[inline(always)]
 fn write_bits(rows: [u16; WINDOW], plane: &mut [u8; WINDOW * WINDOW]) {
-    for (values, bits) in plane.as_chunks_mut::<WINDOW>().0.iter_mut().zip(rows) {
-        values[..8].copy_from_slice(bytes_of(bits as u8));
-        values[8] = (bits >> 8) as u8;
+    /// For each run of 16 cells: where it starts, its first line, and each cell's byte and bit among the
+    /// eight lines from there.
+    const RUNS: [(usize, usize, [u8; 16], [u8; 16]); 6] = {
+        let (mut runs, mut at) = ([(0, 0, [0; 16], [0; 16]); 6], 0);
+        while at < 6 * 16 {
+            let (run, lane) = (&mut runs[at / 16], at % 16);
+            (run.0, run.1) = if at < 80 { (at - lane, at / 64) } else { (WINDOW * WINDOW - 16, 1) };
+            let (line, col) = ((run.0 + lane) / WINDOW - run.1, (run.0 + lane) % WINDOW);
+            (run.2[lane], run.3[lane]) = ((2 * line + col / 8) as u8, 1 << (col % 8));
+            at += 1;
+        }
+        runs
+    };
+    let lines =
+        |first: usize| bytemuck::cast(from_fn::<_, 8, _>(|line| rows[first + line].to_le()));
+    let lines: [u8x16; 2] = [lines(0), lines(1)];
+    for (start, first, bytes, bits) in RUNS {
+        let values =
+            (look_up_bytes(lines[first], bytes.into()) & u8x16::from(bits)).min(u8x16::splat(1));
+        plane[start..][..16].copy_from_slice(values.as_array());
     }
 }
 

@@ -63,6 +63,7 @@ pub(crate) fn write_features(
     walker: &Walker,
     destinations: &[Destination],
     rows: &mut [[f32; COLUMNS]],
+    meanwhile: &mut dyn Iterator<Item = ()>,
 ) {
     let (maze, id) = (view.maze(), view.id());
     let count = |element| view.count(element) as f32;
@@ -90,7 +91,7 @@ pub(crate) fn write_features(
         columns.written = 0;
         prefetch(rows.as_ptr(), size_of_val(rows));
         block.write_way(&mut columns);
-        block.write_cell(&teammates, &sums, &mut columns);
+        block.write_cell(&teammates, &sums, meanwhile, &mut columns);
         for kind in Kind::ALL {
             block.write_nearest(kind, &mut columns);
         }
@@ -149,11 +150,18 @@ impl Block<'_> {
 
     /// `teammates` are those in sight, each with whether it is the hunter.
     #[inline(always)]
-    fn write_cell(&self, teammates: &[(bool, Spot)], sums: &AgeSums, into: &mut Columns) {
+    fn write_cell(
+        &self,
+        teammates: &[(bool, Spot)],
+        sums: &AgeSums,
+        meanwhile: &mut dyn Iterator<Item = ()>,
+        into: &mut Columns,
+    ) {
         let (view, notes, to) = (self.view, &self.walker.notes, &self.to);
         let (maze, id, ages) = (view.maze(), view.id(), &self.walker.ages[..]);
         let mut of_cells = [[0; BLOCK]; 7];
         for (at, to) in to.iter().enumerate().take(self.count) {
+            meanwhile.next();
             let values = [
                 maze.home(to.spot).is_some().into(),
                 maze.steps_from_home(id.team(), to.spot),
@@ -170,11 +178,11 @@ impl Block<'_> {
         let [at_home, home, to_opponent_home, exposure, exits, stale_in_sight, stale_pull] =
             of_cells;
         let (mut on_mine, mut apple_pull) = ([false; BLOCK], [0; BLOCK]);
-        for note in notes.of(Kind::Mine) {
-            (0..BLOCK).for_each(|at| on_mine[at] |= note.spot == to[at].spot);
+        for &mine in notes.spots(Kind::Mine) {
+            (0..BLOCK).for_each(|at| on_mine[at] |= mine == to[at].spot);
         }
-        for note in notes.of(Kind::Apple) {
-            let steps = self.ways.distances(note.spot);
+        for &apple in notes.spots(Kind::Apple) {
+            let steps = self.ways.distances(apple);
             (0..BLOCK).for_each(|at| apple_pull[at] += pull(steps[at]));
         }
         let [mut teammate, mut hunter] = [[NOWHERE; BLOCK]; 2];

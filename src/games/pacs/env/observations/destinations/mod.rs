@@ -27,16 +27,19 @@ pub(super) static DESTINATIONS: Observation = Observation {
 };
 
 fn write(reports: bool, views: &[Option<View>], guides: &[Option<&Guide>], mut into: Rows) {
+    let walker = |row: usize| guides.get(row).copied().flatten()?.walker.as_deref();
     for (row, view) in views.iter().enumerate() {
         let mut into = into.row(row);
         let rows = into.get::<f32>(FEATURES).as_chunks_mut().0;
         let rows = rows.first_chunk_mut().expect("the rows of this layout");
-        let walker = guides.get(row).copied().flatten().and_then(|guide| guide.walker.as_ref());
-        let count = match (*view, walker) {
+        let next = walker(row + 1).zip(views.get(row + 1).copied().flatten());
+        let ahead = &mut next.map(|(walker, view)| walker.prefetching(view)).into_iter().flatten();
+        let count = match (*view, walker(row)) {
             (None, _) => 0,
-            (Some(view), Some(walker)) => walker.describe(view, rows),
-            (Some(view), None) => Walker::without_past(view, reports).describe(view, rows),
+            (Some(view), Some(walker)) => walker.describe(view, rows, ahead),
+            (Some(view), None) => Walker::without_past(view, reports).describe(view, rows, ahead),
         };
+        ahead.for_each(drop);
         rows[count..].as_flattened_mut().fill(0.0);
         let (there, padding) = into.get::<i8>(MASK).split_at_mut(count.max(1));
         there.fill(1);
