@@ -78,20 +78,6 @@ impl<E: Environment> Round<'_, E> {
         prefetch(self.seats.seats.as_ptr().wrapping_add(player), 64);
     }
 
-    /// Whether the player is a bot whose decisions follow from its view alone, by a rule that the game
-    /// knows. The game can then decide for it without a look at its seat.
-    #[inline(always)]
-    pub fn is_in_routine(&self, player: usize) -> bool {
-        self.seats.in_routine.unbounded_shr(player as u32) & 1 == 1
-    }
-
-    /// A game that has a routine calls this after each decision that a bot has made itself.
-    #[inline(always)]
-    pub fn set_routine(&mut self, player: usize, is_in_routine: bool) {
-        let bit = 1u64.unbounded_shl(player as u32);
-        self.seats.in_routine = self.seats.in_routine & !bit | if is_in_routine { bit } else { 0 };
-    }
-
     /// What its team says of a player, and the chance for changing its decision accordingly.
     #[inline(always)]
     pub fn manner(&mut self, player: usize) -> (E::Manner, &mut Chance) {

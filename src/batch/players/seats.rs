@@ -54,16 +54,13 @@ pub struct Seats<E: Environment> {
     learners: u32,
     /// The same for those that have no assistant.
     plain_learners: u32,
-    /// The same for bots that follow their game's routine. It is only a hint, and may lack some.
-    #[serde(skip)]
-    pub(super) in_routine: u64,
     /// For each entry of the lineup, the index of its choice.
     pub(super) drawn: Vec<u32>,
     #[serde(skip)]
     pub(in crate::batch) proceedings: Option<Box<Proceedings<E>>>,
 }
 
-clone_in_place!(Seats<E: Environment> { seats, substitute, last_learner, is_swapped, learners, plain_learners, in_routine, drawn, proceedings });
+clone_in_place!(Seats<E: Environment> { seats, substitute, last_learner, is_swapped, learners, plain_learners, drawn, proceedings });
 
 impl<E: Environment> Seats<E> {
     pub(in crate::batch) fn new() -> Self {
@@ -75,7 +72,6 @@ impl<E: Environment> Seats<E> {
             is_swapped: false,
             learners: 0,
             plain_learners: 0,
-            in_routine: 0,
             drawn: Vec::new(),
             proceedings: None,
         }
@@ -223,7 +219,7 @@ impl<E: Environment> Seats<E> {
     #[inline]
     pub(in crate::batch) fn start(&mut self, seed: u64) {
         (self.substitute, self.last_learner) = (Chance::new(seed, Stream::Substitute), None);
-        (self.proceedings, self.in_routine) = (None, 0);
+        self.proceedings = None;
         for (player, seat) in self.seats.iter_mut().enumerate() {
             (seat.decisions, seat.answer) = (0, None);
             seat.occupant.start(seed, player);
@@ -246,11 +242,12 @@ impl<E: Environment> Seats<E> {
         is_asked.then(|| seat.chosen(config, &self.drawn, player).0)
     }
 
-    /// Asks for the memory of the first seats that a round will read.
+    /// Asks for the memory of the first seats that are not those of plain learners.
     #[inline(always)]
     pub fn prefetch(&self) {
-        let unread = (u64::from(self.plain_learners) | self.in_routine).trailing_ones();
-        if let Some(seats @ [_, ..]) = self.seats.get(unread as usize..) {
+        if let Some(seats @ [_, ..]) =
+            self.seats.get(self.plain_learners.trailing_ones() as usize..)
+        {
             prefetch(seats.as_ptr(), 4 * 64);
         }
     }

@@ -8,7 +8,6 @@ mod rules;
 pub use board::*;
 #[cfg(feature = "python")]
 pub(crate) use bots::entities_logits;
-pub(crate) use bots::routine_move;
 pub use bots::{Bot, auto_trade};
 pub use env::*;
 pub use rules::*;

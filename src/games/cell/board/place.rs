@@ -89,6 +89,13 @@ const fn no_offset(pitch: usize) -> usize {
     pitch * 2 * pitch + pitch
 }
 
+/// Where an offset lies among `offsets`.
+#[inline(always)]
+pub(super) fn index_of_offset(offset: Cell, pitch: usize) -> usize {
+    no_offset(pitch)
+        .wrapping_add_signed(offset.row as isize * 2 * pitch as isize + offset.col as isize)
+}
+
 impl Place for Square {
     const NOWHERE: Self = Self((NOWHERE.row as u16) << Self::COL_BITS);
     const OFFSETS: Option<usize> = Some(4 * Self::PITCH * Self::PITCH);

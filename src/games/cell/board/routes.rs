@@ -5,7 +5,7 @@
 //! small enough to stay in the cache. A map for one game has no sums, and adds up the squares that
 //! the route's legs list.
 
-use super::place::Place;
+use super::place::{Place, index_of_offset};
 use super::{Cell, Direction, Map, Moves, PackedSack};
 
 /// The routes of wider maps are walked: their tables would be large, and counts could pass 255.
@@ -164,11 +164,24 @@ impl<P: Place> RoutesFrom<'_, P> {
 
     #[inline(always)]
     pub fn to(&self, to: P) -> Route {
+        self.look_up(self.from.offset_index(to, P::pitch(self.map)), || to.cell())
+    }
+
+    /// To the cell of the board that lies so many rows and columns away.
+    #[inline(always)]
+    pub fn by(&self, offset: Cell) -> Route {
+        let to = || Cell::new(self.from.cell().row + offset.row, self.from.cell().col + offset.col);
+        let index = index_of_offset(offset, P::pitch(self.map));
+        self.look_up(P::OFFSETS.map_or(index, |len| index % len), to)
+    }
+
+    #[inline(always)]
+    fn look_up(&self, offset: usize, to: impl Fn() -> Cell) -> Route {
         let (from, pitch) = (self.from, P::pitch(self.map));
-        let (start, offset) = (from.index(pitch), from.offset_index(to, pitch));
+        let start = from.index(pitch);
         let Some(&Shape { places: [bend, zigzag, end], line, ways }) = self.shapes.get(offset)
         else {
-            return self.map.walk(from.cell(), to.cell());
+            return self.map.walk(from.cell(), to());
         };
         let sum = |place: i32| {
             self.paid.as_flattened()[(start * WALKS).wrapping_add_signed(place as isize)]

@@ -8,7 +8,7 @@ use crate::{Chance, Options, Result};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Greedy {
     /// A leprechaun left to a rival, for as long as it stays there.
-    pub(super) conceded: Option<Cell>,
+    conceded: Option<Cell>,
 }
 
 impl Strategy for Greedy {
@@ -43,13 +43,14 @@ impl Strategy for Greedy {
     }
 }
 
-/// The move of a `Greedy` that has conceded nothing, if nothing is in its way. Most of its moves are such,
-/// and take less time than a call does.
-#[inline(always)]
-pub(crate) fn routine_move(view: View<impl Access>) -> Option<Direction> {
-    if view.is_crowded() {
-        return None;
+impl Greedy {
+    /// What `choose_move` gives where nothing is in the way, as is usual. It is small enough to inline.
+    #[inline(always)]
+    pub fn obvious_move(&self, view: View<impl Access>) -> Option<Direction> {
+        if self.conceded.is_some() || view.is_crowded() {
+            return None;
+        }
+        let (_, route) = view.nearest_leprechaun(NOWHERE)?;
+        view.packed_sack().covers(route.cost).then_some(route.first)
     }
-    let (_, route) = view.nearest_leprechaun(NOWHERE)?;
-    view.packed_sack().covers(route.cost).then_some(route.first)
 }

@@ -17,12 +17,11 @@ mod reserves;
 mod search;
 mod temper;
 
-pub(crate) use greedy::routine_move;
 #[cfg(feature = "python")]
 pub(crate) use learned::entities_logits;
 pub use reserves::auto_trade;
 
-use super::{Direction, Rates, Trade, TradeMode, View};
+use super::{Access, Direction, Rates, Trade, TradeMode, View};
 use crate::{Chance, Options, Result};
 
 crate::core::strategy::strategies! {
@@ -139,14 +138,25 @@ impl Bot {
         dispatch!(self, strategy => strategy.choose_move(view, &mut self.chance))
     }
 
-    /// Whether it plays `routine_move` wherever there is one, and trades by `auto_trade`.
+    /// The same for a batch, where most of `greedy`'s moves take less time than a call does.
     #[inline(always)]
-    pub(crate) fn is_in_routine(&self) -> bool {
-        matches!(&self.strategy, AnyStrategy::Greedy(greedy) if greedy.conceded.is_none())
+    pub(crate) fn choose_move_inline(&mut self, view: View<impl Access>) -> Direction {
+        if let AnyStrategy::Greedy(greedy) = &self.strategy
+            && let Some(direction) = greedy.obvious_move(view)
+        {
+            return direction;
+        }
+        self.choose_move(view.general())
     }
 
     #[inline(never)]
     pub fn choose_trade(&mut self, view: View, rates: &Rates) -> Trade {
         dispatch!(self, strategy => strategy.choose_trade(view, rates, &mut self.chance))
+    }
+
+    /// The same, or `None` where it is known to be `auto_trade`, which a batch inlines.
+    #[inline(always)]
+    pub(crate) fn own_trade(&mut self, view: View, rates: &Rates) -> Option<Trade> {
+        (!matches!(self.strategy, AnyStrategy::Greedy(_))).then(|| self.choose_trade(view, rates))
     }
 }

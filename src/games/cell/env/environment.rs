@@ -10,7 +10,7 @@ use crate::batch::{
 use crate::core::processor::{accelerated, prefetch};
 use crate::games::cell::{
     Access, Bot, Direction, Event, Fault, Flat, Game, Phase, Rates, Sack, Status, Trade, View,
-    Wide, auto_trade, by_storage, routine_move,
+    Wide, auto_trade, by_storage,
 };
 use crate::{Chance, Extent, Result, Rules};
 
@@ -141,32 +141,19 @@ impl Environment for Game {
 fn play_moves<A: Access>(game: &mut Game, mut round: Round<Game>) -> Result<()> {
     game.ask_for_moves(
         #[inline(always)]
-        |view: View<A>| {
-            let player = view.player();
-            if round.is_in_routine(player)
-                && let Some(direction) = routine_move(view)
-            {
-                return Ok(Some(direction));
-            }
-            match round.decider(player, player)? {
-                Decider::Bot(bot) => {
-                    let (direction, is_in_routine) =
-                        (bot.choose_move(view.general()), bot.is_in_routine());
-                    round.set_routine(player, is_in_routine);
-                    Ok(Some(direction))
-                }
-                Decider::Agent(seat) => match seat.ask(view.general())? {
-                    Some(Answer::Move(direction)) => Ok(Some(direction)),
-                    _ => Ok(None),
-                },
-                Decider::Nobody => Ok(None),
-                Decider::Action { action, encoding, substitute, .. } => {
-                    let direction = action::read_move(action);
-                    Ok(Some(match encoding.illegal {
-                        Illegal::Random => legal_or_random(direction, view.general(), substitute),
-                        _ => direction,
-                    }))
-                }
+        |view: View<A>| match round.decider(view.player(), view.player())? {
+            Decider::Bot(bot) => Ok(Some(bot.choose_move_inline(view))),
+            Decider::Agent(seat) => match seat.ask(view.general())? {
+                Some(Answer::Move(direction)) => Ok(Some(direction)),
+                _ => Ok(None),
+            },
+            Decider::Nobody => Ok(None),
+            Decider::Action { action, encoding, substitute, .. } => {
+                let direction = action::read_move(action);
+                Ok(Some(match encoding.illegal {
+                    Illegal::Random => legal_or_random(direction, view.general(), substitute),
+                    _ => direction,
+                }))
             }
         },
     )
@@ -195,11 +182,8 @@ fn play_trades<A: Access>(game: &mut Game, mut round: Round<Game>) -> Result<()>
             game.ask_for_trades(
                 #[inline(always)]
                 |view: View<A>, rates| {
-                    let (player, mut own) = (view.player(), None);
-                    if !round.is_in_routine(player) {
-                        own = own_trade(round.decider(player, player)?, view.general(), rates)?;
-                    }
-                    Ok(match own {
+                    let decider = round.decider(view.player(), view.player())?;
+                    Ok(match own_trade(decider, view.general(), rates)? {
                         Some(trade) => trade,
                         None => auto_trade(view, rates),
                     })
@@ -213,7 +197,7 @@ fn play_trades<A: Access>(game: &mut Game, mut round: Round<Game>) -> Result<()>
 #[inline(always)]
 fn own_trade(decider: Decider<Game>, view: View, rates: &Rates) -> Result<Option<Trade>> {
     Ok(match decider {
-        Decider::Bot(bot) => Some(bot.choose_trade(view, rates)),
+        Decider::Bot(bot) => bot.own_trade(view, rates),
         Decider::Agent(seat) => match seat.ask(view)? {
             Some(Answer::Trade(trade)) => Some(trade),
             _ => Some(FORFEITED_TRADE),

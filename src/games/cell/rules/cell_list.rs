@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use wide::{i16x8, i32x8, u16x8};
 
 use super::storage::Array;
+use crate::core::processor::look_up_bytes;
 use crate::games::cell::{Cell, NOWHERE, Place, Square};
 
 pub(super) const LANES: usize = 8;
@@ -38,6 +39,9 @@ pub(super) trait Lanes: Copy + Debug {
         const LANE_NUMBERS: i16x8 = i16x8::from_array([0, 1, 2, 3, 4, 5, 6, 7]);
         self.distances(from) << 3 | LANE_NUMBERS | self.are_at(except) & i16x8::splat(i16::MAX & !7)
     }
+
+    /// The places in the lanes that these keys name.
+    fn reordered(self, keys: i16x8) -> Self;
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +73,11 @@ impl Lanes for CellLanes {
     fn offsets(self, from: Cell) -> (i16x8, i16x8) {
         (self.rows - i16x8::splat(from.row), self.cols - i16x8::splat(from.col))
     }
+
+    #[inline(always)]
+    fn reordered(self, keys: i16x8) -> Self {
+        Self { rows: reordered(self.rows, keys), cols: reordered(self.cols, keys) }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -98,6 +107,11 @@ impl Lanes for SquareLanes {
         let (from, cols) = (u16x8::splat(from.0), u16x8::splat(Square::PITCH as u16 - 1));
         let rows = (self.0 >> Square::COL_BITS) - (from >> Square::COL_BITS);
         (bytemuck::cast(rows), bytemuck::cast((self.0 & cols) - (from & cols)))
+    }
+
+    #[inline(always)]
+    fn reordered(self, keys: i16x8) -> Self {
+        Self(bytemuck::cast(reordered(bytemuck::cast(self.0), keys)))
     }
 }
 
@@ -184,41 +198,25 @@ impl<L: Lanes, Rest: Array<L>> CellList<L, Rest> {
     /// The nearest place but `except`. Of equals, the first counts.
     #[inline(always)]
     pub fn nearest(&self, from: L::Place, except: L::Place) -> Option<L::Place> {
-        // Each lane keeps its nearest place, and which eight that is among.
-        let (mut keys, mut groups) = (self.first.keys(from, except), i16x8::ZERO);
-        for (group, lanes) in (1..).zip(self.rest.as_ref()) {
-            let later = lanes.keys(from, except);
-            groups = groups.max(later.simd_lt(keys) & i16x8::splat(group));
-            keys = keys.min(later);
-        }
-        let (key, mut group) = (least(keys), 0);
-        let (distance, mut lane) = (key >> 3, usize::from(key) % LANES);
-        if !self.rest.as_ref().is_empty() {
-            let groups = groups | (keys >> 3_u32).simd_gt(i16x8::splat(distance as i16));
-            group = least(groups);
-            lane =
-                byte_mask(groups.simd_eq(i16x8::splat(group as i16))).trailing_zeros() as usize / 2;
-        }
-        let index = LANES * usize::from(group) + lane;
+        let nearest = |lanes: L, start: u32| {
+            let key = least(lanes.keys(from, except));
+            (key >> 3, start as usize + usize::from(key) % LANES)
+        };
+        let (distance, index) = self.fold(nearest, |a, b| if b.0 < a.0 { b } else { a });
         (distance < OUT_OF_REACH as u16).then(|| self.get(index))
     }
 
-    /// Eight places that include the four nearest but `except`. Of equals, the first in the list comes first.
+    /// In the first four lanes, the nearest places but `except` and their distances, nearest first and
+    /// then in order. A distance of `OUT_OF_REACH` or more marks a lane that is left over.
     #[inline(always)]
-    pub fn with_four_nearest(&self, from: L::Place, except: L::Place) -> L {
-        if self.rest.as_ref().is_empty() {
-            return self.first;
+    pub fn four_nearest(&self, from: L::Place, except: L::Place) -> (L, i16x8) {
+        let mut best = sorted(self.first, from, except);
+        for &lanes in self.rest.as_ref() {
+            let (mut both, (later, _)) = (best.0, sorted(lanes, from, except));
+            (0..LANES / 2).for_each(|lane| both.set(LANES / 2 + lane, later.get(lane)));
+            best = sorted(both, from, except);
         }
-        let (indices, count) = self.eight_nearest(
-            from,
-            #[inline(always)]
-            |lanes, _| i32x8::from_i16x8(lanes.are_at(except)),
-        );
-        let mut places = L::EMPTY;
-        for (lane, &index) in indices[..count.min(4)].iter().enumerate() {
-            places.set(lane, self.get(index as usize));
-        }
-        places
+        best
     }
 
     /// The indices of the eight nearest places, nearest first and then in order, and how many there are.
@@ -237,13 +235,13 @@ impl<L: Lanes, Rest: Array<L>> CellList<L, Rest> {
                 let indices = i32x8::from([0, 1, 2, 3, 4, 5, 6, 7]) + i32x8::splat(start as i32);
                 let steps = i32x8::from_i16x8(lanes.distances(from).min(OUT_OF_REACH.into()));
                 let keys = steps << INDEX_BITS | indices | left_out(lanes, indices) & beyond;
-                let keys = layer(layer(layer(keys, PAIRS), FOURS), PAIRS);
-                layer(layer(layer(keys, MIRROR), TWOS), PAIRS)
+                let keys = wide_layer(wide_layer(wide_layer(keys, PAIRS), FOURS), PAIRS);
+                wide_layer(wide_layer(wide_layer(keys, MIRROR), TWOS), PAIRS)
             },
             #[inline(always)]
             |best, later| {
                 let least = best.min(shuffled(later, MIRROR));
-                layer(layer(layer(least, HALVES), TWOS), PAIRS)
+                wide_layer(wide_layer(wide_layer(least, HALVES), TWOS), PAIRS)
             },
         );
         let count = keys.simd_lt(beyond).to_bitmask().count_ones() as usize;
@@ -264,25 +262,44 @@ fn shuffled(keys: i32x8, [a, b, c, d, e, f, g, h]: [usize; LANES]) -> i32x8 {
     i32x8::from([own[a], own[b], own[c], own[d], own[e], own[f], own[g], own[h]])
 }
 
-/// One layer of a sorting network: each lane meets its partner, and the lower lane keeps the lesser key.
+/// As `layer` in `sorted`, for keys that hold a whole index.
 #[inline(always)]
-fn layer(keys: i32x8, partners: [usize; LANES]) -> i32x8 {
+fn wide_layer(keys: i32x8, partners: [usize; LANES]) -> i32x8 {
     let ([a, b, c, d, e, f, g, h], theirs) = (partners, shuffled(keys, partners));
     let is_lower = [a > 0, b > 1, c > 2, d > 3, e > 4, f > 5, g > 6, h > 7];
     i32x8::from(is_lower.map(|is_lower| -i32::from(is_lower)))
         .select(keys.min(theirs), keys.max(theirs))
 }
 
-/// The four least of some keys that differ, in order.
+/// The places and their distances, nearest first and then in order. `except` counts as out of reach.
 #[inline(always)]
-pub(super) fn four_least(keys: i16x8) -> [u16; 4] {
-    // Taking away one more than the least makes that one wrap round to the greatest.
-    let after = |keys: i16x8, least: u16| keys - i16x8::splat(least as i16) - i16x8::ONE;
-    let a = least(keys);
-    let b = least(after(keys, a));
-    let c = least(after(after(keys, a), b));
-    let d = least(after(after(after(keys, a), b), c));
-    [a, a + b + 1, a + b + c + 2, a + b + c + d + 3]
+fn sorted<L: Lanes>(places: L, from: L::Place, except: L::Place) -> (L, i16x8) {
+    /// One layer of a sorting network: each lane meets its partner, and the lower lane keeps the lesser key.
+    #[inline(always)]
+    fn layer(keys: i16x8, partners: [usize; LANES]) -> i16x8 {
+        let ([a, b, c, d, e, f, g, h], own) = (partners, keys.to_array());
+        let theirs = i16x8::from([own[a], own[b], own[c], own[d], own[e], own[f], own[g], own[h]]);
+        let is_lower = [a > 0, b > 1, c > 2, d > 3, e > 4, f > 5, g > 6, h > 7];
+        i16x8::from(is_lower.map(|is_lower| -i16::from(is_lower)))
+            .select(keys.min(theirs), keys.max(theirs))
+    }
+    let mut keys = places.keys(from, except);
+    // A bitonic sort. Searching for the least four times would take twice as long.
+    keys = layer(keys, PAIRS);
+    keys = layer(keys, FOURS);
+    keys = layer(keys, PAIRS);
+    keys = layer(keys, MIRROR);
+    keys = layer(keys, TWOS);
+    keys = layer(keys, PAIRS);
+    (places.reordered(keys), keys >> 3)
+}
+
+/// The values in the lanes that the low three bits of the keys name.
+#[inline(always)]
+fn reordered(values: i16x8, keys: i16x8) -> i16x8 {
+    let bytes =
+        (keys & i16x8::splat(7)) * i16x8::splat(0x0202) + i16x8::splat(i16::from_ne_bytes([0, 1]));
+    bytemuck::cast(look_up_bytes(bytemuck::cast(values), bytemuck::cast(bytes)))
 }
 
 /// Two bits for each lane that is all ones, which takes an instruction less than one bit does.
@@ -338,9 +355,8 @@ mod tests {
                     .map(|&index| index as usize)
                     .eq(list.iter().take(8).map(|entry| entry.0))
             );
-            let places = cells.with_four_nearest(from, except);
-            let found = four_least(places.keys(from, except)).into_iter();
-            let found = found.map(|key| (places.get(usize::from(key % 8)).cell(), key as i16 >> 3));
+            let (places, distances) = cells.four_nearest(from, except);
+            let found = (0..4).map(|lane| (places.get(lane).cell(), distances.as_array()[lane]));
             let expected =
                 list.iter().take(4).map(|&(_, cell)| (cell, from.cell().distance(cell) as i16));
             assert!(found.filter(|&(_, distance)| distance < OUT_OF_REACH).eq(expected));

@@ -29,4 +29,4 @@ pub use solver::{best_trade, portfolio_trade};
 pub(crate) use storage::{Access, Flat, Wide};
 pub use trade::{Rates, Trade};
 pub use view::View;
-pub(crate) use view::{StoredView, Target, by_storage};
+pub(crate) use view::{StoredView, Targets, by_storage};

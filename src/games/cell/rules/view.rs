@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use wide::{i16x8, i32x8};
 
 use super::MOST_PLAYERS;
-use super::cell_list::{Lanes, OUT_OF_REACH, four_least};
+use super::cell_list::{Lanes, OUT_OF_REACH};
 use super::pieces::Profile;
 use super::sacks::StoredSack;
 use super::storage::{Access, Either, Flat, Wide, with_position};
@@ -22,13 +22,15 @@ pub struct View<'a, A = Either> {
     access: PhantomData<A>,
 }
 
-/// A leprechaun as one player sees it.
-pub(crate) struct Target {
-    /// The rows and columns from the player.
-    pub offset: Cell,
-    /// The steps that the nearest rival needs, less the player's. Without a rival, more than any map is wide.
-    pub lead: i16,
-    pub route: Route,
+/// The four nearest leprechauns as one player sees them, each in a lane, nearest first.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Targets {
+    /// From the player. These three are 0 where there is no leprechaun.
+    pub rows: i16x8,
+    pub cols: i16x8,
+    pub steps: i16x8,
+    /// Those of the nearest rival. Without one, more than any map is wide.
+    pub rival_steps: i16x8,
 }
 
 macro_rules! read {
@@ -289,38 +291,39 @@ impl<'a, A: Access> View<'a, A> {
         })
     }
 
-    /// Calls `visit` with the rank of each of the four nearest leprechauns that the player does not stand on.
+    /// The nearest leprechauns that the player does not stand on.
     #[inline(always)]
-    pub(crate) fn targets(self, mut visit: impl FnMut(usize, Option<Target>)) {
+    pub(crate) fn targets(self) -> Targets {
         read!(self, position => {
             let pieces = &position.pieces;
             let here = pieces.profile(self.player).place;
-            let places = pieces.leprechauns().with_four_nearest(here, here);
-            let nearest = four_least(places.keys(here, here));
+            let (places, steps) = pieces.leprechauns().four_nearest(here, here);
             let mut rival_steps = i16x8::splat(OUT_OF_REACH);
             for other in 1..pieces.player_count() {
                 let seat = other - usize::from(other <= self.player);
                 rival_steps = rival_steps.min(places.distances(pieces.standing().get(seat)));
             }
-            let (leads, (rows, cols)) = (rival_steps - places.distances(here), places.offsets(here));
-            let routes = self.map().routes_from(here);
-            macro_rules! target {
-                ($rank:expr) => {{
-                    let lane = usize::from(nearest[$rank] % 8);
-                    let offset = Cell::new(rows.as_array()[lane], cols.as_array()[lane]);
-                    Some(Target { offset, lead: leads.as_array()[lane], route: routes.to(places.get(lane)) })
-                }};
-            }
-            let is_there = |rank: usize| nearest[rank] >> 3 < OUT_OF_REACH as u16;
-            if routes.have_sums() && is_there(3) {
+            let (rows, cols) = places.offsets(here);
+            let is_there = steps.simd_lt(i16x8::splat(OUT_OF_REACH));
+            Targets { rows: rows & is_there, cols: cols & is_there, steps: steps & is_there, rival_steps }
+        })
+    }
+
+    /// Calls `visit` with the lane of each target, and the straight route there.
+    #[inline(always)]
+    pub(crate) fn routes_to(self, targets: &Targets, mut visit: impl FnMut(usize, Route)) {
+        read!(self, position => {
+            let routes = self.map().routes_from(position.pieces.profile(self.player).place);
+            let offset = |lane| Cell::new(targets.rows.as_array()[lane], targets.cols.as_array()[lane]);
+            if routes.have_sums() {
                 // The usual case is compiled without a branch.
-                visit(0, target!(0));
-                visit(1, target!(1));
-                visit(2, target!(2));
-                visit(3, target!(3));
+                visit(0, routes.by(offset(0)));
+                visit(1, routes.by(offset(1)));
+                visit(2, routes.by(offset(2)));
+                visit(3, routes.by(offset(3)));
             } else {
-                for rank in [0, 1, 2, 3] {
-                    visit(rank, if is_there(rank) { target!(rank) } else { None });
+                for lane in 0..4 {
+                    visit(lane, routes.by(offset(lane)));
                 }
             }
         })

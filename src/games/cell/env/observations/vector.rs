@@ -2,16 +2,15 @@
 //! The tables of names give the order in which they are written.
 
 use std::array::from_fn;
-use std::sync::LazyLock;
 
-use wide::{f32x4, i32x4, i32x8, u8x16};
+use wide::{f32x4, i16x8, i32x4, i32x8, u8x16};
 
 use super::{Observation, Runner};
 use crate::batch::{FEATURES, Field, Label, MASK, Rows, at_most, flag, floats_of};
 use crate::core::processor::{accelerated, prefetch};
 use crate::games::cell::{
-    Access, Cell, Color, Direction, PackedSack, Phase, Rates, Target, TradeMode, View, by_storage,
-    winning_trade,
+    Access, Color, Direction, PackedSack, Phase, Rates, Route, Targets, TradeMode, View,
+    by_storage, winning_trade,
 };
 
 pub(super) const OWN_FEATURES: usize = 28;
@@ -101,23 +100,33 @@ pub(super) fn write_vectors(
     masks: &mut [i8],
     features: &mut [f32],
 ) {
-    let (len, table) = (features.len() / views.len().max(1), &**OFFSETS);
+    let len = features.len() / views.len().max(1);
     accelerated(
         #[inline(always)]
         move || {
+            let targets_of =
+                |row: usize| views.get(row).copied().flatten().filter(|_| len > OWN_FEATURES);
+            // Sorting is one long chain of instructions, which the processor overlaps only with those next
+            // to it. So each row sorts the leprechauns of the next, while its own routes are looked up.
+            let mut next =
+                if let Some(view) = targets_of(0) { view.targets() } else { Targets::default() };
             let rows = masks.chunks_exact_mut(trade.mask_len()).zip(features.chunks_exact_mut(len));
-            for (view, (mask, row)) in views.iter().zip(rows) {
+            for (later, (view, (mask, row))) in (1..).zip(views.iter().zip(rows)) {
+                let found = next;
+                if let Some(view) = targets_of(later) {
+                    by_storage!(view => next = view.targets());
+                }
                 let (Some(view), Some((own, targets))) = (view, row.split_first_chunk_mut()) else {
                     continue;
                 };
                 by_storage!(view => {
-                    trade.write_mask(view, mask);
-                    write_own(view, own);
                     if let Some(targets) = targets.as_chunks_mut().0.first_chunk_mut() {
                         let later_row = own.as_ptr().wrapping_add(ROWS_AHEAD * VECTOR_FEATURES);
                         prefetch(later_row, size_of::<[f32; VECTOR_FEATURES]>());
-                        write_targets(view, table, targets);
+                        write_targets(view, &found, targets);
                     }
+                    write_own(view, own);
+                    trade.write_mask(view, mask);
                 });
             }
         },
@@ -178,45 +187,32 @@ pub(super) fn can_win(view: View, rates: &Rates) -> bool {
 #[inline(always)]
 fn write_targets(
     view: View<impl Access>,
-    table: &OffsetTable,
+    targets: &Targets,
     features: &mut [[f32; TARGET_FEATURES]; TARGETS],
 ) {
-    static LEADS: [f32; 7] = [-1.0, -2.0 / 3.0, -1.0 / 3.0, 0.0, 1.0 / 3.0, 2.0 / 3.0, 1.0];
-    let sack = view.packed_sack();
-    view.targets(
+    let (sack, &Targets { rows, cols, steps, rival_steps }) = (view.packed_sack(), targets);
+    let mut routes = [Route::default(); TARGETS];
+    view.routes_to(
+        targets,
         #[inline(always)]
-        |rank, target| {
-            let features = &mut features[rank];
-            let Some(Target { offset, lead, route }) = target else { return features.fill(0.0) };
-            // A whole vector, whose spare lanes the next line overwrites.
-            features[10..].copy_from_slice(&units_of(PackedSack(route.cost.0 << 16).lanes(), FAR));
-            let [row, col] = [offset.row, offset.col].map(|steps| (steps + REACH) as u16 as usize);
-            match table.get(row).and_then(|row| row.get(col)) {
-                Some(known) => features[..12].copy_from_slice(known),
-                None => features[..12].copy_from_slice(&offset_features(offset)),
-            }
-            features[4] = LEADS[(lead.clamp(-3, 3) + 3) as usize];
-            features[5] = flag(sack.covers(route.cost));
-        },
+        |lane, route| routes[lane] = route,
     );
-}
-
-/// The most rows or columns of an offset whose features are looked up.
-const REACH: i16 = 31;
-type OffsetTable = [[[f32; 12]; 2 * REACH as usize + 1]; 2 * REACH as usize + 1];
-
-static OFFSETS: LazyLock<Box<OffsetTable>> = LazyLock::new(|| {
-    let row = |row: i16| from_fn(|col| offset_features(Cell::new(row, col as i16 - REACH)));
-    (-REACH..=REACH).map(row).collect::<Vec<_>>().try_into().expect("a row for each offset")
-});
-
-/// A leprechaun's first features, with 0 for `lead` and `affordable`.
-#[inline(never)]
-fn offset_features(offset: Cell) -> [f32; 12] {
-    let units = |steps: f32| (steps / UNIT).clamp(-FAR, FAR);
-    let (steps, ways) =
-        (Cell::default().distance(offset) as f32, Cell::default().approaches(offset));
-    let &[a, b, c, d, e, f, ..] = floats_of(ways.0);
-    let (rows, cols) = (units(offset.row.into()), units(offset.col.into()));
-    [1.0 / steps, units(steps), rows, cols, 0.0, 0.0, a, b, c, d, e, f]
+    let floats = |lanes: i16x8| {
+        i32x4::from(from_fn::<_, 4, _>(|lane| i32::from(lanes.as_array()[lane]))).round_float()
+    };
+    let within = |steps: i16x8, most: i16| floats(steps.min(most.into()).max((-most).into()));
+    let units = |steps: i16x8| within(steps, (FAR * UNIT) as i16) * (1.0 / UNIT);
+    let nearness = floats(steps.min(i16x8::ONE)) / floats(steps.max(i16x8::ONE));
+    let places = f32x4::transpose([nearness, units(steps), units(rows), units(cols)]);
+    let leads = (rival_steps - steps) & steps.simd_gt(i16x8::ZERO);
+    let leads = (within(leads, 3) * (1.0 / 3.0)).to_array();
+    for lane in 0..TARGETS {
+        let (Route { cost, ways, .. }, features) = (routes[lane], &mut features[lane]);
+        // Whole vectors, whose spare lanes the later ones overwrite.
+        features[10..].copy_from_slice(&units_of(PackedSack(cost.0 << 16).lanes(), FAR));
+        let is_affordable = sack.covers(cost) & (cost.0 != 0);
+        features[4..12].copy_from_slice(floats_of(ways.0 << 2 | u8::from(is_affordable) << 1));
+        features[..4].copy_from_slice(places[lane].as_array());
+        features[4] = leads[lane];
+    }
 }

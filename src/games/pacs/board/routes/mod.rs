@@ -15,8 +15,10 @@ use self::table::{Line, Table, widened};
 use crate::core::processor::{accelerated, prefetch};
 use crate::games::pacs::{Directions, Maze, Spot, Team};
 
-/// The table of a maze that serves one game only is seldom in the cache, so it must be smaller to pay.
-const MOST_CELLS_OF_AN_OWN_TABLE: usize = 448;
+/// A maze that serves one game has a table only if that stays under a megabyte. Between these two sizes,
+/// it leaves out the first steps.
+const MOST_CELLS_OF_AN_OWN_TABLE: usize = 640;
+const MOST_CELLS_WITH_OWN_FIRST_STEPS: usize = 448;
 /// A cell's pull on another fades with the way between them, to nothing at this many steps.
 pub(crate) const PULL_RANGE: u16 = 12;
 
@@ -70,9 +72,13 @@ impl Maze {
         self.grid().len() <= most
     }
 
+    fn keeps_first_steps(&self) -> bool {
+        !self.routes.is_own || self.grid().len() <= MOST_CELLS_WITH_OWN_FIRST_STEPS
+    }
+
     pub(super) fn route_bytes(&self) -> usize {
         if self.suits_a_table() {
-            Table::bytes(self.grid().len())
+            Table::bytes(self.grid().len(), self.keeps_first_steps())
         } else {
             self.grid().len() * (4 * (self.width() + self.height()) + Neighbourhoods::USUAL_BYTES)
         }
@@ -102,7 +108,7 @@ impl Maze {
     }
 
     fn build_table(&self, memory: Table) -> Option<Table> {
-        self.suits_a_table().then(|| memory.rebuilt(self))?
+        self.suits_a_table().then(|| memory.rebuilt(self, self.keeps_first_steps()))?
     }
 
     #[inline(always)]

@@ -19,7 +19,7 @@ pub(crate) const LINE: usize = 64;
 #[repr(align(64))]
 pub(super) struct Line(pub [u8; LINE]);
 
-/// Both lists go by team, start and end. Each row is padded to whole lines.
+/// Both lists go by team, start and end. Each row is padded to whole lines. The second may be empty.
 #[derive(Debug, Default)]
 pub(super) struct Table {
     distances: Vec<Line>,
@@ -27,23 +27,25 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn bytes(cells: usize) -> usize {
-        4 * cells * cells.next_multiple_of(LINE)
+    pub fn bytes(cells: usize, with_first_steps: bool) -> usize {
+        2 * (1 + usize::from(with_first_steps)) * cells * cells.next_multiple_of(LINE)
     }
 
     /// `None` if a way is too long for a byte.
-    pub fn rebuilt(mut self, maze: &Maze) -> Option<Self> {
+    pub fn rebuilt(mut self, maze: &Maze, with_first_steps: bool) -> Option<Self> {
         let half = maze.grid().len() * maze.grid().len().div_ceil(LINE);
         self.distances.clear();
         self.distances.resize(2 * half, Line([NO_WAY; LINE]));
-        self.first_steps.resize(2 * half, Line([0; LINE]));
-        let halves = self.distances.chunks_mut(half).zip(self.first_steps.chunks_mut(half));
-        let fits = Team::ALL.into_iter().zip(halves).all(|(team, (distances, first_steps))| {
-            accelerated(
-                #[inline(always)]
-                || relax(maze, team, distances, first_steps),
-            )
-        });
+        self.first_steps.resize(if with_first_steps { 2 * half } else { 0 }, Line([0; LINE]));
+        let mut first_steps = self.first_steps.chunks_mut(half);
+        let fits =
+            Team::ALL.into_iter().zip(self.distances.chunks_mut(half)).all(|(team, distances)| {
+                let first_steps = first_steps.next().unwrap_or_default();
+                accelerated(
+                    #[inline(always)]
+                    || relax(maze, team, distances, first_steps),
+                )
+            });
         fits.then_some(self)
     }
 
@@ -58,8 +60,22 @@ impl Table {
     ) -> Way {
         let (line, lane) =
             (Self::start(maze, team, from) + maze.index(to) / LINE, maze.index(to) % LINE);
-        let first_steps = if with_first_steps { self.first_steps[line].0[lane] } else { 0 };
-        Way(widened(self.distances[line].0[lane]) << 4 | u16::from(first_steps))
+        let distance = self.distances[line].0[lane];
+        let first_steps = match self.first_steps.get(line) {
+            _ if !with_first_steps => 0,
+            Some(known) => known.0[lane],
+            None => self.steps_nearer(maze, team, from, to, distance),
+        };
+        Way(widened(distance) << 4 | u16::from(first_steps))
+    }
+
+    /// A bit for each step after which `to` is nearer than `distance`.
+    #[inline(never)]
+    fn steps_nearer(&self, maze: &Maze, team: Team, from: Spot, to: Spot, distance: u8) -> u8 {
+        let (line, lane) = (maze.index(to) / LINE, maze.index(to) % LINE);
+        let is_nearer =
+            |way: Direction| self.row(maze, team, from.step(way))[line].0[lane] < distance;
+        maze.exits(team, from).iter().map(|way| u8::from(is_nearer(way)) << way as u8).sum()
     }
 
     /// The distances from a spot.
@@ -139,7 +155,9 @@ fn relax(maze: &Maze, team: Team, rows: &mut [Line], first_steps: &mut [Line]) -
             for lane in 0..LINE {
                 longest[lane] = own[lane].wrapping_add(1).max(longest[lane]);
             }
-            first_steps[column + index * len] = Line(steps);
+            if let Some(into) = first_steps.get_mut(column + index * len) {
+                *into = Line(steps);
+            }
         }
     }
     !longest.contains(&NO_WAY)
