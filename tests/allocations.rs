@@ -117,11 +117,15 @@ fn cell_allocates_nothing() {
 
 #[test]
 fn pacs_allocates_nothing() {
-    for (obs, full_info) in pacs::ObsMode::ALL.into_iter().zip([false, true, false, true, false]) {
+    let reports = pacs::ObsMode::ALL.map(|obs| (obs, pacs::Voice::Reports { eavesdrop: true }));
+    let symbols = pacs::Code::ALL
+        .map(|code| (pacs::ObsMode::Destinations, pacs::Voice::Symbols { count: 5, code }));
+    for ((obs, voice), full_info) in reports.into_iter().chain(symbols).zip([false, true].repeat(4))
+    {
         let lineup: [&[&str]; 3] = [&["greedy"], &["tactician", "greedy", "champion"], &["agent"]];
         let modes = pacs::Modes {
             obs,
-            reports: true,
+            voice,
             control: [false, true, false, false],
             ..pacs::Modes::default()
         };

@@ -198,7 +198,7 @@ impl Encoding<Nim> for Stones {
         }
     }
 
-    fn advise(&self, asked: Option<(&mut Perfect, u8)>, action: &mut [i64]) {
+    fn advise(&self, asked: Option<(&mut Perfect, u8)>, _: Option<&()>, action: &mut [i64]) {
         action[0] = asked.map_or(0, |(_, stones)| stones % 4).into();
     }
 }

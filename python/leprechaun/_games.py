@@ -48,9 +48,11 @@ class Description(ABC):
     """Also the attribute of a game or a view that holds its board."""
     default_board: str
     numbers: tuple[str, ...]
-    """The settings that are numbers of the rules."""
+    """The settings of the rules. A `Game` has them as its `settings`."""
     size_numbers: tuple[str, ...] = ()
     """Those of them that the shape of an observation depends on."""
+    shaping_settings: tuple[str, ...] = ("obs",)
+    """Those of an `Encoding` that decide the shape of a network."""
     seat_settings: tuple[str, ...]
     """The settings that name one player, or a list of them."""
     guest_settings: Mapping[str, Any] = {}
@@ -117,10 +119,6 @@ class Description(ABC):
     def is_one_player(self, settings: Mapping[str, Any]) -> bool:
         """Whether the guest of a live game is."""
         return True
-
-    @abstractmethod
-    def numbers_of(self, game: Any) -> dict[str, Any]:
-        """The `numbers` of a `Game`."""
 
     @abstractmethod
     def outcomes(self, game: Any, forfeits: Mapping[int, str]) -> list[Outcome]:

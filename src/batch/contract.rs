@@ -144,7 +144,12 @@ pub trait Encoding<E: Environment>: Send + Sync {
     );
 
     /// Writes the action nearest to what the bot would do. `action` arrives zeroed.
-    fn advise(&self, asked: Option<(&mut E::Bot, E::View<'_>)>, action: &mut [i64]);
+    fn advise(
+        &self,
+        asked: Option<(&mut E::Bot, E::View<'_>)>,
+        assistant: Option<&E::Assistant>,
+        action: &mut [i64],
+    );
 
     /// What is lost when this bot's decisions are given as actions, if anything.
     fn loss_in_advice(&self, _: &E::Bot) -> Option<String> {

@@ -30,6 +30,8 @@ pub(crate) enum Stream {
     PlayerChoice(usize),
     /// The seeds that a policy is handed for one player.
     Policy(usize),
+    /// The draw among players who reach a leprechaun together.
+    Lottery,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +54,7 @@ impl Chance {
             Stream::BoardChoice => 5,
             Stream::SideChoice => 6,
             Stream::ImaginedPast => 7,
+            Stream::Lottery => 8,
             Stream::NumberChoice(number) => 1 << 16 | number as u64,
             Stream::PlayerChoice(entry) => 2 << 16 | entry as u64,
             Stream::Policy(player) => 3 << 16 | player as u64,

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::boards::Board;
-use super::error::Result;
+use super::error::{Result, invalid};
 use super::snapshot;
 
 /// The value of one number of a rule book.
@@ -16,6 +16,8 @@ pub enum Number {
     Real(f64),
     /// One for each of two sides.
     Pair([i64; 2]),
+    /// The names of a rule's variants, and the index of one.
+    Variant(&'static [&'static str], usize),
 }
 
 impl Number {
@@ -24,6 +26,7 @@ impl Number {
             Self::Whole(number) => number as f64,
             Self::Real(number) => number,
             Self::Pair([first, second]) => first.max(second) as f64,
+            Self::Variant(_, index) => index as f64,
         }
     }
 }
@@ -35,6 +38,13 @@ pub trait Numbers: Copy + Default + Send + Sync + Serialize + DeserializeOwned +
 
     /// `index` counts in `KINDS`.
     fn set(&mut self, index: usize, value: Number) -> Result<()>;
+
+    /// A copy in which the named number has another value.
+    fn with(mut self, name: &str, value: Number) -> Result<Self> {
+        let index = Self::KINDS.iter().position(|(known, _)| *known == name);
+        self.set(index.ok_or_else(|| invalid!("there is no setting {name:?}"))?, value)?;
+        Ok(self)
+    }
 }
 
 /// For a game without any.

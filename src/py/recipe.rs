@@ -11,6 +11,8 @@ use super::convert::{self, Any, Dict};
 use super::errors::{unknown, wrong_type};
 use super::players::{PolicySeat, PyAgent, PyPolicy};
 use crate::batch::{Config, Encoding, Player, Policy, Recipe, Referee};
+use crate::core::error::invalid;
+use crate::core::text::excerpt;
 use crate::{Extent, Number, Numbers, OneOf};
 
 /// What a user has given is read afterwards, so that an error can name the setting.
@@ -66,6 +68,13 @@ fn number<S: Numbers>(index: usize, value: Any) -> PyResult<Number> {
             Number::Pair(convert::fixed(value, name, convert::int)?)
         }
         (name, Number::Pair(_)) => Number::Pair([convert::int(value, name)?; 2]),
+        (name, Number::Variant(names, _)) => {
+            let given = convert::text(value, name)?;
+            let index = names.iter().position(|&known| known == given).ok_or_else(|| {
+                invalid!("{name} must be one of {}, not {}", names.join(", "), excerpt(&given))
+            })?;
+            Number::Variant(names, index)
+        }
     })
 }
 

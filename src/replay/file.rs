@@ -12,7 +12,7 @@ use crate::core::text;
 use crate::{Board, Rules};
 
 const FORMAT: &str = "leprechaun-replay";
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 pub(crate) const FILE_LIMIT: usize = 256 << 20;
 
 /// What a game must do to be recorded and played back.
@@ -120,6 +120,7 @@ impl Replay {
     /// The second half of `parse`, once the game is known.
     pub(crate) fn with_tape<G: Replayable>(mut self, json: &str) -> Result<Self> {
         let file: Taped<(), Vector<G::Entry>> = read(json)?;
+        self.migrate::<G>();
         self.tape = Some(Arc::new(file.tape));
         self.check::<G>().map(|()| self)
     }
@@ -136,8 +137,18 @@ impl Replay {
             version <= VERSION,
             "the replay has format version {version}, newer than {VERSION}: upgrade leprechaun-gym"
         );
-        // Version 1 differs only in having no forfeits.
-        Ok(Self { version: VERSION, ..read(json)? })
+        read(json)
+    }
+
+    /// Version 1 has no forfeits. Versions 1 and 2 lack the settings of the rules' variants.
+    fn migrate<G: Replayable>(&mut self) {
+        if std::mem::replace(&mut self.version, VERSION) < VERSION
+            && let (Value::Object(given), Value::Object(mut all)) =
+                (&mut self.settings, serde_json::json!(G::Settings::default()))
+        {
+            all.append(given);
+            *given = all;
+        }
     }
 
     fn check<G: Replayable>(&self) -> Result<()> {

@@ -89,13 +89,8 @@ class Encoding:
 
     def misfit(self, changes: Mapping[str, object]) -> str | None:
         """The first of these settings that a network for this encoding could not take."""
-        for name in (name for name in self.settings if name in changes):
-            if name == "obs" and changes[name] != self.obs:
-                return name
-            changed = Encoding(self.game, {**self.settings, name: changes[name]})
-            if changed.actions.sizes != self.actions.sizes:
-                return name
-        return None
+        shaping = (name for name in self.game.shaping_settings if name in changes)
+        return next((name for name in shaping if changes[name] != self.settings[name]), None)
 
     @functools.cached_property
     def _described(self) -> "tuple[list[_Field], list[int]]":

@@ -37,15 +37,18 @@ class Task:
     game: str
     about: str
     settings: dict[str, Any]
-    """The boards, numbers and opponents to train on, as an environment takes them."""
+    """What to train on, as an environment takes it. With an `obs`, the task also fixes the actions."""
     steps: int
     """The most steps that training may take."""
     test_settings: dict[str, Any]
+    """Each seed is played on each board of a list, and with each player of a `OneOf`."""
     seeds: range
-    """Each is played from every seat of a table, but by a team only from the side that training gives it."""
+    """Each is played from every seat of a table. A team plays in the colours of the test's `team`."""
     baselines: dict[str, float]
-    """The two strategies that score 0 and 1, with their raw figures."""
+    """The floor and the mark: the players that score 0 and 1, with their raw figures."""
     _figure: Figure = field(repr=False)
+    validation_settings: dict[str, Any] | None = None
+    """Where the test has unseen players: an environment with others, by which to choose among methods."""
 
     @property
     def figure(self) -> str:

@@ -2,14 +2,28 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from leprechaun._config.task import Outcome
 from leprechaun._statistics import Bounds
 
+if TYPE_CHECKING:
+    from leprechaun._config.encoding import Encoding
+
 Arrays = Mapping[str, NDArray[Any]]
+
+
+class Speech(NamedTuple):
+    """Where the rows of an observation show talk by symbols."""
+
+    heard: slice
+    """The columns of what others have said."""
+    speaks: int
+    """The column that is 1 in a step of speech. Its actions are silence, then each symbol for each thing."""
+    things: int
+    symbols: int
 
 
 class Training(ABC):
@@ -69,6 +83,10 @@ class Training(ABC):
     def fixed_by(self, task: Mapping[str, object], obs: str) -> dict[str, object]:
         """A task's settings, for a learner with this observation."""
         return dict(task)
+
+    def speech(self, encoding: "Encoding") -> Speech | None:
+        """`None` unless the learner talks by symbols."""
+        return None
 
     def discounts_by_turn(self, obs: str) -> bool:
         """Whether `gamma` is for a turn of the game, and not for a decision."""

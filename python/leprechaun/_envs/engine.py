@@ -116,7 +116,7 @@ class Engine:
         name = self.game.board_setting
         if board is None:
             position = self.batch.game(index, False)
-            drawn = {name: getattr(position, name), **self.game.numbers_of(position)}
+            drawn = {name: getattr(position, name), **position.settings}
         else:
             drawn = {name: as_list(recipe.boards.given[board[0]])[board[1]]}
             for (number, choices), choice in zip(recipe.numbers.items(), numbers, strict=True):

@@ -132,24 +132,28 @@ def open_run(folder: Path, game: Description | None = None) -> Run:
 
 def run_player(game: Description, spec: Spec) -> Trained:
     given = dict(spec.settings)
-    sample, network = given.pop("sample", "true").lower(), given.pop("network", None)
-    if given or sample not in ("true", "false"):
+    run, network = open_run(Path(spec.source), game), given.pop("network", None)
+    flags = {name: value.lower() for name, value in given.items()}
+    known = ["sample", *(["eavesdrop"] if "eavesdrop" in defaults(game.settings) else [])]
+    if not (flags.keys() <= set(known) and set(flags.values()) <= {"true", "false"}):
         raise ValueError(
-            f"{spec.text}: a run takes only sample=true or false, and network=FILE.py:Class"
+            f"{spec.text}: a run takes only {' and '.join(known)}, each true or false, "
+            "and network=FILE.py:Class"
         )
-    return trained(open_run(Path(spec.source), game), sample == "true", network)
+    changes = {name: value == "true" for name, value in flags.items()}
+    return trained(run, changes.pop("sample", True), network, **changes)
 
 
-def trained(run: Run, sample: bool, network: "Maker | str | None") -> Trained:
-    """It plays by its native policy if it has one, which needs no torch."""
+def trained(run: Run, sample: bool, network: "Maker | str | None", **changes: bool) -> Trained:
+    """It plays by its native policy if it has one, which needs no torch. `changes` are to its encoding."""
     if not (
         run.architecture and (run.steps or run.imitation_steps or (run.folder / POLICY).exists())
     ):
         raise ValueError(f"{run.folder} has learned nothing yet: resume its run")
     if run.architecture.is_native:
-        return Trained(
-            run, game_called(run.game).Bot(f"{run.folder / POLICY}{':sample=false' * (not sample)}")
-        )
+        flags = changes | ({} if sample else {"sample": False})
+        return Trained(run, game_called(run.game).Bot(str(run.folder / POLICY), **flags))
+    run = dataclasses.replace(run, encoding=run.encoding | changes)
     return Trained(run, torch_policy(run, sample, network, "cpu"))
 
 

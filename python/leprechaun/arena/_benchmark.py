@@ -3,8 +3,7 @@
 import hashlib
 import itertools
 import json
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from numbers import Integral
@@ -14,18 +13,20 @@ from typing import Any
 import numpy as np
 
 from leprechaun._config import suites
-from leprechaun._config.recipe import as_list
+from leprechaun._config.one_of import as_one_of
+from leprechaun._config.settings import defaults
 from leprechaun._config.task import Task
 from leprechaun._files import exclusively
 from leprechaun._games import Description, game_called
-from leprechaun._native import unknown
 from leprechaun._players.ensembles import members_of
 from leprechaun._players.members import identity_of
-from leprechaun._players.spec import Spec, name_of, spec_of
-from leprechaun._runs.record import RUN, Run
+from leprechaun._players.spec import Spec, spec_of
+from leprechaun._runs.record import Run
 from leprechaun.arena._checking import Changed
 from leprechaun.arena._entrants import Entrant, Entry, Field, enrolled
+from leprechaun.arena._methods import chosen_tasks, method_name, players_by_task, stray, usual_suite
 from leprechaun.arena._plan import Plan, Rules
+from leprechaun.arena._schedule import Kind
 from leprechaun.arena._scores import FEWEST_SEEDS, Played, Scores, check_replaceable
 from leprechaun.arena._standings import Place
 from leprechaun.arena._tournament import Options, play_out
@@ -35,7 +36,7 @@ MOST_PLAYERS = 1000
 
 def benchmark(
     players: Any,
-    suite: str,
+    suite: str | None = None,
     *,
     tasks: Sequence[str] | None = None,
     out: Place = None,
@@ -52,7 +53,8 @@ def benchmark(
     Args:
         players: A player of any kind, or a list of them, which are the training seeds of one method.
             One of them may also be a folder of runs of `train --task`, or a dict by the tasks' names.
-        suite: `"cell-v0"` or `"pacs-v0"`.
+        suite: Such as `"cell-v1"`, or a game, which stands for its newest. By default, it is that of the
+            tasks that are named or trained for, and otherwise the newest of the players' game.
         tasks: Only these. By default, all.
         out: A `.json` file for the scores. Games are kept in a folder beside it, and count again
             for a player that has not changed.
@@ -64,50 +66,58 @@ def benchmark(
         transcripts: A folder for the replay and the transcript of each game of a language model.
         trust: Keeps the stored games of a player that cannot be checked.
     """
-    chosen = _chosen(suite, tasks)
-    seeds = _limit(seeds, chosen)
-    chosen = [replace(task, seeds=task.seeds[:seeds]) for task in chosen]
     players = list(players) if isinstance(players, list | tuple) else [players]
     if not 0 < len(players) <= MOST_PLAYERS:
         raise ValueError(
             f"a benchmark needs at least one player, and takes at most {MOST_PLAYERS:,}"
         )
+    suite = suites.full_name(suite or usual_suite(players[0], tasks))
+    chosen = chosen_tasks(suite, tasks)
+    seeds = _limit(seeds, chosen)
+    chosen = [replace(task, seeds=task.seeds[:seeds]) for task in chosen]
     options = Options(out, threads, ray, progress, move_seconds, transcripts, trust)
-    game, names = game_called(chosen[0].game), list(map(_name, players))
-    by_task = [_by_task(player, suite, chosen) for player in players]
-    given = {id(player): player for each in by_task for player in each.values()}
+    game, names = game_called(chosen[0].game), list(map(method_name, players))
+    by_task = [players_by_task(player, suite, chosen) for player in players]
     if out is not None and Path(out).suffix.lower() != ".json":
         raise ValueError(f"{out}: scores go to a .json file")
     with ExitStack() as held:
-        entered = {}
-        for key, player in given.items():
-            field = held.enter_context(enrolled(game, [Entry("player", player)], move_seconds))
-            entered[key] = field.entrants[0]
+        entered: dict[tuple[int, ...], Entrant] = {}
+
+        def enter(player: object) -> Entrant:
+            if (key := tuple(map(id, members_of(player)))) not in entered:
+                field = held.enter_context(enrolled(game, [Entry("player", player)], move_seconds))
+                entered[key] = field.entrants[0]
+            return entered[key]
+
+        plans = [{task.name: _plans(task, each[task.name], enter) for task in chosen} for each in by_task]
         if out is not None:
             held.enter_context(exclusively(out))
             check_replaceable(out, names, [task.name for task in chosen], seeds)
             Path(out).with_suffix(".games").mkdir(exist_ok=True)
-        played = []
-        for index, each in enumerate(by_task):
-            plans = {task.name: _plan(task, entered[id(each[task.name])]) for task in chosen}
-            played.append(_play(chosen, plans, options, [index, names[index], seeds]))
+        played = [
+            _play(chosen, each, options, [index, names[index], seeds])
+            for index, each in enumerate(plans)
+        ]
         methods = {repr([_method(game, each[task.name]) for task in chosen]) for each in by_task}
         scores = Scores.of(
             suite, names, chosen, list(zip(*played, strict=True)), seeds, len(methods) == 1
         )
+        strays = (stray(game, each[task.name], task) for each in by_task for task in chosen)
+        scores = replace(scores, outside_the_rules=list(dict.fromkeys(filter(None, strays))))
         if out is not None:
             scores.save(out)
     return scores
 
 
 def _play(
-    tasks: list[Task], plans: Mapping[str, Plan], options: Options, who: list[object]
+    tasks: list[Task], plans: Mapping[str, list[Plan]], options: Options, who: list[object]
 ) -> list[Played]:
     """A player that has changed gets new files for all tasks, though a sample may show it in only one."""
 
-    def play(task: Task, version: int) -> Played:
-        plan, out, said = plans[task.name], options.out, options.transcripts
-        digest = hashlib.sha256(json.dumps([who, plan.entrants[0].fingerprint, version]).encode())
+    def play(task: Task, plan: Plan, version: int) -> Played:
+        out, said, table = options.out, options.transcripts, plans[task.name].index(plan)
+        key = [who, plan.entrants[0].fingerprint, version] + [table] * bool(table)
+        digest = hashlib.sha256(json.dumps(key).encode())
         stem = f"{task.name.replace('/', '-')}-{who[0]}-{digest.hexdigest()[:10]}"
         file = None if out is None else Path(out).with_suffix(".games") / f"{stem}.csv"
         folder = None if said is None else Path(said, stem)
@@ -120,9 +130,9 @@ def _play(
 
     for version in itertools.count():
         with suppress(Changed):
-            played = [play(task, version) for task in tasks]
+            played = [[play(task, plan, version) for plan in plans[task.name]] for task in tasks]
             break
-    return played
+    return list(map(Played.total, played))
 
 
 def _method(game: Description, player: Any) -> object:
@@ -142,15 +152,6 @@ def _method(game: Description, player: Any) -> object:
     return player.kind, [_method(game, member) for member in player.roles]
 
 
-def _chosen(suite: str, names: Sequence[str] | None) -> list[Task]:
-    tasks = suites.suite(suite)
-    if names is None:
-        return list(tasks)
-    if not (wanted := {_full_name(suite, name) for name in as_list(names)}):
-        raise ValueError("tasks must name at least one task")
-    return [task for task in tasks if task.name in wanted]
-
-
 def _limit(seeds: int | None, tasks: Sequence[Task]) -> int | None:
     """None, unless it shortens a task."""
     if seeds is None:
@@ -160,64 +161,18 @@ def _limit(seeds: int | None, tasks: Sequence[Task]) -> int | None:
     return int(seeds) if any(len(task.seeds) > seeds for task in tasks) else None
 
 
-def _full_name(suite: str, name: str) -> str:
-    short = [task.name.removeprefix(f"{suite}/") for task in suites.suite(suite)]
-    if (given := str(name).removeprefix(f"{suite}/")) not in short:
-        raise ValueError(f"{suite}: {unknown('task', given, short)}")
-    return f"{suite}/{given}"
-
-
-def _name(player: Any) -> str:
-    return (
-        ", ".join(map(name_of, player.values())) if isinstance(player, Mapping) else name_of(player)
-    )
-
-
-def _by_task(player: Any, suite: str, tasks: Sequence[Task]) -> dict[str, Any]:
-    """Tasks that are trained alike can share a player."""
-    if isinstance(player, Mapping):
-        given = {_full_name(suite, name): each for name, each in player.items()}
-    elif not (given := _runs_in(player, game_called(tasks[0].game).strategies)):
-        return {task.name: player for task in tasks}
-    found = {}
-    for task in tasks:
-        alike = [
-            other.name
-            for other in (task, *suites.suite(suite))
-            if other.name in given and (other.settings, other.steps) == (task.settings, task.steps)
-        ]
-        if not alike:
-            raise ValueError(
-                f"{_name(player)} has no player for {task.name}: add one, or choose tasks"
-            )
-        found[task.name] = given[alike[0]]
-    return found
-
-
-def _runs_in(folder: Any, strategies: Sequence[str]) -> dict[str, Path]:
-    if (
-        not isinstance(folder, str | os.PathLike)
-        or folder in strategies
-        or Path(folder, RUN).exists()
-    ):
-        return {}
-    runs: dict[str, Path] = {}
-    for path in sorted(Path(folder).glob(f"*/{RUN}")):
-        task = Run.load(path.parent).task
-        if task and runs.setdefault(task, path.parent) != path.parent:
-            raise ValueError(
-                f"{runs[task]} and {path.parent} are both runs of {task}: name each as a player"
-            )
-    return runs
-
-
-def _plan(task: Task, player: Entrant) -> Plan:
-    game, numbers = game_called(task.game), dict(task.test_settings)
-    board = numbers.pop(game.board_setting)
-    names = [name for setting in game.seat_settings for name in as_list(numbers.pop(setting, []))]
-    rivals = [
-        Entrant(game, Entry(f"{name} {seat}", name), None) for seat, name in enumerate(names, 1)
-    ]
-    rules = Rules(game, board, numbers, task.seeds, 1 + len(rivals))
+def _plans(task: Task, player: object, enter: Callable[[object], Entrant]) -> list[Plan]:
+    """One for each choice of team-mates and opponents."""
+    game, plans = game_called(task.game), []
+    test = defaults(game.settings) | task.test_settings
+    numbers = {name: value for name, value in task.test_settings.items() if name in game.numbers}
     # Seats at a table all look alike to a player. The sides of a game of teams do not.
-    return Plan(rules, Field([player, *rivals], {}), "first stays" if game.teams else "rotations")
+    kind: Kind = "first stays" if isinstance(test.get("team"), str) else "rotations"
+    first = {"team": team for team in game.teams[:1]}
+    for drawn in itertools.product(*(as_one_of(test[name]).choices for name in game.seat_settings)):
+        seated = dict(zip(game.seat_settings, drawn, strict=True))
+        _, (own, *names) = game.with_guest(player, test | seated | first)
+        rivals = [Entrant(game, Entry(f"{name} {at}", name), None) for at, name in enumerate(names, 1)]
+        rules = Rules(game, test[game.board_setting], numbers, task.seeds, 1 + len(rivals))
+        plans.append(Plan(rules, Field([enter(own), *rivals], {}), kind))
+    return plans

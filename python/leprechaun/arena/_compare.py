@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from leprechaun._config.suites import full_name
 from leprechaun._native import unknown
 from leprechaun._statistics import Estimate, interquartile_mean, show
 from leprechaun.arena._bootstrap import difference, plain_mean
@@ -55,7 +56,7 @@ def compare(
     Args:
         a: The `Scores` of a benchmark, their file, or the name of a shipped baseline.
         b: The same for the other method.
-        suite: Needed only for two baselines that several suites have.
+        suite: For two baselines. By default it is the newest that has both, if they are of one game.
         names: What the table calls the two.
     """
     suite, sides = _read([a, b], suite)
@@ -98,15 +99,15 @@ def _read(given: Sequence[Given], suite: str | None) -> tuple[str, list[Scores]]
     }
     known = sorted({name for names in shipped.values() for name in names})
     sides = [each if each in known else _scores(each, known) for each in given]
-    suites = {side.suite for side in sides if isinstance(side, Scores)} | set(filter(None, [suite]))
+    suites = {side.suite for side in sides if isinstance(side, Scores)} | ({full_name(suite)} if suite else set())
     if len(suites) > 1:
         raise ValueError(f"scores compare within one suite, not {' and '.join(sorted(suites))}")
     suites = suites or {name for name in shipped if all(side in shipped[name] for side in sides)}
     if not suites:
         raise ValueError(f"no suite has both {given[0]} and {given[1]}")
-    if len(suites) > 1:
+    if len({name.partition("-")[0] for name in suites}) > 1:
         raise ValueError(f"{given[0]} and {given[1]}: name the suite, {' or '.join(shipped)}")
-    (suite,) = suites
+    suite = max(suites)
     if suite not in shipped and not all(isinstance(side, Scores) for side in sides):
         raise ValueError(unknown("suite", suite, list(shipped)))
 

@@ -1,5 +1,6 @@
 """What a benchmark's games say about a method, and the file that holds it."""
 
+import itertools
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -31,6 +32,11 @@ class Played(NamedTuple):
     """By seed and seat."""
     errors: list[str]
     report: Report
+
+    @classmethod
+    def total(cls, tables: Sequence["Played"]) -> "Played":
+        figures, errors, reports = zip(*tables, strict=True)
+        return cls(np.hstack(figures), [*itertools.chain(*errors)], Report.total(reports))
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,8 @@ class Scores(Tabular):
     """The release of leprechaun-gym that scored the players."""
     are_training_seeds: bool = False
     """Whether there are several players, which differ only by the luck of their training."""
+    outside_the_rules: list[str] = field(default_factory=list)
+    """Each task on which a network saw or acted otherwise than the task has fixed."""
 
     @classmethod
     def of(
@@ -148,6 +156,7 @@ class Scores(Tabular):
             *short_run(self.seeds),
             *report.notes("The player"),
             *forfeits,
+            *(f"OUTSIDE THE RULES: {each}." for each in self.outside_the_rules),
             *[several] * (count > 1),
             f"Interquartile mean of the scores: {show(self.score, '.2f')}",
         ]

@@ -59,6 +59,9 @@ def play(
     marbles: int = 20,
     leprechauns: int = 5,
     max_turns: int = 100,
+    goal: Annotated[int, Option(help="The multiple of --marbles that wins.")] = 4,
+    max_rate: Annotated[float, Option(help="Rates are uniform from 1 up to this.")] = 2.0,
+    collision: Annotated[str, Option(help="scare or lottery.")] = "scare",
     seed: Seed = 0,
     games: Games = 1,
     as_json: AsJson = False,
@@ -68,7 +71,8 @@ def play(
     """Play CELL, and print the board and the ranking."""
     names = split_names(players)
     numbers = {"marbles": marbles, "leprechauns": leprechauns, "max_turns": max_turns}
-    series = Series(CELL, map, names, numbers, range(seed, seed + games), _summarise)
+    variants = {"goal": goal, "max_rate": max_rate, "collision": collision}
+    series = Series(CELL, map, names, numbers | variants, range(seed, seed + games), _summarise)
     results, last = play_series(series, CellHuman, as_json, save, move_seconds)
     if as_json:
         print(json.dumps({"version": 1, "map": map, "players": names, "games": results}))

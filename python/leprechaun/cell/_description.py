@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 
@@ -20,7 +20,16 @@ Number = int | OneOf[int]
 FORFEITED_TRADE = [[-1] * 6, [0] * 6]
 
 
-class Settings(CommonSettings, total=False):
+class Variants(TypedDict, total=False):
+    goal: Annotated[Number, About(4, "The multiple of marbles that wins.")]
+    max_rate: Annotated[float | OneOf[float], About(2.0, "Rates are uniform from 1 up to this.")]
+    collision: Annotated[
+        str | OneOf[str],
+        About("scare", 'With "lottery", one of those who arrive together gets the trade.'),
+    ]
+
+
+class Settings(CommonSettings, Variants, total=False):
     map: Annotated[
         Maps, About("meadow", 'A name, a path, a Map or "generated", or a list or OneOf of them.')
     ]
@@ -57,7 +66,8 @@ class Cell(Description):
     name = "cell"
     board_setting = "map"
     default_board = "meadow"
-    numbers = ("marbles", "leprechauns", "max_turns")
+    numbers = ("marbles", "leprechauns", "max_turns", *Variants.__annotations__)
+    shaping_settings = ("obs", "trade")
     seat_settings = ("opponents",)
     settings = Settings
     versions = (
@@ -97,13 +107,6 @@ class Cell(Description):
 
     def with_guest(self, guest: Any, settings: Mapping[str, Any]) -> tuple[int, list[Any]]:
         return 0, [guest, *as_list(settings["opponents"])]
-
-    def numbers_of(self, game: _native.Game) -> dict[str, Any]:
-        return {
-            "marbles": game.marbles,
-            "leprechauns": len(game.leprechauns),
-            "max_turns": game.max_turns,
-        }
 
     def outcomes(self, game: _native.Game, forfeits: Mapping[int, str]) -> list[Outcome]:
         turns = [turn or game.turn for turn in game.exit_turn]

@@ -87,12 +87,15 @@ def _events(
     forfeits: dict[int, str],
     names: list[str],
 ) -> Iterator[Record]:
-    scared: dict[Cell, list[int]] = {}
+    collided: dict[Cell, list[int]] = {}
     for event in game.events:
         if event["kind"] == "collided":
-            scared.setdefault(tuple(event["position"]), []).append(event["player"])
-    for cell, players in scared.items():
-        text = f"{_listed([names[seat] for seat in players])} collide at {cell}, and scare the leprechaun"
+            collided.setdefault(tuple(event["position"]), []).append(event["player"])
+    for cell, players in collided.items():
+        who = _listed([names[seat] for seat in players])
+        text = f"{who} collide at {cell}, and scare the leprechaun"
+        if game.settings["collision"] == "lottery":
+            text = f"{who} lose{'s' * (len(players) == 1)} the lottery for the leprechaun at {cell}"
         yield {"frame": turn, "kind": "collision", "players": players, "text": text}
     for event in (event for event in game.events if event["kind"] != "collided"):
         player = event["player"]

@@ -15,6 +15,7 @@ WAYS = {
     for way, name in enumerate(DIRECTIONS)
     for spelling in (name.replace("_", " "), name.replace("_", ""))
 }
+COLLISIONS = {"scare": "nobody trades", "lottery": "one of them, drawn by lot, gets the offer"}
 RULES = (files(__package__) / "rules.txt").read_text(encoding="utf-8").strip()
 
 
@@ -32,6 +33,8 @@ def rules(view: View) -> str:
         colors=", ".join(COLORS),
         goal=view.goal,
         max_turns=view.max_turns,
+        max_rate=f"{view.settings['max_rate']:.15g}",
+        collision=COLLISIONS[view.settings["collision"]],
         steps="\n".join(f"- {name}: row {row:+}, col {col:+}" for name, (row, col) in steps),
         board="\n".join(f"row {row}: {cells}" for row, cells in enumerate(rows)),
     )
@@ -106,7 +109,7 @@ def read(view: View, action: str) -> Order:
         raise Illegal("you have no offer now, so name a direction")
     try:
         if verb == "keep":
-            return Order(best_trade(view.sack, rates, counts, view.marbles))
+            return Order(best_trade(view.sack, rates, counts, **view.settings))
         return Order(trade_to(view, counts))
     except ValueError as error:
         raise Illegal(error) from None

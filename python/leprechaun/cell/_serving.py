@@ -9,12 +9,13 @@ from leprechaun.cell._native import DIRECTIONS, STEPS, Bot, View
 
 
 def lesson(settings: Mapping[str, Any]) -> list[str]:
-    marbles = settings["marbles"]
+    marbles, is_lottery = settings["marbles"], settings["collision"] == "lottery"
     return [
-        f"You start with {marbles} marbles of each of six colours. Be the first to own {4 * marbles} "
-        f"of every colour, within {settings['max_turns']} turns.",
+        f"You start with {marbles} marbles of each of six colours. Be the first to own "
+        f"{settings['goal'] * marbles} of every colour, within {settings['max_turns']} turns.",
         "Each step costs one marble of the colour that you step on. With none to pay, you are stuck.",
-        "Reach a leprechaun, a green hat, and it offers to trade. If a rival arrives with you, it flees.",
+        "Reach a leprechaun, a green hat, and it offers to trade. If a rival arrives with you, "
+        + ("a lottery decides who trades." if is_lottery else "it flees."),
         "Sell dear colours and buy cheap ones, but keep enough of each for your next walk.",
         "Click or tap a marked cell to step there, or press W, E, A, D, Z or X, which lie round S.",
     ]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from leprechaun._config.one_of import OneOf
 from leprechaun._config.task import Figure, Task, seeds
 
 USUAL: dict[str, Any] = {
@@ -45,6 +46,40 @@ def _task(
         seeds=seeds(deals),
         baselines={"greedy": greedy, "planner": planner},
         _figure=figure,
+    )
+
+
+FROM_THE_GRID = {
+    "obs": "centered",
+    "trade": "auto",
+    "opponents": [OneOf(["greedy", "planner", "gambler"])] * 3,
+}
+FROM_ENTITIES = {"obs": "entities", "trade": "reserves"}
+
+
+def _v1_task(
+    name: str,
+    about: str,
+    *,
+    train: dict[str, Any],
+    test: dict[str, Any],
+    validation: dict[str, Any] | None = None,
+    deals: int,
+    floor: float,
+    mark: float,
+) -> Task:
+    settings = USUAL | train
+    return Task(
+        name=f"cell-v1/{name}",
+        game="cell",
+        about=about,
+        settings=settings,
+        steps=180 * 2**14,
+        test_settings=settings | {"map": "generated:test"} | test,
+        validation_settings=validation and settings | validation,
+        seeds=seeds(deals),
+        baselines={"greedy": floor, "champion-v1": mark},
+        _figure=RANK,
     )
 
 
@@ -111,5 +146,65 @@ SUITES = {
             greedy=2.88625,
             planner=2.32125,
         ),
-    )
+    ),
+    "cell-v1": (
+        _v1_task(
+            "grid",
+            "Can a network learn to race from the hex grid?",
+            train=FROM_THE_GRID,
+            test={"opponents": ["planner"] * 3},
+            deals=200,
+            floor=3.0,
+            mark=2.0,
+        ),
+        _v1_task(
+            "strong",
+            "Can it hold its own against the strongest rivals?",
+            train=FROM_ENTITIES | {"opponents": ["champion-v1"] * 3},
+            test={},
+            deals=200,
+            floor=3.0,
+            mark=2.0,
+        ),
+        _v1_task(
+            "scarce",
+            "Can it budget so few marbles that a careless walk ends the game?",
+            train=FROM_ENTITIES | {"marbles": 6},
+            test={},
+            deals=200,
+            floor=3.0,
+            mark=2.0,
+        ),
+        _v1_task(
+            "rules",
+            "Does it play by goals, rates and a lottery that training never has?",
+            train=FROM_ENTITIES | {"goal": OneOf([3, 4, 5]), "max_rate": OneOf([1.8, 2.0, 2.5])},
+            test={"goal": OneOf([2, 8]), "max_rate": OneOf([1.6, 4.0]), "collision": "lottery"},
+            deals=200,
+            floor=3.0,
+            mark=2.0,
+        ),
+        _v1_task(
+            "sizes",
+            "Does it play maps of sides 5 and 12, after training on side 8?",
+            train=FROM_THE_GRID,
+            test={
+                "map": ["generated:side=5:test", "generated:side=12:test"],
+                "opponents": ["planner"] * 3,
+            },
+            deals=100,
+            floor=3.0,
+            mark=2.0,
+        ),
+        _v1_task(
+            "rivals",
+            "Does it play against rivals that training never meets?",
+            train=FROM_THE_GRID,
+            validation={"opponents": ["shy", "learned", "search:budget=100"]},
+            test={"opponents": ["stubborn", "spoiler", "champion"]},
+            deals=200,
+            floor=3.0,
+            mark=2.0,
+        ),
+    ),
 }

@@ -25,7 +25,10 @@ def benchmark(
             "folders of runs of train --task. Several are the training seeds of one method."
         ),
     ],
-    suite: Annotated[str, Option(help="The name of a suite, such as cell-v0.")],
+    suite: Annotated[
+        str | None,
+        Option(help="Such as cell-v1, or a game. By default, the newest of the players' game."),
+    ] = None,
     tasks: Annotated[
         str | None, Option("--tasks", "--task", help="Only these, separated by commas.")
     ] = None,
@@ -62,7 +65,7 @@ def benchmark(
 def compare(
     a: Annotated[str, Argument(help="A file of benchmark --out, or a shipped baseline's name.")],
     b: Annotated[str, Argument(help="The same for the other method.")],
-    suite: Annotated[str | None, Option(help="For two baselines that several suites have.")] = None,
+    suite: Annotated[str | None, Option(help="For two baselines. By default, the newest.")] = None,
     names: Annotated[
         str | None, Option(help="What the table calls the two, separated by a comma.")
     ] = None,

@@ -123,7 +123,7 @@ def _names_a_path(name: str) -> bool:
 def assignments(
     option: str, given: Iterable[str] | None, words: bool = False
 ) -> dict[str, list[Any]]:
-    """The values of each `NAME=VALUE[,VALUE...]`. With `words`, a value need not be a number."""
+    """The values of each `NAME=VALUE[,VALUE...]`. A value is JSON or a word, and with `words` any text."""
     found: dict[str, list[Any]] = {}
     for assignment in given or ():
         name, _, text = (part.strip() for part in assignment.partition("="))
@@ -134,10 +134,9 @@ def assignments(
                 f"[{text.lower().replace('none', 'null') if words else text}]"
             ) or json.loads("?")
         except ValueError:
-            if not (words and text):
-                form = "NAME=VALUE" if words else "NAME=NUMBER[,NUMBER...]"
-                raise ValueError(f"{option} takes {form}, not {assignment!r}") from None
-            found[name] = [text]
+            found[name] = [part.strip() for part in text.split(",")]
+            if not (text if words else all(map(str.isalpha, found[name]))):
+                raise ValueError(f"{option} takes NAME=VALUE[,VALUE...], not {assignment!r}") from None
     return found
 
 

@@ -67,7 +67,7 @@ def train(
     setting: Annotated[
         list[str] | None,
         Option(
-            "--set", help="NAME=NUMBER[,NUMBER...], a number of the rules. Each game draws one."
+            "--set", help="NAME=VALUE[,VALUE...], a setting of the rules. Each game draws one."
         ),
     ] = None,
     reward: Annotated[list[str] | None, Option(help="NAME=WEIGHT, a part of the reward.")] = None,

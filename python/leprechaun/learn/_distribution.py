@@ -50,6 +50,10 @@ class MaskedParts:
         rest = self._rest.gather(0, actions[self._rows, 1:].T[None])[0]
         return first.index_add(0, self._rows, rest.sum(dim=0))
 
+    def chances(self) -> Tensor:
+        """Of each option of the first part, by row."""
+        return self._first.clamp(min=-30).exp().T
+
     def entropy(self) -> Tensor:
         """The mean over the later parts counts as much as the first, or they would drown it."""
         first = _entropy(self._first)

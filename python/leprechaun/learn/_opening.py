@@ -73,10 +73,11 @@ def open_session(
     fixed = learned or (run.encoding if options.resume else {})
     if fixed and (misfit := Encoding.of(game, fixed).misfit(given)):
         raise ValueError(
-            f"{options.init or folder} was trained with {misfit}={fixed[misfit]!r}, "
+            f"{options.init or folder} was trained with {misfit}={fixed.get(misfit)!r}, "
             f"and its network cannot take {misfit}={given[misfit]!r}"
         )
     usual_obs = "vector" if has_network else training.usual_obs(given)
+    usual_obs = task_called(run.task).settings.get("obs", usual_obs) if run.task else usual_obs
     obs, usual = str(given.get("obs") or fixed.get("obs") or usual_obs), dict(learned or {})
     if not options.resume:
         arena = training.arena if obs == training.best_obs and not run.task else {}
@@ -150,10 +151,12 @@ def with_budget(run: Run, options: Options, hyper: Hyper) -> Options:
 
 
 def _of_task(game: Description, name: str, obs: str, given: Settings, options: Options) -> Settings:
-    """A task fixes the games. How the learner sees, acts and is paid is the method's own affair."""
+    """A task fixes the rules, and with its `obs` all of how the learner sees and acts."""
     if (task := task_called(name)).game != game.name:
         raise ValueError(f"{task.name} is a task of {task.game}, not {game.name}")
-    fixed = game.training.fixed_by(task.settings, obs)
+    usual = defaults(game.settings)
+    names = [*game.numbers, *(game.encoding(usual | task.settings) if "obs" in task.settings else ())]
+    fixed = {name: usual[name] for name in names} | game.training.fixed_by(task.settings, obs)
     changed = [name for name, value in fixed.items() if given.get(name, value) != value]
     helped = [name for name in ("league", "imitate", "init") if getattr(options, name)]
     if refused := changed + helped:

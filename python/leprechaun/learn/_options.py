@@ -46,9 +46,13 @@ class Options:
         return (self.imitate_share or 0.3) if self.imitate else 0
 
 
+REMEDIES = ("hearer_coef", "signalling_coef", "listening_coef")
+"""The hyper-parameters that help a team to learn to talk."""
+
+
 @dataclass(frozen=True)
 class Hyper:
-    """They mean what they do in Stable-Baselines3. Counts are of all processes together."""
+    """They mean what they do in Stable-Baselines3, but for the `REMEDIES`. Counts are of all processes together."""
 
     n_envs: Count = 1024
     n_steps: Count = 16
@@ -65,6 +69,9 @@ class Hyper:
     vf_coef: Weight = 0.25
     max_grad_norm: Positive = 0.5
     target_kl: Positive | None = None
+    hearer_coef: Weight = 0.0
+    signalling_coef: Weight = 0.0
+    listening_coef: Weight = 0.0
 
     @property
     def steps(self) -> int:

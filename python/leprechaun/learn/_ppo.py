@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from leprechaun._config.training import Arrays, Speech
 from leprechaun._native import draw_actions
-from leprechaun._networks import decide, part_sizes, prepare
+from leprechaun._networks import Tensors, decide, part_sizes, prepare
+from leprechaun.learn import _talk
 from leprechaun.learn._distribution import MaskedParts
 from leprechaun.learn._games import Floats, Games, Ints, Moment, Outcome
 from leprechaun.learn._optimizer import Optimizer, inner_weights
@@ -26,10 +29,10 @@ class Learner:
     """In each process, one plays its share of the games. All of them make the same updates."""
 
     def __init__(
-        self, network: nn.Module, games: Games, hyper: Hyper, group: Group, rng: np.random.Generator
+        self, network: nn.Module, games: Games, hyper: Hyper, group: Group, rng: np.random.Generator, speech: Speech | None = None
     ) -> None:
         self.network, self.games, self.hyper = network.eval(), games, hyper
-        self.group, self.rng = group, rng
+        self.group, self.rng, self._speech, self._deaf = group, rng, speech, Seen()
         # Once glibc has freed so large a block, it stops giving each batch's memory back to the system.
         np.empty(30 << 20, np.uint8)
         self._sizes, self._seen = part_sizes(games.envs.single_action_space), Seen()
@@ -41,8 +44,10 @@ class Learner:
         """A rollout and its update. Returns the mean losses."""
         hyper, losses = self.hyper, []
         batches = self._batches(self._rollout(), hyper.batch_size, hyper.n_epochs)
-        for choices, values, columns in batches:
+        for choices, values, (*columns, speaks), chosen in batches:
             loss, parts = ppo_loss(hyper, choices, values, columns)
+            if self._speech:
+                loss = loss - self._talk_bonus(self._speech, choices, speaks, chosen)
             shared = self.group.mean(torch.cat([parts, self.optimizer.gradient(loss)]))
             parts, gradient = shared[: len(LOSSES)], shared[len(LOSSES) :]
             losses.append(parts.clone())
@@ -61,25 +66,52 @@ class Learner:
             is_guided = self.rng.random((len(actions), 1)) > 2 * done
             self.games.step(np.where(is_guided, advice[-1], actions))
         self.games.take_finished()
-        for choices, _, (targets,) in self._batches([np.stack(advice)], LESSON_SIZE, 1):
+        for choices, _, (targets,), _ in self._batches([np.stack(advice)], LESSON_SIZE, 1):
             loss = -choices.log_prob(targets).mean()
             self._pupil.step(self.group.mean(self._pupil.gradient(loss)), rate)
             losses.append(loss.item())
         return {"imitation_loss": float(np.mean(losses))}
 
-    def _rollout(self) -> list[Ints | Floats]:
-        """By step and game: the actions, their log-probabilities, the values and the advantages."""
+    def _talk_bonus(
+        self, speech: Speech, choices: MaskedParts, speaks: Tensor, chosen: Tensor
+    ) -> Tensor | float:
+        hyper, bonus = self.hyper, list[Tensor]()
+        if hyper.signalling_coef:
+            bonus += [hyper.signalling_coef * _talk.signalling(speech, choices.chances()[speaks])]
+        if hyper.listening_coef and not speaks.all():
+            inputs, masks = self._deaf.take(chosen[~speaks])
+            deaf = MaskedParts(decide(self.network, inputs)[0], self._sizes, masks).chances()
+            bonus += [hyper.listening_coef * _talk.listening(choices.chances()[~speaks], deaf)]
+        return sum(bonus)
+
+    def _rollout(self) -> list[NDArray[np.generic]]:
+        """By step and game: the actions, their log-probabilities, the values, the returns, the advantages
+        and whether the player spoke."""
         games, steps, moments, decisions, outcomes = self.games, self.hyper.n_steps, [], [], []
+        speaks = np.zeros((steps, games.envs.num_envs), np.bool_)
         for step in range(steps):
             moments.append(games.moment)
             decisions.append(self._act(step, steps))
+            if speech := self._speech:
+                speaks[step] = games.observations["observation"][:, 0, speech.speaks]
+            if speech and self.hyper.listening_coef:
+                self._keep(self._deaf, _talk.deafened(speech, games.observations), step, steps)
             outcomes.append(games.step(decisions[-1][0]))
+        self._deaf.finish()
         actions, chances, values = map(np.stack, zip(*decisions, strict=True))
         with torch.no_grad():
             last = decide(self.network, prepare(self.network, games.observations))[1].cpu().numpy()
         moments.append(games.moment)
         gains = advantages(self.hyper, np.vstack([values, last]), moments, outcomes)
-        return [actions, np.log(chances), values, gains]
+        returns = values + gains
+        if self.hyper.hearer_coef:
+            credit = _talk.hearers_advantages(gains, moments, outcomes)
+            gains += np.float32(self.hyper.hearer_coef) * speaks * credit
+        return [actions, np.log(chances), values, returns, gains, speaks]
+
+    def _keep(self, into: Seen, seen: Arrays, step: int, steps: int) -> Tensors:
+        masks = torch.as_tensor(seen["action_mask"])
+        return into.put(step, steps, prepare(self.network, seen), masks)
 
     @torch.no_grad()
     def _act(self, step: int, steps: int) -> tuple[Ints, Floats, Floats]:
@@ -87,16 +119,15 @@ class Learner:
         if self.network.training:
             self.network.eval()
         seen = self.games.observations
-        inputs, masks = prepare(self.network, seen), torch.as_tensor(seen["action_mask"])
-        outputs = decide(self.network, self._seen.put(step, steps, inputs, masks))
+        outputs = decide(self.network, self._keep(self._seen, seen, step, steps))
         logits, values = (np.array(each.cpu().numpy(), np.float32, order="C") for each in outputs)
         seeds = self.rng.bit_generator.random_raw(len(values)).view(np.int64)
         return *draw_actions(logits, seen["action_mask"], self._sizes, seeds), values
 
     def _batches(
-        self, columns: Sequence[Ints | Floats], size: int, epochs: int
-    ) -> Iterator[tuple[MaskedParts, Tensor, list[Tensor]]]:
-        """Shuffled: what the network makes of the decisions by now, and their part of each column."""
+        self, columns: Sequence[NDArray[np.generic]], size: int, epochs: int
+    ) -> Iterator[tuple[MaskedParts, Tensor, list[Tensor], Tensor]]:
+        """Shuffled: what the network makes of the decisions by now, their part of each column, and their indices."""
         device = self.optimizer.means.device
         flat = [torch.as_tensor(column, device=device).flatten(0, 1) for column in columns]
         # Every process must make as many. One step that is left over would have no spread to normalise by.
@@ -109,15 +140,15 @@ class Learner:
                 inputs, masks = self._seen.take(chosen)
                 logits, values = decide(self.network, inputs)
                 parts = [column.index_select(0, chosen) for column in flat]
-                yield MaskedParts(logits, self._sizes, masks), values, parts
+                yield MaskedParts(logits, self._sizes, masks), values, parts, chosen
 
 
 def ppo_loss(
     hyper: Hyper, choices: MaskedParts, values: Tensor, rollout: Sequence[Tensor]
 ) -> tuple[Tensor, Tensor]:
     """The loss, and the figures that `LOSSES` names."""
-    actions, old_log_probs, old_values, gains = rollout
-    returns, log_ratios = old_values + gains, choices.log_prob(actions) - old_log_probs
+    actions, old_log_probs, old_values, returns, gains = rollout
+    log_ratios = choices.log_prob(actions) - old_log_probs
     if hyper.normalize_advantage and len(gains) > 1:
         gains = (gains - gains.mean()) / (gains.std() + 1e-8)
     ratios = log_ratios.exp()

@@ -98,9 +98,11 @@ class Session:
         own, first = group.share(hyper.n_envs), int(np.random.default_rng(luck).integers(2**39))
         rng = np.random.default_rng([*luck, 1 + group.rank])
         settings = self.settings | (self.league.settings() if self.league else {})
-        games = Games(checkpoints.encoding.game, settings, len(own), first + own.start, threads)
+        game = checkpoints.encoding.game
+        games = Games(game, settings, len(own), first + own.start, threads)
         with own_torch(threads, int(rng.integers(2**62))):
-            learner = Learner(checkpoints.network.to(options.device), games, hyper, group, rng)
+            network, speech = checkpoints.network.to(options.device), game.training.speech(checkpoints.encoding)
+            learner = Learner(network, games, hyper, group, rng, speech)
             if self.model:
                 learner.optimizer.restore(self.model)
             return Trainer(learner, checkpoints, self.league, options).train(signals, report)

@@ -20,7 +20,7 @@ from leprechaun._runs.record import CHECKPOINTS, MODEL, RUN, Run
 from leprechaun.learn import _opening
 from leprechaun.learn._evaluation import evaluate
 from leprechaun.learn._games import make
-from leprechaun.learn._options import Callback, Options, checked
+from leprechaun.learn._options import REMEDIES, Callback, Options, checked
 
 if TYPE_CHECKING:
     from leprechaun._networks import Maker
@@ -123,6 +123,8 @@ def _prepare(
     encoding = Encoding.of_environment(game, settings)
     training.check(encoding.settings)
     hyper = _opening.hyper_of(game, run, options, encoding.obs, ppo)
+    if (remedies := [name for name in REMEDIES if getattr(hyper, name)]) and not training.speech(encoding):
+        raise ValueError(f"{remedies[0]} applies only to a team that talks by symbols")
     _opening.with_budget(run, options, hyper)  # before the slow import of torch
     if not goes_on and (run.steps or run.imitation_steps):
         raise ValueError(f"{folder} has lost its {MODEL}, and cannot go on without it")

@@ -44,6 +44,15 @@ def training_settings(
     ] = None,
     teammates: Annotated[str | None, Option(help="PACS: who plays the other roles.")] = None,
     talk: Annotated[bool | None, Option(help="PACS: whether the team may send messages.")] = None,
+    symbols: Annotated[
+        int | None, Option(help="PACS: how many symbols a team that chooses destinations talks by.")
+    ] = None,
+    code: Annotated[
+        str | None, Option(help="PACS: chosen, or fixed, in which only the hearers learn.")
+    ] = None,
+    eavesdrop: Annotated[
+        bool | None, Option(help="PACS: whether the team reads the other team's reports.")
+    ] = None,
     reports: Annotated[
         bool | None, Option(help="PACS: whether players that choose destinations report.")
     ] = None,
@@ -60,7 +69,10 @@ def training_settings(
         "reports": reports,
         "control": None if control is None else split_names(control),
         "teammates": teammates,
-        "talk": talk,
+        "talk": True if talk is None and (symbols or code) else talk,
+        "symbols": symbols,
+        "code": code,
+        "eavesdrop": eavesdrop,
     }
 
 
@@ -86,6 +98,7 @@ def play(
     white: Team = "tactician",
     black: Team = "greedy",
     max_turns: int = 200,
+    hearing: Annotated[str, Option(help="Who hears a message: all, or its team.")] = "all",
     seed: Seed = 0,
     games: Games = 1,
     as_json: AsJson = False,
@@ -93,9 +106,8 @@ def play(
     move_seconds: MoveSeconds = None,
 ) -> None:
     """Play PACS, and print the board and the score."""
-    series = Series(
-        PACS, maze, [white, black], {"max_turns": max_turns}, range(seed, seed + games), _summarise
-    )
+    rules = {"max_turns": max_turns, "hearing": hearing}
+    series = Series(PACS, maze, [white, black], rules, range(seed, seed + games), _summarise)
     results, last = play_series(series, PacsHuman, as_json, save, move_seconds)
     if as_json:
         print(

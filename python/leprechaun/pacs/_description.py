@@ -17,6 +17,8 @@ from leprechaun._players.spec import name_of
 from leprechaun.pacs import _native
 
 TEAMS = ("white", "black")
+MODES = ("obs", "talk", "symbols", "code", "reports", "eavesdrop")
+USUAL_SYMBOLS = 5
 MazeSource = _native.Maze | str | PathLike[str]
 Mazes = MazeSource | Sequence[MazeSource] | OneOf[Any]
 Whole = int | OneOf[int]
@@ -36,6 +38,9 @@ class Numbers(TypedDict, total=False):
     bonus_points: Annotated[Whole, About(1, "For each bonus picked up.")]
     kill_points: Annotated[Whole, About(2, "For each death of an opponent.")]
     radius: Annotated[Whole, About(3, "How far eaters and explorers see through walls.")]
+    hearing: Annotated[
+        str | OneOf[str], About("all", 'With "team", opponents hear no message of a team.')
+    ]
 
 
 class SelfPlaySettings(CommonSettings, Numbers, total=False):
@@ -46,10 +51,20 @@ class SelfPlaySettings(CommonSettings, Numbers, total=False):
     obs: Annotated[
         str, About("board", f"One of {', '.join(name for name, *_ in _native.OBSERVATIONS)}.")
     ]
-    talk: Annotated[bool, About(False, "Whether an action has a message.")]
-    reports: Annotated[
-        bool, About(True, "With destinations, whether players send and hear reports.")
+    talk: Annotated[
+        bool, About(False, "Whether an action has a message, or with destinations, symbols.")
     ]
+    symbols: Annotated[
+        int | None, About(None, "With destinations and talk, how many there are. By default, 5.")
+    ]
+    code: Annotated[
+        str, About("chosen", 'With symbols, "fixed" speaks for the agent, which only listens.')
+    ]
+    reports: Annotated[
+        bool | None,
+        About(None, "With destinations and no talk, False stops the players' reports."),
+    ]
+    eavesdrop: Annotated[bool, About(False, "Whether they also read the other team's reports.")]
     reward: Annotated[
         str | Mapping[str, float],
         About("lead", '"lead" or "own", or weights over those and the counts of events.'),
@@ -72,8 +87,9 @@ class Settings(SelfPlaySettings, total=False):
 
 
 def next_move(tape: Tape) -> tuple[int, str | None]:
-    entry = next(tape)
-    return (next(tape) if "say" in entry else entry)["act"], entry.get("say")
+    if "act" in (entry := next(tape)):
+        return entry["act"], None
+    return next(tape)["act"], entry["say"] if "say" in entry else entry["pairs"][0]
 
 
 class Pacs(Description):
@@ -82,6 +98,7 @@ class Pacs(Description):
     default_board = "orchard"
     numbers = tuple(Numbers.__annotations__)
     size_numbers = ("ghosts", "max_ghosts")
+    shaping_settings = ("obs", "talk", "symbols")
     seat_settings = ("teammates", "opponent")
     guest_settings = MappingProxyType({"team": "white", "control": "eater"})
     settings = Settings
@@ -101,11 +118,15 @@ class Pacs(Description):
     teammates_setting = "teammates"
     render_fps = 12
     statuses = ("won", "lost", "drawn", "disqualified")
-    taped_actions = ("say", "act")
+    taped_actions = ("say", "pairs", "act")
 
     def encoding(self, settings: Mapping[str, Any]) -> dict[str, object]:
-        found = {name: settings[name] for name in ("obs", "talk", "reports")}
-        found["control"] = as_list(settings["control"])
+        has_symbols = settings["obs"] == "destinations" and settings["talk"]
+        found = {name: settings[name] for name in MODES} | {"control": as_list(settings["control"])}
+        if found["reports"] is None:
+            found["reports"] = not has_symbols
+        if has_symbols and found["symbols"] is None:
+            found["symbols"] = USUAL_SYMBOLS
         if settings["obs"] != "destinations":  # the others have a place for each ghost's message
             counts = [as_one_of(settings[name]).choices for name in self.size_numbers]
             found["max_ghosts"] = max(np.max(count).item() for each in counts for count in each)
@@ -117,7 +138,7 @@ class Pacs(Description):
         if not (control := as_list(settings.get("control", self.roles))):
             raise ValueError(f"control must name at least one of {', '.join(_native.ROLES)}")
         return {
-            **{name: settings[name] for name in ("obs", "talk", "reports")},
+            **{name: settings[name] for name in MODES},
             "control": control if has_teammates else [],
             "roles": _native.ROLES if has_teammates else control,
         }
@@ -137,9 +158,6 @@ class Pacs(Description):
 
     def is_one_player(self, settings: Mapping[str, Any]) -> bool:
         return as_list(settings["control"]) in [[role] for role in self.roles[:-1]]
-
-    def numbers_of(self, game: _native.Game) -> dict[str, Any]:
-        return game.settings
 
     def outcomes(self, game: _native.Game, forfeits: Mapping[int, str]) -> list[Outcome]:
         def outcome(team: int) -> Outcome:

@@ -27,6 +27,7 @@ PASS = "stop"
 MESSAGE_LENGTH = 3
 SAYING = re.compile(r"""\bsay[\s*_`]*(?:"((?:\\.|[^"\\])*)"|“([^”]*)”|'([^']*)')""", re.I)
 ACTION = re.compile(r"(?:stop|go(?![a-z])([^a-z]*?))(?:[ ,]+(mine))?[ ,]*")
+HEARD_BY = {"all": "both teams hear", "team": "only the sender's team hears"}
 RULES = (files(__package__) / "rules.txt").read_text(encoding="utf-8").strip()
 
 
@@ -40,6 +41,7 @@ def rules(view: View) -> str:
         team=view.team,
         maze="\n".join(ways),
         **{team: ", ".join(map(str, homes(view.maze, team))) for team in TEAMS},
+        heard_by=HEARD_BY[view.settings["hearing"]],
         **view.settings,
     )
 

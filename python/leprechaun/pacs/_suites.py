@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from leprechaun._config.one_of import OneOf
 from leprechaun._config.task import Figure, Outcome, Task, seeds
 
 USUAL = {
@@ -34,7 +35,15 @@ def _lead(outcomes: Sequence[Outcome], seat: int) -> float:
     return outcomes[seat].score - outcomes[1 - seat].score
 
 
-LEAD = Figure("lead", _lead)
+def _share(outcomes: Sequence[Outcome], seat: int) -> float:
+    """It is above a half just when the team wins. Unlike the lead, it pays nothing for hiding at home."""
+    own, other = outcomes[seat], outcomes[1 - seat]
+    if own.status == "disqualified":
+        return 0
+    return own.score / (own.score + other.score) if own.score + other.score else 0.5
+
+
+LEAD, SHARE = Figure("lead", _lead), Figure("share of the points", _share, lambda _: (0, 1))
 
 
 def _task(
@@ -58,6 +67,36 @@ def _task(
         seeds=seeds(300),
         baselines={"greedy": greedy, "tactician": tactician},
         _figure=LEAD,
+    )
+
+
+BY_DESTINATIONS = WHOLE_TEAM | {"obs": "destinations", "team": OneOf(["white", "black"])}
+BY_SYMBOLS = {"talk": True, "symbols": 5, "code": "chosen"}
+POOL = {"opponent": OneOf(["tactician", "tactician-v1", "champion-v1"])}
+
+
+def _v1_task(
+    name: str,
+    about: str,
+    *,
+    train: dict[str, Any],
+    test: dict[str, Any],
+    validation: dict[str, Any] | None = None,
+    deals: int,
+    baselines: dict[str, float],
+) -> Task:
+    settings = USUAL | BY_DESTINATIONS | train
+    return Task(
+        name=f"pacs-v1/{name}",
+        game="pacs",
+        about=about,
+        settings=settings,
+        steps=250 * 2**15,
+        test_settings=settings | {"maze": "generated:test"} | test,
+        validation_settings=validation and settings | validation,
+        seeds=seeds(deals),
+        baselines=baselines,
+        _figure=SHARE,
     )
 
 
@@ -121,5 +160,57 @@ SUITES = {
             greedy=-166.546667,
             tactician=10.516667,
         ),
-    )
+    ),
+    "pacs-v1": (
+        _v1_task(
+            "pool",
+            "Can a team win matches against the strongest teams?",
+            train=POOL,
+            test={},
+            deals=50,
+            baselines={"greedy": 0.0, "champion-v1": 1.0},
+        ),
+        _v1_task(
+            "code",
+            "Can a team invent a code that is worth as much as a given one?",
+            train=BY_SYMBOLS | {"hearing": "team", "opponent": "tactician"},
+            test={},
+            deals=150,
+            baselines={"mute": 0.0, "fixed-code": 1.0},
+        ),
+        _v1_task(
+            "overheard",
+            "What is worth saying to team-mates when the other team listens in?",
+            train=BY_SYMBOLS
+            | {
+                "control": ["eater", "explorer"],
+                "teammates": "tactician-v1",
+                "opponent": "tactician-v1:eavesdrop=true",
+            },
+            test={},
+            deals=150,
+            baselines={"greedy": 0.0, "champion-v1": 1.0},
+        ),
+        _v1_task(
+            "teammates",
+            "Does it play beside team-mates that training never meets?",
+            train={
+                "control": ["hunter", "ghost"],
+                "teammates": OneOf(["greedy", "tactician", "guardian"]),
+                "opponent": "tactician-v1",
+            },
+            validation={"teammates": OneOf(["raider", "learned", "tactician:talk=false"])},
+            test={"teammates": OneOf(["champion", "tactician-v1", "champion-v1"])},
+            deals=50,
+            baselines={"greedy": 0.0, "champion-v1": 1.0},
+        ),
+        _v1_task(
+            "mazes",
+            "Does it play mazes of 11 x 9 and 21 x 15, after training on 15 x 11?",
+            train=POOL,
+            test={"maze": ["generated:width=11:height=9:test", "generated:width=21:height=15:test"]},
+            deals=30,
+            baselines={"greedy": 0.0, "champion-v1": 1.0},
+        ),
+    ),
 }

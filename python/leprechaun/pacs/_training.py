@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from leprechaun._config.encoding import Encoding
 from leprechaun._config.one_of import OneOf
 from leprechaun._config.task import Outcome
-from leprechaun._config.training import Arrays, Training
+from leprechaun._config.training import Arrays, Speech, Training
 from leprechaun.pacs._description import TEAMS
 from leprechaun.pacs._native import ROLES
 
@@ -51,13 +52,14 @@ class PacsTraining(Training):
         return np.asarray((1 + np.sign(info["opponent_score"] - info["score"])) / 2)
 
     def settings_to_imitate(self, strategy: str) -> list[dict[str, object]]:
-        return [{"talk": True}, {"reports": True}]
+        return [{"reports": True}, {"talk": True}]
 
     def figures(self, outcomes: Sequence[Outcome], seat: int) -> dict[str, float]:
         return {"score": outcomes[seat].score, "opponent_score": outcomes[1 - seat].score}
 
     def usual_obs(self, given: Mapping[str, object]) -> str:
-        return "vector" if given.get("talk") else DESTINATIONS
+        has_symbols = given.get("symbols") or given.get("code")
+        return "vector" if given.get("talk") and not has_symbols else DESTINATIONS
 
     def seeing_and_acting(
         self, obs: str, given: Mapping[str, object], has_task: bool
@@ -67,12 +69,22 @@ class PacsTraining(Training):
         return {"control": list(ROLES), "team": OneOf(TEAMS)}
 
     def fixed_by(self, task: Mapping[str, object], obs: str) -> dict[str, object]:
-        return dict(task) | ({"talk": False} if obs == DESTINATIONS else {})
+        """Where a task leaves the observation open, reports take the place of its `talk`."""
+        return dict(task) | ({"talk": False} if obs == DESTINATIONS and "obs" not in task else {})
 
     def ppo_for(self, obs: str, is_shared: bool) -> dict[str, object]:
         if obs != DESTINATIONS:
             return {**FOR_MOVES, **(FOR_VECTORS if obs == "vector" else {})}
         return FOR_DESTINATIONS | (FOR_SHARED_DESTINATIONS if is_shared else {})
+
+    def speech(self, encoding: Encoding) -> Speech | None:
+        if encoding.obs != DESTINATIONS or not encoding.settings["talk"]:
+            return None
+        labels = encoding.labels("observation")
+        heard = slice(labels.index("teammate_0_nearness"), labels.index("speaks"))
+        symbols = labels.starting("symbol_")
+        things = labels.between("thing_apple", "thing_self")
+        return Speech(heard, labels.index("speaks"), len(labels[things]), len(labels[symbols]))
 
     def discounts_by_turn(self, obs: str) -> bool:
         return obs == DESTINATIONS

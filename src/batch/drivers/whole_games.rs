@@ -82,10 +82,18 @@ impl<E: Environment> Review<E> {
     pub fn actions(&mut self, mut position: E, interrupt: &Interrupt) -> Result<Vec<E::Entry>> {
         let Self(batch) = self;
         *position.tape() = Some(Box::new(Tape::of_actions()));
-        (batch.slots[0].episode.game, batch.stages[0]) = (position, Stage::Opening);
-        batch.play_whole(Until::OneRound, interrupt)?;
-        let tape = batch.slots[0].episode.game.tape().take();
-        Ok(tape.into_iter().flat_map(|tape| tape.entries).collect())
+        batch.slots[0].episode.game = position;
+        // A player may take several rounds to make up one action.
+        loop {
+            batch.stages[0] = Stage::Opening;
+            batch.play_whole(Until::OneRound, interrupt)?;
+            let episode = &mut batch.slots[0].episode;
+            let has_stopped = episode.game.is_over() || !episode.finished().forfeits.is_empty();
+            let taped = episode.game.tape().take_if(|tape| has_stopped || !tape.entries.is_empty());
+            if let Some(tape) = taped {
+                return Ok(tape.entries.into_iter().collect());
+            }
+        }
     }
 }
 

@@ -48,7 +48,8 @@ impl<E: Environment> Advisers<E> {
                 bots.push(model.clone());
                 bots[player].start(progress.seed, player);
             }
-            encoding.advise(player.map(|player| (&mut bots[player], game.view(player))), action);
+            let asked = player.map(|player| (&mut bots[player], game.view(player)));
+            encoding.advise(asked, player.and_then(|player| seats.assistant(player)), action);
         }
         actions.clear();
         actions.extend_from_slice(into);

@@ -6,6 +6,6 @@ mod env;
 mod rules;
 
 pub use board::*;
-pub use bots::Bot;
+pub use bots::{Bot, Code, Voice};
 pub use env::*;
 pub use rules::*;

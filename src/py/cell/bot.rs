@@ -6,10 +6,10 @@ use super::values::{self, Vector};
 use super::view::PyView;
 use crate::BuiltIn;
 use crate::core::error::ensure;
-use crate::games::cell::{self, Bot, Game, Settings};
+use crate::games::cell::{self, Bot, Game};
 use crate::py::binding::{self, Binding};
 use crate::py::bots::bot_methods;
-use crate::py::convert::{self, Any};
+use crate::py::convert::{self, Any, Dict};
 
 /// A built-in strategy with its own memory and luck. `cell.bot` makes one.
 #[pyclass(name = "Bot", module = "leprechaun.cell")]
@@ -48,7 +48,7 @@ impl PyBot {
     ) -> PyResult<(Vector<'py, i64>, Vector<'py, i64>)> {
         Ok(values::trade_arrays(
             rates.py(),
-            self.bot.choose_trade(view.view(), &values::rates(rates)?),
+            self.bot.choose_trade(view.view(), &values::rates(rates, view.view().settings())?),
         ))
     }
 }
@@ -66,7 +66,7 @@ pub fn read_trades<'py>(
             action,
             modes.trader.clone().as_mut(),
             view.view(),
-            &values::rates(rates)?,
+            &values::rates(rates, view.view().settings())?,
         );
         Ok(values::trade_arrays(py, trade))
     };
@@ -75,20 +75,19 @@ pub fn read_trades<'py>(
 
 /// `(give, request)` of a legal trade that wins if any does. Otherwise it leaves the most marbles
 /// with at least `keep` of each colour, or as large a part of `keep` as the sack is worth.
+/// `marbles`, `goal` and `max_rate` are the game's, as `view.settings` has them.
 #[pyfunction]
-#[pyo3(signature = (sack, rates, keep=None, marbles=None), text_signature = "(sack, rates, keep=None, marbles=20)")]
+#[pyo3(signature = (sack, rates, keep=None, marbles=None, **settings))]
+#[pyo3(text_signature = "(sack, rates, keep=None, marbles=20, **settings)")]
 pub fn best_trade<'py>(
     sack: Any<'_, 'py>,
     rates: Any,
     keep: Option<Any>,
     marbles: Option<Any>,
+    settings: Option<&Dict>,
 ) -> PyResult<(Vector<'py, i64>, Vector<'py, i64>)> {
-    let goal =
-        Settings::new(convert::int_or(marbles, "marbles", Settings::default().marbles())?, 0, 1)?
-            .goal();
+    let settings = values::settings([("marbles", marbles)], settings)?;
     let keep = keep.map(|keep| values::sack(keep, "keep")).transpose()?.unwrap_or_default();
-    Ok(values::trade_arrays(
-        sack.py(),
-        cell::best_trade(&values::sack(sack, "sack")?, &values::rates(rates)?, &keep, goal),
-    ))
+    let (held, rates) = (values::sack(sack, "sack")?, values::rates(rates, settings)?);
+    Ok(values::trade_arrays(sack.py(), cell::best_trade(&held, &rates, &keep, settings.goal())))
 }

@@ -9,14 +9,15 @@ use super::values;
 use super::view::PyView;
 use crate::Rules;
 use crate::core::error::{ensure, invalid};
-use crate::games::cell::{Direction, Game, Phase, Placement, Settings, Setup, Trade};
+use crate::games::cell::{Direction, Game, Phase, Placement, Setup, Trade};
 use crate::py::binding::game_methods;
 use crate::py::boards;
-use crate::py::convert::{self, Any, Matrix};
+use crate::py::convert::{self, Any, Dict, Matrix};
 use crate::py::errors::wrong_type;
 use crate::replay::Replayable;
 
-/// One game of CELL. `players` and `leprechauns` are numbers, or lists of `(row, col)`.
+/// One game of CELL. `players` and `leprechauns` are numbers, or lists of `(row, col)`. The further
+/// settings are `goal`, `max_rate` and `collision`.
 #[pyclass(name = "Game", module = "leprechaun.cell")]
 pub struct PyGame(pub Game);
 
@@ -34,9 +35,9 @@ game_methods!(PyGame);
 #[pymethods]
 impl PyGame {
     #[new]
-    #[pyo3(signature = (map=None, players=None, marbles=None, leprechauns=None, max_turns=None, seed=None, *, sacks=None, record=false))]
+    #[pyo3(signature = (map=None, players=None, marbles=None, leprechauns=None, max_turns=None, seed=None, *, sacks=None, record=false, **settings))]
     #[pyo3(
-        text_signature = "(map='meadow', players=4, marbles=20, leprechauns=5, max_turns=100, seed=None, *, sacks=None, record=False)"
+        text_signature = "(map='meadow', players=4, marbles=20, leprechauns=5, max_turns=100, seed=None, *, sacks=None, record=False, **settings)"
     )]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn new(
@@ -48,8 +49,10 @@ impl PyGame {
         seed: Option<Any>,
         sacks: Option<Any>,
         record: bool,
+        settings: Option<&Dict>,
     ) -> PyResult<Self> {
-        let usual = Settings::default();
+        let settings =
+            values::settings([("marbles", marbles), ("max_turns", max_turns)], settings)?;
         let sacks = sacks.map(|sacks| convert::list(sacks, "sacks", values::sack)).transpose()?;
         let setup = Setup {
             players: placement(
@@ -57,9 +60,8 @@ impl PyGame {
                 "players",
                 sacks.as_ref().map_or(4, |sacks| sacks.len() as i64),
             )?,
-            leprechauns: placement(leprechauns, "leprechauns", usual.leprechauns() as i64)?,
-            marbles: convert::int_or(marbles, "marbles", usual.marbles())?,
-            max_turns: convert::int_or(max_turns, "max_turns", usual.max_turns().into())?,
+            leprechauns: placement(leprechauns, "leprechauns", settings.leprechauns() as i64)?,
+            settings,
             sacks,
         };
         let seed = convert::seed_or_fresh(seed)?;
@@ -83,6 +85,12 @@ impl PyGame {
     #[getter]
     fn map(&self) -> PyMap {
         PyMap(Arc::clone(self.0.board()))
+    }
+
+    /// The settings of the rules, by name. Their `goal` is a multiple of `marbles`.
+    #[getter]
+    fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        convert::to_python(py, &self.0.settings())
     }
 
     /// What each player started with, of each colour.
@@ -216,7 +224,8 @@ impl PyGame {
 
     /// Replaces the rates of a standing offer.
     fn set_rates(&mut self, player: Any, rates: Any) -> PyResult<()> {
-        Ok(self.0.set_rates(values::player(player, self.0.players())?, values::rates(rates)?)?)
+        let player = values::player(player, self.0.players())?;
+        Ok(self.0.set_rates(player, convert::fixed(rates, "rates", convert::float)?)?)
     }
 
     /// What this player may know now.

@@ -4,8 +4,10 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 
 use crate::core::error::within;
-use crate::games::cell::{Cell, Direction, Moves, Rates, Sack, Trade};
-use crate::py::convert::{self, Any, Matrix};
+use crate::games::cell::{Cell, Direction, Moves, Rates, Sack, Settings, Trade};
+use crate::py::convert::{self, Any, Dict, Matrix};
+use crate::py::recipe;
+use crate::{Number, Numbers};
 
 pub type Vector<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -27,8 +29,19 @@ pub fn sack(value: Any, name: &str) -> PyResult<Sack> {
         .map_err(|error| error.at(name))?)
 }
 
-pub fn rates(value: Any) -> PyResult<Rates> {
-    Ok(Rates::try_from(convert::fixed(value, "rates", convert::float)?)?)
+/// From keywords, and from whole numbers that a signature names itself.
+pub fn settings<const N: usize>(
+    named: [(&str, Option<Any>); N],
+    keywords: Option<&Dict>,
+) -> PyResult<Settings> {
+    let mut given = named.into_iter().filter_map(|(name, value)| Some((name, value?)));
+    given.try_fold(recipe::settings(keywords)?, |settings: Settings, (name, value)| {
+        Ok(settings.with(name, Number::Whole(convert::int(value, name)?))?)
+    })
+}
+
+pub fn rates(value: Any, settings: Settings) -> PyResult<Rates> {
+    Ok(Rates::new(convert::fixed(value, "rates", convert::float)?, settings.max_rate())?)
 }
 
 /// Any whole numbers: whether they make a legal trade is for the rules to say.

@@ -43,6 +43,12 @@ impl PyView {
         PyMap(Arc::clone(self.game.board()))
     }
 
+    /// The settings of the rules, by name. Their `goal` is a multiple of `marbles`.
+    #[getter]
+    fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        convert::to_python(py, &self.game.settings())
+    }
+
     /// What each player started with, of each colour.
     #[getter]
     fn marbles(&self) -> i64 {

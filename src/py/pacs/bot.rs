@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use super::view::PyView;
 use crate::BuiltIn;
 use crate::core::error::ensure;
-use crate::games::pacs::{Bot, Decision, Game};
+use crate::games::pacs::{Action, Bot, Decision, Game};
 use crate::py::binding::{self, Binding};
 use crate::py::bots::bot_methods;
 use crate::py::convert::{self, Any};
@@ -44,7 +44,7 @@ impl PyBot {
             self.players.push(self.bot.clone());
             self.players[seat].start(self.seed, seat);
         }
-        let Decision { action, message } = self.players[view.id().index()].decide_apart(view);
+        let Decision { action, message, .. } = self.players[view.id().index()].decide_apart(view);
         Ok((action.index(), message.map(String::from)))
     }
 }
@@ -58,7 +58,8 @@ pub fn read_decisions(
     let modes = Game::encoding(modes)?;
     let read = |(view, action): &(PyRef<PyView>, Vec<i64>)| {
         binding::check_action::<Game>(&modes, action)?;
-        let Decision { action, message } = modes.read_action(action, None, view.0.view());
+        let decision = modes.read_action(action, None, view.0.view());
+        let Decision { action, message, .. } = decision.unwrap_or(Action::Stop.into());
         Ok((action.index(), message.map(String::from)))
     };
     answers.iter().map(read).collect()

@@ -8,7 +8,7 @@ use super::values;
 use super::view::PyView;
 use crate::Rules;
 use crate::core::error::ensure;
-use crate::games::pacs::{Action, Element, Game, Role, Setup};
+use crate::games::pacs::{Action, Element, Game, Pair, Role, Setup};
 use crate::py::binding::game_methods;
 use crate::py::convert::{self, Any, Dict, Matrix};
 use crate::py::{boards, recipe};
@@ -129,6 +129,14 @@ impl PyGame {
     fn loads<'py>(&self, py: Python<'py>) -> PyResult<Dict<'py>> {
         let carriers = self.0.ids().filter(|id| matches!(id.role(), Role::Eater | Role::Explorer));
         values::named(py, carriers.map(|id| (id, self.0.load(id))))
+    }
+
+    /// `{sender: [(row, col, symbol), ...]}` for the messages that were spoken by symbols.
+    #[getter]
+    fn pairs<'py>(&self, py: Python<'py>) -> PyResult<Dict<'py>> {
+        let plain = |(spot, symbol): Pair| (spot.row, spot.col, symbol);
+        let said = |id| Some((id, self.0.pairs(id)?.map(plain).collect::<Vec<_>>()));
+        values::named(py, self.0.ids().filter_map(said))
     }
 
     /// `{sender: message}` of those that can be heard.

@@ -15,7 +15,9 @@ use super::binding::{Binding, classes};
 use super::convert::{self, Any};
 use crate::BuiltIn;
 use crate::core::error::ensure;
-use crate::games::pacs::{Bot, Decision, Direction, Game, Modes, ObsMode, Role, Speech, View};
+use crate::games::pacs::{
+    Bot, Code, Decision, Direction, Game, Modes, ObsMode, Role, Speech, View, Voice,
+};
 use crate::policy::Architecture;
 
 impl Binding for Game {
@@ -66,31 +68,43 @@ impl Binding for Game {
     }
 
     fn encoding(modes: Any) -> PyResult<Modes> {
-        let GivenModes { obs, talk, reports, control, roles } = modes.extract()?;
+        let GivenModes { obs, talk, reports, eavesdrop, symbols, code, control, roles } =
+            modes.extract()?;
         let by_role = |names: Vec<Bound<PyAny>>| -> PyResult<[bool; 4]> {
             let named = names.iter().map(convert::choice).collect::<PyResult<Vec<Role>>>()?;
             Ok(Role::ALL.map(|role| named.contains(&role)))
         };
         let others = by_role(roles)?.map(|is_played| !is_played);
         let (obs, talk) = (convert::choice(&obs)?, convert::flag(&talk, "talk")?);
-        let reports = reports.map_or(Ok(true), |reports| convert::flag(&reports, "reports"))?;
+        let walks = obs == ObsMode::Destinations;
+        let flag = |given: Given, name| given.map(|given| convert::flag(&given, name)).transpose();
+        let (reports, eavesdrop) = (flag(reports, "reports")?, flag(eavesdrop, "eavesdrop")?);
+        let symbols = symbols.map(|count| convert::int(&count, "symbols")).transpose()?;
+        let code = code.map(|code| convert::choice(&code)).transpose()?.unwrap_or_default();
+        ensure!(walks || reports != Some(false), "reports applies only to obs='destinations'");
+        ensure!(walks || eavesdrop != Some(true), "eavesdrop applies only to obs='destinations'");
         ensure!(
-            !(talk && obs == ObsMode::Destinations),
-            "talk=True does not apply to obs='destinations', whose players talk by reports"
+            walks && talk || symbols.is_none(),
+            "symbols applies only to obs='destinations' with talk=True"
         );
-        ensure!(
-            reports || obs == ObsMode::Destinations,
-            "reports applies only to obs='destinations'"
-        );
+        let symbols = (walks && talk).then_some(symbols.unwrap_or(Voice::FIXED_SYMBOLS.into()));
+        ensure!(symbols.is_some() || code == Code::Chosen, "code applies only with symbols");
+        let voice = Voice::new(
+            reports.unwrap_or(symbols.is_none()),
+            eavesdrop.unwrap_or(false),
+            symbols.map(|count| (count, code)),
+        )?;
         Ok(Modes {
             obs,
-            talk,
-            reports,
+            talk: talk && !walks,
+            voice,
             control: by_role(control)?,
             fallback: others.contains(&true).then_some((Bot::parse("greedy")?, others)),
         })
     }
 }
+
+type Given<'py> = Option<Bound<'py, PyAny>>;
 
 /// What a user has chosen is read afterwards, so that an error can name the choices.
 #[derive(FromPyObject)]
@@ -99,7 +113,13 @@ struct GivenModes<'py> {
     obs: Bound<'py, PyAny>,
     talk: Bound<'py, PyAny>,
     #[pyo3(default)]
-    reports: Option<Bound<'py, PyAny>>,
+    reports: Given<'py>,
+    #[pyo3(default)]
+    eavesdrop: Given<'py>,
+    #[pyo3(default)]
+    symbols: Given<'py>,
+    #[pyo3(default)]
+    code: Given<'py>,
     control: Vec<Bound<'py, PyAny>>,
     roles: Vec<Bound<'py, PyAny>>,
 }

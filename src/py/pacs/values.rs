@@ -45,7 +45,7 @@ pub fn decision(action: Any, message: Option<Any>) -> PyResult<Decision> {
         .filter(|message| !message.is_none())
         .map(|message| convert::text(message, "a message"))
         .transpose()?;
-    Ok(Decision { action, message: message.map(Message::try_from).transpose()? })
+    Ok(Decision { message: message.map(Message::try_from).transpose()?, ..action.into() })
 }
 
 pub fn spots_array(py: Python, spots: impl IntoIterator<Item = Spot>) -> PyResult<Matrix> {

@@ -124,7 +124,7 @@ impl PyView {
         values::named(py, self.0.view().players().map(|(id, spot)| (id, <(u8, u8)>::from(spot))))
     }
 
-    /// `{sender: message}`, from both teams.
+    /// `{sender: message}` of all that this player can hear.
     #[getter]
     fn messages<'py>(&self, py: Python<'py>) -> PyResult<Dict<'py>> {
         let view = self.0.view();

@@ -7,7 +7,7 @@ use super::habit::Habit;
 use super::race::{FAR, LANES, Lanes, Race, least, lowest, usual_walk};
 use crate::core::chance::{Chance, Stream};
 use crate::games::cell::heading;
-use crate::games::cell::{Cell, Direction, View};
+use crate::games::cell::{Cell, Collision, Direction, View};
 
 /// A future of a player that is alone ends after this many trades.
 const TRADES_ALONE: usize = 5;
@@ -49,6 +49,7 @@ pub struct Futures<'a> {
     centre: Cell,
     /// What a trade of each rival costs the viewer, in trades of its own.
     spite: [f32; LANES],
+    collision: Collision,
 }
 
 impl<'a> Futures<'a> {
@@ -96,6 +97,7 @@ impl<'a> Futures<'a> {
             spite,
             loneliness,
             centre,
+            collision: view.settings().collision(),
         }
     }
 
@@ -210,6 +212,9 @@ impl<'a> Futures<'a> {
             while visited != 0 {
                 let lane = visited.trailing_zeros() as usize;
                 visited &= visited - 1;
+                if self.collision == Collision::Lottery {
+                    visitors[lane] = 1 << whims.pick_bit(visitors[lane].into());
+                }
                 if visitors[lane] == 1 {
                     gain += weight * self.needs[trades.min(TRADES_ALONE - 1)];
                     trades += 1;

@@ -2,7 +2,7 @@
 
 mod champion;
 pub(super) mod detour;
-mod endgame;
+pub(super) mod endgame;
 mod entities_network;
 mod futures;
 mod greedy;

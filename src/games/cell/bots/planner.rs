@@ -160,7 +160,8 @@ impl Planner {
                 legs.simd_gt(i16x8::ZERO) & (own + legs).simd_lt(i16x8::splat(rivals[next]));
             onward = mask(is_open).select(turns.fast_min(onward), onward);
         }
-        let tie = if race.is_crowded() { 0.0 } else { usual * self.temper.tie_aversion() };
+        let aversion = self.temper.tie_aversion(view.settings().collision());
+        let tie = if race.is_crowded() { 0.0 } else { usual * aversion };
         let rivals = i16x8::from(rivals);
         let turns =
             floats(own) + SECOND_LEG * onward + (mask(own.simd_eq(rivals)) & f32x8::splat(tie));

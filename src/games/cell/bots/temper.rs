@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::planner::Planner;
 use super::race::{FAR, LANES, Lanes, Race, least, lowest};
-use crate::games::cell::{Cell, View};
+use crate::games::cell::{Cell, Collision, View};
 
 pub type Stubborn = Planner;
 pub type Shy = Planner;
@@ -55,9 +55,14 @@ impl Temper {
     }
 
     /// In usual walks, how far it would go to keep out of a tie.
-    pub fn tie_aversion(self) -> f32 {
-        // Within its range, a shy player has no ties.
-        if matches!(self, Self::Stubborn | Self::Shy) { 0.0 } else { 1.0 }
+    pub fn tie_aversion(self, collision: Collision) -> f32 {
+        match (self, collision) {
+            // Within its range, a shy player has no ties.
+            (Self::Stubborn | Self::Shy, _) => 0.0,
+            (_, Collision::Scare) => 1.0,
+            // Half of all lotteries between two are won.
+            (_, Collision::Lottery) => 0.5,
+        }
     }
 
     /// The part of the usual margin that it keeps.

@@ -80,7 +80,7 @@ impl Encoding<Game> for Modes {
         !view.legal_moves().is_empty() || self.trade != TradeMode::Auto && view.has_offer()
     }
 
-    fn advise(&self, asked: Option<(&mut Bot, View)>, action: &mut [i64]) {
+    fn advise(&self, asked: Option<(&mut Bot, View)>, _: Option<&Bot>, action: &mut [i64]) {
         let Some((bot, view)) = asked else { return };
         match &view.rates() {
             Some(rates) => {

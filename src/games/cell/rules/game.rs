@@ -14,7 +14,7 @@ use crate::Rules;
 use crate::core::error::{Result, invalid};
 use crate::games::cell::{Cell, Direction, Map, Moves, Sack};
 
-/// A leprechaun's rates, shown to the player that stands alone on it.
+/// A leprechaun's rates, shown to the one player that may trade with it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Offer {
     pub player: usize,
@@ -153,7 +153,7 @@ impl Game {
         with_position!(A, self, position => {
             for seat in position.pieces.traders {
                 let drawn = self.drawn_rates.get(sacks.len()).copied();
-                let rates = drawn.unwrap_or_else(|| Rates::draw(&mut chance));
+                let rates = drawn.unwrap_or_else(|| Rates::draw(&mut chance, position.settings.max_rate()));
                 let trade = choose(View::new(self, seat), &rates)?;
                 let sack = position.pieces.player(seat).sack.get();
                 sacks.push(trade.is_legal(&sack, &rates).then(|| trade.apply(&sack)));
@@ -190,8 +190,10 @@ impl Game {
         }
         let mut rates = std::mem::take(&mut self.drawn_rates);
         with_position!(Either, self, mut (position, _, mut tape) => {
+            let max_rate = position.settings.max_rate();
             for _ in position.pieces.traders {
-                rates.push(taped_rates(tape.as_deref_mut(), Rates::draw(&mut position.chance)));
+                let drawn = Rates::draw(&mut position.chance, max_rate);
+                rates.push(taped_rates(tape.as_deref_mut(), drawn, max_rate));
             }
         });
         self.drawn_rates = rates;
@@ -203,9 +205,9 @@ impl Game {
         with_position!(Either, self, position => {
             let earlier = position.pieces.traders.take_while(|&seat| seat < player).count();
             self.drawn_rates.get(earlier).copied().unwrap_or_else(|| {
-                let mut chance = position.chance.clone();
-                (0..earlier).for_each(|_| _ = Rates::draw(&mut chance));
-                Rates::draw(&mut chance)
+                let (mut chance, max_rate) = (position.chance.clone(), position.settings.max_rate());
+                (0..earlier).for_each(|_| _ = Rates::draw(&mut chance, max_rate));
+                Rates::draw(&mut chance, max_rate)
             })
         })
     }

@@ -57,7 +57,8 @@ impl View<'_> {
         *sack = Sack::filled(self.settings().marbles());
         pay(sack, steps_before(1), chance);
         for walk in 1..=trades {
-            let after = best_trade(sack, &Rates::draw(chance), &keep, goal).apply(sack);
+            let rates = Rates::draw(chance, self.settings().max_rate());
+            let after = best_trade(sack, &rates, &keep, goal).apply(sack);
             if after.least() >= goal {
                 return false;
             }
@@ -76,7 +77,7 @@ impl View<'_> {
         for (_, rates) in
             traders.zip(&mut game.drawn_rates).filter(|(seat, _)| *seat != self.player())
         {
-            *rates = Rates::draw(&mut chance);
+            *rates = Rates::draw(&mut chance, self.settings().max_rate());
         }
         // Others have probably fared much as this player has.
         let (marbles, goal) = (self.settings().marbles(), self.settings().goal());
@@ -90,7 +91,7 @@ impl View<'_> {
                     Status::Stuck => Sack::default(),
                     _ if self.turn() == 0 && self.phase() == Phase::Move => Sack::filled(marbles),
                     _ => Sack([(); 6].map(|()| {
-                        ((typical as f64 * (0.5 + chance.unit())) as i64).clamp(1, goal - 1)
+                        ((typical as f64 * (0.5 + chance.unit())) as i64).min(goal - 1).max(1)
                     })),
                 };
                 position.pieces.set_sack(map, seat, &sack);

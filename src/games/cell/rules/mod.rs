@@ -22,7 +22,7 @@ pub(crate) use pieces::Profile;
 pub use pieces::Status;
 pub use position::Phase;
 pub(crate) use settings::MOST_PLAYERS;
-pub use settings::Settings;
+pub use settings::{Collision, Settings};
 pub use setup::{Placement, Setup};
 pub(crate) use solver::winning_trade;
 pub use solver::{best_trade, portfolio_trade};

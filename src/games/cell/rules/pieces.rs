@@ -1,7 +1,9 @@
 //! The players and the leprechauns. Only this file keeps what is derived from them up to date.
 
+use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
+use super::MOST_PLAYERS;
 use super::cell_list::CellList;
 use super::sacks::StoredSack;
 use super::storage::{Array, Places, SeatSet, Storage};
@@ -59,7 +61,7 @@ pub(super) struct Player<Marbles, P> {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Visit {
     Collided,
-    Alone { gained: i64 },
+    Traded { gained: i64 },
 }
 
 /// In this order, so that a game of few players reads only the front.
@@ -75,7 +77,7 @@ pub(super) struct Pieces<S: Storage> {
     playing: SeatSet<S::SeatBits>,
     /// Those who can pay for some move.
     mobile: SeatSet<S::SeatBits>,
-    /// Who came to a leprechaun with the last moves, and who of them came alone.
+    /// Who came to a leprechaun with the last moves, and who of them got an offer.
     pub visitors: SeatSet<S::SeatBits>,
     pub traders: SeatSet<S::SeatBits>,
     players: S::Players,
@@ -299,6 +301,17 @@ impl<S: Storage> Pieces<S> {
         }
     }
 
+    /// Where several visitors share a leprechaun, makes a trader of the seat that `pick` chooses.
+    pub fn settle_ties(&mut self, mut pick: impl FnMut(&[usize]) -> usize) {
+        let mut waiting = self.visitors.without(self.traders);
+        while let Some(first) = { waiting }.next() {
+            let is_tied = |&seat: &usize| self.profile(seat).place == self.profile(first).place;
+            let tied: ArrayVec<_, MOST_PLAYERS> = waiting.filter(is_tied).collect();
+            tied.iter().for_each(|&seat| waiting.remove(seat));
+            self.traders.insert_if(pick(&tied), true);
+        }
+    }
+
     /// For one who still plays.
     #[inline(always)]
     fn find_legal_moves(&mut self, map: &Map, seat: usize) {
@@ -324,9 +337,9 @@ impl<S: Storage> Pieces<S> {
     }
 
     pub fn visit(&self, seat: usize) -> Option<Visit> {
-        let alone = Visit::Alone { gained: self.player(seat).sack.gained() };
+        let traded = Visit::Traded { gained: self.player(seat).sack.gained() };
         self.visitors.contains(seat).then_some(if self.traders.contains(seat) {
-            alone
+            traded
         } else {
             Visit::Collided
         })
@@ -335,7 +348,7 @@ impl<S: Storage> Pieces<S> {
     /// For a turn that has ended, whose visits the board no longer shows.
     pub fn recall(&mut self, seat: usize, visit: Option<Visit>) {
         self.visitors.insert_if(seat, visit.is_some());
-        if let Some(Visit::Alone { gained }) = visit {
+        if let Some(Visit::Traded { gained }) = visit {
             self.traders.insert_if(seat, true);
             self.player_mut(seat).sack.set_gained(gained);
         }

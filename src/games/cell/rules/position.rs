@@ -1,10 +1,10 @@
 //! The rules of a turn.
 
 use super::pieces::{Pieces, Player, Profile};
-use super::replay::{Tape, taped_cell};
+use super::replay::{Tape, taped_cell, taped_lot};
 use super::sacks::StoredSack;
 use super::storage::Storage;
-use super::{Settings, Status};
+use super::{Collision, Settings, Status};
 use crate::Chance;
 use crate::core::chance::Stream;
 use crate::core::{clone_in_place, named};
@@ -55,15 +55,32 @@ impl<S: Storage> Default for Position<S> {
 impl<S: Storage> Position<S> {
     /// The first half of a turn, with a move for each seat. `None` forfeits.
     #[inline(always)]
-    pub fn play_moves(&mut self, moves: &[Option<Direction>], map: &Map, tape: Option<&mut Tape>) {
+    pub fn play_moves(
+        &mut self,
+        moves: &[Option<Direction>],
+        map: &Map,
+        mut tape: Option<&mut Tape>,
+    ) {
         self.origin = Origin::Moves;
         self.move_players(moves, map);
-        // Steps 3 and 4: a player alone on a leprechaun gets an offer, and several scare it.
+        // Steps 3 and 4: a player alone on a leprechaun gets an offer, and several scare it or draw lots.
         self.pieces.find_traders();
+        if self.settings.collision() == Collision::Lottery {
+            self.draw_lots(tape.as_deref_mut());
+        }
         if self.pieces.traders.is_empty() {
             self.end_turn(map, tape);
         } else {
             self.phase = Phase::Trade;
+        }
+    }
+
+    /// The lots have a stream of their own, which the offer that follows each lottery moves on.
+    #[inline(never)]
+    fn draw_lots(&mut self, mut tape: Option<&mut Tape>) {
+        if !self.pieces.visitors.without(self.pieces.traders).is_empty() {
+            let mut lots = Chance::new(self.chance.clone().bits(), Stream::Lottery);
+            self.pieces.settle_ties(|tied| taped_lot(tape.as_deref_mut(), lots.pick(tied), tied));
         }
     }
 

@@ -16,6 +16,8 @@ pub enum Entry {
     Rates(Box<[f64; 6]>),
     /// Where a player or a leprechaun appears.
     Cell((i16, i16)),
+    /// The seat that has won a lottery.
+    Lot(u8),
 }
 
 pub(super) type Tape = crate::replay::Tape<Entry>;
@@ -39,12 +41,24 @@ pub(super) fn taped_cell(
     tape.roll("a free cell of the board", drawn, write, read)
 }
 
-pub(super) fn taped_rates(tape: Option<&mut Tape>, drawn: Rates) -> Rates {
+pub(super) fn taped_rates(tape: Option<&mut Tape>, drawn: Rates, max_rate: f64) -> Rates {
     let Some(tape) = tape else { return drawn };
     let read = |entry: &Entry| {
-        if let Entry::Rates(rates) = entry { Rates::try_from(**rates).ok() } else { None }
+        if let Entry::Rates(rates) = entry { Rates::new(**rates, max_rate).ok() } else { None }
     };
-    tape.roll("six rates from 1 to 2", drawn, |rates| Entry::Rates(Box::new(*rates.get())), read)
+    tape.roll(
+        "six rates from 1 to max_rate",
+        drawn,
+        |rates| Entry::Rates(Box::new(*rates.get())),
+        read,
+    )
+}
+
+/// The seat that was drawn among those `tied` or, in playback, the tape's.
+pub(super) fn taped_lot(tape: Option<&mut Tape>, drawn: usize, tied: &[usize]) -> usize {
+    let Some(tape) = tape else { return drawn };
+    let read = |entry: &Entry| tied.iter().copied().find(|&seat| *entry == Entry::Lot(seat as u8));
+    tape.roll("one of the players who arrive together", drawn, |&seat| Entry::Lot(seat as u8), read)
 }
 
 #[cold]

@@ -8,7 +8,7 @@ use super::pieces::{Profile, Visit};
 use super::position::Origin;
 use super::replay::Tape;
 use super::storage::{Either, with_position};
-use super::{Event, Game, Offer, Phase, Settings, View};
+use super::{Collision, Event, Game, Offer, Phase, Rates, Settings, View};
 use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure};
 use crate::core::snapshot;
@@ -124,14 +124,14 @@ impl Rules for Game {
             })
             .collect();
         let offers: Vec<_> = self.offers().collect();
-        snapshot::key(&(
-            self.map.grid(),
-            self.settings(),
-            self.turn(),
-            players,
-            leprechauns,
-            offers,
-        ))
+        let settings = self.settings();
+        let numbers = (settings.marbles() as u32, settings.leprechauns(), settings.max_turns());
+        let position = (self.map.grid(), numbers, self.turn(), players, leprechauns, offers);
+        // Keys of games with the standard rules are the same in every release.
+        match settings.has_standard_rules() {
+            true => snapshot::key(&position),
+            false => snapshot::key(&(position, settings)),
+        }
     }
 
     fn save(&self) -> Saved {
@@ -168,10 +168,17 @@ impl Rules for Game {
         if phase != Phase::Trade {
             game.check_nobody_is_on_a_leprechaun()?;
         }
+        for offer in &offers {
+            Rates::new(*offer.rates.get(), settings.max_rate())?;
+        }
         let offered = offers.iter().map(|offer| offer.player);
         let consistent = with_position!(Either, &mut game, mut (position, ..) => {
             (position.turn, position.phase, position.chance) = (turn, phase, chance);
             position.pieces.find_traders();
+            if settings.collision() == Collision::Lottery {
+                let winner = |tied: &[usize]| offered.clone().find(|seat| tied.contains(seat));
+                position.pieces.settle_ties(|tied| winner(tied).unwrap_or(tied[0]));
+            }
             offered.eq(position.pieces.traders) && match phase {
                 Phase::Trade => !offers.is_empty() && turn < settings.max_turns(),
                 _ => turn <= settings.max_turns() && {

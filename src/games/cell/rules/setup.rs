@@ -8,10 +8,10 @@ use super::replay::{Tape, taped_cell};
 use super::sacks::NarrowSack;
 use super::storage::{Either, Flat, Storage, with_position};
 use super::{Game, MOST_PLAYERS, Phase, Rates, Settings};
-use crate::Rules;
 use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure, invalid, within};
 use crate::games::cell::{Cell, Map, Place, Sack};
+use crate::{Number, Numbers, Rules};
 
 #[derive(Clone, Debug)]
 pub enum Placement {
@@ -34,13 +34,14 @@ pub struct Setup {
     pub players: Placement,
     pub leprechauns: Placement,
     pub sacks: Option<Vec<Sack>>,
-    pub marbles: i64,
-    pub max_turns: i64,
+    /// Its number of leprechauns does not count.
+    pub settings: Settings,
 }
 
 impl Game {
     pub fn from_setup(map: Arc<Map>, setup: &Setup, seed: u64) -> Result<Self> {
-        let settings = Settings::new(setup.marbles, setup.leprechauns.count(), setup.max_turns)?;
+        let settings =
+            setup.settings.with("leprechauns", Number::Whole(setup.leprechauns.count()))?;
         let players = within("players", setup.players.count(), 1..=MOST_PLAYERS as i64)? as usize;
         let mut game = Self::empty(map, settings, players, setup.sacks.iter().flatten(), seed)?;
         if let Placement::At(cells) = &setup.leprechauns {
@@ -152,8 +153,8 @@ impl Game {
     pub fn set_leprechauns(&mut self, cells: &[Cell]) -> Result<()> {
         self.expect(Phase::Move)?;
         ensure!(self.tape.is_none(), "chance cannot be fixed in a recorded game");
-        let (mut changed, old) = (self.clone(), self.settings());
-        let settings = Settings::new(old.marbles(), cells.len() as i64, old.max_turns().into())?;
+        let mut changed = self.clone();
+        let settings = self.settings().with("leprechauns", Number::Whole(cells.len() as i64))?;
         settings.check_fit(&self.map, self.players())?;
         if !Flat::fits(&self.map, settings, self.players()) {
             changed.widen();
@@ -166,7 +167,8 @@ impl Game {
     }
 
     /// Replaces the rates of a standing offer.
-    pub fn set_rates(&mut self, player: usize, rates: Rates) -> Result<()> {
+    pub fn set_rates(&mut self, player: usize, rates: [f64; 6]) -> Result<()> {
+        let rates = Rates::new(rates, self.settings().max_rate())?;
         ensure!(self.tape.is_none(), "chance cannot be fixed in a recorded game");
         let place = self.offers().position(|offer| offer.player == player);
         let place = place.ok_or_else(|| invalid!("player {player} has no offer"))?;

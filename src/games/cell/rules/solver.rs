@@ -94,10 +94,12 @@ fn spend(rates: &Rates, keep: &Sack, spare: f64) -> Sack {
 /// The index of the cheapest colour among those whose bit is set.
 #[inline(always)]
 fn cheapest_of(rates: &Rates, colors: u8) -> usize {
-    // All rates share one exponent, so their low bits order them and leave room for the index.
+    // Rates have few exponents, so their distance in bits from 1 orders them and leaves room for the index.
     let mut least = u64::MAX;
     for (c, rate) in rates.get().iter().enumerate() {
-        let key = rate.to_bits() << 12 | c as u64 | u64::from(colors >> c & 1).wrapping_sub(1);
+        let key = (rate.to_bits() - 1f64.to_bits()) << 3
+            | c as u64
+            | u64::from(colors >> c & 1).wrapping_sub(1);
         least = select_unpredictable(key < least, key, least);
     }
     (least & 7).min(5) as usize

@@ -8,15 +8,34 @@ use crate::Chance;
 use crate::core::error::{Error, Result, ensure};
 use crate::games::cell::{Color, Sack};
 
-/// What a leprechaun pays and asks for each colour: six numbers in `[1, 2)`.
+/// What a leprechaun pays and asks for each colour: six numbers from 1 up to the game's `max_rate`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "[f64; 6]")]
 pub struct Rates([f64; 6]);
 
 impl Rates {
+    /// The highest `max_rate`.
+    pub const LIMIT: f64 = 100.0;
+
     #[inline(always)]
-    pub fn draw(chance: &mut Chance) -> Self {
-        Self(from_fn(|_| 1.0 + chance.unit()))
+    pub fn draw(chance: &mut Chance, max_rate: f64) -> Self {
+        // The sum can round up to `max_rate` itself.
+        let highest = highest_below(max_rate);
+        Self(from_fn(|_| {
+            let rate = 1.0 + chance.unit() * (max_rate - 1.0);
+            if rate < highest { rate } else { highest }
+        }))
+    }
+
+    /// Refuses rates that `draw` cannot give.
+    pub fn new(rates: [f64; 6], max_rate: f64) -> Result<Self> {
+        for (color, rate) in Color::ALL.into_iter().zip(rates) {
+            ensure!(
+                (1.0..=highest_below(max_rate)).contains(&rate),
+                "the rate of {color} must be at least 1 and below {max_rate}, not {rate}"
+            );
+        }
+        Ok(Self(rates))
     }
 
     pub fn get(&self) -> &[f64; 6] {
@@ -37,17 +56,17 @@ impl Rates {
     }
 }
 
+/// With a `max_rate` of 1, every rate is 1.
+#[inline(always)]
+fn highest_below(max_rate: f64) -> f64 {
+    f64::from_bits(max_rate.to_bits() - u64::from(max_rate > 1.0))
+}
+
 impl TryFrom<[f64; 6]> for Rates {
     type Error = Error;
 
     fn try_from(rates: [f64; 6]) -> Result<Self> {
-        for (color, rate) in Color::ALL.into_iter().zip(rates) {
-            ensure!(
-                (1.0..2.0).contains(&rate),
-                "the rate of {color} must be at least 1 and below 2, not {rate}"
-            );
-        }
-        Ok(Self(rates))
+        Self::new(rates, Self::LIMIT)
     }
 }
 

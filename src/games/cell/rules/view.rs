@@ -167,7 +167,7 @@ impl<'a, A: Access> View<'a, A> {
         (0..self.players()).map(move |seat| self.profile(seat))
     }
 
-    /// Whether some players stand together on the cell of a leprechaun that they have just scared off.
+    /// Whether some players stand together on the cell of a leprechaun that they have just collided on.
     pub(crate) fn shows_collision(self) -> bool {
         let is_alone = |seat| read!(self, position => position.pieces.is_alone(seat));
         let mut visitors =

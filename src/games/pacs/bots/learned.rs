@@ -1,12 +1,14 @@
+use std::cell::RefCell;
+
 use serde::{Deserialize, Serialize};
 
 use super::greedy::Greedy;
-use super::{Strategy, Walker};
+use super::{Code, Strategy, Voice, Walker};
 use crate::core::clone_in_place;
 use crate::core::error::{Error, ensure};
 use crate::core::sharing::Shared;
 use crate::games::pacs::env::action;
-use crate::games::pacs::env::observations::destinations::{COLUMNS, ROWS};
+use crate::games::pacs::env::observations::destinations::{MOST_ROWS, width};
 use crate::games::pacs::env::observations::vector;
 use crate::games::pacs::{Decision, ObsMode, Role, Settings, View};
 use crate::policy::{Policy, choose_parts, probabilities, shipped};
@@ -52,6 +54,11 @@ struct Encoding {
     talk: bool,
     #[serde(default)]
     reports: bool,
+    #[serde(default)]
+    eavesdrop: bool,
+    symbols: Option<i64>,
+    #[serde(default)]
+    code: Code,
     /// How many ghosts of each team it hears.
     max_ghosts: Option<i64>,
 }
@@ -60,15 +67,21 @@ impl TryFrom<Stored> for Trained {
     type Error = Error;
 
     fn try_from((policy, sample, mirror, fallback, mut walker): Stored) -> Result<Self> {
-        let Encoding { obs, control, talk, reports, max_ghosts } = policy.0.encoding("pacs")?;
+        let Encoding { obs, control, talk, reports, eavesdrop, symbols, code, max_ghosts } =
+            policy.0.encoding("pacs")?;
         policy.0.check_architecture(obs.name(), obs.observation().runner)?;
         let usual = Settings::default();
         let settings = Settings { max_ghosts: max_ghosts.unwrap_or(usual.max_ghosts), ..usual };
         settings.check()?;
         if obs == ObsMode::Destinations {
             ensure!(!mirror, "mirror does not apply to destinations, which know no compass");
-            policy.0.check_shape(COLUMNS, 1)?;
-            walker.get_or_insert_with(|| Box::new(Walker::new(reports)));
+            let voice = Voice::new(reports, eavesdrop, symbols.map(|count| (count, code)))?;
+            policy.0.check_shape(width(voice.symbols()), 1)?;
+            let walker = walker.get_or_insert_with(|| Box::new(Walker::new(voice)));
+            ensure!(
+                walker.voice.symbols() == voice.symbols(),
+                "the saved team has other symbols than its policy"
+            );
         } else {
             let outputs = action::mask_len(talk);
             let inputs = outputs + vector::labels(settings.players()).len();
@@ -97,10 +110,14 @@ impl Strategy for Learned {
         };
         let (sample, fallback) = (options.take("sample", sample)?, Greedy::new(options)?);
         let mirror = options.take("mirror", mirror)?;
-        Policy::open(options.file(), shipped, |policy| {
+        let mut team = Policy::open(options.file(), shipped, |policy| {
             Trained::try_from((policy, sample, mirror, fallback, None))
-        })
-        .map(Box::new)
+        })?;
+        if let Some(Walker { voice: Voice::Reports { eavesdrop }, .. }) = team.walker.as_deref_mut()
+        {
+            *eavesdrop = options.take("eavesdrop", *eavesdrop)?;
+        }
+        Ok(Box::new(team))
     }
 
     fn forget(&mut self) {
@@ -116,16 +133,17 @@ impl Strategy for Learned {
         if !self.plays[view.id().role() as usize] {
             return self.fallback.decide(view, chance);
         }
-        let (mut parts, chance) = ([0; 4], self.sample.then_some(chance));
+        let (mut parts, mut chance) = ([0; 4], self.sample.then_some(chance));
         if let Some(walker) = &mut self.walker {
             walker.look(view);
-            return walker.step(view, |walker| {
-                let (mut rows, mut logits) = ([[0.0; COLUMNS]; ROWS], [0.0; ROWS]);
-                let count = walker.describe(view, &mut rows, &mut std::iter::empty());
-                self.policy.0.score_each(rows[..count].as_flattened(), &mut logits);
-                choose_parts(&logits, &[1; ROWS], &[count as i64], chance, &mut parts);
-                parts[0] as usize
-            });
+            loop {
+                let choose = |walker: &Walker| {
+                    choose_row(&self.policy.0, walker, view, chance.as_deref_mut())
+                };
+                if let Some(decision) = walker.step(view, choose) {
+                    return decision;
+                }
+            }
         }
         let sizes = action::action_sizes(self.talk);
         self.think(view, |logits, mask| choose_parts(logits, mask, sizes, chance, &mut parts));
@@ -139,9 +157,23 @@ impl Strategy for Learned {
     }
 }
 
+fn choose_row(policy: &Policy, walker: &Walker, view: View, chance: Option<&mut Chance>) -> usize {
+    thread_local!(static ROWS: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) });
+    let (mut logits, mut mask, mut row) = ([0.0; MOST_ROWS], [0; MOST_ROWS], [0]);
+    let width = width(walker.voice.symbols());
+    let count = ROWS.with_borrow_mut(|rows| {
+        rows.resize(rows.len().max(MOST_ROWS * width), 0.0);
+        let count = walker.describe(view, (rows, &mut mask), &mut std::iter::empty());
+        policy.score_each(&rows[..count * width], &mut logits);
+        count
+    });
+    choose_parts(&logits, &mask, &[count as i64], chance, &mut row);
+    row[0] as usize
+}
+
 impl Trained {
     pub(super) fn talks(&self) -> bool {
-        self.walker.as_ref().map_or(self.talk, |walker| walker.reports)
+        self.walker.as_ref().map_or(self.talk, |walker| walker.voice != Voice::Mute)
     }
 
     /// Hands the logits and the mask to `read`.

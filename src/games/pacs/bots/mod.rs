@@ -5,15 +5,18 @@
 mod doctrine;
 mod greedy;
 mod learned;
-mod messages;
 mod notes;
 mod positioning;
 mod random;
+mod reports;
+mod symbols;
 mod tactician;
 mod walker;
 
 pub(super) use notes::{Kind, Notes};
 pub(super) use positioning::Path;
+pub use symbols::{Code, Voice};
+pub(super) use symbols::{Mention, THINGS, Utterance};
 pub(super) use walker::Walker;
 
 use super::{Decision, View};

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::doctrine::{Doctrine, Habits, Post};
 use super::notes::{Kind, Notes};
 use super::positioning::Path;
-use super::{Strategy, messages, positioning};
+use super::{Strategy, positioning, reports};
 use crate::core::clone_in_place;
 use crate::games::pacs::{Action, Decision, Direction, Element, Role, Spot, View, Way};
 use crate::{Chance, Options, Result};
@@ -20,6 +20,7 @@ const MINE_RANGE: u32 = 4;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Tactician {
     pub(super) talk: bool,
+    eavesdrop: bool,
     mines: bool,
     memory: Box<Memory>,
 }
@@ -62,7 +63,7 @@ impl Progress {
     }
 }
 
-clone_in_place!(Tactician { talk, mines, memory });
+clone_in_place!(Tactician { talk, eavesdrop, mines, memory });
 clone_in_place!(Memory { doctrine, notes, turn, waypoint, plan, visits, progress });
 
 impl Strategy for Tactician {
@@ -70,6 +71,7 @@ impl Strategy for Tactician {
         Ok(Self {
             talk: options.take("talk", true)?,
             mines: options.take("mines", true)?,
+            eavesdrop: options.take("eavesdrop", false)?,
             memory: Box::new(Memory {
                 doctrine: Doctrine::of(options.name()),
                 ..Memory::default()
@@ -93,8 +95,11 @@ impl Strategy for Tactician {
             memory.plan = None;
             memory.notes.expire(view);
             memory.progress.note(view, memory.doctrine.habits());
+            if self.eavesdrop {
+                reports::eavesdrop(view, &mut memory.notes);
+            }
             if self.talk {
-                messages::listen(view, &mut memory.notes);
+                reports::listen(view, &mut memory.notes);
             }
         }
         let is_news = memory.notes.look(view);
@@ -111,8 +116,8 @@ impl Strategy for Tactician {
                 Action::Stop
             }
         };
-        let message = self.talk.then(|| messages::report(view, &memory.notes, action)).flatten();
-        Decision { action, message }
+        let message = self.talk.then(|| reports::report(view, &memory.notes, action)).flatten();
+        Decision { message, ..action.into() }
     }
 }
 

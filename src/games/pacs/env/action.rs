@@ -22,6 +22,7 @@ pub(crate) fn read_action(action: &[i64], view: View) -> Decision {
     Decision {
         action: Action::from_index(action[0] as usize),
         message: letters.map(|letters| Message::from_digits(letters.map(|digit| digit as u32))),
+        symbols: 0,
     }
 }
 

@@ -1,19 +1,19 @@
 //! How one agent sees the game and acts in it.
 
-use super::observations::destinations::{self, ROWS};
+use super::observations::destinations::{self, HEIGHTS};
 use super::{Guide, ObsMode, action};
 use crate::Extent;
 use crate::batch::{ActionSpec, Encoding, Field, Rows};
 use crate::games::pacs::bots::Walker;
-use crate::games::pacs::{Action, Bot, Decision, Game, PlayerId, Team, View};
+use crate::games::pacs::{Action, Bot, Code, Decision, Game, PlayerId, Team, View, Voice};
 
 #[derive(Clone, Debug, Default)]
 pub struct Modes {
     pub obs: ObsMode,
     /// Whether an action has three characters after its move.
     pub talk: bool,
-    /// Whether players that choose destinations send and hear reports.
-    pub reports: bool,
+    /// How players that choose destinations talk.
+    pub voice: Voice,
     /// By role, the white players that the third entry of the lineup takes over from the first.
     pub control: [bool; 4],
     /// For a policy that knows only some roles: who plays the others, and which those are.
@@ -28,34 +28,41 @@ impl Modes {
 
     fn action_sizes(&self) -> &'static [i64] {
         match self.obs {
-            ObsMode::Destinations => &[ROWS as i64],
+            ObsMode::Destinations => std::slice::from_ref(&HEIGHTS[self.voice.symbols()]),
             _ => action::action_sizes(self.talk),
         }
     }
 
-    /// The decision that an action in the action space stands for.
+    /// The decision that an action in the action space stands for, or `None` if the player has yet to
+    /// choose what to say with it. Without a guide, it then says nothing.
     #[inline(always)]
-    pub fn read_action(&self, action: &[i64], guide: Option<&mut Guide>, view: View) -> Decision {
+    pub fn read_action(
+        &self,
+        action: &[i64],
+        guide: Option<&mut Guide>,
+        view: View,
+    ) -> Option<Decision> {
         if self.obs == ObsMode::Destinations {
             return self.walk(action, guide, view);
         }
-        action::read_action(&action[..action::action_sizes(self.talk).len()], view)
+        Some(action::read_action(&action[..action::action_sizes(self.talk).len()], view))
     }
 
     #[inline(never)]
-    fn walk(&self, action: &[i64], guide: Option<&mut Guide>, view: View) -> Decision {
+    fn walk(&self, action: &[i64], guide: Option<&mut Guide>, view: View) -> Option<Decision> {
         let row = |_: &Walker| action[0] as usize;
-        match guide.and_then(|guide| guide.walker.as_mut()) {
-            Some(walker) => walker.step(view, row),
-            None => Walker::without_past(view, self.reports).step(view, row),
+        if let Some(walker) = guide.and_then(|guide| guide.walker.as_mut()) {
+            return walker.step(view, row);
         }
+        let mut walker = Walker::without_past(view, self.voice);
+        walker.step(view, row).or_else(|| walker.step(view, |_| 0))
     }
 }
 
 impl Encoding<Game> for Modes {
     fn fields(&self, extent: Extent) -> Vec<Field> {
         let mask = Field::mask(self.action_sizes().iter().sum::<i64>() as usize);
-        [vec![mask], (self.obs.observation().fields)(extent)].concat()
+        [vec![mask], (self.obs.observation().fields)(self, extent)].concat()
     }
 
     fn action_spec(&self) -> ActionSpec<Guide> {
@@ -65,7 +72,7 @@ impl Encoding<Game> for Modes {
         };
         let walks = self.obs == ObsMode::Destinations;
         let guide = Guide {
-            walker: walks.then(|| Box::new(Walker::new(self.reports))),
+            walker: walks.then(|| Box::new(Walker::new(self.voice))),
             fallback: self.fallback.as_ref().map(|(bot, _)| Box::new(bot.clone())),
         };
         ActionSpec {
@@ -95,16 +102,24 @@ impl Encoding<Game> for Modes {
     }
 
     fn loss_in_advice(&self, bot: &Bot) -> Option<String> {
-        let (setting, is_on) = match self.obs {
-            ObsMode::Destinations => ("reports", self.reports),
-            _ => ("talk", self.talk),
+        let remedy = match (self.obs, self.voice) {
+            (ObsMode::Destinations, Voice::Mute) => "Pass reports=True",
+            (ObsMode::Destinations, Voice::Symbols { code: Code::Chosen, .. }) => {
+                "Pass code='fixed'"
+            }
+            (ObsMode::Destinations, _) => return None,
+            _ if self.talk => return None,
+            _ => "Pass talk=True",
         };
-        (bot.talks() && !is_on).then(|| format!("its messages. Pass {setting}=True"))
+        bot.talks().then(|| format!("its messages. {remedy}"))
     }
 
-    fn advise(&self, asked: Option<(&mut Bot, View)>, into: &mut [i64]) {
+    /// To a player that chooses what to say, it advises silence.
+    fn advise(&self, asked: Option<(&mut Bot, View)>, guide: Option<&Guide>, into: &mut [i64]) {
+        let walker = guide.and_then(|guide| guide.walker.as_deref());
+        let speaks = walker.is_some_and(|walker| walker.utterance.is_some());
         let decided = asked
-            .filter(|(_, view)| self.needs_action(*view, None))
+            .filter(|(_, view)| !speaks && self.needs_action(*view, None))
             .map(|(bot, view)| (bot.decide_apart(view), view));
         if self.obs == ObsMode::Destinations {
             into[0] =

@@ -1,4 +1,4 @@
-//! A step is one move, or one walk to a destination, of whichever of the learners' players has the go.
+//! A step is one move, one walk to a destination or one thing said, by whichever of the learners' players has the go.
 //! The lineup is white, black, and the learner that controls some of white's roles, if there is one.
 
 use std::ops::Range;
@@ -65,7 +65,11 @@ impl Environment for Game {
                 ..
             } if encoding.leaves_to_fallback(view) => bot.decide_apart(view),
             Decider::Action { action, encoding, assistant, .. } => {
-                encoding.read_action(action, assistant, view)
+                let Some(decision) = encoding.read_action(action, assistant, view) else {
+                    self.forget_events();
+                    return Ok(());
+                };
+                decision
             }
         };
         if decision.message.is_some() {

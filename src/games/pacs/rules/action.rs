@@ -131,10 +131,12 @@ impl From<Message> for String {
 pub struct Decision {
     pub action: Action,
     pub message: Option<Message>,
+    /// If the message was spoken as pairs, the number of symbols, and otherwise 0. No player is told.
+    pub symbols: u8,
 }
 
 impl From<Action> for Decision {
     fn from(action: Action) -> Self {
-        Self { action, message: None }
+        Self { action, message: None, symbols: 0 }
     }
 }

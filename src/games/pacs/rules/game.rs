@@ -12,8 +12,8 @@ use crate::core::processor::prefetch;
 use crate::core::{clone_in_place, named};
 use crate::games::pacs::Layer;
 use crate::games::pacs::{
-    Action, Actions, Decision, Direction, Directions, Event, Maze, Message, PlayerId, Role,
-    Settings, Spot, Team, View,
+    Action, Actions, Decision, Direction, Directions, Event, Maze, Message, Packing, Pair,
+    PlayerId, Role, Settings, Spot, Team, View,
 };
 
 const SCATTER_DISTANCE: u8 = 2;
@@ -91,6 +91,17 @@ impl Game {
         self.player(player).message
     }
 
+    /// What a player's message says, in the order spoken, if it was spoken by symbols.
+    pub fn pairs(&self, player: PlayerId) -> Option<impl Iterator<Item = Pair>> {
+        let &Player { message, symbols, .. } = self.player(player);
+        Some(Packing { maze: &self.maze, symbols }.unpack(message.filter(|_| symbols > 0)?).rev())
+    }
+
+    /// For a round in which nobody moves, so that the last move's events do not count twice.
+    pub(crate) fn forget_events(&mut self) {
+        self.events.clear();
+    }
+
     #[inline(always)]
     pub fn elements(&self, element: Element) -> impl Iterator<Item = Spot> {
         self.state.elements[element as usize].iter()
@@ -112,13 +123,15 @@ impl Game {
 
     /// One move of the player that has the go. An action that is not allowed ends the go.
     #[inline(always)]
-    pub fn step(&mut self, Decision { action, message }: Decision) -> Result<()> {
+    pub fn step(&mut self, decision: Decision) -> Result<()> {
+        let Decision { action, message, symbols } = decision;
         let mut go = self.state.go.ok_or_else(|| invalid!("the game is over"))?;
         if message.is_some() {
             ensure!(!go.spoke, "{} has already sent a message in this go", go.player);
-            (self.player_mut(go.player).message, go.spoke) = (message, true);
+            let speaker = self.player_mut(go.player);
+            (speaker.message, speaker.symbols, go.spoke) = (message, symbols, true);
         }
-        self.tape_decision(Decision { action, message });
+        self.tape_decision(decision);
         self.events.clear();
         self.player_mut(go.player).newborn = false;
         match action {

@@ -149,6 +149,9 @@ pub(crate) struct Player {
     /// An eater's apples or an explorer's bonuses.
     pub load: u32,
     pub message: Option<Message>,
+    /// As `Decision::symbols`, for its message. It is only for spectators.
+    #[serde(skip)]
+    pub symbols: u8,
     /// Its last move since it appeared where it is.
     pub heading: Option<Direction>,
     /// It has yet to act for the first time.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::games::pacs::{Action, Decision, Game, Message};
+use crate::games::pacs::{Action, Decision, Game, Message, Packing};
 use crate::replay::Replayable;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -12,6 +12,8 @@ pub enum Entry {
     /// An action, which a message may precede.
     Act(u8),
     Say(Box<str>),
+    /// A message that was spoken as pairs, and the number of symbols.
+    Pairs(Box<str>, u8),
     /// Whether a birth takes place.
     Whether(bool),
     Order(Box<[String]>),
@@ -25,10 +27,12 @@ impl Game {
     #[inline]
     pub(crate) fn tape_decision(&mut self, decision: Decision) {
         if let Some(tape) = &mut self.tape {
-            decision
-                .message
-                .into_iter()
-                .for_each(|message| tape.note(Entry::Say(String::from(message).into())));
+            if let Some(text) = decision.message.map(|message| String::from(message).into()) {
+                tape.note(match decision.symbols {
+                    0 => Entry::Say(text),
+                    symbols => Entry::Pairs(text, symbols),
+                });
+            }
             tape.note(Entry::Act(decision.action.index() as u8));
         }
     }
@@ -45,14 +49,14 @@ impl Replayable for Game {
 
     fn take_action(&mut self) -> Option<()> {
         let tape = self.tape.as_ref()?;
-        let (message, action) = match (tape.ahead(0)?, tape.ahead(1)) {
-            (Entry::Say(text), Some(Entry::Act(action))) => {
-                (Some(Message::try_from(text.to_string()).ok()?), *action)
-            }
-            (Entry::Act(action), _) => (None, *action),
-            _ => return None,
+        let (text, symbols) = match *tape.ahead(0)? {
+            Entry::Say(ref text) => (Some(text), 0),
+            Entry::Pairs(ref text, symbols @ 1..=Packing::MOST_SYMBOLS) => (Some(text), symbols),
+            _ => (None, 0),
         };
-        self.step(Decision { action: Action::new(action.into()).ok()?, message }).ok()
+        let &Entry::Act(action) = tape.ahead(text.is_some().into())? else { return None };
+        let message = text.map(|text| Message::try_from(text.to_string())).transpose().ok()?;
+        self.step(Decision { action: Action::new(action.into()).ok()?, message, symbols }).ok()
     }
 
     fn tape(&mut self) -> &mut Option<Box<Tape>> {

@@ -8,7 +8,7 @@ use super::replay::Tape;
 use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure, invalid};
 use crate::core::snapshot;
-use crate::games::pacs::{Element, Event, Game, Maze, PlayerId, Role, Settings, View};
+use crate::games::pacs::{Element, Event, Game, Hearing, Maze, PlayerId, Role, Settings, View};
 use crate::{Extent, Rules};
 
 #[derive(serde::Serialize, serde::Deserialize)]
@@ -84,7 +84,18 @@ impl Rules for Game {
             .players
             .iter_mut()
             .for_each(|player| (player.heading, player.newborn) = (None, false));
-        snapshot::key(&(self.maze.width(), self.maze.grid(), self.settings, state))
+        let Settings { max_turns, ghosts, max_ghosts, radius, hearing, .. } = self.settings;
+        let Settings { apple_rate, bonus_rate, ghost_rate, .. } = self.settings;
+        let Settings { apple_points, bonus_points, kill_points, .. } = self.settings;
+        let (rates, points) =
+            ([apple_rate, bonus_rate, ghost_rate], [apple_points, bonus_points, kill_points]);
+        let numbers = (max_turns, ghosts, max_ghosts, rates, points, radius);
+        let position = (self.maze.width(), self.maze.grid(), numbers, state);
+        // Keys of games with the standard rules are the same in every release.
+        match hearing {
+            Hearing::All => snapshot::key(&position),
+            Hearing::Team => snapshot::key(&(position, hearing)),
+        }
     }
 
     fn reseed(&mut self, seed: u64) {

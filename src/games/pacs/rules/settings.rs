@@ -1,11 +1,17 @@
 use serde::{Deserialize, Serialize};
 
 use crate::core::error::{Result, invalid, within};
+use crate::core::named;
 use crate::games::pacs::Team;
 use crate::{Number, Numbers};
 
 const MOST_GHOSTS: i64 = 64;
 const MOST_POINTS: i64 = 1_000_000;
+
+named! {
+    /// Who hears a message: both teams, or only the sender's.
+    Hearing "hearing" { All "all", Team "team" }
+}
 
 /// The numbers of the rule book. A game checks them when it is made.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +28,7 @@ pub struct Settings {
     pub bonus_points: i64,
     pub kill_points: i64,
     pub radius: i64,
+    pub hearing: Hearing,
 }
 
 impl Default for Settings {
@@ -37,6 +44,7 @@ impl Default for Settings {
             bonus_points: 1,
             kill_points: 2,
             radius: 3,
+            hearing: Hearing::All,
         }
     }
 }
@@ -53,6 +61,7 @@ impl Numbers for Settings {
         ("bonus_points", Number::Whole(0)),
         ("kill_points", Number::Whole(0)),
         ("radius", Number::Whole(0)),
+        ("hearing", Number::Variant(&Hearing::NAMES, 0)),
     ];
 
     fn set(&mut self, index: usize, value: Number) -> Result<()> {
@@ -67,6 +76,7 @@ impl Numbers for Settings {
             ("bonus_points", Number::Whole(value)) => self.bonus_points = value,
             ("kill_points", Number::Whole(value)) => self.kill_points = value,
             ("radius", Number::Whole(value)) => self.radius = value,
+            ("hearing", Number::Variant(_, index)) => self.hearing = Hearing::ALL[index],
             (name, _) => return Err(invalid!("{name} cannot be {value:?}")),
         }
         self.check()

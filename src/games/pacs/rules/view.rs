@@ -8,7 +8,8 @@ use crate::Extent;
 use crate::core::error::{Result, ensure};
 use crate::core::snapshot;
 use crate::games::pacs::{
-    Actions, Direction, Directions, Element, Maze, Message, PlayerId, Role, Settings, Spot, Team,
+    Actions, Direction, Directions, Element, Hearing, Maze, Message, PlayerId, Role, Settings,
+    Spot, Team,
 };
 
 /// What one player may know: what is public, its own state, and what is in its sight.
@@ -132,7 +133,8 @@ impl<'a> View<'a> {
 
     #[inline(always)]
     pub fn message(self, sender: PlayerId) -> Option<Message> {
-        self.state.players[sender.index()].message
+        let is_audible = self.settings.hearing == Hearing::All || sender.team() == self.id.team();
+        self.state.players[sender.index()].message.filter(|_| is_audible)
     }
 
     pub fn ids(self) -> impl Iterator<Item = PlayerId> + Clone + use<> {
@@ -235,7 +237,7 @@ impl<'a> View<'a> {
             *player = if id == self.id {
                 Player { waiting: false, ..*player }
             } else {
-                Player { present: seen, spot, message: player.message, ..Player::default() }
+                Player { present: seen, spot, message: self.message(id), ..Player::default() }
             };
         }
         for (element, layer) in Element::ALL.into_iter().zip(&mut state.elements) {

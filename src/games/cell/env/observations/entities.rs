@@ -14,7 +14,7 @@ use crate::core::processor::accelerated;
 use crate::games::cell::bots::race::{
     FAR, LANES, Lanes, Race, contention, distances, least, lowest,
 };
-use crate::games::cell::bots::{detour, paths};
+use crate::games::cell::bots::{detour, endgame, paths};
 use crate::games::cell::{
     Cell, Color, Direction, Moves, NOWHERE, PackedSack, Phase, Profile, Rates, Sack, Status,
     TradeMode, View,
@@ -27,7 +27,7 @@ const UNIT: f32 = 8.0;
 const MOST: f32 = 4.0;
 /// Steps beyond which a lead, or a lag, makes no difference.
 const DECISIVE: f32 = 3.0;
-/// A rate is uniform from 1 to 2.
+/// Of a rate that is uniform from 1 to 2.
 const RATE_OVER_DEVIATION: f32 = 5.196;
 /// Where the groups of numbers start, among the player's own and among a leprechaun's.
 const STANDING: usize = 14;
@@ -260,8 +260,9 @@ impl Entities {
         let (sack, goal) = (view.sack().0.map(|count| count as f32), view.settings().goal() as f32);
         // What the next offer will leave to spare after a win, in its standard deviations.
         let spread = sack.iter().map(|count| (count - goal) * (count - goal)).sum::<f32>().sqrt();
-        let certainty =
-            RATE_OVER_DEVIATION * (sack.iter().sum::<f32>() - 6.0 * goal) / spread.max(1.0);
+        let certainty = RATE_OVER_DEVIATION / endgame::relative_spread(view.settings())
+            * (sack.iter().sum::<f32>() - 6.0 * goal)
+            / spread.max(1.0);
         self.own[STANDING..].copy_from_slice(&[
             units(own),
             units(rivals.clone().max().unwrap_or(0)),
@@ -284,8 +285,8 @@ impl Entities {
             let count = sack.0[c] as f32;
             *features = [
                 terrain.share[c],
-                (rates[c] - 1.0) as f32,
-                (rates[c] - cheapest) as f32,
+                view.settings().share_of_range(rates[c] - 1.0),
+                view.settings().share_of_range(rates[c] - cheapest),
                 flag(offer.is_some() && rates[c] == cheapest),
                 (count / goal as f32).min(MOST),
                 units(count),

@@ -3,7 +3,7 @@
 use super::Observation;
 use crate::Extent;
 use crate::batch::{Dtype, Field, Label, MASK, Row};
-use crate::games::cell::{Cell, Map, Status, View};
+use crate::games::cell::{Cell, Map, Rates, Status, View};
 
 /// Counts stop here, which a float32 bound holds exactly.
 const MOST: i64 = 1 << 30;
@@ -23,12 +23,13 @@ pub(super) static RAW: Observation = Observation {
 
 fn fields(Extent { width, players, pieces, .. }: Extent) -> Vec<Field> {
     let (most, last) = (MOST as f32, (2 * Map::MAX_SIDE) as f32);
-    let numbers = ["seat", "phase", "turn", "max_turns", "marbles", "goal", "side"];
+    let numbers =
+        ["seat", "phase", "turn", "max_turns", "marbles", "goal", "side", "max_rate", "collision"];
     vec![
         Field::floats("observation", &[], Label::expand("", &[("{}", &numbers, 0.0, most)])),
         Field::new("colors", Dtype::Int8, &[width, width]).within(-1.0, 5.0),
         Field::new("sack", Dtype::Int32, &[6]).within(0.0, most),
-        Field::new("rates", Dtype::Float32, &[6]).within(0.0, 2.0),
+        Field::new("rates", Dtype::Float32, &[6]).within(0.0, Rates::LIMIT as f32),
         Field::new("leprechauns", Dtype::Int32, &[pieces, 2]).within(-1.0, last),
         Field::new("positions", Dtype::Int32, &[players, 2]).within(-1.0, last),
         Field::new("status", Dtype::Int32, &[players]).within(-1.0, (Status::ALL.len() - 1) as f32),
@@ -47,6 +48,8 @@ fn write(view: View, extent: &Extent, mut into: Row) {
         settings.marbles() as f32,
         settings.goal() as f32,
         map.side() as f32,
+        settings.max_rate() as f32,
+        f32::from(settings.collision() as u8),
     ]);
     map.write_grid(extent.width, into.get(2), |color| color);
     into.get(3).copy_from_slice(&view.sack().0.map(|count| count.min(MOST) as i32));

@@ -175,7 +175,7 @@ fn write_own(view: View<impl Access>, features: &mut [f32; OWN_FEATURES]) {
 #[inline(never)]
 fn offer_features(view: View) -> [f32; 9] {
     let Some(rates) = view.rates() else { return from_fn(|index| flag(index == 8)) };
-    let [a, b, c, d, e, f] = rates.get().map(|rate| (rate - 1.0) as f32);
+    let [a, b, c, d, e, f] = rates.get().map(|rate| view.settings().share_of_range(rate - 1.0));
     [a, b, c, d, e, f, 1.0, flag(can_win(view, &rates)), 0.0]
 }
 

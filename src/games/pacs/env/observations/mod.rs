@@ -40,7 +40,7 @@ type Writer = fn(&Modes, &[Option<View>], &[Option<&Guide>], &Extent, Rows);
 
 pub(crate) struct Observation {
     /// The arrays that follow the mask.
-    pub fields: fn(Extent) -> Vec<Field>,
+    pub fields: fn(&Modes, Extent) -> Vec<Field>,
     /// Writes the mask and those arrays for each row.
     pub write: Writer,
     /// The class in `learn.networks` that the trainer takes by default.

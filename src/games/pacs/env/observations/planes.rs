@@ -18,7 +18,7 @@ const TERRAIN_PLANES: [&str; 6] =
 const SEEN_PLANES: [&str; 5] = ["in_sight", "self", "apple", "bonus", "mine"];
 
 pub(super) static BOARD: Observation = Observation {
-    fields: |extent| fields(extent.players, [extent.height, extent.width]),
+    fields: |_, extent| fields(extent.players, [extent.height, extent.width]),
     write: |_, views, _, extent, into| {
         write_each(
             views,
@@ -35,7 +35,7 @@ pub(super) static BOARD: Observation = Observation {
 };
 
 pub(super) static WINDOW_PLANES: Observation = Observation {
-    fields: |extent| fields(extent.players, [WINDOW; 2]),
+    fields: |_, extent| fields(extent.players, [WINDOW; 2]),
     write: |_, views, _, extent, into| {
         write_each(
             views,

@@ -9,7 +9,7 @@ use crate::games::pacs::{ALL_WALLS, Element, HOME_BITS, Message, PlayerId, Spot,
 const MOST: f32 = (1u64 << 40) as f32;
 type Number = (&'static str, fn(View) -> f64);
 
-const NUMBERS: [Number; 24] = [
+const NUMBERS: [Number; 25] = [
     ("player", |view| (view.id().index() / 2) as f64),
     ("team", |view| f64::from(view.id().team() as u8)),
     ("load", |view| view.load().into()),
@@ -34,10 +34,11 @@ const NUMBERS: [Number; 24] = [
     ("bonus_points", |view| view.settings().bonus_points as f64),
     ("kill_points", |view| view.settings().kill_points as f64),
     ("radius", |view| view.settings().radius as f64),
+    ("hearing", |view| f64::from(view.settings().hearing as u8)),
 ];
 
 pub(super) static RAW: Observation = Observation {
-    fields,
+    fields: |_, extent| fields(extent),
     write: |_, views, _, extent, into| {
         write_each(views, into, |view, row| write(view, extent, row))
     },

@@ -17,7 +17,7 @@ const UNIT: f32 = 8.0;
 const FAR: f32 = 4.0;
 
 pub(super) static VECTOR: Observation = Observation {
-    fields: |extent| vec![Field::floats("observation", &[], labels(extent.players))],
+    fields: |_, extent| vec![Field::floats("observation", &[], labels(extent.players))],
     write: |_, views, _, extent, into| {
         write_each(
             views,

@@ -7,7 +7,7 @@ use std::array::from_fn;
 use arrayvec::ArrayVec;
 
 use super::age_sums::AgeSums;
-use super::{Destination, quarry};
+use super::{Destination, quarry, width};
 use crate::batch::{Label, at_most, floats_of, lane_flag as flag};
 use crate::core::processor::prefetch;
 use crate::games::pacs::bots::{Kind, Walker};
@@ -23,11 +23,11 @@ const KNOWN: usize = 2 * Kind::ALL.len() + 3 * 3;
 const MOST: f32 = 4.0;
 const FULL_PULL: f32 = (PULL_RANGE * PULL_RANGE) as f32;
 /// The distance of what no way leads to.
-const NOWHERE: u16 = Way::NONE.distance() as u16;
+pub(super) const NOWHERE: u16 = Way::NONE.distance() as u16;
 /// The moves of a hunter or a ghost.
 const KILLERS_REACH: u16 = 5;
 /// Destinations are described this many at a time, one in each lane of a vector.
-const BLOCK: usize = 8;
+pub(super) const BLOCK: usize = 8;
 
 pub(crate) fn labels() -> Vec<Label> {
     let flags = |names| ("{}", names, 0.0, 1.0);
@@ -56,16 +56,17 @@ pub(crate) fn labels() -> Vec<Label> {
     labels
 }
 
-/// Writes a row for each destination.
+/// Writes the first `COLUMNS` of a row for each destination.
 #[inline(always)]
 pub(crate) fn write_features(
     view: View,
     walker: &Walker,
     destinations: &[Destination],
-    rows: &mut [[f32; COLUMNS]],
+    rows: &mut [f32],
     meanwhile: &mut dyn Iterator<Item = ()>,
 ) {
     let (maze, id) = (view.maze(), view.id());
+    let width = width(walker.voice.symbols());
     let count = |element| view.count(element) as f32;
     let mut own = [0.0; OWN];
     own[..4].copy_from_slice(&floats_of(1 << id.role() as u8)[..4]);
@@ -83,7 +84,7 @@ pub(crate) fn write_features(
     let mut sums = AgeSums::default();
     sums.add_up(view, &walker.ages);
     let mut columns = Columns { values: [[0.0; BLOCK]; COLUMNS - OWN], written: 0 };
-    for (destinations, rows) in destinations.chunks(BLOCK).zip(rows.chunks_mut(BLOCK)) {
+    for (destinations, rows) in destinations.chunks(BLOCK).zip(rows.chunks_mut(BLOCK * width)) {
         // Spare lanes repeat the last destination.
         let to: [Destination; BLOCK] = from_fn(|at| destinations[at.min(destinations.len() - 1)]);
         let ways = maze.ways_from(id.team(), from_fn(|at| to[at].spot));
@@ -95,7 +96,8 @@ pub(crate) fn write_features(
         for kind in Kind::ALL {
             block.write_nearest(kind, &mut columns);
         }
-        for (at, row) in rows.iter_mut().enumerate().take(destinations.len()) {
+        for (at, row) in rows.chunks_mut(width).enumerate().take(destinations.len()) {
+            let row = &mut row[..COLUMNS];
             row[..OWN].copy_from_slice(&own);
             for (value, column) in row[OWN..].iter_mut().zip(&columns.values) {
                 *value = column[at % BLOCK];
@@ -234,7 +236,7 @@ impl Block<'_> {
         }
         let steps = |at: usize| nearest[at] >> 1;
         into.push(|at| nearness(steps(at)));
-        into.push(|at| f32::from(16u16.saturating_sub(steps(at))) / 8.0);
+        into.push(|at| closeness(steps(at)));
         if kind.is_opponent() {
             into.push(|at| flag(steps(at) <= KILLERS_REACH));
             into.push(|at| flag(is_in_line[at]));
@@ -244,11 +246,16 @@ impl Block<'_> {
 }
 
 #[inline(always)]
-fn keep_least(least: &mut [u16; BLOCK], others: [u16; BLOCK]) {
+pub(super) fn keep_least(least: &mut [u16; BLOCK], others: [u16; BLOCK]) {
     (0..BLOCK).for_each(|at| least[at] = least[at].min(others[at]));
 }
 
 #[inline(always)]
-fn nearness(steps: u16) -> f32 {
+pub(super) fn nearness(steps: u16) -> f32 {
     flag(steps < NOWHERE) * 2.0 / f32::from(1 + steps)
+}
+
+#[inline(always)]
+pub(super) fn closeness(steps: u16) -> f32 {
+    f32::from(16u16.saturating_sub(steps)) / 8.0
 }

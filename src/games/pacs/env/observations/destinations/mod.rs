@@ -2,48 +2,74 @@
 
 mod age_sums;
 mod features;
+pub(crate) mod talk;
 
 use arrayvec::ArrayVec;
 
-pub(crate) use features::{COLUMNS, write_features};
+use features::COLUMNS;
+pub(crate) use features::write_features;
 
 use super::Observation;
 use crate::batch::{FEATURES, Field, MASK, Rows};
-use crate::games::pacs::bots::{Kind, Notes, Path, Walker};
-use crate::games::pacs::{Action, Direction, Guide, Role, Spot, View};
+use crate::games::pacs::bots::{Kind, Notes, Path, THINGS, Walker};
+use crate::games::pacs::{Action, Direction, Guide, Packing, Role, Spot, View, Voice};
 use crate::policy::Architecture;
 
-/// The rows of an observation. They hold all cells within four steps, even without walls.
-pub(crate) const ROWS: usize = 48;
+/// The most destinations. They hold all cells within four steps, even without walls.
+const ROWS: usize = 48;
+pub(crate) const MOST_ROWS: usize = 1 + THINGS * Packing::MOST_SYMBOLS as usize;
 const MOST_MOVES: usize = 6;
 /// Every cell that a go can reach, and the four steps with a mine.
 pub(crate) type List = ArrayVec<Destination, { 2 * MOST_MOVES * (MOST_MOVES + 1) + 1 + 4 }>;
 
+/// By the number of symbols, the rows of an observation: one for each destination, or for each thing
+/// that can be said.
+pub(crate) static HEIGHTS: [i64; 1 + Packing::MOST_SYMBOLS as usize] = {
+    let (mut heights, mut symbols) = ([ROWS as i64; _], ROWS.div_ceil(THINGS));
+    while symbols < heights.len() {
+        heights[symbols] = (1 + THINGS * symbols) as i64;
+        symbols += 1;
+    }
+    heights
+};
+
+/// The features in a row.
+#[inline(always)]
+pub(crate) const fn width(symbols: usize) -> usize {
+    COLUMNS + talk::columns(symbols)
+}
+
 pub(super) static DESTINATIONS: Observation = Observation {
-    fields: |_| vec![Field::floats("observation", &[ROWS], features::labels())],
-    write: |modes, views, guides, _, into| write(modes.reports, views, guides, into),
+    fields: |modes, _| {
+        let symbols = modes.voice.symbols();
+        let labels = features::labels().into_iter().chain(talk::labels(symbols)).collect();
+        vec![Field::floats("observation", &[HEIGHTS[symbols] as usize], labels)]
+    },
+    write: |modes, views, guides, _, into| write(modes.voice, views, guides, into),
     network: Some("DestinationsNetwork"),
     runner: Some(Architecture::RowScorer),
 };
 
-fn write(reports: bool, views: &[Option<View>], guides: &[Option<&Guide>], mut into: Rows) {
+fn write(voice: Voice, views: &[Option<View>], guides: &[Option<&Guide>], mut into: Rows) {
     let walker = |row: usize| guides.get(row).copied().flatten()?.walker.as_deref();
+    let (mut mask, symbols) = ([0; MOST_ROWS], voice.symbols());
     for (row, view) in views.iter().enumerate() {
         let mut into = into.row(row);
-        let rows = into.get::<f32>(FEATURES).as_chunks_mut().0;
-        let rows = rows.first_chunk_mut().expect("the rows of this layout");
+        let (rows, mask) = (into.get::<f32>(FEATURES), &mut mask[..HEIGHTS[symbols] as usize]);
         let next = walker(row + 1).zip(views.get(row + 1).copied().flatten());
         let ahead = &mut next.map(|(walker, view)| walker.prefetching(view)).into_iter().flatten();
+        mask.fill(0);
+        mask[0] = 1;
         let count = match (*view, walker(row)) {
             (None, _) => 0,
-            (Some(view), Some(walker)) => walker.describe(view, rows, ahead),
-            (Some(view), None) => Walker::without_past(view, reports).describe(view, rows, ahead),
+            (Some(view), Some(walker)) => walker.describe(view, (rows, mask), ahead),
+            (Some(view), None) => {
+                Walker::without_past(view, voice).describe(view, (rows, mask), ahead)
+            }
         };
         ahead.for_each(drop);
-        rows[count..].as_flattened_mut().fill(0.0);
-        let (there, padding) = into.get::<i8>(MASK).split_at_mut(count.max(1));
-        there.fill(1);
-        padding.fill(0);
+        rows[count * width(symbols)..].fill(0.0);
+        into.get::<i8>(MASK).copy_from_slice(mask);
     }
 }
 
