@@ -4,6 +4,7 @@ python ppo_cell.py --steps 3000000 --out agent.safetensors
 """
 
 import argparse
+import json
 
 import gymnasium
 import torch
@@ -83,9 +84,9 @@ def loss(network, seen, actions, old_log_probs, old_values, advantages):
     return 0.25 * error - gain - ENTROPY * policy.entropy().mean()
 
 
-def train(make_network, steps, seed):
+def train(make_network, steps, seed, **settings):
     torch.manual_seed(seed)
-    envs = gymnasium.make_vec("leprechaun/Cell-v1", GAMES)
+    envs = gymnasium.make_vec("leprechaun/Cell-v1", GAMES, **settings)
     network, rollout = make_network(envs.single_observation_space), Rollout(envs, seed * GAMES)
     optimizer = torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)
     updates = max(1, steps // (GAMES * STEPS))
@@ -105,8 +106,11 @@ if __name__ == "__main__":
     parser.add_argument("--steps", type=int, default=1_000_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", default="cell_agent.safetensors")
+    parser.add_argument(
+        "--settings", type=json.loads, default={}, help="the environment's, as JSON"
+    )
     arguments = parser.parse_args()
-    trained = train(Perceptron, arguments.steps, arguments.seed)
+    trained = train(Perceptron, arguments.steps, arguments.seed, **arguments.settings)
 
     # The file is a player wherever a strategy's name is: `opponents=[path]` seats it in a batch.
     learn.export(

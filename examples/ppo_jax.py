@@ -6,6 +6,7 @@ file, and change whatever you like.
 
 import argparse
 import itertools
+import json
 
 import jax
 import jax.numpy as jnp
@@ -107,8 +108,12 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--obs", default="centered", choices=["centered", "vector"])
     parser.add_argument("--out", default="cell_agent.safetensors")
+    parser.add_argument(
+        "--settings", type=json.loads, default={}, help="the environment's, as JSON"
+    )
     arguments = parser.parse_args()
-    env = leprechaun.jax.make("leprechaun/Cell-v1", num_envs=GAMES, obs=arguments.obs)
+    settings = arguments.settings | {"obs": arguments.obs}
+    env = leprechaun.jax.make("leprechaun/Cell-v1", num_envs=GAMES, **settings)
     for layers in train(env, max(1, arguments.steps // (GAMES * STEPS)), arguments.seed):
         *trunk, (weights, biases) = layers
 

@@ -7,6 +7,7 @@ a trajectory of their own, with that player's own rewards, which are discounted 
 """
 
 import argparse
+import json
 
 import gymnasium
 import torch
@@ -20,10 +21,12 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--steps", type=int, default=1_000_000)
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--out", default="pacs_team.safetensors")
+parser.add_argument("--settings", type=json.loads, default={}, help="the environment's, as JSON")
 arguments = parser.parse_args()
+settings = {"obs": "destinations", "opponent": "tactician"} | arguments.settings
 torch.manual_seed(arguments.seed)
 
-envs = gymnasium.make_vec("leprechaun/Pacs-v1", GAMES, opponent="tactician")
+envs = gymnasium.make_vec("leprechaun/Pacs-v1", GAMES, **settings)
 choices, features = envs.single_observation_space["observation"].shape
 games, players = torch.arange(GAMES), len(envs.player_names)
 
@@ -135,7 +138,7 @@ for done in range(updates):
     update()
 
 # The file is a player wherever a strategy's name is: `opponent=path` seats it in a batch.
-learn.export(actor, arguments.out, "pacs", obs="destinations")
+learn.export(actor, arguments.out, "pacs", **settings)
 standings = arena.tournament(
     "pacs", [arguments.out, "tactician"], maps="generated:test", seeds=200, progress=False
 )

@@ -78,7 +78,9 @@ def located(run: Run, settings: Settings) -> dict[str, object]:
     def find(text: object) -> object:
         if not isinstance(text, str) or (copy := run.kept.get(text)) is None:
             return text
-        if not re.fullmatch(rf"{KEPT}/\w+(\.txt|\.safetensors)?(:(sample|mirror|eavesdrop)=\w+)*", copy):
+        if not re.fullmatch(
+            rf"{KEPT}/\w+(\.txt|\.safetensors)?(:(sample|mirror|eavesdrop)=\w+)*", copy
+        ):
             raise ValueError(f"{run.folder / RUN}: {copy!r} is not a copy that a run keeps")
         return f"{run.folder}/{copy}"
 

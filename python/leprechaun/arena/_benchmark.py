@@ -89,7 +89,9 @@ def benchmark(
                 entered[key] = field.entrants[0]
             return entered[key]
 
-        plans = [{task.name: _plans(task, each[task.name], enter) for task in chosen} for each in by_task]
+        plans = [
+            {task.name: _plans(task, each[task.name], enter) for task in chosen} for each in by_task
+        ]
         if out is not None:
             held.enter_context(exclusively(out))
             check_replaceable(out, names, [task.name for task in chosen], seeds)
@@ -172,7 +174,9 @@ def _plans(task: Task, player: object, enter: Callable[[object], Entrant]) -> li
     for drawn in itertools.product(*(as_one_of(test[name]).choices for name in game.seat_settings)):
         seated = dict(zip(game.seat_settings, drawn, strict=True))
         _, (own, *names) = game.with_guest(player, test | seated | first)
-        rivals = [Entrant(game, Entry(f"{name} {at}", name), None) for at, name in enumerate(names, 1)]
+        rivals = [
+            Entrant(game, Entry(f"{name} {at}", name), None) for at, name in enumerate(names, 1)
+        ]
         rules = Rules(game, test[game.board_setting], numbers, task.seeds, 1 + len(rivals))
         plans.append(Plan(rules, Field([enter(own), *rivals], {}), kind))
     return plans

@@ -99,7 +99,9 @@ def _read(given: Sequence[Given], suite: str | None) -> tuple[str, list[Scores]]
     }
     known = sorted({name for names in shipped.values() for name in names})
     sides = [each if each in known else _scores(each, known) for each in given]
-    suites = {side.suite for side in sides if isinstance(side, Scores)} | ({full_name(suite)} if suite else set())
+    suites = {side.suite for side in sides if isinstance(side, Scores)} | (
+        {full_name(suite)} if suite else set()
+    )
     if len(suites) > 1:
         raise ValueError(f"scores compare within one suite, not {' and '.join(sorted(suites))}")
     suites = suites or {name for name in shipped if all(side in shipped[name] for side in sides)}

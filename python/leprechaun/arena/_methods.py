@@ -37,7 +37,11 @@ def _may_play(game: Description, player: object) -> bool:
         return learned[0] == game.name
     if (spec := spec_of(game, player)) and spec.kind == "strategy":
         return spec.source.strip() in game.strategies
-    return bool(game.roles) if isinstance(player, Ensemble) else bool(spec) or isinstance(player, game.Bot)
+    return (
+        bool(game.roles)
+        if isinstance(player, Ensemble)
+        else bool(spec) or isinstance(player, game.Bot)
+    )
 
 
 def _learned(game: Description, player: object) -> tuple[str, Mapping[str, object]] | None:
@@ -57,7 +61,9 @@ def stray(game: Description, player: object, task: Task) -> str | None:
     if "obs" in task.settings and (learned := _learned(game, player)):
         own, fixed = (Encoding.of(game, each).settings for each in (learned[1], task.settings))
         for name in (name for name in fixed if name != "control" and own.get(name) != fixed[name]):
-            return f"{task.name} fixes {name}={fixed[name]!r}, and {name_of(player)} has {own[name]!r}"
+            return (
+                f"{task.name} fixes {name}={fixed[name]!r}, and {name_of(player)} has {own[name]!r}"
+            )
     return None
 
 

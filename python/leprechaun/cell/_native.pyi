@@ -165,7 +165,11 @@ class Bot:
     def trade(self, view: View, rates: ArrayLike) -> tuple[_Ints, _Ints]: ...
 
 def best_trade(
-    sack: ArrayLike, rates: ArrayLike, keep: ArrayLike | None = None, marbles: int = 20, **settings: object
+    sack: ArrayLike,
+    rates: ArrayLike,
+    keep: ArrayLike | None = None,
+    marbles: int = 20,
+    **settings: object,
 ) -> tuple[_Ints, _Ints]: ...
 def read_trades(
     modes: Mapping[str, Any], offers: Sequence[tuple[View, ArrayLike, Sequence[int]]]

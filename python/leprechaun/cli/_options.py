@@ -136,7 +136,9 @@ def assignments(
         except ValueError:
             found[name] = [part.strip() for part in text.split(",")]
             if not (text if words else all(map(str.isalpha, found[name]))):
-                raise ValueError(f"{option} takes NAME=VALUE[,VALUE...], not {assignment!r}") from None
+                raise ValueError(
+                    f"{option} takes NAME=VALUE[,VALUE...], not {assignment!r}"
+                ) from None
     return found
 
 

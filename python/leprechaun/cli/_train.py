@@ -66,9 +66,7 @@ def train(
     ] = None,
     setting: Annotated[
         list[str] | None,
-        Option(
-            "--set", help="NAME=VALUE[,VALUE...], a setting of the rules. Each game draws one."
-        ),
+        Option("--set", help="NAME=VALUE[,VALUE...], a setting of the rules. Each game draws one."),
     ] = None,
     reward: Annotated[list[str] | None, Option(help="NAME=WEIGHT, a part of the reward.")] = None,
     ppo: Annotated[list[str] | None, Option(help="NAME=VALUE, a hyper-parameter.")] = None,

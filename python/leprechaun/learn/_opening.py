@@ -155,7 +155,10 @@ def _of_task(game: Description, name: str, obs: str, given: Settings, options: O
     if (task := task_called(name)).game != game.name:
         raise ValueError(f"{task.name} is a task of {task.game}, not {game.name}")
     usual = defaults(game.settings)
-    names = [*game.numbers, *(game.encoding(usual | task.settings) if "obs" in task.settings else ())]
+    names = [
+        *game.numbers,
+        *(game.encoding(usual | task.settings) if "obs" in task.settings else ()),
+    ]
     fixed = {name: usual[name] for name in names} | game.training.fixed_by(task.settings, obs)
     changed = [name for name, value in fixed.items() if given.get(name, value) != value]
     helped = [name for name in ("league", "imitate", "init") if getattr(options, name)]

@@ -29,7 +29,13 @@ class Learner:
     """In each process, one plays its share of the games. All of them make the same updates."""
 
     def __init__(
-        self, network: nn.Module, games: Games, hyper: Hyper, group: Group, rng: np.random.Generator, speech: Speech | None = None
+        self,
+        network: nn.Module,
+        games: Games,
+        hyper: Hyper,
+        group: Group,
+        rng: np.random.Generator,
+        speech: Speech | None = None,
     ) -> None:
         self.network, self.games, self.hyper = network.eval(), games, hyper
         self.group, self.rng, self._speech, self._deaf = group, rng, speech, Seen()

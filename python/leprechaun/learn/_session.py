@@ -101,7 +101,10 @@ class Session:
         game = checkpoints.encoding.game
         games = Games(game, settings, len(own), first + own.start, threads)
         with own_torch(threads, int(rng.integers(2**62))):
-            network, speech = checkpoints.network.to(options.device), game.training.speech(checkpoints.encoding)
+            network, speech = (
+                checkpoints.network.to(options.device),
+                game.training.speech(checkpoints.encoding),
+            )
             learner = Learner(network, games, hyper, group, rng, speech)
             if self.model:
                 learner.optimizer.restore(self.model)

@@ -47,7 +47,7 @@ class _Frames:
             for name, cell in game.players.items()
             if name not in absent
         ]
-        shown = [game.to_act if game.turn < turn else None, game.score, game.messages]
+        shown = [game.to_act if game.turn < turn else None, game.score, game.messages, game.pairs]
         self.events += [{"frame": len(self.frames)} | _entry(game, event) for event in events]
         self.frames.append([*map(self._pooled, shown), apples, bonuses, mines, players])
         self.turns.append(turn)
@@ -105,7 +105,12 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
         if adviser:
             decisions.append([len(shown.frames) - 1, *_advised(adviser, game, mover, action)])
         births = [event for event in events if event["kind"] in BIRTHS]
-        said = [{"kind": "said", "player": mover, "message": message}] * (message is not None)
+        pairs = " and ".join(
+            f"{symbol} of {row, col}" for row, col, symbol in after.pairs.get(mover, [])
+        )
+        said = [{"kind": "said", "player": mover, "message": message, "pairs": pairs}] * (
+            message is not None
+        )
         if action != STOP and not game.legal_actions()[action]:
             said.append({"kind": "refused", "player": mover, "action": ACTIONS[action]})
         shown.add(
@@ -124,6 +129,7 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
     return {
         **board(game.maze),
         "maxTurns": game.settings["max_turns"],
+        "hearing": game.settings["hearing"],
         "ids": game.names,
         "players": list(map(_spoken, game.names)),
         "actions": ACTIONS,
@@ -158,6 +164,7 @@ def _entry(game: Game, event: Record) -> Record:
 
 def _describe(event: Record, player: str = "", killer: str = "a mine") -> tuple[str, str]:
     apples = f"{event.get('apples')} apple{'s' * (event.get('apples') != 1)}"
+    pairs = event.get("pairs")
     element = "an apple" if event.get("element") == "apple" else "a bonus"
     return {
         "born": ("birth", f"{element} appears"),
@@ -172,5 +179,5 @@ def _describe(event: Record, player: str = "", killer: str = "a mine") -> tuple[
             "illegal move",
             f"{player} tries {event.get('action')}, which is not allowed and ends its go",
         ),
-        "said": ("message", f"{player} says "),
+        "said": ("message", f"{player} says {f'{pairs}, as ' * bool(pairs)}"),
     }[event["kind"]]

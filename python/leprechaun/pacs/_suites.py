@@ -91,7 +91,7 @@ def _v1_task(
         game="pacs",
         about=about,
         settings=settings,
-        steps=250 * 2**15,
+        steps=120 * 2**15,
         test_settings=settings | {"maze": "generated:test"} | test,
         validation_settings=validation and settings | validation,
         seeds=seeds(deals),
@@ -183,7 +183,7 @@ SUITES = {
             "What is worth saying to team-mates when the other team listens in?",
             train=BY_SYMBOLS
             | {
-                "control": ["eater", "explorer"],
+                "control": ["explorer", "hunter"],
                 "teammates": "tactician-v1",
                 "opponent": "tactician-v1:eavesdrop=true",
             },
@@ -195,7 +195,7 @@ SUITES = {
             "teammates",
             "Does it play beside team-mates that training never meets?",
             train={
-                "control": ["hunter", "ghost"],
+                "control": ["explorer", "hunter"],
                 "teammates": OneOf(["greedy", "tactician", "guardian"]),
                 "opponent": "tactician-v1",
             },
@@ -208,7 +208,9 @@ SUITES = {
             "mazes",
             "Does it play mazes of 11 x 9 and 21 x 15, after training on 15 x 11?",
             train=POOL,
-            test={"maze": ["generated:width=11:height=9:test", "generated:width=21:height=15:test"]},
+            test={
+                "maze": ["generated:width=11:height=9:test", "generated:width=21:height=15:test"]
+            },
             deals=30,
             baselines={"greedy": 0.0, "champion-v1": 1.0},
         ),

@@ -5,6 +5,7 @@ const [TRAIL, KILL_SHOWN] = [120, 4];
 const pooled = (index) => data.pool[index];
 const cellOf = (player, frame) => data.frames[frame].at(-1).map(pooled).find(({ name }) => name === data.ids[player])?.cell;
 const kills = data.events.filter(({ kind }) => kind === "kill");
+const hasPairs = data.frames.some((frame) => Object.keys(pooled(frame[3])).length);
 const eyes = choice("eyes", "Seen by", "seen by everybody", data.ids.map((id, player) => [id, `seen by ${data.players[player]}`]));
 
 /** A frame, less all that the chosen player does not see. At its death, it sees from where it died. */
@@ -13,13 +14,15 @@ function unpack(at) {
   const dying = kills.find(({ frame, victim }) => frame === at && pooled(victim).name === eyes.value);
   const players = indices.pop().map(pooled).filter(({ name }) => !dying || name !== eyes.value);
   if (dying) players.push(pooled(dying.victim));
-  const [toAct, score, messages, all, bonuses, mines] = indices.map(pooled);
-  const apples = dying ? pooled(data.frames[at - 1][3]) : all; // its own have not been spilt yet
+  const [toAct, score, said, spoken, all, bonuses, mines] = indices.map(pooled);
+  const apples = dying ? pooled(data.frames[at - 1][4]) : all; // its own have not been spilt yet
   const viewer = players.find(({ name }) => name === eyes.value);
   const sight = new Set(viewer ? pooled(viewer.sight) : []);
   const sees = ([row, col]) => !eyes.value || sight.has(row * cols + col);
+  const hears = ([sender]) => !eyes.value || data.hearing === "all" || sender.startsWith(eyes.value.split("_")[0]);
+  const [messages, pairs] = [said, spoken].map((bySender) => Object.fromEntries(Object.entries(bySender).filter(hears)));
   return {
-    toAct, score, messages, sees, players, apples: apples.filter(sees), bonuses: bonuses.filter(sees),
+    toAct, score, messages, pairs, sees, players, apples: apples.filter(sees), bonuses: bonuses.filter(sees),
     mines: eyes.value ? viewer?.mines ?? [] : mines,
   };
 }
@@ -32,6 +35,29 @@ function drawTrail({ frame, followed }, sees, width) {
     const isShown = from && to && !sameCell(from, to) && (eyes.value === data.ids[followed] || (sees(from) && sees(to)));
     if (isShown) arrow(camera.pen, camera.place(from), camera.place(to), width, theme.follow);
   }
+}
+
+/** Each symbol stands in a corner of the cell that it names: white's above, and black's below. */
+function drawPairs(pairs) {
+  const [{ pen, place, scale }, written] = [camera, new Map()];
+  for (const [sender, said] of Object.entries(pairs)) {
+    for (const [row, col, symbol] of said) {
+      const key = `${sender.startsWith("white")},${row},${col}`;
+      written.set(key, new Set([...(written.get(key) ?? []), symbol]));
+    }
+  }
+  for (const [key, symbols] of written) {
+    const [isWhite, row, col] = JSON.parse(`[${key}]`);
+    const [x, y] = place([row, col]);
+    [...symbols].forEach((symbol, at) => drawSymbol(pen, x + (0.33 * at - 0.3) * scale, y + (isWhite ? -0.3 : 0.3) * scale, 0.17 * scale, symbol, isWhite));
+  }
+}
+
+function drawSymbol(pen, x, y, size, symbol = 0, isWhite = true) {
+  const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([across, down]) => [x + across * size, y + down * size]);
+  polygon(pen, corners, isWhite ? "white" : palette.INK);
+  line(pen, [...corners, corners[0]], 1, theme.follow);
+  label(pen, x, y + 0.1 * size, symbol, 1.6 * size, isWhite ? palette.INK : palette.PAPER);
 }
 
 function drawBoard({ frame: at, followed }) {
@@ -48,6 +74,7 @@ function drawBoard({ frame: at, followed }) {
     drawToken(pen, x, y, radius, name);
     if (!eyes.value || name === eyes.value) drawLoad(pen, x, y, radius, name, load);
   });
+  drawPairs(frame.pairs);
   drawAdvice(cellOf(followed, at), width);
   return drawn.map((token) => ({ ...token, player: data.ids.indexOf(token.name) }));
 }
@@ -86,7 +113,7 @@ start({
     heading: "Score: white dashed, black solid",
     series: [0, 1].map((side) => ({ value: (frame) => pooled(data.frames[frame][1])[side], color: side ? theme.ink : theme.muted, dashed: !side })),
   }),
-  legend: [...PIECES, ["kill", burst], ["has the go", (...at) => disc(...at, palette.BONUS)]],
+  legend: [...PIECES, ["kill", burst], ["has the go", (...at) => disc(...at, palette.BONUS)], ...(hasPairs ? [["named by a symbol", drawSymbol]] : [])],
   details: ({ message }) => (message === undefined ? [] : [element("code", {}, message)]),
   cellOf, drawBoard, buildPanel,
 });
