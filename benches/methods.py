@@ -56,7 +56,7 @@ class Method:
     def seconds(self):
         """What one seed's runs took together, in the mean."""
         folders = {self.folder(task, seed) for task in self.chosen() for seed in self.seeds}
-        return sum(float((each / "done").read_text()) for each in folders) / len(self.seeds)
+        return sum(float((each / "done").read_bytes()) for each in folders) / len(self.seeds)
 
     def score(self):
         tasks = self.chosen()
@@ -122,5 +122,5 @@ def _train(run):
     folder, start = method.folder(task, seed), time.perf_counter()
     shutil.rmtree(folder, ignore_errors=True)
     method.train(task, seed)
-    (folder / "done").write_text(f"{time.perf_counter() - start:.0f}")
+    (folder / "done").write_text(f"{time.perf_counter() - start:.0f}", encoding="utf-8")
     print(f"{folder}: {time.perf_counter() - start:.0f} s", flush=True)

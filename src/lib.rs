@@ -20,10 +20,10 @@ mod policy;
 mod py;
 
 pub use crate::core::boards::{Board, Deck, Generator, Source};
-pub use crate::core::chance::Chance;
 pub use crate::core::error::{Error, Result};
 pub use crate::core::one_of::OneOf;
 pub use crate::core::options::Options;
+pub use crate::core::rng::Rng;
 pub use crate::core::rules::{Extent, Number, Numbers, Rules};
 pub use crate::core::strategy::BuiltIn;
 pub use crate::core::text::decode as decode_text;

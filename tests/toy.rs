@@ -14,7 +14,7 @@ use leprechaun::batch::{
     PolicyFunction, Question, Round, Rows, Start,
 };
 use leprechaun::replay::{Replay, Replayable, Tape};
-use leprechaun::{Board, BuiltIn, Chance, Error, Extent, Result, Rules};
+use leprechaun::{Board, BuiltIn, Error, Extent, Result, Rng, Rules};
 use serde::{Deserialize, Serialize};
 
 /// The most stones that a game starts with.
@@ -71,7 +71,7 @@ impl Rules for Nim {
     }
 
     fn deal(&mut self, (): (), _: usize, seed: u64) {
-        (self.stones, self.turn) = (1 + Chance::of_rules(seed).below(self.pile.0.into()) as u8, 0);
+        (self.stones, self.turn) = (1 + Rng::of_rules(seed).below(self.pile.0.into()) as u8, 0);
         let Some(tape) = &mut self.tape else { return };
         tape.rewind();
         let read =
@@ -148,7 +148,7 @@ impl Environment for Nim {
     type Answer = u8;
     type Encoding = Stones;
     type Assistant = ();
-    type Manner = ();
+    type MemberOption = ();
 
     const REWARDS: &[&str] = &["win"];
     const RESULTS: [&str; 3] = ["status", "stones", "turn"];

@@ -10,6 +10,7 @@ __all__ = [
     "INSTRUCTIONS",
     "Batch",
     "JaxBatch",
+    "Live",
     "Recording",
     "__version__",
     "describe_encoding",
@@ -108,6 +109,12 @@ class JaxBatch:
     def __new__(cls, recipe: object, options: object) -> Self: ...
     @property
     def number(self) -> int: ...
+
+@final
+class Live:
+    def __new__(cls, recipe: object, seed: int) -> Self: ...
+    def play(self) -> None: ...
+    def so_far(self) -> tuple[Any, list[int], dict[int, str]]: ...
 
 @final
 class Recording:

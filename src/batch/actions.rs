@@ -8,7 +8,7 @@ use crate::core::error::{Error, Result, ensure, invalid};
 /// The index of the first number that lies outside the space, among actions whose parts have these sizes.
 pub(super) fn first_outside(actions: &[i64], sizes: &[i64]) -> Option<usize> {
     if let [size] = sizes {
-        // The usual case has no branch, so that it runs on vectors.
+        // The usual case, in which every action is valid, has no branch, so that it is vectorised.
         let signs = actions
             .iter()
             .fold(0, |signs, &action| signs | action | (size - 1).wrapping_sub(action));

@@ -10,9 +10,9 @@ use super::slot::{Episode, Slot};
 use super::threads::Pool;
 use super::{Buffers, Config, Environment, Interrupt, Layout, Observed};
 use crate::Extent;
-use crate::core::chance::fresh_seed;
 use crate::core::error::{Error, Result, ensure, within};
 use crate::core::named;
+use crate::core::rng::fresh_seed;
 
 named! {
     /// What happens to a game that has ended. The names are Gymnasium's.
@@ -41,9 +41,9 @@ impl BatchOptions {
 
 /// How a reset starts the games.
 pub struct Start<'a, E> {
-    /// One for each game. A game without one continues its own stream of seeds.
+    /// A seed for each game. A game without one continues its own stream of seeds.
     pub seeds: &'a [Option<u64>],
-    /// The games to start, or else all.
+    /// Chooses the games to start. `None` starts all of them.
     pub mask: Option<&'a [bool]>,
     /// A position for each game, in place of a fresh deal. `admit` must have accepted them.
     pub positions: Option<&'a [E]>,
@@ -59,7 +59,7 @@ type Backup<E> = (Episode<E>, Option<Arc<Episode<E>>>);
 
 pub struct Batch<E: Environment> {
     pub(super) config: Arc<Config<E>>,
-    /// Those that games may still be playing under, the current one included.
+    /// The configurations that games may still be playing under, the current one included.
     pub(super) in_use: Vec<(Weak<Config<E>>, Requirements)>,
     pub(super) layout: Layout,
     pub(super) slots: Vec<Slot<E>>,
@@ -71,7 +71,7 @@ pub struct Batch<E: Environment> {
     pub(super) pool: Pool,
     pub(super) autoreset: Autoreset,
     pub(super) most_steps: u32,
-    /// By game, in a reset or in a step with pauses.
+    /// Each game's stage in a reset, or in a step that pauses for policies.
     pub(super) stages: Vec<Stage>,
     pub(super) policies: PolicyCalls,
     /// Each game as it stood before the step, if that can fail halfway. Otherwise it is emptied, or it
@@ -131,7 +131,7 @@ impl<E: Environment> Batch<E> {
         self.slots.len()
     }
 
-    /// Agents take turns anyway, and keep their own order on one thread.
+    /// The threads that a step uses. A batch with agents has one, since they are asked in turn anyway.
     pub fn threads(&self) -> usize {
         if self.requirements().callbacks { 1 } else { self.pool.threads() }
     }
@@ -178,7 +178,7 @@ impl<E: Environment> Batch<E> {
         Ok(new)
     }
 
-    /// Each game takes it up when it next starts.
+    /// Replaces the configuration. Each game adopts the new one when it next starts.
     pub fn configure(&mut self, config: Config<E>) -> Result<()> {
         self.layout = self.widened(&config, config.extent)?;
         self.config = Arc::new(config);
@@ -318,7 +318,7 @@ impl<E: Environment> Batch<E> {
         })
     }
 
-    /// With `undo`, takes back a change that is cut short.
+    /// Makes a change to the games. With `undo`, a change that fails is rolled back.
     fn atomically(
         &mut self,
         undo: bool,

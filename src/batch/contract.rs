@@ -12,19 +12,20 @@ use crate::{BuiltIn, Extent, Result};
 /// A game as its learners meet it. It goes in rounds, in each of which some players decide at once.
 /// A step is a round that takes the learners' actions, and those that follow until they are needed again.
 ///
-/// A learner is also called an agent, and its number is its row in the arrays. It may play several players.
+/// What a batch needs of a game. A learner is also called an agent: its index is its row in the arrays,
+/// and it may control several players.
 pub trait Environment: Replayable {
     type Bot: BuiltIn;
     /// One decision of an `Agent`.
     type Answer: Copy + Send + Sync;
     type Encoding: Encoding<Self>;
     type Assistant: Assistant;
-    /// What a `Player::Team` says of each of its members, beside who that is.
-    type Manner: Copy + Default + Send + Sync;
+    /// An option that a `Player::Team` sets for each member, such as whether its messages are muted.
+    type MemberOption: Copy + Default + Send + Sync;
 
     const REWARDS: &[&str];
     const RESULTS: [&str; RESULT_FIELDS];
-    /// What the first number of a result stands for.
+    /// The names of the statuses, which the first number of a result indexes.
     const STATUSES: &[&str];
     const COUNTS: &[&str] = &[];
     /// The name of a reward that each of an agent's players earns for itself, if the game has one.
@@ -35,10 +36,10 @@ pub trait Environment: Replayable {
     /// lineup hold a `Player::Team`. An `agent` below is then the agent's side.
     const TEAMS: bool = false;
 
-    /// No other player decides in the next round.
+    /// A range that includes every player who decides in the next round.
     fn deciders(&self) -> Range<usize>;
 
-    /// It does nothing in a game that is over. If it fails, the game has not changed.
+    /// Plays one round, or nothing if the game is over. If it fails, the game has not changed.
     fn play_round(&mut self, round: Round<Self>) -> Result<()>;
 
     /// What an agent has earned of one of `REWARDS`, give or take a constant. A step pays its change.
@@ -52,7 +53,7 @@ pub trait Environment: Replayable {
         true
     }
 
-    /// Whether a step ends here. It does in a game that is over.
+    /// Whether a step ends at this position. It must be true in a game that is over.
     fn awaits_learners(&self, _: &Self::Encoding, _agents: usize, seats: &Seats<Self>) -> bool {
         self.is_over() || self.deciders().any(|player| seats.is_learner(player))
     }
@@ -78,15 +79,15 @@ pub trait Environment: Replayable {
 
     /// Shows the next round's deciders' views to assistants that remember. It may be called more than once
     /// for a position.
-    fn remind(&self, _: &mut Seats<Self>) {}
+    fn update_memories(&self, _: &mut Seats<Self>) {}
 
-    /// Tells what an event adds to the agents' counts.
+    /// Calls `add` with what an event adds to the agents' counts.
     fn count(_: Self::Event, _add: impl FnMut(Count)) {}
 
-    /// Tells what the last round adds to `OWN_REWARD`, and which players it has removed.
+    /// Calls `add` with what the last round adds to `OWN_REWARD`, and with the players that it removed.
     fn credit(&self, _: &Seats<Self>, _add: impl FnMut(Count)) {}
 
-    /// The arrays for games of up to this size.
+    /// Describes the arrays of the info and the state, for games of up to this size.
     fn schema(_: Extent, _: &Recipe<Self>) -> Schema {
         let state = Field::new("state", Dtype::Float32, &[0]);
         Schema { members: None, details: Vec::new(), state, arrays: Vec::new() }
@@ -107,18 +108,19 @@ pub trait Environment: Replayable {
     fn prefetch(&self, _: &Seats<Self>, _owns_board: bool) {}
 }
 
-/// What sits beside a learner or a policy, to decide what its actions leave open, or to remember for it.
+/// A helper in the seat of a learner or a policy. It makes the decisions that their actions leave open,
+/// or keeps their memory.
 pub trait Assistant: Clone + Send + Sync + Serialize + DeserializeOwned + 'static {
     /// Whether any encoding has `ActionSpec::has_memory`.
     const REMEMBERS: bool = false;
 
-    /// As `BuiltIn::start`.
+    /// Forgets the last game, as `BuiltIn::start` does.
     fn start(&mut self, _seed: u64, _seat: usize) {}
 
-    /// Asks for its memory, which `Environment::remind` is about to read.
+    /// Prefetches the memory that `Environment::update_memories` is about to read.
     fn prefetch(&self) {}
 
-    /// Whether one can become the other without allocating.
+    /// Whether one assistant can be cloned into the other without allocating.
     fn is_like(&self, _: &Self) -> bool {
         true
     }
@@ -166,13 +168,13 @@ pub trait Encoding<E: Environment>: Send + Sync {
     }
 }
 
-/// What a batch must know of an encoding's actions. It asks once.
+/// What a batch must know of an encoding's actions. The batch asks for it once.
 pub struct ActionSpec<A> {
-    /// Each part of an action is a number below its size.
+    /// The size of each part of an action.
     pub sizes: &'static [i64],
-    /// By player, the entry of the lineup that decides for it. Empty entries do not count.
+    /// For each player, the index of the lineup entry that decides for it. Empty entries do not count.
     pub lineup_entries: [u8; 256],
-    /// Each player gets a copy.
+    /// The assistant of which each player gets a copy.
     pub assistant: Option<A>,
     /// Observations come from what the assistant remembers of the player's views.
     pub has_memory: bool,
@@ -183,7 +185,7 @@ pub struct ActionSpec<A> {
 }
 
 impl<A> ActionSpec<A> {
-    /// Each player has an entry of its own, and no assistant.
+    /// A spec in which each player has its own lineup entry, and no assistant.
     pub fn new(sizes: &'static [i64]) -> Self {
         Self {
             sizes,
@@ -206,7 +208,7 @@ pub struct Schema {
     pub arrays: Vec<Field>,
 }
 
-/// Which of a `Schema`'s forms of the whole game.
+/// Chooses one of the forms in which a `Schema` shows the whole game.
 #[derive(Clone, Copy)]
 pub enum Export {
     State,
@@ -219,18 +221,18 @@ pub struct Count {
     pub agent: u8,
     /// An index into `Environment::COUNTS`, or one of the two kinds that follow those.
     pub kind: u8,
-    /// Which of the agent's players.
+    /// The index of the player, among those that the agent controls.
     pub member: u8,
     pub amount: i64,
 }
 
 impl Count {
-    /// The kind whose amount is in tenths of `Environment::OWN_REWARD`. Whole numbers add up exactly.
+    /// The kind of count that holds tenths of `Environment::OWN_REWARD`. Integers add up exactly.
     pub const fn own_tenths<E: Environment>() -> u8 {
         E::COUNTS.len() as u8
     }
 
-    /// The kind for a player that has been removed, so that a new one may take its place.
+    /// The kind of count that says that a player was removed, so that a new one may take its slot.
     pub const fn removal<E: Environment>() -> u8 {
         Self::own_tenths::<E>() + 1
     }

@@ -2,16 +2,17 @@
 
 use super::slot::Episode;
 use super::{Batch, Columns, Config, Environment, Export};
-use crate::core::chance::Stream;
 use crate::core::error::{Result, ensure, invalid, within};
 use crate::core::processor::accelerated;
+use crate::core::rng::Stream;
 
 /// The index of each choice that one game drew.
 pub struct Drawn<'a, E: Environment> {
     pub config: &'a Config<E>,
-    /// Among the boards, and within that deck. `None` for a game that began from a given position.
+    /// The index of the deck, and of the board in it. `None` for a game that began from a given
+    /// position.
     pub board: Option<(usize, usize)>,
-    /// In the order of the recipe's.
+    /// The choice for each of the recipe's numbers, in their order.
     pub numbers: Vec<usize>,
     pub lineup: &'a [u32],
     pub is_swapped: bool,

@@ -19,7 +19,7 @@ mod threads;
 pub use batch::{Autoreset, Batch, BatchOptions, Start};
 pub use config::{Config, Player, Recipe};
 pub use contract::{ActionSpec, Assistant, Count, Encoding, Environment, Export, Schema};
-pub use drivers::{Finished, Review, play_out};
+pub use drivers::{Finished, Live, Review, play_out};
 pub use inspection::Drawn;
 pub use output::{
     Buffers, Columns, Dtype, FEATURES, Field, Label, Layout, MASK, Observed, OutcomeLists,

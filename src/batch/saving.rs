@@ -16,7 +16,8 @@ use crate::core::snapshot;
 #[serde(bound = "")]
 struct SavedGame<E: Environment> {
     config: usize,
-    /// Any other is dealt again from the seed.
+    /// The board of a game that began from a given position. Any other board is dealt again from the
+    /// seed.
     set_board: Option<Shared<E::Board>>,
     settings: E::Settings,
     game: E::Saved,

@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 
 use super::players::{Advisers, Inputs, Occupant};
 use super::{Assistant, Config, Count, Environment, Outcomes, Round, Seats};
-use crate::core::chance::{Chance, Stream};
 use crate::core::clone_in_place;
 use crate::core::error::{Result, ensure};
 use crate::core::processor::accelerated;
+use crate::core::rng::{Rng, Stream};
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Progress {
@@ -20,11 +20,11 @@ pub(super) struct Progress {
     pub steps: u32,
     /// Every agent has left, or the steps have run out.
     pub is_over: bool,
-    /// It began from a given position, and not from its seed.
+    /// The game began from a given position, and not from its seed.
     pub is_set: bool,
 }
 
-/// What an agent has been paid and told.
+/// The reward that an agent has been paid, and whether it has been told that its game ended.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Score {
     /// The weighted sum of its rewards so far.
@@ -57,11 +57,11 @@ impl Score {
 pub(super) struct Episode<E: Environment> {
     pub config: Arc<Config<E>>,
     pub progress: Progress,
-    /// By agent, the score that it has been paid for and told of.
+    /// A score for each agent, as of the last step.
     pub paid: SmallVec<[Score; 4]>,
     pub seats: Seats<E>,
     pub game: E,
-    /// Of the last step. Those from before the first step count towards it.
+    /// The events of the last step. Events before the first step count towards that step.
     pub counts: Vec<Count>,
 }
 
@@ -74,9 +74,10 @@ pub(super) struct Slot<E: Environment> {
     pub extras: Box<Extras<E>>,
 }
 
-/// What no round needs.
+/// The parts of a slot that no round reads. They are boxed to keep the slot small.
 pub(super) struct Extras<E: Environment> {
-    /// Kept while recording, since same-step autoreset never shows a finished game.
+    /// The last finished game. It is kept while recording, since same-step autoreset never shows a
+    /// finished game.
     pub previous: Option<Arc<Episode<E>>>,
     pub advisers: Advisers<E>,
     spare_occupants: Vec<Occupant<E>>,
@@ -84,7 +85,8 @@ pub(super) struct Extras<E: Environment> {
 }
 
 impl<E: Environment> Slot<E> {
-    /// So many slots. Each kind of list is made for all in turn, so that those of neighbours lie together.
+    /// Makes `count` slots. Each kind of list is allocated for all in turn, so that those of neighbours
+    /// lie together.
     pub fn many(config: &Arc<Config<E>>, count: usize) -> Vec<Self> {
         let mut slots: Vec<_> = (0..count).map(|_| Self::new(config)).collect();
         slots.iter_mut().for_each(|slot| slot.episode.paid.reserve_exact(config.recipe.agents));
@@ -164,16 +166,16 @@ impl<E: Environment> Slot<E> {
         Ok(())
     }
 
-    /// Puts the last game away. Returns whether the configuration is another than that game's.
+    /// Ends the last game's episode. Returns whether `config` differs from that game's configuration.
     fn retire(&mut self, config: &Arc<Config<E>>, seed: Option<u64>) -> bool {
         let last = self.episode.progress;
         if self.is_recording && last.is_over {
             self.extras.previous = Some(Arc::new(self.episode.clone()));
         }
-        let seed = seed.unwrap_or_else(|| Chance::new(last.seed, Stream::NextSeed).bits());
+        let seed = seed.unwrap_or_else(|| Rng::new(last.seed, Stream::NextSeed).bits());
         self.episode.progress =
             Progress { seed, deals: last.deals.wrapping_add(1).max(1), ..Progress::default() };
-        // Threads would fight over the reference count.
+        // Cloning the `Arc` for every game would make threads contend for its reference count.
         let is_new = !Arc::ptr_eq(config, &self.episode.config);
         if is_new {
             self.episode.config = Arc::clone(config);
@@ -193,7 +195,7 @@ impl<E: Environment> Slot<E> {
             (0..config.recipe.agents).map(|agent| Score::of(game, seats.facing(agent), config)),
         );
         counts.clear();
-        self.episode.remind();
+        self.episode.update_memories();
     }
 }
 
@@ -236,9 +238,9 @@ impl<E: Environment> Episode<E> {
 
     /// Brings the memories of those who decide next up to date. It must come before they are asked or shown anything.
     #[inline(always)]
-    pub fn remind(&mut self) {
+    pub fn update_memories(&mut self) {
         if self.has_memories() {
-            self.game.remind(&mut self.seats);
+            self.game.update_memories(&mut self.seats);
         }
     }
 

@@ -7,16 +7,16 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Options;
-use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure, invalid};
+use crate::core::rng::{Rng, Stream};
 use crate::core::text;
 
 const FILE_LIMIT: usize = 4 << 20;
 
-/// Boards for training have seeds below this, and boards for testing the next as many.
+/// Training boards have seeds below this number, and test boards the same number of seeds above it.
 const SEEDS_IN_A_SPLIT: u64 = 1 << 32;
 
-/// Turns any board into that of a seed, and allocates only if it has never been as large.
+/// Rebuilds a board as that of a seed. It allocates only if the board has never been as large.
 pub type Generator<B> = Box<dyn Fn(u64, &mut B) + Send + Sync>;
 
 fn generated<B: Default>(generate: &Generator<B>, seed: u64) -> Arc<B> {
@@ -26,9 +26,9 @@ fn generated<B: Default>(generate: &Generator<B>, seed: u64) -> Arc<B> {
 }
 
 pub trait Board: Default + Send + Sync + Serialize + DeserializeOwned + 'static {
-    /// What users call one, such as "map".
+    /// What users call a board, such as "map".
     const NOUN: &str;
-    /// The name and the text of each one that comes with the crate. The first is the default.
+    /// The name and the text of each board that ships with the crate. The first is the default.
     const SHIPPED: &[(&str, &str)];
 
     fn parse(text: &str) -> Result<Self>;
@@ -43,12 +43,12 @@ pub trait Board: Default + Send + Sync + Serialize + DeserializeOwned + 'static 
         self
     }
 
-    /// All its boards must have one size.
+    /// Makes the generator that these options describe. All its boards must have one size.
     fn generator(_kind: Option<&str>, _: &mut Options) -> Result<Generator<Self>> {
         Err(invalid!("this game has no generated {}s", Self::NOUN))
     }
 
-    /// Roughly, to refuse a batch that cannot fit.
+    /// Estimates the board's heap memory, so that a batch that cannot fit is refused.
     fn heap_bytes(&self) -> usize {
         0
     }
@@ -173,26 +173,26 @@ impl<B: Board> Deck<B> {
         self.choose(seed).0
     }
 
-    fn choose(&self, seed: u64) -> (usize, Chance) {
-        let mut chance = Chance::new(seed, Stream::Board);
-        (chance.below(self.sources.len()), chance)
+    fn choose(&self, seed: u64) -> (usize, Rng) {
+        let mut rng = Rng::new(seed, Stream::Board);
+        (rng.below(self.sources.len()), rng)
     }
 
     /// Puts the board of the game with this seed in `current`. A board that is the game's own waits in `spare`
     /// while a shared one is in use, so that its memory serves again.
     pub(crate) fn deal(&self, seed: u64, current: &mut Arc<B>, spare: &mut Option<Arc<B>>) {
-        let (index, mut chance) = self.choose(seed);
+        let (index, mut rng) = self.choose(seed);
         let source = &self.sources[index];
         match &source.generator {
             Some((generate, first_seed)) => {
-                let seed = first_seed + chance.bits() % SEEDS_IN_A_SPLIT;
+                let seed = first_seed + rng.bits() % SEEDS_IN_A_SPLIT;
                 spare.take().into_iter().for_each(|own| *current = own);
                 match Arc::get_mut(current) {
                     Some(board) => generate(seed, board),
                     None => *current = generated(generate, seed),
                 }
             }
-            // Threads would fight over the reference count.
+            // Cloning the `Arc` for every game would make threads contend for its reference count.
             None if Arc::ptr_eq(&source.board, current) => {}
             None => {
                 let last = std::mem::replace(current, Arc::clone(&source.board));

@@ -1,9 +1,9 @@
 use rand::distr::weighted::WeightedIndex;
 
-use super::chance::{Chance, Stream};
 use super::error::{Result, ensure, invalid};
+use super::rng::{Rng, Stream};
 
-/// A setting that each game draws afresh. A fixed one has a single choice, and draws nothing.
+/// A setting that each game draws afresh. A fixed setting has a single choice, and draws nothing.
 pub struct OneOf<T> {
     choices: Vec<T>,
     weights: Option<WeightedIndex<f64>>,
@@ -28,7 +28,7 @@ impl<T> OneOf<T> {
     /// The index of the choice for the game with this seed.
     #[inline]
     pub(crate) fn index(&self, seed: u64, stream: Stream) -> usize {
-        self.weights.as_ref().map_or(0, |weights| Chance::new(seed, stream).sample(weights))
+        self.weights.as_ref().map_or(0, |weights| Rng::new(seed, stream).sample(weights))
     }
 
     #[inline]
@@ -46,15 +46,12 @@ impl<T> OneOf<T> {
         weights.map(move |weight| weight.map_or(0.0, |weight| if any { weight } else { 1e-300 }))
     }
 
-    pub(crate) fn index_among(
-        &self,
-        chance: &mut Chance,
-        wanted: impl Fn(&T) -> bool,
-    ) -> Option<usize> {
-        WeightedIndex::new(self.weights_among(wanted)).ok().map(|weights| chance.sample(&weights))
+    pub(crate) fn index_among(&self, rng: &mut Rng, wanted: impl Fn(&T) -> bool) -> Option<usize> {
+        WeightedIndex::new(self.weights_among(wanted)).ok().map(|weights| rng.sample(&weights))
     }
 
-    /// The choices that `index_among` can give. They include those of them that `index` can.
+    /// The choices that `index_among` can return. They include every wanted choice that `index` can
+    /// return.
     pub(crate) fn drawable_among(&self, wanted: impl Fn(&T) -> bool) -> impl Iterator<Item = &T> {
         let weighted = self.choices.iter().zip(self.weights_among(wanted));
         weighted.filter_map(|(choice, weight)| (weight > 0.0).then_some(choice))

@@ -50,7 +50,7 @@ impl Options {
         settings
     }
 
-    /// For a strategy that goes by several names.
+    /// The name that was given, for a strategy that has several.
     pub(crate) fn name(&self) -> &str {
         &self.name
     }

@@ -43,7 +43,8 @@ pub fn instructions() -> Instructions {
 macro_rules! instruction_sets {
     ($($name:ident: $($feature:tt),+;)+) => {
         fn detect() -> Instructions {
-            // Debug builds would take three times as long to compile. Of those, only unit tests get these.
+            // Debug builds get the vector code only in unit tests, since it takes three times as long
+            // to compile.
             #[cfg(all(target_arch = "x86_64", any(test, not(debug_assertions))))]
             {
                 let mut newest = Instructions::Baseline;
@@ -83,7 +84,7 @@ macro_rules! instruction_sets {
     };
 }
 
-// Oldest first.
+// The instruction sets, oldest first.
 instruction_sets! {
     Avx2: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt";
     Avx512: "avx512vl", "avx512dq", "avx512bw", "bmi1", "bmi2", "lzcnt", "popcnt";

@@ -9,12 +9,12 @@ use super::boards::Board;
 use super::error::{Result, invalid};
 use super::snapshot;
 
-/// The value of one number of a rule book.
+/// The value of one setting of the rules.
 #[derive(Clone, Copy, Debug)]
 pub enum Number {
     Whole(i64),
     Real(f64),
-    /// One for each of two sides.
+    /// A value for each of two sides.
     Pair([i64; 2]),
     /// The names of a rule's variants, and the index of one.
     Variant(&'static [&'static str], usize),
@@ -31,12 +31,12 @@ impl Number {
     }
 }
 
-/// The numbers of a rule book. The limits of one do not depend on another.
+/// The settings of a game's rules. The limits of one setting do not depend on another.
 pub trait Numbers: Copy + Default + Send + Sync + Serialize + DeserializeOwned + 'static {
-    /// The name of each, and a value of the kind that it takes.
+    /// The name of each setting, and a value of the kind that it takes.
     const KINDS: &[(&str, Number)];
 
-    /// `index` counts in `KINDS`.
+    /// Sets the setting at this index of `KINDS`.
     fn set(&mut self, index: usize, value: Number) -> Result<()>;
 
     /// A copy in which the named number has another value.
@@ -47,7 +47,7 @@ pub trait Numbers: Copy + Default + Send + Sync + Serialize + DeserializeOwned +
     }
 }
 
-/// For a game without any.
+/// The settings of a game that has none.
 impl Numbers for () {
     const KINDS: &[(&str, Number)] = &[];
 
@@ -62,12 +62,12 @@ pub struct Extent {
     pub height: usize,
     pub width: usize,
     pub players: usize,
-    /// Other things that are listed one by one.
+    /// The number of things other than players that are listed one by one, such as leprechauns.
     pub pieces: usize,
 }
 
 impl Extent {
-    /// The least that holds both.
+    /// The smallest extent that holds both.
     pub fn union(self, other: Self) -> Self {
         Self {
             height: self.height.max(other.height),
@@ -95,12 +95,12 @@ pub trait Rules: Clone + Send + Sync + 'static {
         seed: u64,
     ) -> Result<Self>;
 
-    /// Starts a new game on the board, in place. `new` must have accepted as much.
+    /// Starts a new game on the board, in place. `new` must have accepted these settings and sides.
     fn deal(&mut self, settings: Self::Settings, sides: usize, seed: u64);
 
     fn board(&self) -> &Arc<Self::Board>;
 
-    /// For the next `deal`.
+    /// The board, to be replaced before the next `deal`.
     fn board_mut(&mut self) -> &mut Arc<Self::Board>;
 
     fn settings(&self) -> Self::Settings;
@@ -118,13 +118,13 @@ pub trait Rules: Clone + Send + Sync + 'static {
 
     fn view(&self, player: usize) -> Self::View<'_>;
 
-    /// Reports what the last action brought about, or else the start.
+    /// Reports the events of the last action or, before any action, those of the deal.
     fn events(&self, _report: impl FnMut(Self::Event)) {}
 
-    /// Draws a different future from here on. A game that has luck after its deal must write this and `key`.
+    /// Reseeds the game's RNG. A game that has randomness after its deal must implement this and `key`.
     fn reseed(&mut self, _seed: u64) {}
 
-    /// Equal for equal positions, whatever their luck to come.
+    /// Bytes that are equal for equal positions, whatever the state of their RNGs.
     fn key(&self) -> Result<Vec<u8>> {
         self.to_bytes()
     }

@@ -14,7 +14,7 @@ pub(crate) fn save(value: &impl Serialize) -> Result<Vec<u8>> {
     write(value, VERSION)
 }
 
-/// Bytes that are only ever compared, and so keep their header from release to release.
+/// Serialises a value for comparison only. The header stays the same from release to release.
 pub(crate) fn key(value: &impl Serialize) -> Result<Vec<u8>> {
     write(value, 2)
 }

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::error::Result;
 
-/// One of a game's strategies, with its memory and its own stream of chance.
+/// One of a game's strategies, with its memory and its own RNG.
 pub trait BuiltIn: Clone + Send + Sync + Serialize + DeserializeOwned + 'static {
     const NAMES: &[&str];
 
@@ -14,15 +14,16 @@ pub trait BuiltIn: Clone + Send + Sync + Serialize + DeserializeOwned + 'static 
 
     fn name(&self) -> &'static str;
 
-    /// The same strategy with other luck, alone and in every game that it is seated at.
+    /// The same strategy with another seed, which changes its draws alone and in every game that it is
+    /// seated at.
     fn with_seed(self, _seed: u64) -> Self {
         self
     }
 
-    /// Forgets the last game, and takes this seat's stream of the game with this seed.
+    /// Forgets the last game, and seeds its RNG from the game's seed and the seat.
     fn start(&mut self, _seed: u64, _seat: usize) {}
 
-    /// Roughly what a decision takes, so that a batch knows whether its steps are long.
+    /// Estimates the time of a decision, so that a batch knows whether its steps are long.
     fn microseconds(&self) -> usize {
         0
     }
@@ -60,11 +61,11 @@ macro_rules! strategies {
         #[derive(Debug, serde::Serialize, serde::Deserialize)]
         pub struct Bot {
             strategy: AnyStrategy,
-            chance: $crate::Chance,
+            rng: $crate::Rng,
             salt: u64,
         }
 
-        $crate::core::clone_in_place!(Bot { strategy, chance, salt });
+        $crate::core::clone_in_place!(Bot { strategy, rng, salt });
 
         impl $crate::BuiltIn for Bot {
             const NAMES: &[&str] = &[$($name),+];
@@ -80,7 +81,7 @@ macro_rules! strategies {
                     }
                 };
                 let strategy = strategy.and_then(|strategy| options.finish().map(|()| strategy)).map_err(|error| error.at(name))?;
-                Ok(Self { strategy, chance: $crate::Chance::new(0, $crate::core::chance::Stream::Seat(0)), salt: 0 })
+                Ok(Self { strategy, rng: $crate::Rng::new(0, $crate::core::rng::Stream::Seat(0)), salt: 0 })
             }
 
             fn name(&self) -> &'static str {
@@ -88,14 +89,14 @@ macro_rules! strategies {
             }
 
             fn with_seed(mut self, seed: u64) -> Self {
-                self.salt = $crate::core::chance::scramble(seed);
+                self.salt = $crate::core::rng::scramble(seed);
                 self.start(0, 0);
                 self
             }
 
             #[inline]
             fn start(&mut self, seed: u64, seat: usize) {
-                self.chance = $crate::Chance::new(seed ^ self.salt, $crate::core::chance::Stream::Seat(seat));
+                self.rng = $crate::Rng::new(seed ^ self.salt, $crate::core::rng::Stream::Seat(seat));
                 dispatch!(self, strategy => strategy.forget());
             }
 

@@ -20,7 +20,7 @@ const FILE_LIMIT: usize = 64 << 20;
 pub struct Policy {
     bytes: Vec<u8>,
     pub header: Header,
-    /// It has no layers with `Architecture::Sets`.
+    /// The perceptron has no layers with `Architecture::Sets`.
     pub(super) perceptron: Perceptron,
     named: BTreeMap<String, Arc<Layer>>,
 }
@@ -140,7 +140,8 @@ impl Policy {
         Ok(Arc::clone(layer))
     }
 
-    /// All that decides how it plays. The order of a file's header and its record of settings do not.
+    /// The bytes that decide how the policy plays. The order of a file's header and its record of
+    /// settings do not count.
     #[cfg(feature = "python")]
     pub fn essence(&self) -> Vec<u8> {
         let (header, stored) = SafeTensors::read_metadata(&self.bytes).expect("it was parsed");

@@ -12,7 +12,7 @@ use crate::core::text::excerpt;
 
 const FORMAT: &str = "leprechaun-policy";
 const VERSIONS: [&str; 4] = ["1", "2", "3", "4"];
-/// It would grow if an observation ever changed under its name.
+/// This version would grow if an observation ever changed under its name.
 const OBSERVATION_VERSION: &str = "0";
 
 named! {

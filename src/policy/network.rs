@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use wide::{f32x8, u16x8};
 
-use crate::Chance;
+use crate::Rng;
 use crate::core::named;
 use crate::core::processor::accelerated;
 
@@ -24,7 +24,7 @@ const BLOCKS: [usize; 3] = [64, 32, LANES];
 pub struct Layer {
     pub inputs: usize,
     pub outputs: usize,
-    /// By block and input, aligned so that no load straddles two cache lines.
+    /// The weights by block and input, aligned so that no load straddles two cache lines.
     weights: Vec<f32x8>,
     biases: Vec<f32>,
 }
@@ -215,20 +215,19 @@ impl Perceptron {
 }
 
 /// Fills `action` part by part, from the logits and the mask of all parts side by side. Returns
-/// the action's probability, or 1 without `chance`.
+/// the action's probability, or 1 without `rng`.
 pub fn choose_parts(
     logits: &[f32],
     mask: &[i8],
     sizes: &[i64],
-    mut chance: Option<&mut Chance>,
+    mut rng: Option<&mut Rng>,
     action: &mut [i64],
 ) -> f32 {
     let (mut start, mut probability) = (0, 1.0);
     for (part, &size) in action.iter_mut().zip(sizes) {
         let options = start..start + size as usize;
         start = options.end;
-        let (option, share) =
-            choose(&logits[options.clone()], &mask[options], chance.as_deref_mut());
+        let (option, share) = choose(&logits[options.clone()], &mask[options], rng.as_deref_mut());
         (*part, probability) = (option as i64, probability * share);
     }
     probability
@@ -248,17 +247,17 @@ pub fn probabilities(logits: &[f32], mask: &[i8]) -> Vec<f32> {
 }
 
 /// One of the allowed options with its probability: drawn by the softmax of the logits or, without
-/// `chance`, the likeliest.
-fn choose(logits: &[f32], mask: &[i8], chance: Option<&mut Chance>) -> (usize, f32) {
+/// `rng`, the likeliest.
+fn choose(logits: &[f32], mask: &[i8], rng: Option<&mut Rng>) -> (usize, f32) {
     let allowed = || (0..logits.len()).filter(|&option| mask[option] != 0);
     let best = allowed()
         .reduce(|best, option| if logits[option] > logits[best] { option } else { best })
         .unwrap_or(0);
-    let Some(chance) = chance else { return (best, 1.0) };
+    let Some(rng) = rng else { return (best, 1.0) };
     let weight =
         |option| if option == best { 1.0 } else { libm::expf(logits[option] - logits[best]) };
     let total: f32 = allowed().map(weight).sum();
-    let mut left = chance.unit() as f32 * total;
+    let mut left = rng.unit() as f32 * total;
     let is_drawn = |&(_, weight): &(usize, f32)| {
         left -= weight;
         left < 0.0

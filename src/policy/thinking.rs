@@ -3,7 +3,8 @@
 use super::Policy;
 use super::network::{Rows, WIDEST};
 
-/// Clearing memory for the widest network would be a fifth of a usual one's time.
+/// The width of a usual network. Clearing memory for the widest would take a fifth of a usual one's
+/// time.
 const USUAL: usize = 256;
 
 /// Memory for several observations to go through a usual perceptron at once.

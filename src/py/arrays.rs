@@ -122,7 +122,7 @@ impl ArrayPool {
         self.shape.iter().product::<usize>() * self.dtype.bytes()
     }
 
-    /// With `overwrite`, it may be one that the caller still holds.
+    /// Takes an array from the pool. With `overwrite`, it may be one that the caller still holds.
     pub fn take<'py>(&mut self, py: Python<'py>, overwrite: bool) -> PyResult<Output<'py>> {
         let bytes = self.bytes();
         if !overwrite && bytes < SMALL_BYTES {
@@ -147,7 +147,7 @@ impl ArrayPool {
         let index = match self.owners.iter().position(is_free) {
             Some(index) => index,
             None => {
-                // Through Python, so that a lack of memory is an exception.
+                // The array is allocated through Python, so that a lack of memory is an exception.
                 let dtype = descriptor(py, self.dtype);
                 let owner = py.import("numpy")?.call_method1("zeros", (&self.shape, dtype))?;
                 self.owners.truncate(MOST_SPARES - 1);
@@ -285,7 +285,7 @@ impl<'py> FieldArrays<'_, 'py> {
         self.arrays[column].memory()
     }
 
-    /// `None` without any field.
+    /// The arrays as a dict, or `None` if there is no field.
     pub fn share(&mut self) -> PyResult<Option<Bound<'py, PyDict>>> {
         if self.arrays.is_empty() {
             return Ok(None);

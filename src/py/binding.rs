@@ -40,8 +40,8 @@ pub trait Binding: Environment {
 
     fn encoding(modes: Any) -> PyResult<Self::Encoding>;
 
-    fn manner(_: Any) -> PyResult<Self::Manner> {
-        Ok(Self::Manner::default())
+    fn member_option(_: Any) -> PyResult<Self::MemberOption> {
+        Ok(Self::MemberOption::default())
     }
 
     /// The name of each observation, its default network, and what runs natively over it.
@@ -112,7 +112,7 @@ pub fn check_action<G: Binding>(encoding: &G::Encoding, action: &[i64]) -> PyRes
     Ok(())
 }
 
-/// For a class that holds a `Game` in its one field.
+/// Writes the Python methods of a class that holds a `Game` in its one field.
 macro_rules! game_methods {
     ($class:ident) => {
         #[pymethods]

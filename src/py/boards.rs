@@ -6,7 +6,8 @@ use super::binding::Binding;
 use super::convert::{self, Any};
 use crate::{Board, Deck, Source};
 
-/// From a board, a name, a path or `generated...`, or a list of them. `None` is the default board.
+/// Makes a deck from a board, a name, a path or `generated...`, or a list of them. `None` is the
+/// default board.
 pub fn deck<G: Binding>(value: Option<Any>) -> PyResult<Deck<G::Board>> {
     let noun = G::Board::NOUN;
     let source = |value: Any, name: &str| match G::unwrap_board(value) {
@@ -23,12 +24,13 @@ pub fn deck<G: Binding>(value: Option<Any>) -> PyResult<Deck<G::Board>> {
     Ok(Deck::new(sources).map_err(|error| error.at(noun))?)
 }
 
-/// For a class that holds the board of `$game` in its one field.
+/// Writes the Python methods of a class that holds the board of `$game` in its one field.
 macro_rules! board_methods {
     ($class:ident, $game:ty, $load:literal) => {
         #[pymethods]
         impl $class {
-            /// A shipped one by name, or a file. For `"generated"`, that of the game with this seed.
+            /// Loads a shipped board by name, or a file. For `"generated"`, it is the board of the game
+            /// with this seed.
             #[staticmethod]
             #[pyo3(signature = (source=None, seed=None), text_signature = $load)]
             fn load(source: Option<Any>, seed: Option<Any>) -> PyResult<Self> {
@@ -43,7 +45,7 @@ macro_rules! board_methods {
                 Ok(Self(Arc::new(Board::parse(&convert::file_text(text)?)?)))
             }
 
-            /// `{name: what makes it interesting}`.
+            /// The shipped boards, as `{name: what makes it interesting}`.
             #[staticmethod]
             fn shipped(py: Python) -> PyResult<convert::Dict> {
                 let shipped = <$game as $crate::Rules>::Board::SHIPPED.iter();
@@ -56,7 +58,7 @@ macro_rules! board_methods {
                 )
             }
 
-            /// The content of a clean file.
+            /// The board as the text of a file.
             fn to_text(&self) -> String {
                 self.0.to_text()
             }

@@ -23,7 +23,8 @@ pub fn bot<B: BuiltIn>(
     Ok((bot, identity))
 }
 
-/// For a class with the fields `bot` and `identity`, and any others, which start from their defaults.
+/// Writes the Python methods of a class with the fields `bot` and `identity`. Any other fields start
+/// from their defaults.
 macro_rules! bot_methods {
     ($class:ident, $game:ident $(, $field:ident)*) => {
         #[pymethods]

@@ -9,8 +9,8 @@ use pyo3::types::{PyBool, PyBytes, PyDict, PyInt, PySet, PyString};
 
 use super::errors::wrong_type;
 use crate::Error;
-use crate::core::chance::fresh_seed;
 use crate::core::error::ensure;
+use crate::core::rng::fresh_seed;
 
 pub type Any<'a, 'py> = &'a Bound<'py, PyAny>;
 pub type Dict<'py> = Bound<'py, PyDict>;

@@ -27,7 +27,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Keeps a batch among the live ones.
+/// Keeps a batch registered for JAX's calls, as long as this object lives.
 #[pyclass(name = "JaxBatch", module = "leprechaun._native", frozen)]
 pub struct PyJaxBatch {
     #[pyo3(get)]

@@ -35,6 +35,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("INSTRUCTIONS", instructions().name())?;
     module.add_class::<batch::PyBatch>()?;
     module.add_class::<jax::PyJaxBatch>()?;
+    module.add_class::<play::PyLive>()?;
     module.add_class::<replay::PyRecording>()?;
     module.add_function(wrap_pyfunction!(errors::unknown, module)?)?;
     module.add_function(wrap_pyfunction!(play::play, module)?)?;

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use super::binding::{Binding, with_game};
 use super::convert::{self, Any};
 use super::recipe;
-use crate::batch::{Config, Interrupt};
+use crate::batch::{Config, Interrupt, Live};
 use crate::core::error::{ensure, within};
 use crate::replay::Forfeit;
 use crate::{Board, Result};
@@ -70,6 +70,45 @@ fn play_each<G: Binding>(
         .into_iter()
         .map(|(game, lineup, forfeits)| Ok((game.wrap(py)?, lineup, forfeits)))
         .collect()
+}
+
+/// One game that goes on after its players' exceptions, so that it can wait for a person.
+#[pyclass(name = "Live", module = "leprechaun._native")]
+pub struct PyLive(Box<dyn AnyLive>);
+
+trait AnyLive: Send + Sync {
+    fn play(&mut self) -> Result<()>;
+    fn so_far(&self, py: Python) -> PyResult<Played>;
+}
+
+impl<G: Binding> AnyLive for Live<G> {
+    fn play(&mut self) -> Result<()> {
+        self.play(&Interrupt::new(&check_signals))
+    }
+
+    fn so_far(&self, py: Python) -> PyResult<Played> {
+        let now = self.so_far();
+        Ok((now.game.clone().wrap(py)?, now.lineup.to_vec(), by_side(now.forfeits)))
+    }
+}
+
+#[pymethods]
+impl PyLive {
+    #[new]
+    fn new(recipe: Any, seed: Any) -> PyResult<Self> {
+        let seed = convert::seed(seed)?;
+        with_game!(recipe::game_of(recipe)?, G => {
+            Ok(Self(Box::new(recipe::config::<G>(recipe)?.live(seed)?)))
+        })
+    }
+
+    fn play(&mut self, py: Python) -> PyResult<()> {
+        Ok(py.detach(|| self.0.play())?)
+    }
+
+    fn so_far(&self, py: Python) -> PyResult<Played> {
+        self.0.so_far(py)
+    }
 }
 
 pub fn play_on<G: Binding>(

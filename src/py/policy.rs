@@ -6,8 +6,8 @@ use pyo3::prelude::*;
 use super::binding::{Binding, with_game};
 use super::convert::{self, Any};
 use crate::Result;
-use crate::core::chance::{Chance, Stream};
 use crate::core::error::ensure;
+use crate::core::rng::{Rng, Stream};
 use crate::policy::{Architecture, Policy, WIDEST, choose_parts};
 
 /// From a row of inputs to the logits.
@@ -97,8 +97,8 @@ pub fn draw_actions<'py>(
     let probabilities = PyArray1::from_iter(
         py,
         rows_of.map(|(row, ((logits, mask), action))| {
-            let mut chance = seeds.map(|seeds| Chance::new(seeds[row] as u64, Stream::Seat(0)));
-            choose_parts(logits, mask, &sizes, chance.as_mut(), action)
+            let mut rng = seeds.map(|seeds| Rng::new(seeds[row] as u64, Stream::Seat(0)));
+            choose_parts(logits, mask, &sizes, rng.as_mut(), action)
         }),
     );
     Ok((PyArray1::from_vec(py, actions).reshape([rows, sizes.len()])?, probabilities))

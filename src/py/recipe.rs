@@ -95,8 +95,8 @@ fn player<G: Binding>(value: Any) -> PyResult<Player<G>> {
         Player::Learner
     } else if let Ok(members) = value.cast::<PyTuple>() {
         let member = |pair: Bound<PyAny>| {
-            let (member, manner): (Bound<PyAny>, Bound<PyAny>) = pair.extract()?;
-            Ok((player(&member)?, G::manner(&manner)?))
+            let (member, member_option): (Bound<PyAny>, Bound<PyAny>) = pair.extract()?;
+            Ok((player(&member)?, G::member_option(&member_option)?))
         };
         Player::Team(members.iter().map(member).collect::<PyResult<_>>()?)
     } else if let Some(bot) = G::unwrap_bot(value) {

@@ -48,7 +48,7 @@ pub struct Forfeit {
     pub reason: String,
 }
 
-/// Read first, so that a newer format is named as such, whatever else has changed.
+/// The header is read first, so that a newer format is named as such, whatever else has changed.
 #[derive(Deserialize)]
 struct Header {
     format: String,
@@ -76,13 +76,13 @@ pub struct Replay {
     pub result: Value,
     #[serde(default)]
     pub forfeits: Vec<Forfeit>,
-    /// A `Vector` of its game's entries.
+    /// The tape, as a `Vector` of its game's entries.
     #[serde(skip)]
     tape: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Replay {
-    /// Of a game that was recorded from its start, as far as it has come.
+    /// The replay of a game that was recorded from its start, as far as it has come.
     pub fn of<G: Replayable>(
         game: &G,
         players: Vec<String>,

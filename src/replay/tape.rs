@@ -17,7 +17,7 @@ pub struct Tape<E: Entry> {
     pub(crate) entries: Vector<E>,
     #[serde(skip)]
     omits_chance: bool,
-    /// The next entry, in playback.
+    /// The index of the next entry, in playback.
     #[serde(skip)]
     cursor: Option<usize>,
     /// The first entry that the rules did not allow, and what they asked for.
@@ -36,7 +36,7 @@ impl<E: Entry> Tape<E> {
         Self { entries, cursor: Some(0), ..Self::default() }
     }
 
-    /// One that records only what the players do.
+    /// A tape that records only what the players do.
     pub(crate) fn of_actions() -> Self {
         Self { omits_chance: true, ..Self::default() }
     }
@@ -57,7 +57,8 @@ impl<E: Entry> Tape<E> {
         self.read("an action of those who have the go", |entry| (*entry == action).then_some(()));
     }
 
-    /// Records what chance has `drawn`, or in playback replaces it. `read` refuses what the rules do.
+    /// Records a random outcome or, in playback, replaces it with the tape's. `read` refuses what the
+    /// rules could not have drawn.
     #[cold]
     pub fn roll<T>(
         &mut self,

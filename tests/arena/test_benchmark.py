@@ -28,6 +28,7 @@ def test_a_suite_is_frozen_and_its_tasks_make_environments(suite):
         asdict(task) | {"about": "", "seeds": repr(task.seeds), "_figure": task.figure}
         for task in tasks
     ]
+    fixed = [{name: value for name, value in each.items() if value is not None} for each in fixed]
     assert (
         hashlib.sha256(json.dumps(fixed, sort_keys=True).encode()).hexdigest()[:12]
         == DIGESTS[suite]
@@ -214,7 +215,7 @@ def test_a_folder_of_runs_gives_each_task_its_own_player(tmp_path):
 @pytest.mark.parametrize(
     ("players", "suite", "options", "message"),
     [
-        ("greedy", "cell", {}, "did you mean 'cell-v0'"),
+        ("greedy", "cel-v0", {}, "did you mean 'cell-v0'"),
         ([], "cell-v0", {}, "at least one player"),
         (["greedy", "tactician"], "cell-v0", {"out": "new.json"}, "no strategy is called"),
         ("greedy", "cell-v0", {"tasks": ["eater"]}, "no task 'eater'"),

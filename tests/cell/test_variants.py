@@ -182,4 +182,4 @@ def test_results_name_the_variant(tmp_path):
         out=tmp_path / "r.csv",
         progress=False,
     )
-    assert "lottery" in (tmp_path / "r.csv").read_text()
+    assert "lottery" in (tmp_path / "r.csv").read_text(encoding="utf-8")

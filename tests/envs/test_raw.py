@@ -62,6 +62,8 @@ def test_cell_has_all_of_the_view_with_the_player_first():
             "seat": view.player,
             "phase": ["move", "trade", "over"].index(view.phase),
             "side": view.map.side,
+            "max_rate": view.settings["max_rate"],
+            "collision": ["scare", "lottery"].index(view.settings["collision"]),
             **{name: getattr(view, name) for name in ("turn", "max_turns", "marbles", "goal")},
         }
         assert seen["colors"].tolist() == view.map.colors.tolist()

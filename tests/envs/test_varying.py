@@ -64,6 +64,7 @@ def test_a_game_takes_a_change_up_at_its_next_reset():
         "marbles": 10,
         "leprechauns": 5,
         "max_turns": 4,
+        **{"goal": 4, "max_rate": 2, "collision": "scare"},
         "opponents": ["random"] * 2,
     }
     assert pickle.loads(pickle.dumps(envs)).replay(0, previous=True).players == ["agent", "greedy"]

@@ -19,7 +19,7 @@ TASK = arena.suite("cell-v0")[3]
         ({"league": True}, "league cannot be set"),
         ({"imitate": "search"}, "imitate cannot be set"),
         ({"steps": TASK.steps + 1}, "allows 2,949,120 more steps"),
-        ({"task": "scarce"}, "as in 'cell-v0/scarce'"),
+        ({"task": "scarce"}, "as in 'cell-v1/scarce'"),
         ({"task": "pacs-v0/team"}, "is a task of pacs"),
     ],
 )

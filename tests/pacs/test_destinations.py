@@ -277,7 +277,7 @@ def test_a_learner_a_policy_and_self_play_make_the_same_game(team):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"obs": "destinations", "talk": True}, "talk"),
+        ({"obs": "destinations", "symbols": 3}, "talk"),
         ({"obs": "vector", "reports": False}, "reports"),
         ({"team": "blak"}, "black"),
         ({"team": OneOf(["white", 1])}, "team"),

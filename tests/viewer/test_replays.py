@@ -114,7 +114,7 @@ def first(document, kind):
 @pytest.mark.parametrize(
     ("game", "edit", "message"),
     [
-        ("cell", lambda d: d.update(version=3, tape="anything"), "version 3, newer than 2"),
+        ("cell", lambda d: d.update(version=4, tape="anything"), "version 4, newer than 3"),
         ("cell", lambda d: d.update(format="other"), "not a replay"),
         ("cell", lambda d: d.pop("tape"), "missing field"),
         ("cell", lambda d: d.update(tape=d["tape"][:20]), "cut short"),
@@ -307,7 +307,7 @@ def test_a_replay_records_a_forfeit_with_its_reason(game):
     options = {"seeds": 1, "settings": {"max_turns": 9}, "progress": False}
     standings = arena.tournament(game, ["greedy", failing], **options)
     text = standings.replay(0).to_json()
-    assert json.loads(text)["version"] == 2
+    assert json.loads(text)["version"] == 3
     assert Replay(text).forfeits == {1: standings.rows[0]["error_1"]}
     assert "no idea" in standings.replay(0)._repr_html_()
 

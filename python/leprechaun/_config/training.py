@@ -2,15 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from leprechaun._config.task import Outcome
 from leprechaun._statistics import Bounds
-
-if TYPE_CHECKING:
-    from leprechaun._config.encoding import Encoding
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -84,8 +81,8 @@ class Training(ABC):
         """A task's settings, for a learner with this observation."""
         return dict(task)
 
-    def speech(self, encoding: "Encoding") -> Speech | None:
-        """`None` unless the learner talks by symbols."""
+    def speech(self, labels: Sequence[str]) -> Speech | None:
+        """Finds talk among the labels of an observation. `None` unless the learner talks by symbols."""
         return None
 
     def discounts_by_turn(self, obs: str) -> bool:

@@ -103,7 +103,7 @@ class Session:
         with own_torch(threads, int(rng.integers(2**62))):
             network, speech = (
                 checkpoints.network.to(options.device),
-                game.training.speech(checkpoints.encoding),
+                game.training.speech(checkpoints.encoding.labels("observation")),
             )
             learner = Learner(network, games, hyper, group, rng, speech)
             if self.model:

@@ -123,9 +123,8 @@ def _prepare(
     encoding = Encoding.of_environment(game, settings)
     training.check(encoding.settings)
     hyper = _opening.hyper_of(game, run, options, encoding.obs, ppo)
-    if (remedies := [name for name in REMEDIES if getattr(hyper, name)]) and not training.speech(
-        encoding
-    ):
+    remedies = [name for name in REMEDIES if getattr(hyper, name)]
+    if remedies and not training.speech(encoding.labels("observation")):
         raise ValueError(f"{remedies[0]} applies only to a team that talks by symbols")
     _opening.with_budget(run, options, hyper)  # before the slow import of torch
     if not goes_on and (run.steps or run.imitation_steps):

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from leprechaun._config.encoding import Encoding
 from leprechaun._config.one_of import OneOf
 from leprechaun._config.task import Outcome
 from leprechaun._config.training import Arrays, Speech, Training
@@ -77,14 +76,14 @@ class PacsTraining(Training):
             return {**FOR_MOVES, **(FOR_VECTORS if obs == "vector" else {})}
         return FOR_DESTINATIONS | (FOR_SHARED_DESTINATIONS if is_shared else {})
 
-    def speech(self, encoding: Encoding) -> Speech | None:
-        if encoding.obs != DESTINATIONS or not encoding.settings["talk"]:
+    def speech(self, labels: Sequence[str]) -> Speech | None:
+        if "speaks" not in labels:
             return None
-        labels = encoding.labels("observation")
-        heard = slice(labels.index("teammate_0_nearness"), labels.index("speaks"))
-        symbols = labels.starting("symbol_")
-        things = labels.between("thing_apple", "thing_self")
-        return Speech(heard, labels.index("speaks"), len(labels[things]), len(labels[symbols]))
+        speaks = labels.index("speaks")
+        things, symbols = (
+            sum(label.startswith(prefix) for label in labels) for prefix in ("thing_", "symbol_")
+        )
+        return Speech(slice(labels.index("teammate_0_nearness"), speaks), speaks, things, symbols)
 
     def discounts_by_turn(self, obs: str) -> bool:
         return obs == DESTINATIONS

@@ -9,18 +9,18 @@ pub use recipe::{Player, Recipe};
 pub(super) use requirements::Requirements;
 
 use super::{ActionSpec, Count, Encoding, Environment};
-use crate::core::chance::Stream;
 use crate::core::error::{Result, ensure, invalid};
+use crate::core::rng::Stream;
 use crate::{Board, Deck, Extent, Numbers, OneOf};
 
 /// A recipe that has been checked, and all that can be settled before any game is dealt.
 pub struct Config<E: Environment> {
     pub(super) recipe: Recipe<E>,
-    /// The largest that can be drawn, which include all that are fixed.
+    /// The largest settings that a game can draw. Those that are fixed have their true values.
     settings: E::Settings,
     pub(super) actions: ActionSpec<E::Assistant>,
     pub(super) rewards: Vec<(usize, f64)>,
-    /// That of the first reward, which alone accrues during play.
+    /// The weight of the first reward, which is the only one that accrues during play.
     pub(super) running_weight: f64,
     pub(super) count_weights: Vec<f64>,
     /// Whether anything reads the counts of events.
@@ -43,7 +43,7 @@ impl<E: Environment> Config<E> {
         Self::around(recipe, E::Settings::default())
     }
 
-    /// The same, with other values for the numbers that the recipe leaves out.
+    /// As `new`, but `settings` supplies the numbers that the recipe leaves out.
     pub fn around(mut recipe: Recipe<E>, mut settings: E::Settings) -> Result<Self> {
         for (index, choices) in &recipe.numbers {
             let mut choices = choices.choices().to_vec();
@@ -91,7 +91,7 @@ impl<E: Environment> Config<E> {
 
         let (rewards, count_weights) = weights::<E>(&recipe.reward)?;
         let pays_own = recipe.has_own_reward();
-        // Each player's part of that reward is in the full info.
+        // The full info carries each player's own reward.
         recipe.full_info |= pays_own;
         Ok(Self {
             counts_events: recipe.full_info || count_weights.iter().any(|&weight| weight != 0.0),
@@ -155,7 +155,7 @@ impl<E: Environment> Config<E> {
         Ok(settings)
     }
 
-    /// Roughly what one game takes.
+    /// Estimates the heap memory of one game.
     pub(super) fn heap_bytes(&self) -> usize {
         let generated = self.recipe.boards.choices().iter().filter(|deck| deck.generates());
         let board = generated.flat_map(Deck::samples).map(|board| board.heap_bytes()).max();

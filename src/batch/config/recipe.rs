@@ -7,15 +7,15 @@ use crate::{Deck, Number, OneOf};
 
 /// Who decides for a player or a team.
 pub enum Player<E: Environment> {
-    /// The game has one side fewer.
+    /// Nobody sits here, so the game has one side fewer.
     Empty,
-    /// Whoever steps the batch.
+    /// The caller of `step`.
     Learner,
     Bot(E::Bot),
     Agent(Box<dyn Agent<E>>),
     Policy(Box<Policy<E>>),
-    /// Bots, agents and policies, by `Environment::member`.
-    Team(Vec<(Player<E>, E::Manner)>),
+    /// A team of bots, agents and policies, indexed by `Environment::member`.
+    Team(Vec<(Player<E>, E::MemberOption)>),
 }
 
 impl<E: Environment> Player<E> {
@@ -23,19 +23,19 @@ impl<E: Environment> Player<E> {
         matches!(self, Self::Empty)
     }
 
-    /// Who decides for this player of the game.
+    /// Returns who decides for this player of the game.
     #[inline(always)]
-    pub(crate) fn member(&self, player: usize) -> (&Self, E::Manner) {
+    pub(crate) fn member(&self, player: usize) -> (&Self, E::MemberOption) {
         match self {
             Self::Team(members) if E::TEAMS => {
-                let (member, manner) = &members[E::member(player)];
-                (member, *manner)
+                let (member, member_option) = &members[E::member(player)];
+                (member, *member_option)
             }
-            _ => (self, E::Manner::default()),
+            _ => (self, E::MemberOption::default()),
         }
     }
 
-    /// A team's members, or else itself.
+    /// The members of a team. Any other player is its own single member.
     pub(crate) fn members(&self) -> impl Iterator<Item = &Self> {
         let members = if let Self::Team(members) = self { &members[..] } else { &[] };
         members.iter().map(|(member, _)| member).chain(members.is_empty().then_some(self))
@@ -45,20 +45,21 @@ impl<E: Environment> Player<E> {
 /// A configuration that nobody has checked yet.
 pub struct Recipe<E: Environment> {
     pub boards: OneOf<Deck<E::Board>>,
-    /// By their index in `Numbers::KINDS`. Those left out keep their defaults.
+    /// The rules' settings, by their index in `Numbers::KINDS`. Those left out keep their defaults.
     pub numbers: Vec<(usize, OneOf<Number>)>,
     pub lineup: Vec<OneOf<Player<E>>>,
-    /// Whether each of two teams is played by the other's entries of the lineup.
+    /// Whether the two teams swap their entries of the lineup, so that the learner plays the second
+    /// side.
     pub swapped: OneOf<bool>,
-    /// Learners in each game.
+    /// The number of learners in each game.
     pub agents: usize,
     pub encoding: E::Encoding,
     /// Weights over the rewards and the counts of the `Environment`.
     pub reward: Vec<(String, f64)>,
     pub full_info: bool,
-    /// With one, an outside player that fails forfeits its game. It is only for whole games.
+    /// With a referee, an agent or policy that fails forfeits its game. Only whole games have one.
     pub referee: Option<Box<Referee>>,
-    /// Whatever the caller wants to find again.
+    /// The caller's own description of the recipe. The batch only hands it back.
     pub origin: Box<dyn Any + Send + Sync>,
 }
 

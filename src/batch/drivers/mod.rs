@@ -7,7 +7,7 @@ mod whole_games;
 use std::sync::Arc;
 
 pub(super) use pausing::{Stage, Until};
-pub use whole_games::{Finished, Review, play_out};
+pub use whole_games::{Finished, Live, Review, play_out};
 
 use super::config::Requirements;
 use super::output::observe;
@@ -20,7 +20,7 @@ const BLOCK: usize = 32;
 
 /// What is the same for all games in one step.
 struct Step<'a, E: Environment> {
-    /// For the games that start.
+    /// The configuration of the games that start in this step.
     config: &'a Arc<Config<E>>,
     layout: &'a Layout,
     autoreset: Autoreset,
@@ -29,10 +29,10 @@ struct Step<'a, E: Environment> {
 }
 
 impl<E: Environment> Step<'_, E> {
-    /// Comes before the first round of the step, in these games.
+    /// Lets the slow bots of these games decide together, before the step's first round.
     #[inline(always)]
     fn decide_ahead(&self, slots: &mut [Slot<E>]) {
-        // Its frame is so large that the call alone would slow a batch of one game.
+        // This is not inlined, since its large stack frame would slow a batch of one game.
         #[inline(never)]
         fn decide<E: Environment>(slots: &mut [Slot<E>]) {
             let episodes = slots.iter_mut().map(|slot| &mut slot.episode);

@@ -10,7 +10,7 @@ use crate::batch::threads::Split;
 use crate::batch::{Batch, Buffers, Environment, Interrupt};
 use crate::core::processor::accelerated;
 
-/// How far a game has come.
+/// How far a game has come in the current step or reset.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::batch) enum Stage {
     /// Its step has not begun.
@@ -29,7 +29,7 @@ pub(in crate::batch) enum Stage {
 pub(in crate::batch) enum Until {
     OneRound,
     LearnersAct,
-    /// So many turns are complete.
+    /// Until this many turns are complete.
     Turn(u32),
 }
 
@@ -60,9 +60,10 @@ impl Pass<'_> {
                             return Ok(true);
                         }
                     }
-                    // A review's one round leads to a position that may never come about.
+                    // Memories are not updated after a single round, since a review may discard the
+                    // position.
                     if !(has_played && matches!(until, Until::OneRound)) {
-                        episode.remind();
+                        episode.update_memories();
                     }
                     let turn = episode.game.turn();
                     let is_done = match until {
@@ -90,7 +91,8 @@ impl Pass<'_> {
 }
 
 impl<E: Environment> Batch<E> {
-    /// A step that may fail when some games have moved. It does not observe.
+    /// Steps all games, and pauses them for policies. It may fail after some have moved, and writes no
+    /// observations.
     pub(in crate::batch) fn step_with_pauses(
         &mut self,
         actions: &[i64],

@@ -12,19 +12,19 @@ use crate::batch::slot::Slot;
 use crate::batch::{Autoreset, Batch, Buffers, Environment, Outcomes};
 use crate::core::processor::{accelerated, prefetch};
 
-/// Some of the games of a block. It iterates in their order.
+/// A bit set of the games in a block. It iterates in their order.
 #[derive(Clone, Copy, Default)]
 struct Games(u32);
 
 const _: () = assert!(BLOCK <= u32::BITS as usize);
 
 impl Games {
-    /// So many, and at least one.
+    /// The first `count` games of the block. `count` must be at least 1.
     fn first(count: usize) -> Self {
         Self(u32::MAX >> (u32::BITS as usize - count))
     }
 
-    /// Takes a condition, since a branch on one would often be mispredicted.
+    /// Inserts the game if the condition holds, without a branch, which would often be mispredicted.
     #[inline(always)]
     fn insert_if(&mut self, game: usize, condition: bool) {
         self.0 |= u32::from(condition) << game;
@@ -43,7 +43,8 @@ impl Iterator for Games {
 }
 
 impl<E: Environment> Batch<E> {
-    /// Any policy must have answered already, and must not be needed again.
+    /// Steps all games without pausing. Any policy must have answered already, and must not be needed
+    /// again.
     pub(in crate::batch) fn step_plainly(
         &mut self,
         actions: &[i64],
@@ -141,9 +142,10 @@ fn play_rounds<E: Environment>(
         move || {
             let (mut moving, mut is_first) = (moving, true);
             while moving.0 != 0 {
-                let mut reminded = Games::default();
+                let mut remembering = Games::default();
                 for game in std::mem::take(&mut moving) {
-                    // In three stages, since each piece of memory tells where the next is.
+                    // Prefetching has three stages, since each piece of memory holds the address of the
+                    // next.
                     if is_first && let Some(slot) = slots.get(game + BLOCK) {
                         prefetch(
                             std::ptr::from_ref(slot).wrapping_add(BLOCK),
@@ -159,15 +161,16 @@ fn play_rounds<E: Environment>(
                     let episode = &mut slots[game].episode;
                     episode.advance(index + game, inputs)?;
                     if episode.has_memories() {
-                        reminded.insert_if(game, true);
+                        remembering.insert_if(game, true);
                     } else {
                         moving.insert_if(game, !episode.awaits_learners());
                     }
                 }
-                // Loops of their own, so that one game's memory arrives while others are worked on.
-                reminded.for_each(|game| slots[game].episode.prefetch_memories());
-                for game in reminded {
-                    slots[game].episode.remind();
+                // These loops are separate, so that one game's memory arrives while others are worked
+                // on.
+                remembering.for_each(|game| slots[game].episode.prefetch_memories());
+                for game in remembering {
+                    slots[game].episode.update_memories();
                     moving.insert_if(game, !slots[game].episode.awaits_learners());
                 }
                 is_first = false;

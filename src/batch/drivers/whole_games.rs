@@ -13,7 +13,7 @@ use crate::{Deck, Result};
 
 /// How one game has ended.
 pub struct Finished<'a, E> {
-    /// Where a forfeit has settled it, as it stood then.
+    /// The final position or, if a forfeit has fixed the result, the position at that forfeit.
     pub game: &'a E,
     pub forfeits: &'a [Forfeit],
     /// For each entry of the lineup, the index of its choice.
@@ -21,7 +21,7 @@ pub struct Finished<'a, E> {
 }
 
 impl<E: Environment> Config<E> {
-    /// Plays a game for each seed, so many side by side, and hands them to `finished` in order.
+    /// Plays a game for each seed, `at_once` side by side, and hands them to `finished` in order.
     pub fn play_each(
         self,
         seeds: &[u64],
@@ -43,7 +43,7 @@ impl<E: Environment> Config<E> {
         Ok(())
     }
 
-    /// Plays on from a position, for so many turns or to the end. The seed is the players'.
+    /// Plays on from a position, for `turns` turns or to the end. `seed` seeds the players.
     pub fn play_on(
         self,
         game: E,
@@ -57,7 +57,15 @@ impl<E: Environment> Config<E> {
         batch.game(0, false).cloned()
     }
 
-    /// Seats the players at a game, to be asked about its positions. The seed is theirs.
+    /// Deals one recorded game, and plays nothing yet.
+    pub fn live(self, seed: u64) -> Result<Live<E>> {
+        let mut batch = Batch::new(self, BatchOptions::one_thread(1, Autoreset::Disabled))?;
+        batch.record(0)?;
+        batch.start_whole(Start::seeded(&[Some(seed)]))?;
+        Ok(Live(batch))
+    }
+
+    /// Seats the players at a game, to be asked about its positions. `seed` seeds the players.
     pub fn review(self, game: E, seed: u64) -> Result<Review<E>> {
         self.seat_at(game, seed).map(Review)
     }
@@ -74,11 +82,35 @@ impl<E: Environment> Config<E> {
     }
 }
 
+/// A game that can wait for a person. A batched agent pauses it by failing, since such agents are
+/// asked before a round changes anything.
+pub struct Live<E: Environment>(Batch<E>);
+
+impl<E: Environment> Live<E> {
+    /// Plays until the game is over, or a forfeit has settled it.
+    pub fn play(&mut self, interrupt: &Interrupt) -> Result<()> {
+        let Self(batch) = self;
+        loop {
+            let episode = &batch.slots[0].episode;
+            let is_settled = E::FORFEIT_SETTLES && !episode.finished().forfeits.is_empty();
+            if episode.game.is_over() || is_settled {
+                return Ok(());
+            }
+            batch.stages[0] = Stage::Opening;
+            batch.play_whole(Until::OneRound, interrupt)?;
+        }
+    }
+
+    pub fn so_far(&self) -> Finished<'_, E> {
+        self.0.slots[0].episode.finished()
+    }
+}
+
 /// Players that follow a game which others play, and keep their memories of it.
 pub struct Review<E: Environment>(Batch<E>);
 
 impl<E: Environment> Review<E> {
-    /// What they would do in a position of that game, as a tape would hold it.
+    /// The actions that the players would take in a position of that game, as entries of a tape.
     pub fn actions(&mut self, mut position: E, interrupt: &Interrupt) -> Result<Vec<E::Entry>> {
         let Self(batch) = self;
         *position.tape() = Some(Box::new(Tape::of_actions()));
@@ -112,13 +144,15 @@ impl<E: Environment> Batch<E> {
 }
 
 impl<E: Environment> Episode<E> {
-    /// Under a referee, this comes before and after each round.
+    /// Records the forfeits that the rules have imposed. With a referee, it runs before and after each
+    /// round.
     #[inline(never)]
     pub(super) fn note_forfeits(&mut self) {
-        let proceedings = &mut self.seats.proceedings;
-        self.game
-            .disqualified(|side, reason| proceedings.get_or_insert_default().forfeit(side, reason));
-        if let Some(so_far) = proceedings
+        let external_state = &mut self.seats.external_state;
+        self.game.disqualified(|side, reason| {
+            external_state.get_or_insert_default().forfeit(side, reason)
+        });
+        if let Some(so_far) = external_state
             && E::FORFEIT_SETTLES
             && !so_far.forfeits.is_empty()
         {
@@ -126,16 +160,16 @@ impl<E: Environment> Episode<E> {
         }
     }
 
-    /// Whether it is settled, and no side is left that could still fail.
+    /// Whether every side has forfeited, so that playing on could change nothing.
     pub(super) fn is_abandoned(&self) -> bool {
         E::FORFEIT_SETTLES && self.finished().forfeits.len() == self.game.sides()
     }
 
     fn finished(&self) -> Finished<'_, E> {
-        let proceedings = self.seats.proceedings.as_deref();
+        let external_state = self.seats.external_state.as_deref();
         Finished {
-            game: proceedings.and_then(|all| all.settled.as_ref()).unwrap_or(&self.game),
-            forfeits: proceedings.map_or(&[], |all| &all.forfeits),
+            game: external_state.and_then(|all| all.settled.as_ref()).unwrap_or(&self.game),
+            forfeits: external_state.map_or(&[], |all| &all.forfeits),
             lineup: self.seats.drawn(),
         }
     }

@@ -16,7 +16,7 @@ pub struct Outcomes<'a> {
     /// Set on the one step on which the agent leaves its game.
     pub terminated: &'a mut [bool],
     pub truncated: &'a mut [bool],
-    /// Zero unless `terminated`.
+    /// The results of the agents that are `terminated`, and zeros for the others.
     pub results: &'a mut [[i64; RESULT_FIELDS]],
     /// For each game, whether it ended in this step.
     pub over: &'a mut [bool],
@@ -33,7 +33,7 @@ impl Outcomes<'_> {
 }
 
 pub struct Buffers<'a> {
-    /// Without it, `Batch::observe` can follow the step.
+    /// Receives the observations. If it is `None`, `Batch::observe` can write them after the step.
     pub observed: Option<Observed<'a>>,
     /// For same-step autoreset only: receives the last positions of games that end.
     pub finals: Option<Observed<'a>>,
@@ -44,7 +44,7 @@ split_by_field!(Observed { observations, info, active });
 split_by_field!(Outcomes { rewards, terminated, truncated, results, over });
 split_by_field!(Buffers { observed, finals, outcomes });
 
-/// Memory of the caller's own for the `Outcomes` of a step, all but the results.
+/// Owned storage for the `Outcomes` of a step, except the results.
 #[derive(Default)]
 pub struct OutcomeLists {
     pub rewards: Vec<f64>,
@@ -54,7 +54,7 @@ pub struct OutcomeLists {
 }
 
 impl OutcomeLists {
-    /// `agents` is the number in each game.
+    /// `agents` is the number of agents in each game.
     pub fn new(games: usize, agents: usize) -> Self {
         let flags = vec![false; games * agents];
         let (rewards, over) = (vec![0.0; flags.len()], vec![false; games]);

@@ -9,7 +9,7 @@ use super::Field;
 use crate::batch::threads::Split;
 use crate::core::processor::prefetch;
 
-/// Something for each of a list of fields. A usual list needs no allocation, and any length works.
+/// A value for each column. A usual number of columns needs no allocation.
 pub type PerColumn<T> = SmallVec<[T; 14]>;
 
 struct Column<'a> {
@@ -90,7 +90,7 @@ impl<'a> Rows<'_, 'a> {
         self.columns[column].rows(self.first, self.count)
     }
 
-    /// The same for two columns at once.
+    /// As `flat`, for two columns at once.
     #[inline(always)]
     pub fn flat_pair<A: Pod, B: Pod>(
         &mut self,
@@ -109,7 +109,7 @@ impl<'a> Rows<'_, 'a> {
         self.flat(column).chunks_exact_mut(len)
     }
 
-    /// Counted from the first of these.
+    /// `index` counts from the first of these rows.
     #[inline(always)]
     pub fn row(&mut self, index: usize) -> Row<'_, 'a> {
         Row { columns: self.columns, index: self.first + index }
@@ -133,7 +133,7 @@ impl Row<'_, '_> {
         self.columns.len()
     }
 
-    /// Asks for its memory, well before it is written.
+    /// Prefetches the row. Call this well before writing to it.
     #[inline(always)]
     pub fn prefetch(&self) {
         for Column { bytes, stride } in &*self.columns {

@@ -1,12 +1,13 @@
 //! Flags and bounds without branches, for writing observations.
 
-/// `f32::min` without its care for NaN, which keeps it from being one instruction.
+/// `f32::min` without its handling of NaN, so that it compiles to one instruction.
 #[inline(always)]
 pub(crate) fn at_most(value: f32, limit: f32) -> f32 {
     if value < limit { value } else { limit }
 }
 
-/// Each set of bits as a 0 or 1 for each, lowest first. Working them out compiles to branches.
+/// Makes a table from each bit set to an array of 0s and 1s, lowest bit first. Computing them compiles
+/// to branches.
 macro_rules! spread {
     ($type:ty, $bits:literal) => {{
         let (mut sets, mut index) = ([[0 as $type; $bits]; 1 << $bits], 0);
@@ -37,7 +38,7 @@ pub(crate) fn flag(is_set: bool) -> f32 {
     floats_of(is_set.into())[0]
 }
 
-/// For a loop that is to be vectorised, which the table behind `flag` would prevent.
+/// As `flag`, for a loop that is to be vectorised, which the table behind `flag` would prevent.
 #[inline(always)]
 pub(crate) fn lane_flag(is_set: bool) -> f32 {
     u8::from(is_set).into()

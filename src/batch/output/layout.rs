@@ -5,10 +5,10 @@ use serde::Serialize;
 use crate::Extent;
 use crate::batch::{Config, Encoding, Environment, Recipe, Schema};
 
-/// The numbers that tell an agent how its game ended: a status and two more.
+/// A result has three numbers: a status, and two that the game defines.
 pub const RESULT_FIELDS: usize = 3;
 
-/// The columns of an observation.
+/// The indices of an observation's columns.
 pub const MASK: usize = 0;
 pub const FEATURES: usize = 1;
 pub const PLANES: usize = 2;
@@ -82,7 +82,7 @@ impl Field {
         Self { bounds: [low, high], ..self }
     }
 
-    /// The column `MASK`.
+    /// Describes the column `MASK`.
     pub fn mask(len: usize) -> Self {
         Self::new("action_mask", Dtype::Int8, &[len])
     }
@@ -93,13 +93,13 @@ impl Field {
         Self { labels, ..field }
     }
 
-    /// The column `PLANES`.
+    /// Describes the column `PLANES`.
     pub fn planes(dtype: Dtype, labels: Vec<Label>, [height, width]: [usize; 2]) -> Self {
         let field = Self::new("observation", dtype, &[labels.len(), height, width]);
         Self { labels, has_planes: true, ..field }
     }
 
-    /// How many numbers it has.
+    /// The number of elements in the array.
     pub fn size(&self) -> usize {
         self.shape.iter().product()
     }
@@ -111,11 +111,11 @@ impl Field {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Layout {
-    /// Learners in each game.
+    /// The number of learners in each game.
     pub agents: usize,
     pub extent: Extent,
     pub observation: Vec<Field>,
-    /// Each part of an action is a number below its size.
+    /// The size of each part of an action.
     pub action_sizes: &'static [i64],
     /// Empty unless the full info is asked for: the result, the counts, the game's details and,
     /// with the players' own reward, what each player was paid and whether it has left.
@@ -127,7 +127,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// For games of this configuration, in arrays of this extent.
+    /// Lays out arrays of this extent for the games of this configuration.
     pub(in crate::batch) fn new<E: Environment>(config: &Config<E>, extent: Extent) -> Self {
         let Recipe { encoding, agents, full_info, .. } = &config.recipe;
         let Schema { members, details, state, arrays } = E::schema(extent, &config.recipe);

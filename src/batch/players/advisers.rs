@@ -10,14 +10,14 @@ use crate::core::error::{Result, ensure};
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
 struct Adviser<E: Environment> {
-    /// By player.
+    /// A bot for each player.
     bots: Vec<E::Bot>,
-    /// The deal and the step that `actions` is for. A bot must see each position only once.
+    /// The deal and the step that `actions` was computed for. A bot must see each position only once.
     seen: Option<(u32, u32)>,
     actions: Vec<i64>,
 }
 
-/// Those of one game, in the order in which the batch was first asked for them.
+/// The advisers of one game, in the order in which the batch was first asked for them.
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(in crate::batch) struct Advisers<E: Environment>(Vec<Adviser<E>>);
@@ -57,12 +57,14 @@ impl<E: Environment> Advisers<E> {
 }
 
 impl<E: Environment> Batch<E> {
-    /// What of a strategy's play the learners' actions cannot carry, if anything.
+    /// Describes the part of a strategy's play that the learners' actions cannot express, if there is
+    /// one.
     pub fn loss_in_advice(&self, strategy: &str) -> Result<Option<String>> {
         Ok(self.config.recipe.encoding.loss_in_advice(&E::Bot::parse(strategy)?))
     }
 
-    /// What a strategy would do in the learners' place. It keeps a memory for each game.
+    /// Writes what a strategy would do in the learners' place. The strategy keeps a memory for each
+    /// game.
     pub fn advise(
         &mut self,
         strategy: &str,

@@ -36,25 +36,26 @@ impl<E: Environment> Episode<E> {
 
     fn forfeit(&mut self, player: usize, error: Error) -> Result<()> {
         let (side, reason) = (self.config.side_of(player), self.config.reason_for(player, error)?);
-        self.seats.proceedings.get_or_insert_default().forfeit(side, reason);
+        self.seats.external_state.get_or_insert_default().forfeit(side, reason);
         Ok(())
     }
 }
 
-/// One call of one player.
+/// One batched call of one policy or agent.
 #[derive(Default)]
 struct Call {
     id: usize,
     questions: Vec<Question>,
-    /// Where its actions lie among the answers, and how many numbers each has. An agent has none there.
+    /// Where its actions start among the answers, and how many numbers each has. An agent's answers lie
+    /// elsewhere.
     start: usize,
     parts: usize,
 }
 
-/// The questions and answers of a batch's policies. Their memory serves again in each step.
+/// The questions and answers of a batch's policies. Their buffers are reused in each step.
 #[derive(Default)]
 pub(in crate::batch) struct PolicyCalls {
-    /// In the order of their first questions. Those past `count` are spare.
+    /// The calls, in the order of their first questions. Those past `count` are spare buffers.
     calls: Vec<Call>,
     count: usize,
     answers: Vec<i64>,
@@ -178,7 +179,7 @@ fn hand_out<E: Environment>(
         match answer {
             Ok(answer) => {
                 // A step that failed may have left an answer behind.
-                let answers = &mut episode.seats.proceedings.get_or_insert_default().answers;
+                let answers = &mut episode.seats.external_state.get_or_insert_default().answers;
                 answers.retain(|&(asked, _)| asked != player);
                 answers.push((player, answer));
             }

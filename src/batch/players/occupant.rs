@@ -15,7 +15,8 @@ pub(in crate::batch) enum Occupant<E: Environment> {
 }
 
 impl<E: Environment> Occupant<E> {
-    /// A fresh one for this player, in the memory of a spare if one is like it. `learners` is their assistant.
+    /// Makes the occupant for this player, and reuses a spare's memory if one fits. `learners` is the
+    /// learners' assistant.
     pub fn new(
         player: &Player<E>,
         learners: Option<&E::Assistant>,
@@ -46,7 +47,7 @@ impl<E: Environment> Occupant<E> {
         }
     }
 
-    /// Whether it has any memory that is worth keeping as a spare.
+    /// Whether the occupant owns heap memory that is worth keeping as a spare.
     pub fn has_memory(&self) -> bool {
         !matches!(self, Self::Learner(None) | Self::External(None))
     }
@@ -75,7 +76,7 @@ impl<E: Environment> Occupant<E> {
         }
     }
 
-    /// Whether they differ at most in what they remember.
+    /// Whether the two occupants differ at most in what they remember.
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Bot(own), Self::Bot(other)) => own.name() == other.name(),

@@ -6,8 +6,8 @@ use crate::batch::output::VIEWS_AT_ONCE;
 use crate::batch::slot::Slot;
 use crate::batch::threads::Pool;
 use crate::batch::{ActionSpec, Assistant, Columns, Encoding, Environment, Field};
-use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure, invalid};
+use crate::core::rng::{Rng, Stream};
 
 pub struct Policy<E: Environment> {
     pub(super) encoding: E::Encoding,
@@ -17,7 +17,7 @@ pub struct Policy<E: Environment> {
 }
 
 impl<E: Environment> Policy<E> {
-    /// Its arrays are at least as large as `extent`.
+    /// The policy's arrays are at least as large as `extent`.
     pub fn new(encoding: E::Encoding, extent: Extent, function: Box<dyn PolicyFunction>) -> Self {
         Self { actions: encoding.action_spec(), encoding, extent, function }
     }
@@ -28,16 +28,17 @@ impl<E: Environment> Policy<E> {
 pub struct Question {
     pub game: usize,
     pub player: usize,
-    /// The game's.
+    /// The game's seed.
     pub seed: u64,
     /// How often the policy has decided for this player in this game.
     pub decisions: u32,
 }
 
-/// For sampling: the same whenever that game is played again. It fits a signed number.
+/// A seed for sampling one decision, which is the same whenever that game is played again. It fits an
+/// `i64`.
 pub fn decision_seed(seed: u64, player: usize, decisions: u32) -> i64 {
-    let first = Chance::new(seed, Stream::Policy(player)).bits();
-    (Chance::new(first, Stream::Seat(decisions as usize)).bits() >> 1) as i64
+    let first = Rng::new(seed, Stream::Policy(player)).bits();
+    (Rng::new(first, Stream::Seat(decisions as usize)).bits() >> 1) as i64
 }
 
 pub trait PolicyFunction: Send + Sync {
@@ -63,7 +64,7 @@ impl<E: Environment> Policy<E> {
         self.function.id()
     }
 
-    /// Appends an action for each question to `answers`. `extent` is the batch's.
+    /// Appends an action for each question to `answers`. `extent` is that of the batch's arrays.
     pub(super) fn ask(
         &self,
         asked: &[Question],

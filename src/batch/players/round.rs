@@ -5,19 +5,19 @@ use std::sync::Arc;
 use super::agents::{AgentSeat, GameId};
 use super::occupant::Occupant;
 use super::seats::Seats;
-use crate::Chance;
+use crate::Rng;
 use crate::batch::{Config, Environment, Layout, Player};
 use crate::core::error::{Result, invalid};
 use crate::core::processor::prefetch;
 
 /// The actions that have come from outside, for all games of the batch.
 pub(in crate::batch) struct Inputs<'a> {
-    /// The learners', by game and agent.
+    /// The learners' actions, by game and agent.
     actions: &'a [i64],
     agents: usize,
-    /// The numbers in each of those.
+    /// How many numbers a learner's action has.
     parts: usize,
-    /// The policies'. Each seat knows where its own begins.
+    /// The policies' actions. Each seat knows where its own begins.
     answers: &'a [i64],
 }
 
@@ -26,7 +26,7 @@ impl<'a> Inputs<'a> {
         Self { actions, agents: layout.agents, parts: layout.action_sizes.len(), answers }
     }
 
-    /// It is empty in an opening, where no learner acts.
+    /// A learner's action. It is empty while a new game is opened, when no learner acts.
     #[inline(always)]
     fn action(&self, game: usize, agent: usize) -> &'a [i64] {
         self.actions.get((game * self.agents + agent) * self.parts..).unwrap_or_default()
@@ -42,11 +42,11 @@ pub enum Decider<'a, E: Environment> {
         action: &'a [i64],
         encoding: &'a E::Encoding,
         assistant: Option<&'a mut E::Assistant>,
-        /// For drawing an action in place of an illegal one.
-        substitute: &'a mut Chance,
+        /// The RNG that draws an action in place of an illegal one.
+        substitute: &'a mut Rng,
     },
     Agent(AgentSeat<'a, E>),
-    /// Its side has forfeited.
+    /// The player's side has forfeited.
     Nobody,
 }
 
@@ -60,7 +60,8 @@ pub struct Round<'a, E: Environment> {
 }
 
 impl<E: Environment> Round<'_, E> {
-    /// For a call that is not inlined. Handing on the round itself would keep it in memory for all callers.
+    /// Copies the round for a call that is not inlined. Passing the round itself would keep it out of
+    /// registers for all callers.
     #[inline(always)]
     pub fn reborrow(&mut self) -> Round<'_, E> {
         Round { seats: self.seats, ..*self }
@@ -72,15 +73,16 @@ impl<E: Environment> Round<'_, E> {
         self.config.generates()
     }
 
-    /// Asks for the memory of the seat of a player who decides in a later round.
+    /// Prefetches the seat of a player who decides in a later round.
     #[inline(always)]
     pub fn prefetch_seat(&self, player: usize) {
         prefetch(self.seats.seats.as_ptr().wrapping_add(player), 64);
     }
 
-    /// What its team says of a player, and the chance for changing its decision accordingly.
+    /// The option that its team sets for a player, and the RNG for applying it, such as to scramble a
+    /// message.
     #[inline(always)]
-    pub fn manner(&mut self, player: usize) -> (E::Manner, &mut Chance) {
+    pub fn member_option(&mut self, player: usize) -> (E::MemberOption, &mut Rng) {
         let Seats { seats, drawn, substitute, .. } = &mut *self.seats;
         (seats[player].chosen(self.config, drawn, player).1, substitute)
     }
@@ -94,7 +96,7 @@ impl<E: Environment> Round<'_, E> {
             let action = self.inputs.action(self.index, agent);
             return Ok(Decider::Action { action, encoding, assistant: None, substitute });
         }
-        let Seats { seats, substitute, last_learner, drawn, proceedings, .. } = &mut *self.seats;
+        let Seats { seats, substitute, last_learner, drawn, external_state, .. } = &mut *self.seats;
         let seat = &mut seats[player];
         let (action, encoding) = match seat.occupant {
             Occupant::Bot(ref mut bot) => return Ok(Decider::Bot(bot)),
@@ -103,7 +105,7 @@ impl<E: Environment> Round<'_, E> {
                 (self.inputs.action(self.index, agent), &self.config.recipe.encoding)
             }
             Occupant::External(_)
-                if proceedings
+                if external_state
                     .as_ref()
                     .is_some_and(|so_far| so_far.has_forfeited(self.config.side_of(player))) =>
             {
@@ -117,7 +119,7 @@ impl<E: Environment> Round<'_, E> {
                     return Ok(Decider::Agent(AgentSeat {
                         agent: &**agent,
                         config,
-                        proceedings,
+                        external_state,
                         game,
                         player,
                     }));

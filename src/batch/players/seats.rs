@@ -4,21 +4,21 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::agents::Proceedings;
+use super::agents::ExternalState;
 use super::occupant::Occupant;
 use crate::batch::{Config, Environment, Player};
-use crate::core::chance::{Chance, Stream};
 use crate::core::clone_in_place;
 use crate::core::error::{Result, ensure};
 use crate::core::processor::prefetch;
+use crate::core::rng::{Rng, Stream};
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(super) struct Seat<E: Environment> {
     pub occupant: Occupant<E>,
-    /// In the lineup.
+    /// The index of the seat's entry in the lineup.
     entry: u16,
-    /// How often a policy has decided for it in this game.
+    /// How often a policy has decided for this seat in this game.
     pub decisions: u32,
     /// Where its policy's answer for the next round begins, among the answers to the whole batch.
     #[serde(skip)]
@@ -28,14 +28,14 @@ pub(super) struct Seat<E: Environment> {
 clone_in_place!(Seat<E: Environment> { occupant, entry, decisions, answer });
 
 impl<E: Environment> Seat<E> {
-    /// Whom its entry of the lineup has drawn, if this is the seat of `player`.
+    /// The player that was drawn for this seat, which must be the seat of `player`.
     #[inline(always)]
     pub fn chosen<'a>(
         &self,
         config: &'a Config<E>,
         drawn: &[u32],
         player: usize,
-    ) -> (&'a Player<E>, E::Manner) {
+    ) -> (&'a Player<E>, E::MemberOption) {
         let entry = usize::from(self.entry);
         config.recipe.lineup[entry].choices()[drawn[entry] as usize].member(player)
     }
@@ -44,27 +44,27 @@ impl<E: Environment> Seat<E> {
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Seats<E: Environment> {
-    /// By player.
+    /// A seat for each player.
     pub(super) seats: Vec<Seat<E>>,
-    /// Stands in for illegal actions and scrambled messages.
-    pub(super) substitute: Chance,
+    /// The RNG that replaces illegal actions and scrambles messages.
+    pub(super) substitute: Rng,
     pub(super) last_learner: Option<u8>,
     is_swapped: bool,
     /// A bit for each of the first players that is a learner, so that its seat need not be fetched.
     learners: u32,
-    /// The same for those that have no assistant.
+    /// As `learners`, for those that have no assistant.
     plain_learners: u32,
     /// For each entry of the lineup, the index of its choice.
     pub(super) drawn: Vec<u32>,
     #[serde(skip)]
-    pub(in crate::batch) proceedings: Option<Box<Proceedings<E>>>,
+    pub(in crate::batch) external_state: Option<Box<ExternalState<E>>>,
 }
 
-clone_in_place!(Seats<E: Environment> { seats, substitute, last_learner, is_swapped, learners, plain_learners, drawn, proceedings });
+clone_in_place!(Seats<E: Environment> { seats, substitute, last_learner, is_swapped, learners, plain_learners, drawn, external_state });
 
 impl<E: Environment> Seats<E> {
     pub(in crate::batch) fn new() -> Self {
-        let substitute = Chance::new(0, Stream::Substitute);
+        let substitute = Rng::new(0, Stream::Substitute);
         Self {
             seats: Vec::new(),
             substitute,
@@ -73,7 +73,7 @@ impl<E: Environment> Seats<E> {
             learners: 0,
             plain_learners: 0,
             drawn: Vec::new(),
-            proceedings: None,
+            external_state: None,
         }
     }
 
@@ -94,13 +94,14 @@ impl<E: Environment> Seats<E> {
         self.plain_learners.unbounded_shr(player as u32) & 1 == 1
     }
 
-    /// An agent's side, and so also a side's agent. For a player, the one whose entry of the lineup it has.
+    /// Maps an agent to its side, and a player to the one whose lineup entry it has. The mapping is its
+    /// own inverse.
     #[inline(always)]
     pub fn facing(&self, index: usize) -> usize {
         index ^ usize::from(E::TEAMS && self.is_swapped)
     }
 
-    /// That of a learner or a policy.
+    /// The assistant of a player that a learner or a policy controls.
     #[inline(always)]
     pub fn assistant(&self, player: usize) -> Option<&E::Assistant> {
         self.seats[player].occupant.assistant()
@@ -158,7 +159,8 @@ impl<E: Environment> Seats<E> {
         Self::filled(&self.drawn, config).count()
     }
 
-    /// Draws a lineup for a game that has been dealt. Entries are emptied or filled, last first, to suit it.
+    /// Draws a lineup for a game that has been dealt. Entries are emptied or filled, last first, to
+    /// match its number of sides.
     pub(in crate::batch) fn draw_for(
         &mut self,
         config: &Config<E>,
@@ -173,11 +175,11 @@ impl<E: Environment> Seats<E> {
         let wanted = game.sides() + spare;
         for (entry, choices) in lineup.iter().enumerate().rev() {
             let is_empty = choices.choices()[self.drawn[entry] as usize].is_empty();
-            let mut chance = Chance::new(seed, Stream::PlayerChoice(entry));
+            let mut rng = Rng::new(seed, Stream::PlayerChoice(entry));
             if filled != wanted
                 && is_empty == (filled < wanted)
                 && let Some(choice) =
-                    choices.index_among(&mut chance, |other| other.is_empty() != is_empty)
+                    choices.index_among(&mut rng, |other| other.is_empty() != is_empty)
             {
                 self.drawn[entry] = choice as u32;
                 filled = if is_empty { filled + 1 } else { filled - 1 };
@@ -218,15 +220,15 @@ impl<E: Environment> Seats<E> {
 
     #[inline]
     pub(in crate::batch) fn start(&mut self, seed: u64) {
-        (self.substitute, self.last_learner) = (Chance::new(seed, Stream::Substitute), None);
-        self.proceedings = None;
+        (self.substitute, self.last_learner) = (Rng::new(seed, Stream::Substitute), None);
+        self.external_state = None;
         for (player, seat) in self.seats.iter_mut().enumerate() {
             (seat.decisions, seat.answer) = (0, None);
             seat.occupant.start(seed, player);
         }
     }
 
-    /// The agent or the policy that is the player, unless its side has forfeited.
+    /// The agent or policy that decides for this player, unless its side has forfeited.
     #[inline(always)]
     pub(super) fn external<'a>(
         &self,
@@ -236,13 +238,13 @@ impl<E: Environment> Seats<E> {
         let seat = &self.seats[player];
         let is_asked = matches!(seat.occupant, Occupant::External(_))
             && !self
-                .proceedings
+                .external_state
                 .as_ref()
                 .is_some_and(|so_far| so_far.has_forfeited(config.side_of(player)));
         is_asked.then(|| seat.chosen(config, &self.drawn, player).0)
     }
 
-    /// Asks for the memory of the first seats that are not those of plain learners.
+    /// Prefetches the first seats, except those of plain learners.
     #[inline(always)]
     pub fn prefetch(&self) {
         if let Some(seats @ [_, ..]) =

@@ -13,13 +13,13 @@ use crate::core::error::{Result, invalid};
 
 /// By default, a thread gets at least this many games: fewer would not pay for waking it.
 const GAMES_PER_THREAD: usize = 512;
-/// Small pieces of work let the threads finish together, whenever each one woke.
+/// Small pieces of work let the threads finish together, even if they woke at different times.
 const PIECES_PER_THREAD: usize = 24;
 const MOST_PIECES: usize = 128;
 
 pub(in crate::batch) struct Pool {
     threads: usize,
-    /// With the id of the process that owns the threads.
+    /// The helper threads, with the id of the process that owns them.
     workers: Option<(u32, Workers)>,
 }
 
@@ -46,7 +46,7 @@ impl Pool {
         self.run_if(true, games, output, work)
     }
 
-    /// The same or, without `in_parallel`, one call on this thread.
+    /// As `run` if `in_parallel` is true, and otherwise one call on this thread.
     pub fn run_if<T: Send, O: Split>(
         &mut self,
         in_parallel: bool,
@@ -111,7 +111,7 @@ impl Drop for Pool {
     }
 }
 
-/// Goes to the first thread that asks for it.
+/// A piece of work, which goes to the first thread that asks for it.
 struct Piece<W> {
     taken: AtomicBool,
     work: UnsafeCell<Option<W>>,

@@ -4,7 +4,7 @@ pub(in crate::batch) trait Split: Send {
     where
         Self: 'p;
 
-    /// All of it, for a shorter time.
+    /// Borrows the whole output for a shorter lifetime.
     fn reborrow(&mut self) -> Self::Part<'_>;
 
     /// Takes away the rows of the first `part` of `whole` games.

@@ -11,12 +11,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-/// A helper looks out for the next job for this long, then sleeps and leaves its core to the learner.
+/// A helper spins this long for the next job, then sleeps and leaves its core to the learner.
 const ALERT: Duration = Duration::from_micros(50);
-/// In `Shared::door`, above the number of helpers that are inside.
+/// The bit of `Shared::door` that admits helpers to a job. The bits below count the helpers inside.
 const OPEN: usize = 1 << (usize::BITS - 1);
 
-/// Gets the number of the thread that calls it. The caller's is 0.
+/// A job gets the index of the thread that runs it. The caller's index is 0.
 type Job<'a> = dyn Fn(usize) + Sync + 'a;
 
 #[derive(Default)]
@@ -102,7 +102,7 @@ impl Shared {
     }
 }
 
-/// Waits for those inside, even if the caller's own share of the job panics.
+/// Shuts the door and waits for the helpers inside, even if the caller's own share of the job panics.
 struct ShutOnDrop<'a>(&'a Shared);
 
 impl Drop for ShutOnDrop<'_> {

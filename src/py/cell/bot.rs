@@ -11,7 +11,7 @@ use crate::py::binding::{self, Binding};
 use crate::py::bots::bot_methods;
 use crate::py::convert::{self, Any, Dict};
 
-/// A built-in strategy with its own memory and luck. `cell.bot` makes one.
+/// A built-in strategy with its own memory and RNG. `cell.bot` makes one.
 #[pyclass(name = "Bot", module = "leprechaun.cell")]
 pub struct PyBot {
     pub bot: Bot,

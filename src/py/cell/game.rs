@@ -116,19 +116,19 @@ impl PyGame {
         self.0.phase().name()
     }
 
-    /// `(players, 2)`, with `(-1, -1)` for a player who is out.
+    /// Each player's `(row, col)`, as an array `(players, 2)`. A player who is out has `(-1, -1)`.
     #[getter]
     fn positions<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::cells_array(py, (0..self.0.players()).map(|player| self.0.position(player)))
     }
 
-    /// `(players, 6)`.
+    /// Each player's marbles, as an array `(players, 6)`.
     #[getter]
     fn sacks<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         convert::matrix(py, (0..self.0.players()).map(|player| self.0.sack(player).0))
     }
 
-    /// `(leprechauns, 2)`.
+    /// Each leprechaun's `(row, col)`, as an array `(leprechauns, 2)`.
     #[getter]
     fn leprechauns<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::cells_array(py, self.0.leprechauns().map(Some))
@@ -156,7 +156,7 @@ impl PyGame {
         Ok(offers)
     }
 
-    /// bool `(players, 6)`.
+    /// Whether each player may step in each direction, as a bool array `(players, 6)`.
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<bool>>> {
         let flags =
             (0..self.0.players()).flat_map(|player| values::flags(self.0.legal_moves(player)));

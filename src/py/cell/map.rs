@@ -58,7 +58,7 @@ impl PyMap {
         self.0.side()
     }
 
-    /// int8 `(n, n)`, -1 off the board.
+    /// Each cell's colour, as an int8 array `(n, n)` with -1 off the board.
     #[getter]
     fn colors<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
         PyArray1::from_slice(py, self.0.grid()).reshape([self.0.width(); 2])

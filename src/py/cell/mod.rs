@@ -80,7 +80,7 @@ impl Binding for Game {
     }
 }
 
-/// What a user has chosen is read afterwards, so that an error can name the choices.
+/// The modes as given. They are converted afterwards, so that an error can name the choices.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct GivenModes<'py> {

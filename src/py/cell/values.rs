@@ -29,7 +29,7 @@ pub fn sack(value: Any, name: &str) -> PyResult<Sack> {
         .map_err(|error| error.at(name))?)
 }
 
-/// From keywords, and from whole numbers that a signature names itself.
+/// Reads the settings from keywords, and from whole numbers that a signature names itself.
 pub fn settings<const N: usize>(
     named: [(&str, Option<Any>); N],
     keywords: Option<&Dict>,
@@ -44,7 +44,7 @@ pub fn rates(value: Any, settings: Settings) -> PyResult<Rates> {
     Ok(Rates::new(convert::fixed(value, "rates", convert::float)?, settings.max_rate())?)
 }
 
-/// Any whole numbers: whether they make a legal trade is for the rules to say.
+/// Reads a trade of any whole numbers. The rules judge whether it is legal.
 pub fn trade(value: Any, name: &str) -> PyResult<Trade> {
     let [give, request] = convert::fixed(value, name, |side, name| {
         convert::fixed(side, name, convert::int).map(Sack)

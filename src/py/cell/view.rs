@@ -15,7 +15,7 @@ use crate::py::convert::{self, Any, Matrix, Reduced};
 /// What one player may know at one moment. It does not change as the game goes on.
 #[pyclass(name = "View", module = "leprechaun.cell", frozen)]
 pub struct PyView {
-    /// An imagined game, so that not even a pickle of the view holds a secret.
+    /// The view is kept as an imagined game, so that not even its pickle holds a secret.
     game: Game,
     player: usize,
 }
@@ -105,7 +105,7 @@ impl PyView {
         (0..self.view().players()).map(|player| self.view().status(player).name()).collect()
     }
 
-    /// `(leprechauns, 2)`.
+    /// Each leprechaun's `(row, col)`, as an array `(leprechauns, 2)`.
     #[getter]
     fn leprechauns<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::cells_array(py, self.view().leprechauns().map(Some))
@@ -117,7 +117,7 @@ impl PyView {
         self.view().rates().map(|rates| values::rates_array(py, &rates))
     }
 
-    /// bool `(6,)`.
+    /// Whether the player may step in each direction, as a bool array `(6,)`.
     fn legal_moves<'py>(&self, py: Python<'py>) -> Vector<'py, bool> {
         PyArray1::from_slice(py, &values::flags(self.view().legal_moves()))
     }

@@ -13,11 +13,11 @@ use crate::py::convert::{self, Any};
 /// A built-in team, with a memory for each of its players. `pacs.bot` makes one.
 #[pyclass(name = "Bot", module = "leprechaun.pacs")]
 pub struct PyBot {
-    /// Each player gets a copy.
+    /// The bot of which each player gets a copy.
     pub bot: Bot,
     identity: String,
     players: Vec<Bot>,
-    /// Of the game whose streams of chance the players draw from.
+    /// The seed of the game whose RNG streams the players draw from.
     seed: u64,
 }
 

@@ -103,13 +103,13 @@ impl PyGame {
         self.0.to_act().map(String::from)
     }
 
-    /// In the current go.
+    /// The moves that are left in the current go.
     #[getter]
     fn moves_left(&self) -> u8 {
         self.0.to_act().map_or(0, |id| self.0.view_of(id).moves_left())
     }
 
-    /// `(white, black)`.
+    /// The points, as `(white, black)`.
     #[getter]
     fn score(&self) -> (i64, i64) {
         self.0.score().into()
@@ -148,25 +148,26 @@ impl PyGame {
         )
     }
 
-    /// `(apples, 2)`.
+    /// Each apple's `(row, col)`, as an array `(apples, 2)`.
     #[getter]
     fn apples<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::spots_array(py, self.0.elements(Element::Apple))
     }
 
-    /// `(bonuses, 2)`.
+    /// Each bonus's `(row, col)`, as an array `(bonuses, 2)`.
     #[getter]
     fn bonuses<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::spots_array(py, self.0.elements(Element::Bonus))
     }
 
-    /// `(mines, 2)`.
+    /// Each mine's `(row, col)`, as an array `(mines, 2)`.
     #[getter]
     fn mines<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         values::spots_array(py, self.0.elements(Element::Mine))
     }
 
-    /// bool `(9,)`, for the player to act. All false when the game is over.
+    /// Whether each action is legal for the player to act, as a bool array `(9,)`. All are false when
+    /// the game is over.
     fn legal_actions<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
         PyArray1::from_slice(
             py,

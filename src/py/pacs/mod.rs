@@ -58,7 +58,7 @@ impl Binding for Game {
         Ok(decision)
     }
 
-    fn manner(value: Any) -> PyResult<Speech> {
+    fn member_option(value: Any) -> PyResult<Speech> {
         convert::choice(value)
     }
 
@@ -106,7 +106,7 @@ impl Binding for Game {
 
 type Given<'py> = Option<Bound<'py, PyAny>>;
 
-/// What a user has chosen is read afterwards, so that an error can name the choices.
+/// The modes as given. They are converted afterwards, so that an error can name the choices.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct GivenModes<'py> {

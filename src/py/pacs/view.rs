@@ -25,7 +25,7 @@ impl PyView {
 
 #[pymethods]
 impl PyView {
-    /// Of the player who looks.
+    /// The name of the player whose view this is.
     #[getter]
     fn name(&self) -> String {
         self.0.view().id().into()
@@ -38,7 +38,7 @@ impl PyView {
         view.players().filter(|(id, _)| view.id().kills(*id)).map(|(id, _)| id.into()).collect()
     }
 
-    /// The cells that players in sight keep it from.
+    /// The cells that players in sight block for this one.
     #[getter]
     fn _blocked(&self) -> Vec<(usize, usize)> {
         self.0.view().blocked().map(|spot| (spot.row.into(), spot.col.into())).collect()
@@ -82,7 +82,7 @@ impl PyView {
         self.0.view().turn()
     }
 
-    /// `(white, black)`.
+    /// The points, as `(white, black)`.
     #[getter]
     fn score(&self) -> (i64, i64) {
         Team::ALL.map(|team| self.0.view().score(team)).into()
@@ -100,19 +100,19 @@ impl PyView {
         self.0.view().load()
     }
 
-    /// 0 unless the player has the go.
+    /// The moves left in the player's go, or 0 unless it has the go.
     #[getter]
     fn moves_left(&self) -> u8 {
         self.0.view().moves_left()
     }
 
-    /// It has the go, and has sent no message in it.
+    /// Whether the player has the go, and has sent no message in it.
     #[getter]
     fn can_talk(&self) -> bool {
         self.0.view().can_talk()
     }
 
-    /// It has not acted yet: a new game, or a new ghost in an old slot.
+    /// Whether the player has not acted yet: in a new game, or as a new ghost in an old slot.
     #[getter]
     fn is_newborn(&self) -> bool {
         self.0.view().is_newborn()

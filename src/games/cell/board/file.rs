@@ -49,7 +49,7 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    /// `None` for a line with nothing to read on it.
+    /// Splits a line into fields. Returns `None` for a line with nothing to read on it.
     fn new(line: usize, text: &'a str) -> Option<Self> {
         let text = text.split('#').next().unwrap_or_default();
         let text = text.trim_end_matches(|c| is_padding(c) || SEPARATORS.contains(&c));
@@ -123,7 +123,7 @@ fn value(field: &str) -> Option<i8> {
     (1..=6).find(|&color| f64::from(color) == number).map(|color: i8| color - 1)
 }
 
-/// The grid that `Map::new` takes.
+/// Reads the text of a map as the grid that `Map::new` takes.
 fn parse(text: &str) -> Result<Vec<i8>> {
     let text = board_text(text)?;
     let lines: Vec<Row> =
@@ -170,7 +170,8 @@ fn without_title<'a, 'b>(lines: &'a [Row<'b>]) -> &'a [Row<'b>] {
     let Some(mut start) = lines.iter().position(Row::is_readable) else {
         return lines;
     };
-    // A row is missing and the line above is mostly fields: that is a typo, not a title.
+    // If a row is missing and the line above is mostly fields, that line is a row with a typo, and no
+    // title.
     let width = lines[start..].iter().map(|row| row.fields().count()).max().unwrap_or(0);
     while start > 0 && lines.len() - start < width {
         let above = &lines[start - 1];
@@ -181,7 +182,8 @@ fn without_title<'a, 'b>(lines: &'a [Row<'b>]) -> &'a [Row<'b>] {
         }
         start -= 1;
     }
-    // One row too many, and a first one of a single word: a title such as "12" or "X".
+    // If there is one row too many, and the first is a single word, that is a title such as "12" or
+    // "X".
     if lines.len() - start == width + 1
         && lines[start].separator.is_none()
         && lines[start + 1].separator.is_some()

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use super::hexagon::Hexagon;
-use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, within};
 use crate::core::named;
 use crate::core::processor::accelerated;
+use crate::core::rng::{Rng, Stream};
 use crate::games::cell::{Cell, Map};
 use crate::{Generator, Options};
 
@@ -55,23 +55,21 @@ impl Map {
         self.hexagon = Hexagon::of(side as usize);
         self.grid.clear();
         self.grid.resize(self.width() * self.width(), -1);
-        let mut chance = Chance::new(seed, Stream::Board);
+        let mut rng = Rng::new(seed, Stream::Board);
         let mut colors = [0, 1, 2, 3, 4, 5];
-        chance.shuffle(&mut colors);
+        rng.shuffle(&mut colors);
         let (width, centre) = (self.width(), Cell::new(side - 1, side - 1));
-        let (band, axis) = (1 + chance.below(2) as i16, chance.below(3));
-        let hub = Cell::new(
-            centre.row + chance.below(3) as i16 - 1,
-            centre.col + chance.below(3) as i16 - 1,
-        );
-        let salt = chance.bits();
+        let (band, axis) = (1 + rng.below(2) as i16, rng.below(3));
+        let hub =
+            Cell::new(centre.row + rng.below(3) as i16 - 1, centre.col + rng.below(3) as i16 - 1);
+        let salt = rng.bits();
         if let Kind::Blobs | Kind::Traps = kind {
             self.note_nearest_sites(if kind == Kind::Traps { 5 } else { 4 }, salt);
         }
         for &cell in self.hexagon.cells {
             let square = &mut self.grid[cell.row as usize * width + cell.col as usize];
             let shade = match kind {
-                Kind::Mixed => chance.below(6),
+                Kind::Mixed => rng.below(6),
                 Kind::Single => 0,
                 Kind::Stripes => {
                     ([cell.row, cell.col, cell.row - cell.col + side][axis] >> (band - 1)) as usize
@@ -85,7 +83,7 @@ impl Map {
                     0
                 }
                 Kind::Traps if *square / 8 == 1 => 0,
-                Kind::Moat | Kind::Traps => 1 + chance.below(5),
+                Kind::Moat | Kind::Traps => 1 + rng.below(5),
             };
             *square = colors[shade % 6];
         }
@@ -102,7 +100,7 @@ impl Map {
         let (side, width) = (self.side() as i16, self.width() as i16);
         let site = |row: i16, col: i16| {
             let mut local =
-                Chance::new(salt ^ (row as u16 as u64) << 16 ^ col as u16 as u64, Stream::Board);
+                Rng::new(salt ^ (row as u16 as u64) << 16 ^ col as u16 as u64, Stream::Board);
             let mut within_block = |start: i16| start * block + local.below(block as usize) as i16;
             (Cell::new(within_block(row), within_block(col)), local.below(6) as u32)
         };

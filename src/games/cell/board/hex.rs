@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Chance;
+use crate::Rng;
 use crate::core::error::{Result, within};
 use crate::core::named;
 
@@ -20,7 +20,7 @@ named! {
 const STEPS: [(i16, i16); 6] = [(0, -1), (0, 1), (-1, -1), (-1, 0), (1, 0), (1, 1)];
 
 impl Direction {
-    /// How far a step goes in a square of this width that is laid out row by row.
+    /// The change of index for one step, in a square of this width that is stored row by row.
     #[inline(always)]
     pub(super) const fn stride(self, width: usize) -> isize {
         self.step().0 as isize * width as isize + self.step().1 as isize
@@ -118,8 +118,8 @@ impl Moves {
         [self.0.trailing_zeros(), self.0.ilog2()].map(|index| Direction::ALL[index as usize])
     }
 
-    pub fn pick(self, chance: &mut Chance) -> Direction {
-        Direction::ALL[chance.pick_bit(self.0.into())]
+    pub fn pick(self, rng: &mut Rng) -> Direction {
+        Direction::ALL[rng.pick_bit(self.0.into())]
     }
 }
 

@@ -13,7 +13,7 @@ pub(super) struct Hexagon {
     /// The length of a row in a map's tables. It leaves a gap between rows, and is that of `Square` where it can be.
     pub pitch: usize,
     pub cells: &'static [Cell],
-    /// By offset. This and the next are empty for the widest maps.
+    /// The shape of the route to each offset. This table and the next are empty for the widest maps.
     pub shapes: &'static [Shape],
     pub legs: &'static [Leg],
 }

@@ -15,10 +15,11 @@ pub struct Map {
     pub(super) grid: Vec<i8>,
     #[serde(skip)]
     pub(super) hexagon: Hexagon,
-    /// The colours again, in rows of the hexagon's pitch and amid a frame of squares that are off the board.
+    /// The toll of each square, which is the colour that entering it costs. Rows have the hexagon's
+    /// pitch, and a frame of off-board squares surrounds them.
     #[serde(skip)]
     pub(super) tolls: Vec<u8>,
-    /// For each colour, a plane of the square with 1 on its cells. A map for one game has none.
+    /// For each colour, a plane of the square with 1 on its cells. A map that serves one game has none.
     #[serde(skip)]
     planes: Vec<u8>,
     #[serde(skip)]
@@ -67,7 +68,8 @@ impl Map {
         Ok(map.with_tables())
     }
 
-    /// Leaves out the planes and the sums, which pay only where many games share them in the cache.
+    /// Derives the map's tables, except the planes and the sums, which pay only if many games share
+    /// them in the cache.
     #[inline(always)]
     pub(super) fn survey(&mut self) {
         self.frame();

@@ -16,7 +16,7 @@ impl PackedSack {
         Sack(std::array::from_fn(|color| self.get(color).into()))
     }
 
-    /// 0 for a toll that is no colour.
+    /// The count of one colour, or 0 for an index that is no colour.
     #[inline(always)]
     pub fn get(self, color: usize) -> u8 {
         (self.0 >> (8 * color)) as u8
@@ -38,7 +38,7 @@ impl PackedSack {
         bytemuck::cast::<_, [u64; 2]>(cost.lanes().saturating_sub(self.lanes()))[0] == 0
     }
 
-    /// One bit for each colour that is there.
+    /// A bit for each colour of which the sack has a marble.
     #[inline(always)]
     pub fn colors(self) -> u8 {
         !self.lanes().simd_eq(u8x16::ZERO).to_bitmask() as u8

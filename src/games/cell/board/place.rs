@@ -9,7 +9,7 @@ pub(crate) const NOWHERE: Cell = Cell::new(2000, 0);
 
 pub(crate) trait Place: Copy + Debug + PartialEq {
     const NOWHERE: Self;
-    /// How many `offsets` there are, if all its maps have the same pitch.
+    /// The number of `offsets`, if all maps of this kind of place have the same pitch.
     const OFFSETS: Option<usize>;
 
     fn of(cell: Cell) -> Self;
@@ -71,14 +71,14 @@ impl Square {
     pub const COL_BITS: u32 = 5;
     pub const PITCH: usize = 1 << Self::COL_BITS;
 
-    /// Whether squares can stand for all its cells.
+    /// Whether a `Square` can stand for every cell of the map.
     #[inline(always)]
     pub fn suits(map: &Map) -> bool {
         map.hexagon.pitch == Self::PITCH
     }
 }
 
-/// Every offset on maps of this pitch, row by row. That of no step has the index `no_offset`.
+/// Every offset on maps of this pitch, row by row. The offset zero has the index `no_offset`.
 pub(super) fn offsets(pitch: usize) -> impl Iterator<Item = Cell> {
     let steps = move || -(pitch as i16)..pitch as i16;
     steps().flat_map(move |row| steps().map(move |col| Cell::new(row, col)))

@@ -8,11 +8,12 @@
 use super::place::{Place, index_of_offset};
 use super::{Cell, Direction, Map, Moves, PackedSack};
 
-/// The routes of wider maps are walked: their tables would be large, and counts could pass 255.
+/// On wider maps, routes are walked step by step: their tables would be large, and counts could pass
+/// 255.
 pub(super) const WIDEST: usize = 127;
-/// Six lines, then six zigzags.
+/// The kinds of walk that have running sums: six straight lines, then six zigzags.
 const WALKS: usize = 12;
-/// Steps that are added up at once, whatever the distance, since a loop's end is hard to predict.
+/// This many steps are added up at once, whatever the distance, since a loop's end is hard to predict.
 const LEG: usize = 6;
 /// The two steps of each zigzag, in the order in which `heading` takes them.
 const ZIGZAGS: [[Direction; 2]; 6] = {
@@ -47,10 +48,12 @@ pub(super) struct Shape {
 /// The first steps of the straight route to an offset.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Leg {
-    /// The squares that it enters, from the start's. The start itself pads a short route.
+    /// The squares that the leg enters, relative to the start. A short route is padded with the start
+    /// itself.
     squares: [i16; LEG],
     padding: u16,
-    /// The index of the offset that is left after it. 0, which no route has, stands for nothing.
+    /// The index of the offset that is left after this leg, or 0 if none is left. No route has the
+    /// index 0.
     rest: u16,
 }
 
@@ -156,7 +159,8 @@ pub(crate) struct RoutesFrom<'a, P> {
 }
 
 impl<P: Place> RoutesFrom<'_, P> {
-    /// Asking this before a loop over routes takes the question out of the loop.
+    /// Whether the map has running sums. Asking before a loop over routes takes the branch out of the
+    /// loop.
     #[inline(always)]
     pub fn have_sums(&self) -> bool {
         self.from.index(P::pitch(self.map)) < self.paid.len()
@@ -167,7 +171,7 @@ impl<P: Place> RoutesFrom<'_, P> {
         self.look_up(self.from.offset_index(to, P::pitch(self.map)), || to.cell())
     }
 
-    /// To the cell of the board that lies so many rows and columns away.
+    /// The route to the cell of the board at this offset.
     #[inline(always)]
     pub fn by(&self, offset: Cell) -> Route {
         let to = || Cell::new(self.from.cell().row + offset.row, self.from.cell().col + offset.col);
@@ -212,7 +216,7 @@ impl Map {
     /// `start` is an index into `tolls`.
     #[inline(always)]
     fn add_up(&self, mut start: usize, offset: usize) -> u64 {
-        /// For any byte, so that no index needs a check.
+        /// The table covers every byte, so that no index needs a bounds check.
         static MARBLES: [u64; 256] = {
             let (mut marbles, mut color) = ([0; 256], 0);
             while color < 6 {

@@ -13,7 +13,7 @@ pub(super) const NO_COLOR: u8 = 7;
 pub(crate) struct Surroundings {
     /// The index of the cell's colour.
     pub toll: usize,
-    /// That of each neighbour, in the order of the directions. The other lanes mean nothing.
+    /// The toll of each neighbour, in the order of the directions. The other lanes mean nothing.
     tolls: u8x16,
 }
 
@@ -78,11 +78,11 @@ impl Map {
         [toll(0), toll(1), toll(2), toll(3), toll(4), toll(5)]
     }
 
-    /// Of a cell of the board.
+    /// The tolls of a cell of the board and of its neighbours.
     #[inline(always)]
     pub(crate) fn surroundings(&self, place: impl Place) -> Surroundings {
         let (tolls, pitch) = self.neighbourhood(place);
-        // Neighbours in the same row come in one load.
+        // Two neighbours in one row are read in one load.
         let pair = |at: usize| u16::from_ne_bytes([tolls[at], tolls[at + 1]]);
         let sides = u16::from_ne_bytes([tolls[pitch], tolls[pitch + 2]]);
         let pairs = u16x8::from([sides, pair(0), pair(2 * pitch + 1), 0, 0, 0, 0, 0]);

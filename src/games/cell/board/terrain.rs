@@ -18,7 +18,8 @@ impl Terrain {
     pub fn survey(map: &Map) -> Self {
         let (pitch, tolls) = (map.hexagon.pitch, map.tolls());
         let (mut cells, mut borders) = ([[0u16; RUN]; 6], [[0u16; RUN]; 6]);
-        // Many squares at a time, so that it runs on vectors. Squares off the board match no colour.
+        // Many squares are compared at a time, so that the loop is vectorised. Squares off the board
+        // match no colour.
         for start in (pitch + 1..tolls.len() - pitch - 1).step_by(RUN) {
             let run = |shift: isize| {
                 let (mut run, from) = ([NO_COLOR; RUN], start.wrapping_add_signed(shift));

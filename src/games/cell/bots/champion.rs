@@ -12,7 +12,7 @@ use crate::games::cell::{
     Direction, Game, MOST_PLAYERS, Map, Phase, Rates, Trade, View, read_reserves,
 };
 use crate::policy::{Policy, shipped};
-use crate::{Chance, Options, Result, Rules};
+use crate::{Options, Result, Rng, Rules};
 
 /// What sets `champion` and `champion-v1` apart.
 struct Traits {
@@ -21,7 +21,7 @@ struct Traits {
     /// The critic is asked about at most this many moves.
     most_tried: usize,
     /// The critic is not asked about a move whose logit is further below the best.
-    doubt: f32,
+    logit_margin: f32,
     /// Whether the player shuns a move after which it could be stranded.
     keeps_refuge: bool,
     /// Whether the critic judges a move onto a leprechaun. An offer's worth is mostly luck.
@@ -40,7 +40,7 @@ static TRAITS: [Traits; 2] = [
     Traits {
         weights: [shipped!("cell-champion"), shipped!("cell-champion-careful")],
         most_tried: 3,
-        doubt: 4.5,
+        logit_margin: 4.5,
         keeps_refuge: false,
         weighs_offers: false,
         needs_familiar_settings: false,
@@ -48,7 +48,7 @@ static TRAITS: [Traits; 2] = [
     Traits {
         weights: [shipped!("cell-champion-v1"), shipped!("cell-champion-v1-careful")],
         most_tried: 4,
-        doubt: 7.0,
+        logit_margin: 7.0,
         keeps_refuge: true,
         weighs_offers: true,
         needs_familiar_settings: true,
@@ -58,28 +58,31 @@ static TRAITS: [Traits; 2] = [
 /// In logits: the cost of a move that leaves no refuge, before and after any players have collided.
 const RISK: [f32; 2] = [5.0, 99.0];
 /// How many logits a unit of the critic's value is worth.
-const TRUST: f32 = 20.0;
-/// The critic has never seen a player that is stuck. This is below all that it gives.
+const CRITIC_WEIGHT: f32 = 20.0;
+/// The value of being stuck, which the critic has never seen. It is below every value that the critic
+/// gives.
 const STUCK: f32 = -10.0;
 
 /// Two entities networks that a script in `agents/` trained, with a search of one turn on top.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Contender {
+pub struct ChampionState {
     /// The first keeps thin reserves, which pays while rivals give way. The second plays once any have collided.
     pub(super) networks: [Learned; 2],
     has_seen_collision: bool,
-    /// Plays when no rival is left, which the network has seldom met, and stands in for imagined rivals.
+    /// The planner plays when no rival is left, which the network has seldom met, and stands in for
+    /// imagined rivals.
     planner: Planner,
     is_crowded: bool,
     generation: Generation,
 }
 
-/// Boxed, so that the cheap strategies do not take as much room in a batch.
-pub type Champion = Box<Contender>;
-pub type Successor = Champion;
+/// The strategy is boxed, so that the cheap ones take less room in a batch.
+pub type Champion = Box<ChampionState>;
+pub type ChampionV1 = Champion;
 
 thread_local! {
-    /// A game to imagine in, and a map to leave it with, so that it holds on to no real one.
+    /// A scratch game for imagining, and a blank map to leave it with, so that it keeps no real map
+    /// alive.
     static IMAGINED: RefCell<Option<(Game, Arc<Map>)>> = const { RefCell::new(None) };
 }
 
@@ -90,7 +93,7 @@ impl Strategy for Champion {
         let [bold, careful] = TRAITS[generation as usize].weights;
         let networks = [open(bold)?, open(careful)?];
         let planner = Planner::new(&mut Options::default())?;
-        Ok(Self::new(Contender {
+        Ok(Self::new(ChampionState {
             networks,
             has_seen_collision: false,
             planner,
@@ -108,12 +111,13 @@ impl Strategy for Champion {
         30
     }
 
-    fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
+    fn choose_move(&mut self, view: View, rng: &mut Rng) -> Direction {
         self.has_seen_collision |= view.shows_collision();
-        // A twin on this cell would make the same moves for ever. The planner backs off by chance.
+        // A copy of this bot on the same cell would make the same moves for ever, so the planner backs
+        // off at random.
         let was_crowded = std::mem::replace(&mut self.is_crowded, view.is_crowded());
         if !self.trusts_network(view) || was_crowded && self.is_crowded {
-            return self.planner.choose_move(view, chance);
+            return self.planner.choose_move(view, rng);
         }
         self.planner.forget();
         if let (1, Some(only)) = (view.legal_moves().count(), view.legal_moves().iter().next()) {
@@ -121,21 +125,21 @@ impl Strategy for Champion {
         }
         let mut moves = self.candidates(view);
         if moves.len() > 1 {
-            self.look_ahead(view, &mut moves, chance);
+            self.look_ahead(view, &mut moves, rng);
         }
         moves.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Direction::West, |best| best.0)
     }
 
     /// The network says what to keep. Near the goal, arithmetic spreads the rest more finely than its levels can.
-    fn choose_trade(&mut self, view: View, rates: &Rates, chance: &mut Chance) -> Trade {
+    fn choose_trade(&mut self, view: View, rates: &Rates, rng: &mut Rng) -> Trade {
         if !self.trusts_network(view) {
-            return self.planner.choose_trade(view, rates, chance);
+            return self.planner.choose_trade(view, rates, rng);
         }
         endgame::trade(view, rates, &read_reserves(&self.network().act(view, None), view))
     }
 }
 
-impl Contender {
+impl ChampionState {
     fn traits(&self) -> &'static Traits {
         &TRAITS[self.generation as usize]
     }
@@ -161,7 +165,7 @@ impl Contender {
             view.legal_moves().iter().map(|way| (way, logits[way as usize])).collect()
         });
         moves.sort_unstable_by(likelier);
-        let &Traits { most_tried, doubt, keeps_refuge, weighs_offers, .. } = self.traits();
+        let &Traits { most_tried, logit_margin, keeps_refuge, weighs_offers, .. } = self.traits();
         if keeps_refuge && !refuge::is_left_after(view, moves[0].0) {
             for (_, logit) in moves.iter_mut().filter(|(way, _)| !refuge::is_left_after(view, *way))
             {
@@ -172,21 +176,22 @@ impl Contender {
         let is_luck = |way: Direction| !weighs_offers && view.has_leprechaun(view.cell().step(way));
         let (best, most) = moves[0];
         moves.retain(|&mut (way, logit)| {
-            way == best || !is_luck(best) && !is_luck(way) && logit > most - doubt
+            way == best || !is_luck(best) && !is_luck(way) && logit > most - logit_margin
         });
         moves.truncate(most_tried);
         moves
     }
 
-    /// Adds what the critic makes of the turn after each move. All moves meet the same future.
-    fn look_ahead(&self, view: View, moves: &mut [(Direction, f32)], chance: &mut Chance) {
+    /// Adds the critic's value of the turn after each move. All moves are tried with the same random
+    /// future.
+    fn look_ahead(&self, view: View, moves: &mut [(Direction, f32)], rng: &mut Rng) {
         IMAGINED.with_borrow_mut(|imagined| {
             let (game, blank) = imagined.get_or_insert_with(|| (view.imagine(0), Arc::default()));
-            let seed = chance.bits();
+            let seed = rng.bits();
             view.imagine_in(game, seed);
             let guess = |seat: usize| {
                 let moves = seat != view.player() && !game.legal_moves(seat).is_empty();
-                moves.then(|| self.planner.clone().choose_move(game.view(seat), chance))
+                moves.then(|| self.planner.clone().choose_move(game.view(seat), rng))
             };
             let mut turn: ArrayVec<_, MOST_PLAYERS> = (0..view.players()).map(guess).collect();
             for (tried, (way, merit)) in moves.iter_mut().enumerate() {
@@ -194,7 +199,8 @@ impl Contender {
                     view.imagine_in(game, seed);
                 }
                 turn[view.player()] = Some(*way);
-                *merit += TRUST * self.value_after(game, &turn, view.player()).unwrap_or(STUCK);
+                *merit +=
+                    CRITIC_WEIGHT * self.value_after(game, &turn, view.player()).unwrap_or(STUCK);
             }
             game.board_mut().clone_from(blank);
         });

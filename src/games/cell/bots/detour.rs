@@ -12,20 +12,20 @@ const MOST_CELLS: usize = 2048;
 
 /// The steps beyond the distance that a first, quick search allows.
 const SLACK: u32 = 1;
-/// Of a path's cost, a step counts above the sum of all strains.
+/// The cost of one step, which outweighs the sum of all penalties for scarce marbles.
 const STEP: u32 = 1 << 20;
 
 /// The best path found to a square.
 #[derive(Clone, Copy)]
 struct Path {
-    /// Its steps, and a strain that grows as marbles run low.
+    /// The path's steps, plus a penalty that grows as marbles run low.
     cost: u32,
     first: u32,
     left: PackedSack,
 }
 
 impl Path {
-    /// Its first step and its length.
+    /// The path's first step and its length.
     #[inline(always)]
     fn way(&self) -> (Direction, u32) {
         (Direction::ALL[self.first as usize], self.cost / STEP)
@@ -37,7 +37,7 @@ const NO_PATH: Path = Path { cost: u32::MAX, first: 0, left: PackedSack(0) };
 #[derive(Default)]
 struct Scratch {
     queue: Vec<Cell>,
-    /// Laid out as the map's tolls are. Between searches, there is none.
+    /// The best path to each square, laid out as the map's tolls are. Between searches, all are empty.
     paths: Vec<Path>,
 }
 
@@ -73,7 +73,7 @@ pub fn search(view: View, distance: impl Fn(Cell) -> u32) -> Option<(Direction, 
         sack.0[map.toll(cell)] > 0 && view.cell().distance(cell) <= marbles && distance(cell) == 0
     };
     view.leprechauns().find(is_hopeful)?;
-    // Most ways round are short, and a search for those alone looks at few cells.
+    // Most detours are short, and a search for short ones alone looks at few cells.
     let short = marbles.min(distance(view.cell()) + SLACK);
     within(view, &distance, short)
         .or_else(|| (short < marbles).then(|| within(view, &distance, marbles))?)
@@ -175,7 +175,7 @@ fn sweep<T>(
 /// It has no branches, since colours make them unpredictable: a blocked step costs as much as no path.
 #[inline(always)]
 fn extend(map: &Map, cell: Cell, paths: &mut [Path], queue: &mut [Cell], found: usize) -> usize {
-    /// By the marbles that are left of the colour to pay.
+    /// The cost of a step, by the marbles that are left of the colour to pay.
     static COSTS: [u32; 256] = {
         let (mut costs, mut owned) = ([STEP + 1; 256], 1);
         while owned < 8 {
@@ -205,7 +205,8 @@ fn extend(map: &Map, cell: Cell, paths: &mut [Path], queue: &mut [Cell], found: 
     found + added
 }
 
-/// With nothing in reach: stay able to move, then near `target`, then spend what is plentiful.
+/// The move when no leprechaun is in reach: stay able to move, then near `target`, then spend what is
+/// plentiful.
 #[inline(never)]
 pub fn best_effort(view: View, target: Cell) -> Direction {
     let map = view.map();

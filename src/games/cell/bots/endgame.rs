@@ -6,7 +6,8 @@ use std::array::from_fn;
 
 use crate::games::cell::{Rates, Sack, Settings, Trade, View, best_trade};
 
-/// With rates from 1 to 2: what a trade multiplies a sack by, less the walk to it, and the spread of that.
+/// With rates from 1 to 2: the factor by which a trade grows a sack, net of the walk to it, and its
+/// deviation.
 const GROWTH: f32 = 1.28;
 const SPREAD: f32 = 0.18;
 

@@ -11,10 +11,10 @@ use crate::core::processor::accelerated;
 use crate::games::cell::{Entities, TradeMode};
 use crate::policy::{Active, Layer, Policy, relu};
 
-/// Holds any layer's inputs or outputs.
+/// A buffer of this length holds any layer's inputs or outputs.
 const ROOM: usize = 232;
 const WIDEST: usize = 96;
-/// How many numbers it reads of the player, a leprechaun, a route, a direction and a colour.
+/// How many features the network reads of the player, a leprechaun, a route, a direction and a colour.
 const OWN: usize = 29;
 const TARGET: usize = 27;
 const ROUTE: usize = 3;
@@ -46,7 +46,7 @@ struct Trades {
     level: Arc<Layer>,
 }
 
-/// The memory of a pass. The members of a set go through each layer together, a row for each.
+/// The buffers of a forward pass. The members of a set go through each layer together, a row for each.
 struct Workspace {
     active: [Active<ROOM>; LANES],
     outer: [Values; LANES],
@@ -56,7 +56,7 @@ struct Workspace {
 }
 
 thread_local! {
-    /// Clearing a new one would take a tenth of a pass.
+    /// The workspace is reused, since clearing a new one would take a tenth of a pass.
     static WORKSPACE: RefCell<Box<Workspace>> = RefCell::new(Box::new(Workspace {
         active: [Active::NONE; LANES],
         outer: [[0.0; ROOM]; LANES],
@@ -140,7 +140,7 @@ impl EntitiesNetwork {
         })
     }
 
-    /// Of the moves, only those that are `wanted` get one.
+    /// The logits of an action. Of the moves, only those that are `wanted` get one.
     pub fn logits(&self, seen: &Entities, wanted: &[i8]) -> [f32; MOST_LOGITS] {
         WORKSPACE.with_borrow_mut(|work| self.logits_in(work, seen, wanted))
     }

@@ -5,13 +5,13 @@ use std::array::from_fn;
 use super::endgame;
 use super::habit::Habit;
 use super::race::{FAR, LANES, Lanes, Race, least, lowest, usual_walk};
-use crate::core::chance::{Chance, Stream};
+use crate::core::rng::{Rng, Stream};
 use crate::games::cell::heading;
 use crate::games::cell::{Cell, Collision, Direction, View};
 
-/// A future of a player that is alone ends after this many trades.
+/// A rollout of a player that is alone ends after this many trades.
 const TRADES_ALONE: usize = 5;
-/// One with rivals lasts this many usual walks.
+/// A rollout with rivals lasts this many typical walks between leprechauns.
 const HORIZON: f32 = 1.2;
 /// Steps added to a leprechaun that a rival has just walked away from.
 const AVERSION: i16 = 2;
@@ -19,7 +19,7 @@ const AVERSION: i16 = 2;
 const TIE_AVERSION: i16 = 6;
 /// How much of the walk on from a leprechaun counts when a shrewd runner picks one.
 const ONWARD: f32 = 0.5;
-/// In trades of the viewer's own: the cost of one trade by each rival, and of a collision.
+/// The cost of one trade by each rival, and of a collision, in units of the viewer's own trades.
 const SPITE: f32 = 2.0;
 const COLLISION: f32 = 0.2;
 
@@ -28,9 +28,9 @@ const COLLISION: f32 = 0.2;
 pub struct Opening {
     pub first: Direction,
     pub lane: usize,
-    /// Steps that the way there takes beyond the distance.
+    /// The steps that the way to the leprechaun takes beyond its distance.
     pub delay: u16,
-    /// In turns, what the marble for the first step is worth.
+    /// What the marble for the first step is worth, in turns.
     pub strain: f32,
 }
 
@@ -44,7 +44,7 @@ pub struct Futures<'a> {
     /// The chance that the viewer needs more than 0, 1, ... further trades.
     needs: [f32; TRADES_ALONE],
     usual_walk: f32,
-    /// Added to the distance of each leprechaun, for the walk on from it.
+    /// Steps added to the distance of each leprechaun, for the walk onward from it.
     loneliness: Lanes,
     centre: Cell,
     /// What a trade of each rival costs the viewer, in trades of its own.
@@ -53,7 +53,7 @@ pub struct Futures<'a> {
 }
 
 impl<'a> Futures<'a> {
-    /// Also brings `habits` up to date. `before` is where the leprechauns stood a turn ago.
+    /// Prepares the rollouts, and updates `habits`. `before` is where the leprechauns stood a turn ago.
     pub fn new(view: View<'a>, start: Race, habits: &mut [Habit], before: &[Cell]) -> Self {
         let (mut naivety, mut aversions) = ([0.0; LANES], [[0; LANES]; LANES]);
         let soonest = start.runners[..start.count]
@@ -101,18 +101,18 @@ impl<'a> Futures<'a> {
         }
     }
 
-    /// What an opening costs in one future, in turns, give or take a constant.
+    /// What an opening costs in one rollout, in turns, up to a constant.
     pub fn cost(&self, opening: &Opening, seed: u64) -> f32 {
-        let mut chance = Chance::new(seed, Stream::Imagination);
+        let mut rng = Rng::new(seed, Stream::Imagination);
         if self.start.count == 1 {
-            self.alone(opening, &mut chance)
+            self.alone(opening, &mut rng)
         } else {
-            self.contested(opening, &mut chance)
+            self.contested(opening, &mut rng)
         }
     }
 
     /// The walks to the next few trades, each weighed by the chance that it is needed.
-    fn alone(&self, opening: &Opening, chance: &mut Chance) -> f32 {
+    fn alone(&self, opening: &Opening, rng: &mut Rng) -> f32 {
         let (mut race, mut here, mut turns) =
             (self.start, self.start.runners[0], f32::from(opening.delay));
         for (trades, need) in self.needs.into_iter().enumerate() {
@@ -134,16 +134,16 @@ impl<'a> Futures<'a> {
             let lane = if trades == 0 { opening.lane } else { choose() };
             turns += need * f32::from(own[lane].max(1));
             here = race.target(lane);
-            race.put(lane, chance.pick(self.cells));
+            race.put(lane, rng.pick(self.cells));
         }
         turns
     }
 
     /// Each trade, the viewer's or a rival's, counts for less the later it comes, because chance
     /// soon drowns out what the opening did.
-    fn contested(&self, opening: &Opening, spawns: &mut Chance) -> f32 {
+    fn contested(&self, opening: &Opening, spawns: &mut Rng) -> f32 {
         let (mut race, mut aversions, count) = (self.start, self.aversions, self.start.count);
-        let mut whims = Chance::new(spawns.bits(), Stream::Imagination);
+        let mut whims = Rng::new(spawns.bits(), Stream::Imagination);
         let is_naive = self.naivety.map(|naivety| whims.happens(naivety));
         let mut loneliness = self.loneliness;
         let (mut bound, mut delay) = (Some(opening.lane), opening.delay);

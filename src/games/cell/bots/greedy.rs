@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Strategy, detour};
 use crate::games::cell::{Access, Cell, Direction, NOWHERE, View};
-use crate::{Chance, Options, Result};
+use crate::{Options, Result, Rng};
 
 /// Walks to the nearest leprechaun that it can afford to reach.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,18 +20,19 @@ impl Strategy for Greedy {
         self.conceded = None;
     }
 
-    fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
+    fn choose_move(&mut self, view: View, rng: &mut Rng) -> Direction {
         if view.is_crowded() {
-            // A twin on this cell would pick the same leprechaun for ever, so a coin parts them.
+            // A copy of this bot on the same cell would pick the same leprechaun for ever, so a coin
+            // toss parts them.
             let nearest = view.nearest_leprechaun(NOWHERE).map(|(cell, _)| cell);
-            self.conceded = nearest.filter(|_| chance.happens(0.5));
+            self.conceded = nearest.filter(|_| rng.happens(0.5));
         } else if self.conceded.is_some_and(|cell| !view.has_leprechaun(cell)) {
             self.conceded = None;
         }
         let conceded = self.conceded.unwrap_or(NOWHERE);
         let Some((target, route)) = view.nearest_leprechaun(conceded) else {
             self.conceded = None;
-            return view.legal_moves().pick(chance);
+            return view.legal_moves().pick(rng);
         };
         if view.packed_sack().covers(route.cost) {
             return route.first;
@@ -44,7 +45,8 @@ impl Strategy for Greedy {
 }
 
 impl Greedy {
-    /// What `choose_move` gives where nothing is in the way, as is usual. It is small enough to inline.
+    /// The move of `choose_move` in the usual case that nothing is in the way. It is small enough to
+    /// inline.
     #[inline(always)]
     pub fn obvious_move(&self, view: View<impl Access>) -> Option<Direction> {
         if self.conceded.is_some() || view.is_crowded() {

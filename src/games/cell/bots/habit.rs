@@ -10,7 +10,7 @@ use crate::games::cell::Cell;
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Habit {
     last: Option<Cell>,
-    /// Its nearest leprechaun at the last decision, if somebody else was nearer to it.
+    /// The rival's nearest leprechaun at the last decision, if somebody else was nearer to it.
     lost_cause: Option<Cell>,
     chased: u16,
     declined: u16,
@@ -51,7 +51,7 @@ impl Habit {
         })
     }
 
-    /// The chance that it chases races that it cannot win.
+    /// The probability that the rival chases races that it cannot win.
     pub fn naivety(&self) -> f64 {
         let (chased, declined) = (f64::from(self.chased), f64::from(self.declined));
         // Even a shrewd rival nears a lost cause by accident about half the time.

@@ -12,11 +12,11 @@ use crate::games::cell::{
     Direction, Entities, ObsMode, Rates, Runner, Trade, TradeMode, View, read_move,
 };
 use crate::policy::{Policy, Together, choose_parts, probabilities, shipped};
-use crate::{BuiltIn, Chance, Extent, Options, Result};
+use crate::{BuiltIn, Extent, Options, Result, Rng};
 
 const SHIPPED: &[u8] = shipped!("cell");
 
-/// Further seats decide one by one, when they are asked.
+/// At most this many seats decide ahead together. Further seats decide one by one, when they are asked.
 const MOST_WAITING: usize = 128;
 
 /// A trained policy: the shipped one, or one from a file.
@@ -30,7 +30,7 @@ pub struct Learned {
     pub(super) trade: TradeMode,
     #[serde(skip)]
     obs: ObsMode,
-    /// Unless it is a perceptron.
+    /// The network, unless the policy is a perceptron.
     #[serde(skip)]
     entities: Option<Arc<EntitiesNetwork>>,
     /// The strategy that traded for it as it learned. It only ever trades, so it has no memory.
@@ -106,7 +106,7 @@ impl Learned {
         }
     }
 
-    /// The critic's estimate, if it is an entities network.
+    /// The critic's estimate, if the policy is an entities network.
     pub(super) fn value(&self, view: View) -> Option<f32> {
         Some(self.entities.as_ref()?.value(&Entities::describe(view, false)))
     }
@@ -115,10 +115,10 @@ impl Learned {
         self.entities.is_none() && self.policy.0.can_think_together()
     }
 
-    pub(super) fn act(&self, view: View, chance: Option<&mut Chance>) -> [i64; 7] {
+    pub(super) fn act(&self, view: View, rng: Option<&mut Rng>) -> [i64; 7] {
         let mut parts = [0; 7];
         self.think(view, |logits, mask| {
-            choose_parts(logits, mask, self.trade.action_sizes(), chance, &mut parts);
+            choose_parts(logits, mask, self.trade.action_sizes(), rng, &mut parts);
         });
         parts
     }
@@ -126,7 +126,7 @@ impl Learned {
 
 /// A perceptron's weights do not fit the nearest cache, so one pass over them serves many seats.
 pub(super) fn decide_ahead<'a>(
-    seats: impl Iterator<Item = (&'a mut Learned, &'a mut Chance, View<'a>)>,
+    seats: impl Iterator<Item = (&'a mut Learned, &'a mut Rng, View<'a>)>,
 ) {
     let mut waiting: ArrayVec<_, MOST_WAITING> = seats.take(MOST_WAITING).collect();
     if waiting.is_empty() {
@@ -141,7 +141,7 @@ pub(super) fn decide_ahead<'a>(
             };
             let (logits, masks) =
                 group[0].0.policy.0.think_together(&mut workspace, group.len(), observe);
-            for ((learned, chance, _), (logits, mask)) in
+            for ((learned, rng, _), (logits, mask)) in
                 group.iter_mut().zip(logits.iter().zip(masks))
             {
                 let mut parts = [0; 7];
@@ -149,7 +149,7 @@ pub(super) fn decide_ahead<'a>(
                     logits,
                     mask,
                     learned.trade.action_sizes(),
-                    learned.sample.then_some(chance),
+                    learned.sample.then_some(rng),
                     &mut parts,
                 );
                 learned.decided = Some(read_move(&parts));
@@ -168,23 +168,21 @@ impl Strategy for Learned {
         3
     }
 
-    fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
+    fn choose_move(&mut self, view: View, rng: &mut Rng) -> Direction {
         self.decided
             .take()
-            .unwrap_or_else(|| read_move(&self.act(view, self.sample.then_some(chance))))
+            .unwrap_or_else(|| read_move(&self.act(view, self.sample.then_some(rng))))
     }
 
     fn probabilities(&self, view: View) -> Option<Vec<f32>> {
         Some(self.think(view, |logits, mask| probabilities(&logits[..6], mask)))
     }
 
-    fn choose_trade(&mut self, view: View, rates: &Rates, chance: &mut Chance) -> Trade {
+    fn choose_trade(&mut self, view: View, rates: &Rates, rng: &mut Rng) -> Trade {
         match &self.trader {
             Some(trader) => Bot::clone(trader).choose_trade(view, rates),
             None if self.trade == TradeMode::Auto => auto_trade(view, rates),
-            None => {
-                self.trade.read_trade(&self.act(view, self.sample.then_some(chance)), view, rates)
-            }
+            None => self.trade.read_trade(&self.act(view, self.sample.then_some(rng)), view, rates),
         }
     }
 }

@@ -22,7 +22,7 @@ pub(crate) use learned::entities_logits;
 pub use reserves::auto_trade;
 
 use super::{Access, Direction, Rates, Trade, TradeMode, View};
-use crate::{Chance, Options, Result};
+use crate::{Options, Result, Rng};
 
 crate::core::strategy::strategies! {
     "random" => random::Random,
@@ -35,7 +35,7 @@ crate::core::strategy::strategies! {
     "spoiler" => temper::Spoiler,
     "gambler" => temper::Gambler,
     "champion" => champion::Champion,
-    "champion-v1" => champion::Successor,
+    "champion-v1" => champion::ChampionV1,
 }
 
 /// The order in which errors list them: the strongest first, and any others last.
@@ -56,23 +56,23 @@ const BY_STRENGTH: &[&str] = &[
 trait Strategy: Sized {
     fn new(options: &mut Options) -> Result<Self>;
 
-    /// Called before each game.
+    /// Clears the strategy's memory before each game.
     fn forget(&mut self) {}
 
-    /// Roughly what a decision takes.
+    /// Estimates the time of a decision.
     fn microseconds(&self) -> usize {
         0
     }
 
-    /// Called only when the player has a legal move.
-    fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction;
+    /// Chooses a move. It is called only when the player has a legal one.
+    fn choose_move(&mut self, view: View, rng: &mut Rng) -> Direction;
 
-    /// Of each move, if a network decides.
+    /// The probability of each move, if a network decides.
     fn probabilities(&self, _view: View) -> Option<Vec<f32>> {
         None
     }
 
-    fn choose_trade(&mut self, view: View, rates: &Rates, _chance: &mut Chance) -> Trade {
+    fn choose_trade(&mut self, view: View, rates: &Rates, _rng: &mut Rng) -> Trade {
         auto_trade(view, rates)
     }
 }
@@ -83,7 +83,7 @@ impl Bot {
         matches!(&self.strategy, AnyStrategy::Learned(learned) if learned.sample)
     }
 
-    /// Its networks. It starts a game with the first.
+    /// The strategy's networks. It starts a game with the first.
     #[cfg(feature = "python")]
     pub(crate) fn policies(&self) -> Vec<&crate::policy::Policy> {
         match &self.strategy {
@@ -91,7 +91,7 @@ impl Bot {
                 let of_trader = learned.trader.iter().flat_map(|trader| trader.policies());
                 [&*learned.policy.0].into_iter().chain(of_trader).collect()
             }
-            AnyStrategy::Champion(champion) | AnyStrategy::Successor(champion) => {
+            AnyStrategy::Champion(champion) | AnyStrategy::ChampionV1(champion) => {
                 champion.networks.iter().map(|network| &*network.policy.0).collect()
             }
             _ => Vec::new(),
@@ -113,19 +113,19 @@ impl Bot {
         matches!(&self.strategy, AnyStrategy::Learned(learned) if learned.trade == TradeMode::Portfolio)
     }
 
-    /// Those that can, choose the moves that they are about to be asked for.
+    /// Lets the bots that can be batched choose the moves that they are about to be asked for.
     pub(crate) fn decide_ahead<'a>(bots: impl Iterator<Item = (&'a mut Self, View<'a>)>) {
         learned::decide_ahead(bots.filter_map(|(bot, view)| match &mut bot.strategy {
             AnyStrategy::Learned(learned)
                 if learned.decides_ahead() && !view.legal_moves().is_empty() =>
             {
-                Some((learned, &mut bot.chance, view))
+                Some((learned, &mut bot.rng, view))
             }
             _ => None,
         }));
     }
 
-    /// Of each move, if a network decides.
+    /// The probability of each move, if a network decides.
     pub fn probabilities(&mut self, view: View) -> Option<Vec<f32>> {
         dispatch!(self, strategy => strategy.probabilities(view))
     }
@@ -135,10 +135,11 @@ impl Bot {
         if view.legal_moves().is_empty() {
             return Direction::West;
         }
-        dispatch!(self, strategy => strategy.choose_move(view, &mut self.chance))
+        dispatch!(self, strategy => strategy.choose_move(view, &mut self.rng))
     }
 
-    /// The same for a batch, where most of `greedy`'s moves take less time than a call does.
+    /// As `choose_move`, but inlined for a batch, where most of `greedy`'s moves take less time than a
+    /// call does.
     #[inline(always)]
     pub(crate) fn choose_move_inline(&mut self, view: View<impl Access>) -> Direction {
         if let AnyStrategy::Greedy(greedy) = &self.strategy
@@ -151,10 +152,10 @@ impl Bot {
 
     #[inline(never)]
     pub fn choose_trade(&mut self, view: View, rates: &Rates) -> Trade {
-        dispatch!(self, strategy => strategy.choose_trade(view, rates, &mut self.chance))
+        dispatch!(self, strategy => strategy.choose_trade(view, rates, &mut self.rng))
     }
 
-    /// The same, or `None` where it is known to be `auto_trade`, which a batch inlines.
+    /// The bot's trade, or `None` where it is known to be `auto_trade`, which a batch inlines.
     #[inline(always)]
     pub(crate) fn own_trade(&mut self, view: View, rates: &Rates) -> Option<Trade> {
         (!matches!(self.strategy, AnyStrategy::Greedy(_))).then(|| self.choose_trade(view, rates))

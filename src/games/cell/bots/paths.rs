@@ -36,7 +36,7 @@ impl Path {
     }
 }
 
-/// By toll. Those past the six colours are never paid.
+/// A price for each toll. Those past the six colours are never paid.
 pub type Prices = [f32; 8];
 
 /// Marks the marbles of a path whose first step goes across.
@@ -75,9 +75,9 @@ struct Sweep<'a> {
     tolls: &'a [u8],
     prices: &'a Prices,
     start: usize,
-    /// Of a step within a row, and of one to the next row.
+    /// The change of index for a step within a row, and for a step to the next row.
     strides: [isize; 2],
-    /// After the first.
+    /// The number of rows after the first.
     rows: usize,
 }
 
@@ -112,7 +112,7 @@ impl Sweep<'_> {
     }
 }
 
-/// A scarce marble is dear: it may be the only way to the next leprechaun.
+/// Prices marbles by their scarcity, since a scarce one may be the only way to the next leprechaun.
 #[inline(always)]
 pub fn scarcity(sack: &Sack) -> Prices {
     let [a, b, c, d, e, f] = sack.0;

@@ -8,7 +8,7 @@ use super::temper::Temper;
 use super::{Strategy, auto_trade, detour, endgame, paths};
 use crate::core::processor::accelerated;
 use crate::games::cell::{Cell, Direction, Rates, Sack, Trade, View};
-use crate::{Chance, Options, Result};
+use crate::{Options, Result, Rng};
 
 /// The most leprechauns that one back-off gives up.
 const MOST_CONCEDED: usize = 3;
@@ -33,7 +33,7 @@ pub struct Planner {
     races: bool,
     ground: bool,
     backoff: bool,
-    /// Turns on a shared cell since the last trade.
+    /// The turns spent on a shared cell since the last trade.
     collisions: u8,
     conceded: [Option<Cell>; MOST_CONCEDED],
 }
@@ -60,14 +60,14 @@ impl Strategy for Planner {
         1
     }
 
-    fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
+    fn choose_move(&mut self, view: View, rng: &mut Rng) -> Direction {
         accelerated(
             #[inline(always)]
-            || self.plan(view, chance),
+            || self.plan(view, rng),
         )
     }
 
-    fn choose_trade(&mut self, view: View, rates: &Rates, _: &mut Chance) -> Trade {
+    fn choose_trade(&mut self, view: View, rates: &Rates, _: &mut Rng) -> Trade {
         self.forget();
         if !self.reserves {
             return auto_trade(view, rates);
@@ -86,9 +86,9 @@ fn cheapest(costs: &[f32; LANES]) -> Option<usize> {
 
 impl Planner {
     #[inline(always)]
-    fn plan(&mut self, view: View, chance: &mut Chance) -> Direction {
+    fn plan(&mut self, view: View, rng: &mut Rng) -> Direction {
         let race = Race::new(view);
-        self.back_off(view, &race, chance);
+        self.back_off(view, &race, rng);
         let spite = self.temper.spite(view, &race);
         if let Some((first, _)) = spite.and_then(|target| paths::affordable(view, target)) {
             return first;
@@ -109,16 +109,16 @@ impl Planner {
                 detour => (ways[lane], costs[lane]) = (Some(first), costs[lane] + detour as f32),
             }
         }
-        self.wait(view, &race, chance)
+        self.wait(view, &race, rng)
     }
 
     /// As on an Ethernet, each collision doubles the window from which a slot is drawn. The player
     /// leaves that many of the nearest leprechauns to the others.
     #[inline(always)]
-    fn back_off(&mut self, view: View, race: &Race, chance: &mut Chance) {
+    fn back_off(&mut self, view: View, race: &Race, rng: &mut Rng) {
         if self.backoff && race.is_crowded() {
             self.collisions = self.collisions.saturating_add(1);
-            let slot = chance.below(1 << self.collisions.min(2));
+            let slot = rng.below(1 << self.collisions.min(2));
             self.conceded =
                 from_fn(|lane| (lane < slot.min(race.targets)).then(|| race.target(lane)));
         }
@@ -134,7 +134,7 @@ impl Planner {
         let rivals = if self.races { self.temper.ranges(race) } else { [FAR; LANES] };
         let [second, third] =
             if self.lookahead { endgame::needs_more_than(view, marbles) } else { [0.0; 2] };
-        // The walk to a leprechaun that has yet to appear.
+        // The expected walk to a leprechaun that has yet to appear.
         let usual = usual_walk(view);
         // Each lane is a leprechaun. These are the steps from it to the two nearest others.
         let (own, far) = (i16x8::from(own), i16x8::splat(FAR));
@@ -178,13 +178,13 @@ impl Planner {
     /// With nothing to race for: stand where the next leprechaun is likeliest to be won, pay with
     /// what is plentiful, and never take a step after which there is no other.
     #[inline(never)]
-    fn wait(&self, view: View, race: &Race, chance: &mut Chance) -> Direction {
+    fn wait(&self, view: View, race: &Race, rng: &mut Rng) -> Direction {
         let (map, prices) = (view.map(), paths::scarcity(&view.sack()));
         let (mut merits, here) = (f32x8::ZERO, view.cell());
         let beside = from_fn::<_, LANES, _>(|way| here.step(Direction::ALL[way % 6]));
         let (rows, cols) = (beside.map(|cell| cell.row).into(), beside.map(|cell| cell.col).into());
         for _ in 0..if self.ground { GROUND_SAMPLES } else { 0 } {
-            let sample = chance.pick(map.cells());
+            let sample = rng.pick(map.cells());
             let rival = race.rivals().iter().map(|rival| rival.distance(sample)).min().unwrap_or(0);
             let lead = (rival as i16 - distances(rows, cols, sample))
                 .min(GROUND_RANGE.into())

@@ -17,7 +17,7 @@ pub struct Race {
     rows: Lanes,
     cols: Lanes,
     pub targets: usize,
-    /// The viewer first.
+    /// The cells of the players in the race, the viewer's first.
     pub runners: [Cell; LANES],
     pub seats: [usize; LANES],
     pub count: usize,
@@ -70,7 +70,7 @@ impl Race {
         self.rivals().first() == Some(&self.runners[0])
     }
 
-    /// Nearest first.
+    /// The rivals' cells, nearest first.
     #[inline(always)]
     pub fn rivals(&self) -> &[Cell] {
         &self.runners[1..self.count]
@@ -108,20 +108,20 @@ impl Race {
     }
 }
 
-/// From a cell to eight others.
+/// The distances from a cell to eight others.
 #[inline(always)]
 pub fn distances(rows: i16x8, cols: i16x8, from: Cell) -> i16x8 {
     let (rows, cols) = (rows - from.row, cols - from.col);
     rows.max(cols).max(i16x8::ZERO) - rows.min(cols).min(i16x8::ZERO)
 }
 
-/// Rivals for each leprechaun.
+/// The number of rivals for each leprechaun.
 #[inline(always)]
 pub fn contention(view: View) -> f32 {
     view.rival_count() as f32 / view.leprechauns().len().max(1) as f32
 }
 
-/// The steps to a leprechaun that has yet to appear.
+/// The typical number of steps to a leprechaun that has yet to appear.
 pub fn usual_walk(view: View) -> f32 {
     0.8 * view.map().side() as f32
 }
@@ -131,7 +131,7 @@ pub fn lowest(a: Lanes, b: Lanes) -> Lanes {
     i16x8::from(a).min(b.into()).to_array()
 }
 
-/// The least of some values from 0 up, counted up to 4000, and its lane.
+/// The least of some values, which count from 0 up to 4000, and its lane.
 #[inline(always)]
 pub fn least(values: Lanes) -> (i16, usize) {
     let keys =

@@ -2,9 +2,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Strategy;
 use crate::games::cell::{Direction, Rates, Trade, View};
-use crate::{Chance, Options, Result};
+use crate::{Options, Result, Rng};
 
-/// Any legal move, and no trades.
+/// Makes any legal move, and no trades.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Random;
 
@@ -13,11 +13,11 @@ impl Strategy for Random {
         Ok(Self)
     }
 
-    fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
-        view.legal_moves().pick(chance)
+    fn choose_move(&mut self, view: View, rng: &mut Rng) -> Direction {
+        view.legal_moves().pick(rng)
     }
 
-    fn choose_trade(&mut self, _: View, _: &Rates, _: &mut Chance) -> Trade {
+    fn choose_trade(&mut self, _: View, _: &Rates, _: &mut Rng) -> Trade {
         Trade::default()
     }
 }

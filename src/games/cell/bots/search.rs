@@ -7,39 +7,41 @@ use super::race::{LANES, Race, contention, usual_walk};
 use super::{Strategy, endgame, paths};
 use crate::core::error::within;
 use crate::games::cell::{Cell, Direction, Rates, Trade, View};
-use crate::{Chance, Options, Result};
+use crate::{Options, Result, Rng};
 
-/// Two first steps towards each leprechaun.
+/// There are at most two first steps towards each leprechaun.
 const MOST_OPENINGS: usize = 2 * LANES;
-/// In turns: the cost of spending a colour's last marble.
+/// The cost of spending a colour's last marble, in turns.
 const STRAIN: f32 = 0.4;
 
-/// In usual walks: what must be left after a race against rivals that never give way.
+/// The marbles that must be left after a race against rivals that never give way, in typical walks.
 const SPARE_WALKS: f32 = 3.0;
-/// Alone, futures are cheaper, and a decision lasts for a whole walk.
+/// A lone player gets this many times the rollouts, since they are cheaper, and a decision lasts for a
+/// whole walk.
 const ALONE_FACTOR: usize = 8;
 /// Among rivals that leave it its races, it keeps only a part of the planner's margin for lost ones:
 /// this much for each starting sack that it owns, since a margin costs a rich player little.
 const CAUTION_PER_SACK: f32 = 0.25;
-/// One lost race can strand it, so it never keeps less than a planner with this many rivals a leprechaun.
+/// One lost race can strand the player, so it keeps at least the reserves of a planner with this many
+/// rivals a leprechaun.
 const LEAST_CONTENTION: f32 = 0.2;
 
-/// Tries its openings in many imagined futures, and drops the worse half after each round.
+/// Tries its openings in many rollouts, and drops the worse half after each round (successive halving).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Searcher {
-    /// Futures for one decision among rivals.
+    /// The number of rollouts for one decision among rivals.
     budget: u16,
-    /// Works out reserves, and moves when no opening is affordable.
+    /// The planner works out reserves, and moves when no opening is affordable.
     planner: Planner,
-    /// By seat.
+    /// What has been seen of each seat's play.
     habits: Vec<Habit>,
-    /// As they stood at the last decision.
+    /// Where the leprechauns stood at the last decision.
     leprechauns: Vec<Cell>,
-    /// Alone, nothing is learned on the way there.
+    /// A lone player keeps its goal, since it learns nothing on the way there.
     goal: Option<Cell>,
 }
 
-/// Boxed, so that the cheap strategies do not take as much room in a batch.
+/// The strategy is boxed, so that the cheap ones take less room in a batch.
 pub type Search = Box<Searcher>;
 
 impl Strategy for Search {
@@ -65,7 +67,7 @@ impl Strategy for Search {
         self.budget.into()
     }
 
-    fn choose_move(&mut self, view: View, chance: &mut Chance) -> Direction {
+    fn choose_move(&mut self, view: View, rng: &mut Rng) -> Direction {
         let race = Race::new(view);
         let goal = self.goal.take().filter(|goal| {
             race.count == 1
@@ -94,9 +96,10 @@ impl Strategy for Search {
         let budget = usize::from(self.budget) * if race.count == 1 { ALONE_FACTOR } else { 1 };
         let mut tried = 0.0;
         while left.len() > 1 {
-            // All openings meet the same futures, so that luck cancels out.
+            // All openings are tried with the same random numbers, which reduces the variance of their
+            // differences.
             for _ in 0..budget.div_ceil(rounds * left.len()) {
-                let seed = chance.bits();
+                let seed = rng.bits();
                 left.iter_mut().for_each(|(opening, turns)| *turns += futures.cost(opening, seed));
                 tried += 1.0;
             }
@@ -108,13 +111,13 @@ impl Strategy for Search {
             left = &mut left[..half];
         }
         let Some(&(Opening { first, lane, .. }, _)) = left.first() else {
-            return self.planner.choose_move(view, chance);
+            return self.planner.choose_move(view, rng);
         };
         self.goal = Some(race.target(lane));
         first
     }
 
-    fn choose_trade(&mut self, view: View, rates: &Rates, _: &mut Chance) -> Trade {
+    fn choose_trade(&mut self, view: View, rates: &Rates, _: &mut Rng) -> Trade {
         let sacks = view.marbles() as f32 / (6 * view.settings().marbles()) as f32;
         let least = (CAUTION_PER_SACK * sacks).max(LEAST_CONTENTION / contention(view)).min(1.0);
         let caution = least + (1.0 - least) * self.naivety(view);
@@ -135,7 +138,7 @@ impl Searcher {
 /// would let the player spend its way into a corner.
 fn list_openings(view: View, race: &Race, naivety: f32) -> impl Iterator<Item = Opening> {
     let (map, here, prices) = (view.map(), view.cell(), paths::scarcity(&view.sack()));
-    // Alone, no race is lost, so the reserves may all be spent on the way.
+    // A lone player loses no race, so it may spend all its reserves on the way.
     let weight = if race.count == 1 { 0.0 } else { STRAIN };
     let strain = move |way: Direction| weight * prices[map.toll(here.step(way))];
     let after = move |way: Direction| {
@@ -143,7 +146,7 @@ fn list_openings(view: View, race: &Race, naivety: f32) -> impl Iterator<Item = 
         sack.0[map.toll(here.step(way))] -= 1;
         (here.step(way), sack)
     };
-    // Futures know no colours, so they would gamble the last marbles on a tie or a lost race.
+    // Rollouts ignore colours, so they would gamble the last marbles on a tie or a lost race.
     let (own, rivals) = (race.distances(here), race.rival_arrivals());
     let can_risk = move |lane: usize| {
         let (cost, terrain) = (map.route(here, race.target(lane)).cost, map.terrain());

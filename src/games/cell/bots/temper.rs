@@ -37,7 +37,7 @@ impl Temper {
         }
     }
 
-    /// The most steps from which it enters the race for each leprechaun.
+    /// For each leprechaun, the greatest distance from which this temper enters the race.
     #[inline(always)]
     pub fn ranges(self, race: &Race) -> Lanes {
         let nearest_rival = |range: fn(Lanes) -> Lanes| {
@@ -54,7 +54,7 @@ impl Temper {
         }
     }
 
-    /// In usual walks, how far it would go to keep out of a tie.
+    /// How far this temper would go to keep out of a tie, in typical walks.
     pub fn tie_aversion(self, collision: Collision) -> f32 {
         match (self, collision) {
             // Within its range, a shy player has no ties.
@@ -65,12 +65,12 @@ impl Temper {
         }
     }
 
-    /// The part of the usual margin that it keeps.
+    /// The share of the usual safety margin that this temper keeps.
     pub fn margin(self) -> f32 {
         if self == Self::Gambler { 0.5 } else { 1.0 }
     }
 
-    /// A leprechaun that it goes for out of spite, if it can get there in time.
+    /// The leprechaun that a spoiler goes for, if it can get there in time.
     pub fn spite(self, view: View, race: &Race) -> Option<Cell> {
         if self != Self::Spoiler {
             return None;
@@ -79,7 +79,7 @@ impl Temper {
         let leader = (1..race.count).rev().max_by_key(|&runner| trades(runner))?;
         let (steps, lane) = least(race.distances(race.runners[leader]));
         let is_in_time = lane < race.targets && race.distances(view.cell())[lane] <= steps;
-        // On the leader's own cell, it would follow it for ever.
+        // On the leader's own cell, a spoiler would follow the leader for ever.
         let is_worth_it = trades(leader) > trades(0) && race.runners[leader] != view.cell();
         (is_in_time && is_worth_it).then(|| race.target(lane))
     }

@@ -18,7 +18,7 @@ const EXACT_LEVELS: i64 = 1 << 31;
 
 named! {
     TradeMode "trade" {
-        /// A move. The engine trades.
+        /// An action is a move, and the engine trades.
         Auto "auto",
         /// A move and six weights.
         Portfolio "portfolio",

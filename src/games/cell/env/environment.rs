@@ -12,7 +12,7 @@ use crate::games::cell::{
     Access, Bot, Direction, Event, Fault, Flat, Game, Phase, Rates, Sack, Status, Trade, View,
     Wide, auto_trade, by_storage,
 };
-use crate::{Chance, Extent, Result, Rules};
+use crate::{Extent, Result, Rng, Rules};
 
 #[derive(Clone, Copy)]
 pub enum Answer {
@@ -27,9 +27,9 @@ impl Environment for Game {
     type Bot = Bot;
     type Answer = Answer;
     type Encoding = Modes;
-    /// A trader.
+    /// The assistant is the bot that trades for the learner.
     type Assistant = Bot;
-    type Manner = ();
+    type MemberOption = ();
 
     const REWARDS: &[&str] = scoring::REWARDS;
     const COUNTS: &[&str] = scoring::COUNTS;
@@ -160,9 +160,9 @@ fn play_moves<A: Access>(game: &mut Game, mut round: Round<Game>) -> Result<()> 
 }
 
 #[inline(never)]
-fn legal_or_random(direction: Direction, view: View, chance: &mut Chance) -> Direction {
+fn legal_or_random(direction: Direction, view: View, rng: &mut Rng) -> Direction {
     let legal = view.legal_moves();
-    if legal.contains(direction) { direction } else { legal.pick(chance) }
+    if legal.contains(direction) { direction } else { legal.pick(rng) }
 }
 
 /// Only the moves of flat games are inlined into the drivers, which keeps their loops small.
@@ -193,7 +193,7 @@ fn play_trades<A: Access>(game: &mut Game, mut round: Round<Game>) -> Result<()>
     )
 }
 
-/// `None` leaves it to `auto_trade`, so that the solver is inlined just once.
+/// The decider's trade. `None` leaves it to `auto_trade`, so that the solver is inlined just once.
 #[inline(always)]
 fn own_trade(decider: Decider<Game>, view: View, rates: &Rates) -> Result<Option<Trade>> {
     Ok(match decider {

@@ -28,7 +28,8 @@ pub(super) fn reward(game: &Game, view: View<impl Access>, reward: usize) -> f64
     }
 }
 
-/// Wealth stops counting at the goal, and any win beats it: waiting never pays.
+/// The score behind the reward `progress`. Wealth stops counting at the goal, and any win beats it, so
+/// waiting never pays.
 #[inline(always)]
 fn progress(view: View<impl Access>, status: Status) -> f64 {
     let settings = view.settings();

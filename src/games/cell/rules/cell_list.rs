@@ -12,7 +12,7 @@ pub(super) const LANES: usize = 8;
 /// No two cells of a map are as far apart, and every cell is further from `NOWHERE`.
 pub(super) const OUT_OF_REACH: i16 = 1000;
 
-/// Eight places.
+/// Eight places, one in each lane of a vector.
 pub(super) trait Lanes: Copy + Debug {
     type Place: Place;
     const EMPTY: Self;
@@ -21,7 +21,7 @@ pub(super) trait Lanes: Copy + Debug {
 
     fn set(&mut self, lane: usize, place: Self::Place);
 
-    /// All ones in the lanes that hold it.
+    /// All ones in the lanes that hold `place`.
     fn are_at(self, place: Self::Place) -> i16x8;
 
     /// The rows and the columns from a place to each.
@@ -33,7 +33,8 @@ pub(super) trait Lanes: Copy + Debug {
         rows.max(cols).max(i16x8::ZERO) - rows.min(cols).min(i16x8::ZERO)
     }
 
-    /// Distances above three bits for the lane, so that the least key is the nearest place.
+    /// Sort keys: each distance above three bits for its lane, so that the least key is the nearest
+    /// place.
     #[inline(always)]
     fn keys(self, from: Self::Place, except: Self::Place) -> i16x8 {
         const LANE_NUMBERS: i16x8 = i16x8::from_array([0, 1, 2, 3, 4, 5, 6, 7]);
@@ -138,7 +139,7 @@ impl<L: Lanes, Rest: Array<L>> CellList<L, Rest> {
         Self { first: L::EMPTY, rest: Rest::filled_with(L::EMPTY) }
     }
 
-    /// Leaves so many empty places.
+    /// Resets the list to `len` empty places.
     #[inline(always)]
     pub fn clear(&mut self, len: usize) {
         self.first = L::EMPTY;
@@ -179,7 +180,7 @@ impl<L: Lanes, Rest: Array<L>> CellList<L, Rest> {
         byte_mask(self.fold(|lanes, _| lanes.are_at(place), |a, b| a | b)) != 0
     }
 
-    /// The index of a place that is there just once.
+    /// The index of a place that occurs exactly once in the list.
     #[inline(always)]
     pub fn index_of(&self, place: L::Place) -> usize {
         let find = |lanes: L, start| match byte_mask(lanes.are_at(place)) {
@@ -308,14 +309,15 @@ fn byte_mask(lanes: i16x8) -> u32 {
     bytemuck::cast::<_, wide::u8x16>(lanes).to_bitmask()
 }
 
-/// Lane by lane, without a sign.
+/// The unsigned minimum, lane by lane.
 #[inline(always)]
 fn lowest(a: i16x8, b: i16x8) -> i16x8 {
     use bytemuck::cast;
     cast(cast::<_, u16x8>(a).min(cast(b)))
 }
 
-/// The least lane, without a sign. The compiler turns this fold into one instruction where there is one.
+/// The unsigned minimum of all lanes. The compiler turns this fold into one instruction where there is
+/// one.
 #[inline(always)]
 fn least(keys: i16x8) -> u16 {
     keys.to_array().into_iter().fold(u16::MAX, |least, key| least.min(key as u16))
@@ -324,12 +326,12 @@ fn least(keys: i16x8) -> u16 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::core::chance::{Chance, Stream};
+    use crate::core::rng::{Rng, Stream};
 
     fn compare_with_a_plain_list<L: Lanes>(width: usize) {
-        let mut chance = Chance::new(0, Stream::Rules);
+        let mut rng = Rng::new(0, Stream::Rules);
         for len in 0..40 {
-            let mut draw = || Cell::new(chance.below(width) as i16, chance.below(width) as i16);
+            let mut draw = || Cell::new(rng.below(width) as i16, rng.below(width) as i16);
             let (from, except, mut cells) = (draw(), draw(), CellList::<L, Vec<L>>::new());
             cells.clear(len);
             let mut list: Vec<_> =

@@ -16,7 +16,7 @@ pub enum Event {
         position: (i16, i16),
         gained: i64,
     },
-    /// One for each of the players who scared a leprechaun, or lost the lottery for it.
+    /// There is one such event for each player who scared a leprechaun, or lost the lottery for it.
     Collided {
         player: u8,
         position: (i16, i16),

@@ -21,13 +21,13 @@ pub struct Offer {
     pub rates: Rates,
 }
 
-/// In this order, so that what a step reads lies at the front.
+/// A game of CELL. The fields are ordered so that what a step reads lies at the front.
 #[derive(Debug)]
 #[repr(C)]
 pub struct Game {
     pub(super) map: Arc<Map>,
     pub(super) tape: Option<Box<Tape>>,
-    /// Which of the two positions is the game's. The other is only memory for a later game.
+    /// Which of the two positions holds the game. The other is spare memory for a later game.
     pub(super) is_flat: bool,
     pub(super) wide: Option<Box<Position<Wide>>>,
     pub(super) flat: Position<Flat>,
@@ -56,9 +56,9 @@ impl Game {
         Self { map, tape: None, is_flat: true, wide: None, flat, drawn_rates }
     }
 
-    /// Becomes a copy of all but the tape, in the memory that is there.
+    /// Copies all of `source` but its tape, and reuses this game's memory.
     pub(super) fn copy_position(&mut self, source: &Self) {
-        // Threads would fight over the reference count.
+        // Cloning the `Arc` for every game would make threads contend for its reference count.
         if !Arc::ptr_eq(&self.map, &source.map) {
             self.map = Arc::clone(&source.map);
         }
@@ -81,7 +81,7 @@ impl Game {
         if std::mem::replace(&mut self.is_flat, false) {
             let (flat, wide) = (&self.flat, self.wide.get_or_insert_default());
             wide.pieces.copy_from(&self.map, &flat.pieces);
-            (wide.chance, wide.settings) = (flat.chance.clone(), flat.settings);
+            (wide.rng, wide.settings) = (flat.rng.clone(), flat.settings);
             (wide.turn, wide.phase, wide.origin) = (flat.turn, flat.phase, flat.origin);
         }
     }
@@ -149,11 +149,11 @@ impl Game {
         mut choose: impl FnMut(View<A>, &Rates) -> Result<Trade>,
     ) -> Result<()> {
         let (mut sacks, mut taped) = (ArrayVec::<Option<Sack>, MOST_PLAYERS>::new(), Vec::new());
-        let mut chance = with_position!(A, self, position => position.chance.clone());
+        let mut rng = with_position!(A, self, position => position.rng.clone());
         with_position!(A, self, position => {
             for seat in position.pieces.traders {
                 let drawn = self.drawn_rates.get(sacks.len()).copied();
-                let rates = drawn.unwrap_or_else(|| Rates::draw(&mut chance, position.settings.max_rate()));
+                let rates = drawn.unwrap_or_else(|| Rates::draw(&mut rng, position.settings.max_rate()));
                 let trade = choose(View::new(self, seat), &rates)?;
                 let sack = position.pieces.player(seat).sack.get();
                 sacks.push(trade.is_legal(&sack, &rates).then(|| trade.apply(&sack)));
@@ -162,7 +162,7 @@ impl Game {
                 }
             }
         });
-        with_position!(A, self, mut (position, ..) => position.chance = chance);
+        with_position!(A, self, mut (position, ..) => position.rng = rng);
         if self.tape.is_none() && sacks.iter().flatten().all(NarrowSack::holds) {
             with_position!(A, self, mut (position, map, _) => position.play_trades(&sacks, map, None));
         } else {
@@ -192,7 +192,7 @@ impl Game {
         with_position!(Either, self, mut (position, _, mut tape) => {
             let max_rate = position.settings.max_rate();
             for _ in position.pieces.traders {
-                let drawn = Rates::draw(&mut position.chance, max_rate);
+                let drawn = Rates::draw(&mut position.rng, max_rate);
                 rates.push(taped_rates(tape.as_deref_mut(), drawn, max_rate));
             }
         });
@@ -205,14 +205,14 @@ impl Game {
         with_position!(Either, self, position => {
             let earlier = position.pieces.traders.take_while(|&seat| seat < player).count();
             self.drawn_rates.get(earlier).copied().unwrap_or_else(|| {
-                let (mut chance, max_rate) = (position.chance.clone(), position.settings.max_rate());
-                (0..earlier).for_each(|_| _ = Rates::draw(&mut chance, max_rate));
-                Rates::draw(&mut chance, max_rate)
+                let (mut rng, max_rate) = (position.rng.clone(), position.settings.max_rate());
+                (0..earlier).for_each(|_| _ = Rates::draw(&mut rng, max_rate));
+                Rates::draw(&mut rng, max_rate)
             })
         })
     }
 
-    /// In the order of the seats.
+    /// The standing offers, in the order of the seats.
     pub fn offers(&self) -> impl Iterator<Item = Offer> {
         let offer = |player| Some(Offer { player, rates: self.view(player).rates()? });
         (0..self.players()).filter_map(offer)
@@ -257,7 +257,7 @@ impl Game {
         self.view(0).players()
     }
 
-    /// `None` once the player is out.
+    /// The player's cell, or `None` once the player is out.
     #[inline(always)]
     pub fn position(&self, player: usize) -> Option<Cell> {
         self.view(player).position(player)
@@ -284,7 +284,7 @@ impl Game {
         self.view(0).leprechauns()
     }
 
-    /// Empty outside the move phase, and for a player who is out.
+    /// The player's legal moves. There are none outside the move phase, or for a player who is out.
     #[inline(always)]
     pub fn legal_moves(&self, player: usize) -> Moves {
         self.view(player).legal_moves()

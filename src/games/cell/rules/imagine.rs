@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::position::Origin;
 use super::storage::{Either, with_position};
-use crate::core::chance::{Chance, Stream};
 use crate::core::error::ensure;
+use crate::core::rng::{Rng, Stream};
 use crate::games::cell::{Game, Phase, Rates, Sack, Status, View, best_trade};
 use crate::{Result, Rules};
 
@@ -26,21 +26,22 @@ impl View<'_> {
     pub fn imagine_as(self, seed: u64, seat: usize, calibrated: bool) -> Result<Game> {
         ensure!(seat < self.players(), "there is no seat {seat}");
         let mut saved = self.imagine(seed).save();
-        let mut chance = Chance::new(seed, Stream::ImaginedPast);
+        let mut rng = Rng::new(seed, Stream::ImaginedPast);
         for (other, (sack, profile)) in saved.players.iter_mut().enumerate() {
             if calibrated && other != self.player() && profile.is_playing() {
-                *sack = self.likely_sack(other, &mut chance);
+                *sack = self.likely_sack(other, &mut rng);
             }
         }
         saved.swap_seats(self.player(), seat);
         Game::restore(Arc::clone(&self.game.map), self.settings(), saved)
     }
 
-    /// The rival still plays, so a past in which it could have won is drawn again.
-    fn likely_sack(self, seat: usize, chance: &mut Chance) -> Sack {
+    /// Draws a rival's sack. The rival still plays, so a history in which it could have won is drawn
+    /// again.
+    fn likely_sack(self, seat: usize, rng: &mut Rng) -> Sack {
         let mut sack = Sack::default();
         for _ in 0..MOST_PASTS_TRIED {
-            if self.relive(seat, &mut sack, chance) {
+            if self.relive(seat, &mut sack, rng) {
                 break;
             }
         }
@@ -49,21 +50,21 @@ impl View<'_> {
 
     /// Equal walks lie between the trades, and each trade buys the most marbles. It stops short of a
     /// win, and returns whether it got to the present.
-    fn relive(self, seat: usize, sack: &mut Sack, chance: &mut Chance) -> bool {
+    fn relive(self, seat: usize, sack: &mut Sack, rng: &mut Rng) -> bool {
         let (trades, goal) = (i64::from(self.profile(seat).trades), self.settings().goal());
         let steps = i64::from(self.turn()) + i64::from(self.phase() == Phase::Trade);
         let steps_before = |walk: i64| steps * walk / (trades + 1);
         let keep = Sack::filled(steps_before(1) / 2 + SPARE_MARBLES);
         *sack = Sack::filled(self.settings().marbles());
-        pay(sack, steps_before(1), chance);
+        pay(sack, steps_before(1), rng);
         for walk in 1..=trades {
-            let rates = Rates::draw(chance, self.settings().max_rate());
+            let rates = Rates::draw(rng, self.settings().max_rate());
             let after = best_trade(sack, &rates, &keep, goal).apply(sack);
             if after.least() >= goal {
                 return false;
             }
             *sack = after;
-            pay(sack, steps_before(walk + 1) - steps_before(walk), chance);
+            pay(sack, steps_before(walk + 1) - steps_before(walk), rng);
         }
         true
     }
@@ -72,18 +73,18 @@ impl View<'_> {
     pub(crate) fn imagine_in(self, game: &mut Game, seed: u64) {
         game.copy_position(self.game);
         game.draw_rates_ahead();
-        let mut chance = Chance::new(seed, Stream::Seat(self.player()));
+        let mut rng = Rng::new(seed, Stream::Seat(self.player()));
         let traders = (0..self.players()).filter(|&seat| self.game.view(seat).has_offer());
         for (_, rates) in
             traders.zip(&mut game.drawn_rates).filter(|(seat, _)| *seat != self.player())
         {
-            *rates = Rates::draw(&mut chance, self.settings().max_rate());
+            *rates = Rates::draw(&mut rng, self.settings().max_rate());
         }
         // Others have probably fared much as this player has.
         let (marbles, goal) = (self.settings().marbles(), self.settings().goal());
         let typical = (self.marbles() / 6 + marbles) / 2;
         with_position!(Either, game, mut (position, map, _) => {
-            position.chance = Chance::new(seed, Stream::Imagination);
+            position.rng = Rng::new(seed, Stream::Imagination);
             position.origin = Origin::Unknown;
             for seat in (0..self.players()).filter(|&seat| seat != self.player()) {
                 let sack = match self.status(seat) {
@@ -91,7 +92,7 @@ impl View<'_> {
                     Status::Stuck => Sack::default(),
                     _ if self.turn() == 0 && self.phase() == Phase::Move => Sack::filled(marbles),
                     _ => Sack([(); 6].map(|()| {
-                        ((typical as f64 * (0.5 + chance.unit())) as i64).min(goal - 1).max(1)
+                        ((typical as f64 * (0.5 + rng.unit())) as i64).min(goal - 1).max(1)
                     })),
                 };
                 position.pieces.set_sack(map, seat, &sack);
@@ -101,8 +102,8 @@ impl View<'_> {
 }
 
 /// Spreads a walk over the colours, and leaves one of each, since the walker is not stuck.
-fn pay(sack: &mut Sack, steps: i64, chance: &mut Chance) {
-    let first = chance.below(6) as i64;
+fn pay(sack: &mut Sack, steps: i64, rng: &mut Rng) {
+    let first = rng.below(6) as i64;
     for (color, count) in (0..).zip(&mut sack.0) {
         *count = (*count - (steps + (first + color) % 6) / 6).max(1);
     }

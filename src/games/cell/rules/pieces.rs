@@ -17,12 +17,12 @@ named! {
 /// All that everybody knows of a player.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Profile<P = Cell> {
-    /// Where it stands, or last stood.
+    /// Where the player stands, or last stood.
     pub place: P,
     pub exit_turn: u32,
-    /// It stops at 255.
+    /// The number of trades that the player has made, up to 255.
     pub trades: u8,
-    /// The set of the direction that it chose last, which is empty before its first move.
+    /// The direction that the player chose last, as a bit set, which is empty before its first move.
     pub last_step: u8,
     /// Where the leprechaun that it met on its last move has reappeared, or `NOWHERE`.
     pub sent_to: P,
@@ -53,23 +53,24 @@ impl<P: Place> Profile<P> {
 pub(super) struct Player<Marbles, P> {
     pub sack: Marbles,
     pub profile: Profile<P>,
-    /// Empty for one who is out.
+    /// The player's legal moves. There are none for a player who is out.
     pub legal: Moves,
 }
 
-/// That a player came to a leprechaun with the last moves.
+/// A player's arrival at a leprechaun in the last moves.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Visit {
     Collided,
     Traded { gained: i64 },
 }
 
-/// In this order, so that a game of few players reads only the front.
+/// The players and the leprechauns. The fields are ordered so that a game of few players reads only the
+/// front.
 #[derive(Debug)]
 #[repr(C)]
 pub(super) struct Pieces<S: Storage> {
     leprechauns: Places<S>,
-    /// By seat, those who still play.
+    /// The places of the players who are still in the game, by seat.
     standing: Places<S>,
     leprechaun_bits: S::SquareBits,
     leprechaun_count: u32,
@@ -97,7 +98,7 @@ clone_in_place!(Pieces<S: Storage> {
 });
 
 impl<S: Storage> Pieces<S> {
-    /// With no room yet: `clear` makes it.
+    /// Makes pieces without room for anybody. `clear` makes the room.
     pub fn new() -> Self {
         Self {
             leprechauns: CellList::new(),
@@ -133,7 +134,7 @@ impl<S: Storage> Pieces<S> {
         self.playing
     }
 
-    /// Those of them who cannot pay for any move.
+    /// The players still in the game who cannot pay for any move.
     #[inline(always)]
     pub fn stranded(&self) -> SeatSet<S::SeatBits> {
         self.playing.without(self.mobile)
@@ -174,7 +175,7 @@ impl<S: Storage> Pieces<S> {
         &self.leprechauns
     }
 
-    /// The place is on the board.
+    /// Whether a leprechaun stands on the place, which must be on the board.
     #[inline(always)]
     pub fn has_leprechaun(&self, map: &Map, place: S::Place) -> bool {
         let square = map.index(place.cell());
@@ -194,7 +195,7 @@ impl<S: Storage> Pieces<S> {
         self.standing.count_at(self.profile(seat).place) == 1
     }
 
-    /// Empties the board, and makes room for so many.
+    /// Empties the board, and makes room for this many players and leprechauns.
     #[inline(always)]
     pub fn clear(&mut self, map: &Map, players: usize, leprechauns: usize) {
         self.players.refill(players, Self::nobody());
@@ -231,7 +232,7 @@ impl<S: Storage> Pieces<S> {
         self.leprechaun_count += 1;
     }
 
-    /// Comes before the steps of a turn, which every player then takes, or else leaves.
+    /// Begins the steps of a turn. Every player must then take a step, or leave.
     #[inline(always)]
     pub fn begin_walking(&mut self) {
         (self.mobile, self.visitors, self.traders) = Default::default();
@@ -252,7 +253,7 @@ impl<S: Storage> Pieces<S> {
         self.arrive(map, seat, place);
     }
 
-    /// Notes the choice of a player that does not get to make it.
+    /// Records the direction that a player chose but was not allowed to take.
     pub fn attempt(&mut self, seat: usize, direction: Option<Direction>) {
         self.player_mut(seat).profile.last_step = Moves::only(direction).0;
     }
@@ -312,7 +313,7 @@ impl<S: Storage> Pieces<S> {
         }
     }
 
-    /// For one who still plays.
+    /// Updates the legal moves of a player who is still in the game.
     #[inline(always)]
     fn find_legal_moves(&mut self, map: &Map, seat: usize) {
         let Player { sack, profile, legal } = self.player_mut(seat);
@@ -345,7 +346,7 @@ impl<S: Storage> Pieces<S> {
         })
     }
 
-    /// For a turn that has ended, whose visits the board no longer shows.
+    /// Restores a player's visit in a turn that has ended, which the board no longer shows.
     pub fn recall(&mut self, seat: usize, visit: Option<Visit>) {
         self.visitors.insert_if(seat, visit.is_some());
         if let Some(Visit::Traded { gained }) = visit {

@@ -5,8 +5,8 @@ use super::replay::{Tape, taped_cell, taped_lot};
 use super::sacks::StoredSack;
 use super::storage::Storage;
 use super::{Collision, Settings, Status};
-use crate::Chance;
-use crate::core::chance::Stream;
+use crate::Rng;
+use crate::core::rng::Stream;
 use crate::core::{clone_in_place, named};
 use crate::games::cell::{Direction, Map, Place, Sack};
 
@@ -17,7 +17,7 @@ named! {
 /// What led to a position. With it, the events can be read off the position, so no turn lists them.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(super) enum Origin {
-    /// It was set or imagined.
+    /// The position was set or imagined.
     Unknown,
     Deal,
     Moves,
@@ -28,7 +28,7 @@ pub(super) enum Origin {
 #[derive(Debug)]
 #[repr(C)]
 pub(super) struct Position<S: Storage> {
-    pub chance: Chance,
+    pub rng: Rng,
     pub settings: Settings,
     /// Turns completed.
     pub turn: u32,
@@ -37,12 +37,12 @@ pub(super) struct Position<S: Storage> {
     pub pieces: Pieces<S>,
 }
 
-clone_in_place!(Position<S: Storage> { chance, settings, turn, phase, origin, pieces });
+clone_in_place!(Position<S: Storage> { rng, settings, turn, phase, origin, pieces });
 
 impl<S: Storage> Default for Position<S> {
     fn default() -> Self {
         Self {
-            chance: Chance::new(0, Stream::Rules),
+            rng: Rng::new(0, Stream::Rules),
             settings: Settings::default(),
             turn: 0,
             phase: Phase::Over,
@@ -75,11 +75,12 @@ impl<S: Storage> Position<S> {
         }
     }
 
-    /// The lots have a stream of their own, which the offer that follows each lottery moves on.
+    /// Draws the winners of lotteries. They have an RNG stream of their own, which the offer after each
+    /// lottery advances.
     #[inline(never)]
     fn draw_lots(&mut self, mut tape: Option<&mut Tape>) {
         if !self.pieces.visitors.without(self.pieces.traders).is_empty() {
-            let mut lots = Chance::new(self.chance.clone().bits(), Stream::Lottery);
+            let mut lots = Rng::new(self.rng.clone().bits(), Stream::Lottery);
             self.pieces.settle_ties(|tied| taped_lot(tape.as_deref_mut(), lots.pick(tied), tied));
         }
     }
@@ -156,11 +157,11 @@ impl<S: Storage> Position<S> {
         }
     }
 
-    /// The limit on leprechauns ensures that there is one.
+    /// Draws a free cell. The limit on leprechauns ensures that there is one.
     #[inline(always)]
     pub fn draw_free_cell(&mut self, map: &Map, tape: Option<&mut Tape>) -> S::Place {
         loop {
-            let cell = self.chance.pick(map.cells());
+            let cell = self.rng.pick(map.cells());
             let is_free = |cell| self.pieces.is_free(map, Place::of(cell));
             if is_free(cell) {
                 return Place::of(taped_cell(tape, map, cell, is_free));
@@ -176,7 +177,8 @@ impl<S: Storage> Position<S> {
     /// A player's place. Before the end, those who still play count as survivors.
     #[inline(always)]
     pub fn rank(&self, seat: usize) -> usize {
-        // One number, less for the better, since statuses are too unpredictable to branch on.
+        // A standing is one number, lower for the better, since statuses are too unpredictable to
+        // branch on.
         let standing = |Player { sack, profile, .. }: &Player<S::Sack, S::Place>| {
             let (&Profile { exit_turn, status, .. }, class) = (profile, 1 << 60);
             let (playing, won) = (class - sack.total(), i64::from(exit_turn));

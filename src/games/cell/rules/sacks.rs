@@ -8,7 +8,7 @@ use wide::{i16x8, u8x16};
 use crate::games::cell::{PackedSack, Sack};
 
 pub(super) trait StoredSack: Copy + Debug {
-    /// The sack must fit.
+    /// Converts a sack, which must fit this type.
     fn new(sack: &Sack) -> Self;
 
     fn get(&self) -> Sack;
@@ -37,7 +37,7 @@ pub(super) trait StoredSack: Copy + Debug {
 pub(super) struct NarrowSack(i16x8);
 
 impl NarrowSack {
-    /// Of all colours together.
+    /// The most marbles of all colours together.
     pub const MOST_MARBLES: i64 = i16::MAX as i64;
     const TOTAL: usize = 6;
     const TOTAL_BEFORE: usize = 7;

@@ -9,8 +9,8 @@ use super::position::Origin;
 use super::replay::Tape;
 use super::storage::{Either, with_position};
 use super::{Collision, Event, Game, Offer, Phase, Rates, Settings, View};
-use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure};
+use crate::core::rng::{Rng, Stream};
 use crate::core::snapshot;
 use crate::games::cell::{Cell, Map, NOWHERE, Sack};
 use crate::{Extent, Rules};
@@ -22,9 +22,9 @@ pub struct Saved {
     pub(super) players: Vec<(Sack, Profile)>,
     leprechauns: Vec<Cell>,
     offers: Vec<Offer>,
-    chance: Chance,
+    rng: Rng,
     tape: Option<Box<Tape>>,
-    /// These two give the events.
+    /// This field and the next give the events.
     origin: Origin,
     visits: Vec<Option<Visit>>,
 }
@@ -106,11 +106,11 @@ impl Rules for Game {
         with_position!(Either, self, position => position.events(&self.map, report));
     }
 
-    /// Standing offers stay.
+    /// Reseeds the RNG. Standing offers keep their rates.
     fn reseed(&mut self, seed: u64) {
         self.draw_rates_ahead();
-        let chance = Chance::new(seed, Stream::Imagination);
-        with_position!(Either, self, mut (position, ..) => position.chance = chance);
+        let rng = Rng::new(seed, Stream::Imagination);
+        with_position!(Either, self, mut (position, ..) => position.rng = rng);
     }
 
     fn key(&self) -> Result<Vec<u8>> {
@@ -145,7 +145,7 @@ impl Rules for Game {
             players: game.each_player().collect(),
             leprechauns: game.leprechauns().collect(),
             offers: game.offers().collect(),
-            chance: with_position!(Either, &game, position => position.chance.clone()),
+            rng: with_position!(Either, &game, position => position.rng.clone()),
             origin: with_position!(Either, &game, position => position.origin),
             visits: with_position!(Either, &game, position => {
                 (0..game.players()).map(|seat| position.pieces.visit(seat).filter(|_| has_ended)).collect()
@@ -155,8 +155,7 @@ impl Rules for Game {
     }
 
     fn restore(map: Arc<Map>, settings: Settings, saved: Saved) -> Result<Self> {
-        let Saved { phase, turn, players, leprechauns, offers, chance, tape, origin, visits } =
-            saved;
+        let Saved { phase, turn, players, leprechauns, offers, rng, tape, origin, visits } = saved;
         ensure!(
             leprechauns.len() == settings.leprechauns(),
             "the saved game has the wrong number of leprechauns"
@@ -173,7 +172,7 @@ impl Rules for Game {
         }
         let offered = offers.iter().map(|offer| offer.player);
         let consistent = with_position!(Either, &mut game, mut (position, ..) => {
-            (position.turn, position.phase, position.chance) = (turn, phase, chance);
+            (position.turn, position.phase, position.rng) = (turn, phase, rng);
             position.pieces.find_traders();
             if settings.collision() == Collision::Lottery {
                 let winner = |tied: &[usize]| offered.clone().find(|seat| tied.contains(seat));

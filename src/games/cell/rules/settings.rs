@@ -85,7 +85,7 @@ impl Numbers for Settings {
 }
 
 impl Settings {
-    /// With the standard rules.
+    /// Settings with the standard goal, rates and collisions.
     pub fn new(marbles: i64, leprechauns: i64, max_turns: i64) -> Result<Self> {
         let mut settings = Self::default();
         for (index, value) in [marbles, leprechauns, max_turns].into_iter().enumerate() {

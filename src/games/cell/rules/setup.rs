@@ -8,8 +8,8 @@ use super::replay::{Tape, taped_cell};
 use super::sacks::NarrowSack;
 use super::storage::{Either, Flat, Storage, with_position};
 use super::{Game, MOST_PLAYERS, Phase, Rates, Settings};
-use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure, invalid, within};
+use crate::core::rng::{Rng, Stream};
 use crate::games::cell::{Cell, Map, Place, Sack};
 use crate::{Number, Numbers, Rules};
 
@@ -34,7 +34,7 @@ pub struct Setup {
     pub players: Placement,
     pub leprechauns: Placement,
     pub sacks: Option<Vec<Sack>>,
-    /// Its number of leprechauns does not count.
+    /// The settings' own number of leprechauns is ignored.
     pub settings: Settings,
 }
 
@@ -70,7 +70,8 @@ impl Game {
         Ok(game)
     }
 
-    /// Nothing is on the board yet, and there is room for these sacks, which nobody has checked.
+    /// Makes a game with nothing on the board, and with room for these sacks, which are still
+    /// unchecked.
     pub(super) fn empty<'a>(
         map: Arc<Map>,
         settings: Settings,
@@ -92,7 +93,7 @@ impl Game {
         self.tape.iter_mut().for_each(|tape| tape.rewind());
         with_position!(Either, self, mut (position, map, _) => {
             (position.settings, position.turn) = (settings, 0);
-            position.chance = Chance::new(seed, Stream::Rules);
+            position.rng = Rng::new(seed, Stream::Rules);
             position.pieces.clear(map, players, settings.leprechauns());
         });
     }
@@ -183,7 +184,7 @@ impl<S: Storage> Position<S> {
     #[inline(always)]
     fn draw_start(&mut self, map: &Map, tape: Option<&mut Tape>) -> S::Place {
         loop {
-            let cell = self.chance.pick(map.cells());
+            let cell = self.rng.pick(map.cells());
             if !self.pieces.has_leprechaun(map, Place::of(cell)) {
                 return Place::of(taped_cell(tape, map, cell, |_| true));
             }

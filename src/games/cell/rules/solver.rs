@@ -48,7 +48,7 @@ pub(crate) fn winning_trade(sack: &Sack, rates: &Rates, value: f64, goal: i64) -
 fn most_marbles(sack: &Sack, rates: &Rates, value: f64, keep: &Sack) -> Trade {
     let price = rates.value(keep);
     let margin = value * ROUNDING;
-    // The generous reckoning comes first, because a tie may round in the player's favour.
+    // The generous estimate is tried first, because a tie may round in the player's favour.
     for spare in [value - price + margin, value - price - margin] {
         if spare >= 0.0
             && let Some(trade) = settle(sack, rates, &spend(rates, keep, spare))

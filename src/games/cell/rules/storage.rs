@@ -24,16 +24,16 @@ pub(super) trait Storage: Debug + Sized + 'static {
     type Moves: AsMut<[Option<Direction>]>;
     const NO_MOVES: Self::Moves;
 
-    /// The position of a game that is stored in this way.
+    /// The position of a game that uses this storage.
     fn position(game: &Game) -> &Position<Self>;
 
-    /// The same, with what the rules need beside it.
+    /// As `position`, but mutable, and with the other parts that the rules need.
     fn parts(game: &mut Game) -> (&mut Position<Self>, &Map, Option<&mut Tape>);
 }
 
 pub(super) type Places<S> = CellList<<S as Storage>::Lanes, <S as Storage>::MoreLanes>;
 
-/// One small record with no pointer.
+/// The storage of a usual game: one small record with no pointer.
 #[derive(Clone, Copy, Debug)]
 pub struct Flat;
 
@@ -70,7 +70,7 @@ impl Flat {
     }
 }
 
-/// Any game, in lists on the heap.
+/// The storage of any game, in lists on the heap.
 #[derive(Clone, Copy, Debug)]
 pub struct Wide;
 
@@ -153,7 +153,7 @@ pub(super) use with_position;
 
 /// An array of a fixed length, or a `Vec`.
 pub(super) trait Array<T>: Clone + Debug + AsRef<[T]> + AsMut<[T]> {
-    /// A `Vec` starts empty.
+    /// Fills an array with `value`. A `Vec` starts empty instead.
     fn filled_with(value: T) -> Self;
 
     /// Sets the first `len` entries. A `Vec` takes that length, and an array keeps its own.
@@ -187,7 +187,7 @@ impl<T: Copy + Debug> Array<T> for Vec<T> {
 pub(super) struct SeatSet<Bits>(Bits);
 
 impl<Bits: AsRef<[u32]> + AsMut<[u32]>> SeatSet<Bits> {
-    /// Takes a condition, since a branch on one would often be mispredicted.
+    /// Inserts the seat if the condition holds, without a branch, which would often be mispredicted.
     #[inline(always)]
     pub fn insert_if(&mut self, seat: usize, condition: bool) {
         let words = self.0.as_mut();

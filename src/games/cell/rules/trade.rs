@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Chance;
+use crate::Rng;
 use crate::core::error::{Error, Result, ensure};
 use crate::games::cell::{Color, Sack};
 
@@ -18,11 +18,11 @@ impl Rates {
     pub const LIMIT: f64 = 100.0;
 
     #[inline(always)]
-    pub fn draw(chance: &mut Chance, max_rate: f64) -> Self {
+    pub fn draw(rng: &mut Rng, max_rate: f64) -> Self {
         // The sum can round up to `max_rate` itself.
         let highest = highest_below(max_rate);
         Self(from_fn(|_| {
-            let rate = 1.0 + chance.unit() * (max_rate - 1.0);
+            let rate = 1.0 + rng.unit() * (max_rate - 1.0);
             if rate < highest { rate } else { highest }
         }))
     }
@@ -56,7 +56,7 @@ impl Rates {
     }
 }
 
-/// With a `max_rate` of 1, every rate is 1.
+/// The highest rate that can be drawn. With a `max_rate` of 1, every rate is 1.
 #[inline(always)]
 fn highest_below(max_rate: f64) -> f64 {
     f64::from_bits(max_rate.to_bits() - u64::from(max_rate > 1.0))

@@ -25,11 +25,13 @@ pub struct View<'a, A = Either> {
 /// The four nearest leprechauns as one player sees them, each in a lane, nearest first.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Targets {
-    /// From the player. These three are 0 where there is no leprechaun.
+    /// The leprechauns' offsets from the player. This field and the next two are 0 where there is no
+    /// leprechaun.
     pub rows: i16x8,
     pub cols: i16x8,
     pub steps: i16x8,
-    /// Those of the nearest rival. Without one, more than any map is wide.
+    /// The distance of each leprechaun's nearest rival. Without a rival, it is more than any map is
+    /// wide.
     pub rival_steps: i16x8,
 }
 
@@ -200,7 +202,7 @@ impl<'a, A: Access> View<'a, A> {
         read!(self, position => position.pieces.standing().get(player).cell())
     }
 
-    /// 1 while the player is in the game.
+    /// 1 while the player is in the game, and 0 afterwards.
     #[inline(always)]
     fn own_count(self) -> u32 {
         self.profile(self.player).is_playing().into()
@@ -220,7 +222,7 @@ impl<'a, A: Access> View<'a, A> {
         })
     }
 
-    /// From any cell to the nearest leprechaun. Without one, more than any map is wide.
+    /// The steps from a cell to the nearest leprechaun. Without one, more than any map is wide.
     #[inline(always)]
     pub(crate) fn steps_to_leprechaun(self, from: Cell, except: Cell) -> u32 {
         read!(self, position => {
@@ -228,7 +230,7 @@ impl<'a, A: Access> View<'a, A> {
         })
     }
 
-    /// From the nearest rival to a cell. Without a rival, more than any map is wide.
+    /// The steps from the nearest rival to a cell. Without a rival, more than any map is wide.
     #[inline(always)]
     pub(crate) fn rival_steps_to(self, cell: Cell) -> u32 {
         if self.is_crowded() {
@@ -348,7 +350,7 @@ impl<'a, A: Access> View<'a, A> {
             && read!(self, position => position.pieces.has_leprechaun(self.map(), Place::of(cell)))
     }
 
-    /// Empty outside the move phase, and for a player who is out.
+    /// The player's legal moves. There are none outside the move phase, or once the player is out.
     #[inline(always)]
     pub fn legal_moves(self) -> Moves {
         let legal = read!(self, position => position.pieces.player(self.player).legal);
@@ -361,7 +363,7 @@ impl<'a, A: Access> View<'a, A> {
             && read!(self, position => position.pieces.traders.contains(self.player))
     }
 
-    /// The rates of this player's own offer. It draws them anew at each call, so keep them.
+    /// The rates of this player's own offer. Each call computes them again, so keep the result.
     #[inline(always)]
     pub fn rates(self) -> Option<Rates> {
         self.has_offer().then(|| self.game.rates_for(self.player))

@@ -8,7 +8,7 @@ use crate::games::pacs::{Direction, Maze, Spot};
 pub(crate) const HOME_LETTERS: [char; 2] = ['W', 'B'];
 const MOST_CHARACTERS: usize = 2 * Maze::MAX_SIDE + 1;
 
-/// A title may have `#` in it too, but then it has words.
+/// Whether a line is the maze's top wall. A title may have `#` in it too, but then it has words.
 fn is_top_wall(line: &str) -> bool {
     let has_word =
         line.split(|c: char| !c.is_alphanumeric()).any(|word| word.chars().nth(1).is_some());

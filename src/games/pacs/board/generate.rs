@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 use arrayvec::ArrayVec;
 
-use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, within};
+use crate::core::rng::{Rng, Stream};
 use crate::games::pacs::{ALL_WALLS, HOME_BITS};
 use crate::games::pacs::{Direction, Maze, Spot};
 
-/// The part of the walls that goes after the maze is connected.
+/// The share of the remaining walls that is removed after the maze is connected.
 const EXTRA_OPENINGS: f64 = 0.08;
 
 const MOST_CELLS: usize = Maze::MAX_SIDE * Maze::MAX_SIDE;
@@ -70,7 +70,7 @@ impl Maze {
     }
 
     pub(super) fn build(&mut self, [width, height]: [usize; 2], seed: u64) {
-        let mut chance = Chance::new(seed, Stream::Board);
+        let mut rng = Rng::new(seed, Stream::Board);
         let mut parents = ArrayVec::<_, MOST_CELLS>::new();
         parents.extend(0..(width * height) as u16);
         self.grid.clear();
@@ -88,7 +88,7 @@ impl Maze {
             walls.extend((col + 1 < width).then_some((Spot::new(row, col), Direction::East)));
             walls.extend((row < height / 2).then_some((Spot::new(row, col), Direction::South)));
         }
-        chance.shuffle(&mut walls);
+        rng.shuffle(&mut walls);
         for &(spot, direction) in &walls {
             let beyond = spot.step(direction);
             if site.is_home(spot) || site.is_home(beyond) || site.root(spot) != site.root(beyond) {
@@ -98,7 +98,7 @@ impl Maze {
         for &(spot, direction) in &walls {
             if site.is_dead_end(spot)
                 || site.is_dead_end(spot.step(direction))
-                || chance.happens(EXTRA_OPENINGS)
+                || rng.happens(EXTRA_OPENINGS)
             {
                 site.open(spot, direction);
             }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Chance;
+use crate::Rng;
 use crate::core::{clone_in_place, named};
 
 named! {
@@ -52,7 +52,7 @@ impl Spot {
         Self { row: self.row.wrapping_add_signed(rows), col: self.col.wrapping_add_signed(cols) }
     }
 
-    /// Manhattan, through walls.
+    /// The Manhattan distance, which ignores walls.
     #[inline(always)]
     pub fn distance(self, other: Self) -> u32 {
         u32::from(self.row.abs_diff(other.row)) + u32::from(self.col.abs_diff(other.col))
@@ -101,13 +101,13 @@ impl Directions {
     }
 
     #[inline(always)]
-    pub fn pick(self, chance: &mut Chance) -> Option<Direction> {
+    pub fn pick(self, rng: &mut Rng) -> Option<Direction> {
         match self.0 {
             0 => None,
             only if only.is_power_of_two() => {
                 Some(Direction::ALL[only.trailing_zeros() as usize % 4])
             }
-            several => Some(Direction::ALL[chance.pick_bit(several.into()) % 4]),
+            several => Some(Direction::ALL[rng.pick_bit(several.into()) % 4]),
         }
     }
 }
@@ -133,7 +133,7 @@ pub(crate) fn set_bits(mut bits: u128) -> impl Iterator<Item = usize> {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Layer {
     pub rows: Vec<u128>,
-    /// In a snapshot, it still counts the spots that have been hidden.
+    /// The number of spots. In a snapshot, it also counts those that have been hidden.
     pub count: u32,
 }
 
@@ -151,13 +151,13 @@ impl Layer {
         self.rows[usize::from(spot.row)] >> spot.col & 1 == 1
     }
 
-    /// The spot must not be in the set.
+    /// Adds a spot, which must not be in the set.
     pub fn insert(&mut self, spot: Spot) {
         self.rows[usize::from(spot.row)] |= 1 << spot.col;
         self.count += 1;
     }
 
-    /// Returns whether it was there.
+    /// Removes a spot, and returns whether it was there.
     #[inline(always)]
     pub fn remove(&mut self, spot: Spot) -> bool {
         let found = self.contains(spot);

@@ -100,7 +100,7 @@ impl Board for Maze {
 impl Maze {
     pub const MAX_SIDE: usize = 128;
 
-    /// `grid` is closed all round. `place` tells where a cell stands in the source.
+    /// `grid` must have walls all round. `place` tells where a cell stands in the file, for errors.
     pub(crate) fn new(width: usize, grid: Vec<u8>, place: impl Fn(Spot) -> String) -> Result<Self> {
         let mut maze = Self { width, grid, ..Self::default() };
         maze.survey();
@@ -129,7 +129,7 @@ impl Maze {
         Ok(maze)
     }
 
-    /// Works out all else from `grid` and `width`, in the memory that is there.
+    /// Derives all other fields from `grid` and `width`, and reuses their memory.
     pub(super) fn survey(&mut self) {
         self.height = self.grid.len() / self.width;
         // A spare line at the end lets the last one be read in a whole vector.

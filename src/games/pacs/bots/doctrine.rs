@@ -28,21 +28,21 @@ pub enum Post {
     OwnEater,
 }
 
-/// Distances and costs are counted in steps. Lists are by role.
+/// The constants of one kind of tactician. Distances and costs are counted in steps. Lists are by role.
 pub struct Habits {
     pub posts: [Post; 4],
-    /// Beyond it, a reported target will be gone before the player gets there.
+    /// Beyond this distance, a reported target will be gone before the player gets there.
     pub chase_range: [u32; 4],
     /// The turns that one more apple may add to the way home.
     pub patience: f32,
     pub most_apples: u32,
-    /// With more on the board, team-mates lose track of them.
+    /// The most mines on the board. With more, team-mates lose track of them.
     pub most_mines: u32,
     /// The cost of plugging a team-mate's corridor.
     pub in_the_way: f32,
-    /// What a point that the player's death would cost is worth.
+    /// How many steps the player would walk to avoid losing one point by its death.
     pub steps_per_point: [f32; 4],
-    /// The most trouble that is worth ending a go on the goal.
+    /// The most risk that the player accepts to end a go on its goal.
     pub prize: [f32; 4],
     /// What is left of a laden eater's caution after each turn in which it gets no nearer to home.
     /// With all of it, the eater can stand still for ever.
@@ -72,7 +72,7 @@ const RAIDER: Habits = Habits {
     ..BALANCED
 };
 
-/// Its ghosts and its hunter hold its own half, where its eater gathers full loads.
+/// The guardian's ghosts and hunter hold its own half, where its eater gathers full loads.
 const GUARDIAN: Habits = Habits {
     posts: [Post::Nearby, Post::Anywhere, Post::OwnHome, Post::OwnHome],
     patience: 4.0,

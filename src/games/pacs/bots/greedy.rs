@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::Strategy;
 use crate::games::pacs::Way;
 use crate::games::pacs::{Action, Decision, Element, Role, Spot, View};
-use crate::{Chance, Options, Result};
+use crate::{Options, Result, Rng};
 
 /// With this many apples an eater is down to half its speed, and turns for home.
 const ENOUGH_APPLES: u32 = 4;
@@ -26,7 +26,7 @@ impl Strategy for Greedy {
     }
 
     #[inline(always)]
-    fn decide(&mut self, view: View, chance: &mut Chance) -> Decision {
+    fn decide(&mut self, view: View, rng: &mut Rng) -> Decision {
         let (maze, here, team) = (view.maze(), view.spot(), view.id().team());
         let mut way =
             if let Some(goal) = self.goal { maze.way(team, here, goal) } else { Way::NONE };
@@ -39,14 +39,15 @@ impl Strategy for Greedy {
         {
             (way, self.goal, self.chasing) = (nearest, Some(target), true);
         } else if way == Way::NONE && !maze.ground().is_empty() {
-            let goal = chance.pick(maze.ground());
+            let goal = rng.pick(maze.ground());
             (way, self.goal) = (maze.way(team, here, goal), Some(goal));
         }
         let open = view.legal_actions().moves;
-        let direction = (way.via() & open).pick(chance).or_else(|| {
-            // Somebody is in the way: two who both waited would stand there for ever.
+        let direction = (way.via() & open).pick(rng).or_else(|| {
+            // Somebody is in the way, so the goal is dropped: two players who both waited would stand
+            // there for ever.
             self.forget();
-            open.pick(chance)
+            open.pick(rng)
         });
         direction.map_or(Action::Stop, Action::Move).into()
     }

@@ -12,12 +12,12 @@ use crate::games::pacs::env::observations::destinations::{MOST_ROWS, width};
 use crate::games::pacs::env::observations::vector;
 use crate::games::pacs::{Decision, ObsMode, Role, Settings, View};
 use crate::policy::{Policy, choose_parts, probabilities, shipped};
-use crate::{Chance, Options, Result};
+use crate::{Options, Result, Rng};
 
-/// Boxed, so that the cheap strategies do not take as much room in a batch.
+/// The strategy is boxed, so that the cheap ones take less room in a batch.
 pub type Learned = Box<Trained>;
 pub type Champion = Learned;
-pub type Successor = Learned;
+pub type ChampionV1 = Learned;
 
 /// A trained policy in the roles that it was trained for, and `greedy` in the others.
 #[derive(Debug, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub struct Trained {
     /// whose homes lie below the other's sees the maze upside down.
     mirror: bool,
     fallback: Greedy,
-    /// If it chooses destinations.
+    /// The player's memory, if the policy chooses destinations.
     walker: Option<Box<Walker>>,
     #[serde(skip)]
     plays: [bool; 4],
@@ -129,24 +129,23 @@ impl Strategy for Learned {
         30
     }
 
-    fn decide(&mut self, view: View, chance: &mut Chance) -> Decision {
+    fn decide(&mut self, view: View, rng: &mut Rng) -> Decision {
         if !self.plays[view.id().role() as usize] {
-            return self.fallback.decide(view, chance);
+            return self.fallback.decide(view, rng);
         }
-        let (mut parts, mut chance) = ([0; 4], self.sample.then_some(chance));
+        let (mut parts, mut rng) = ([0; 4], self.sample.then_some(rng));
         if let Some(walker) = &mut self.walker {
             walker.look(view);
             loop {
-                let choose = |walker: &Walker| {
-                    choose_row(&self.policy.0, walker, view, chance.as_deref_mut())
-                };
+                let choose =
+                    |walker: &Walker| choose_row(&self.policy.0, walker, view, rng.as_deref_mut());
                 if let Some(decision) = walker.step(view, choose) {
                     return decision;
                 }
             }
         }
         let sizes = action::action_sizes(self.talk);
-        self.think(view, |logits, mask| choose_parts(logits, mask, sizes, chance, &mut parts));
+        self.think(view, |logits, mask| choose_parts(logits, mask, sizes, rng, &mut parts));
         action::read_action(&parts, view)
     }
 
@@ -157,7 +156,7 @@ impl Strategy for Learned {
     }
 }
 
-fn choose_row(policy: &Policy, walker: &Walker, view: View, chance: Option<&mut Chance>) -> usize {
+fn choose_row(policy: &Policy, walker: &Walker, view: View, rng: Option<&mut Rng>) -> usize {
     thread_local!(static ROWS: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) });
     let (mut logits, mut mask, mut row) = ([0.0; MOST_ROWS], [0; MOST_ROWS], [0]);
     let width = width(walker.voice.symbols());
@@ -167,7 +166,7 @@ fn choose_row(policy: &Policy, walker: &Walker, view: View, chance: Option<&mut 
         policy.score_each(&rows[..count * width], &mut logits);
         count
     });
-    choose_parts(&logits, &mask, &[count as i64], chance, &mut row);
+    choose_parts(&logits, &mask, &[count as i64], rng, &mut row);
     row[0] as usize
 }
 

@@ -20,7 +20,7 @@ pub(super) use symbols::{Mention, THINGS, Utterance};
 pub(super) use walker::Walker;
 
 use super::{Decision, View};
-use crate::{Chance, Options, Result};
+use crate::{Options, Result, Rng};
 
 crate::core::strategy::strategies! {
     "random" => random::Random,
@@ -31,7 +31,7 @@ crate::core::strategy::strategies! {
     "guardian" => doctrine::Guardian,
     "champion" => learned::Champion,
     "tactician-v1" => doctrine::Revised,
-    "champion-v1" => learned::Successor,
+    "champion-v1" => learned::ChampionV1,
 }
 
 /// The order in which errors list them: the strongest first, and any others last.
@@ -50,21 +50,21 @@ const BY_STRENGTH: &[&str] = &[
 trait Strategy: Sized {
     fn new(options: &mut Options) -> Result<Self>;
 
-    /// Called before each game, and for each new ghost.
+    /// Clears the strategy's memory before each game, and for each new ghost.
     fn forget(&mut self) {}
 
-    /// Roughly what a go takes.
+    /// Estimates the time of a go.
     fn microseconds(&self) -> usize {
         0
     }
 
-    /// Of each move, if a network decides.
+    /// The probability of each move, if a network decides.
     fn probabilities(&self, _view: View) -> Option<Vec<f32>> {
         None
     }
 
-    /// Called only when the player has the go.
-    fn decide(&mut self, view: View, chance: &mut Chance) -> Decision;
+    /// Chooses a move. It is called only when the player has the go.
+    fn decide(&mut self, view: View, rng: &mut Rng) -> Decision;
 }
 
 impl Bot {
@@ -82,7 +82,7 @@ impl Bot {
         match &self.strategy {
             AnyStrategy::Learned(team)
             | AnyStrategy::Champion(team)
-            | AnyStrategy::Successor(team) => Some(team),
+            | AnyStrategy::ChampionV1(team) => Some(team),
             _ => None,
         }
     }
@@ -96,12 +96,12 @@ impl Bot {
             | AnyStrategy::Revised(team) => team.talk,
             AnyStrategy::Learned(team)
             | AnyStrategy::Champion(team)
-            | AnyStrategy::Successor(team) => team.talks(),
+            | AnyStrategy::ChampionV1(team) => team.talks(),
             AnyStrategy::Random(_) | AnyStrategy::Greedy(_) => false,
         }
     }
 
-    /// Of each move, if a network decides.
+    /// The probability of each move, if a network decides.
     pub fn probabilities(&mut self, view: View) -> Option<Vec<f32>> {
         dispatch!(self, strategy => strategy.probabilities(view))
     }
@@ -111,10 +111,11 @@ impl Bot {
         if view.is_newborn() {
             dispatch!(self, strategy => strategy.forget());
         }
-        dispatch!(self, strategy => strategy.decide(view, &mut self.chance))
+        dispatch!(self, strategy => strategy.decide(view, &mut self.rng))
     }
 
-    /// For all but the busiest caller, which spares the binary many copies.
+    /// As `decide`, but not inlined. All but the busiest caller use it, which spares the binary many
+    /// copies.
     #[inline(never)]
     pub fn decide_apart(&mut self, view: View) -> Decision {
         self.decide(view)

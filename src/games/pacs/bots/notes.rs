@@ -44,7 +44,7 @@ impl Kind {
         }
     }
 
-    /// How many of them a player keeps in mind, and for how many turns.
+    /// How many notes of this kind a player keeps, and for how many turns.
     fn memory(self, span: Span) -> (usize, u32) {
         let [short, long] = match self {
             Self::Apple => [(12, 60), (64, 60)],
@@ -59,9 +59,9 @@ impl Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Span {
-    /// The tactician's.
+    /// The span of the tactician's memory.
     Short,
-    /// A learner's, which must judge for itself what is too old.
+    /// The span of a learner's memory. A learner must judge for itself what is too old.
     Long,
 }
 
@@ -69,7 +69,7 @@ pub enum Span {
 pub struct Note {
     pub spot: Spot,
     pub turn: u32,
-    /// Seen, and not merely heard of.
+    /// The player has seen the thing itself, and not merely heard of it.
     pub own: bool,
 }
 
@@ -211,12 +211,12 @@ impl Notes {
         self.counts[kind as usize] += 1;
     }
 
-    /// For the mine that the player is about to lay.
+    /// Notes the mine that the player is about to lay.
     pub fn add_own_mine(&mut self, view: View) {
         self.add(Kind::Mine, Note { spot: view.spot(), turn: view.turn(), own: true });
     }
 
-    /// What a player has picked up is no news to it.
+    /// Forgets what the player has just picked up, so that its absence is no news.
     pub fn drop_taken(&mut self, view: View) {
         for (element, kind) in [(Element::Apple, Kind::Apple), (Element::Bonus, Kind::Bonus)] {
             if view.finds(element, view.spot()) == Some(false) {

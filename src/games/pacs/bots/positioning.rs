@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::doctrine::Habits;
 use super::notes::{Kind, Notes};
-use crate::Chance;
+use crate::Rng;
 use crate::games::pacs::{Direction, Role, Spot, View};
 
 /// More than the cells within six steps.
@@ -58,7 +58,7 @@ pub fn plan(
     habits: &Habits,
     caution: f32,
     goal: Spot,
-    chance: &mut Chance,
+    rng: &mut Rng,
 ) -> Path {
     let (maze, id, here) = (view.maze(), view.id(), view.spot());
     let mut others = [None; 8];
@@ -116,7 +116,7 @@ pub fn plan(
     let mut best = (f32::MAX, Path::default());
     for &(spot, path) in reached[..count].iter().rev() {
         // A little noise keeps ties fair to both colours.
-        let least = steps_to_go(spot) + 0.01 * chance.unit() as f32;
+        let least = steps_to_go(spot) + 0.01 * rng.unit() as f32;
         if least < best.0
             && let cost = least + trouble(spot)
             && cost < best.0

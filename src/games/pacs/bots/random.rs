@@ -2,9 +2,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Strategy;
 use crate::games::pacs::{Decision, View};
-use crate::{Chance, Options, Result};
+use crate::{Options, Result, Rng};
 
-/// Any legal action, in silence.
+/// Takes any legal action, and says nothing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Random;
 
@@ -13,7 +13,7 @@ impl Strategy for Random {
         Ok(Self)
     }
 
-    fn decide(&mut self, view: View, chance: &mut Chance) -> Decision {
-        view.legal_actions().pick(chance).into()
+    fn decide(&mut self, view: View, rng: &mut Rng) -> Decision {
+        view.legal_actions().pick(rng).into()
     }
 }

@@ -17,7 +17,7 @@ named! {
 pub enum Voice {
     #[default]
     Mute,
-    /// As the tactician does.
+    /// The player sends reports, as the tactician does.
     Reports {
         eavesdrop: bool,
     },
@@ -44,7 +44,7 @@ impl Voice {
         Ok(Self::Symbols { count: within(name, count, limits)? as u8, code })
     }
 
-    /// 0 unless it talks by symbols.
+    /// The number of symbols, or 0 if the player does not talk by symbols.
     #[inline(always)]
     pub fn symbols(self) -> usize {
         if let Self::Symbols { count, .. } = self { count.into() } else { 0 }
@@ -64,7 +64,7 @@ pub struct Thing {
 /// The last move of a go, which waits while the player chooses what to say with it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Utterance {
-    /// As `Action::index`.
+    /// The move, as `Action::index` gives it.
     action: u8,
     /// Where the player stands, and the moves that it has left.
     position: (Spot, u8),
@@ -81,7 +81,8 @@ impl Utterance {
         Action::from_index(usize::from(self.action) % Action::COUNT)
     }
 
-    /// An adviser's player may have gone elsewhere.
+    /// Whether the move still fits the view. When a bot only advises, its player may have gone
+    /// elsewhere.
     pub fn belongs_to(self, view: View) -> bool {
         self.position == (view.spot(), view.moves_left())
     }
@@ -131,9 +132,9 @@ const REMEMBERED_TURNS: u8 = 30;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Mention {
     pub spot: Spot,
-    /// The symbol, and for an opponent's, the number of symbols more.
+    /// The symbol. For an opponent's mention, the number of symbols is added.
     pub channel: u8,
-    /// In turns.
+    /// The mention's age in turns.
     pub age: u8,
 }
 
@@ -144,7 +145,7 @@ pub fn listen(view: View, symbols: u8, passed: u8, heard: &mut Vec<Mention>) {
         mention.age = mention.age.saturating_add(passed);
         mention.age < REMEMBERED_TURNS && view.maze().contains(mention.spot)
     });
-    // All the room that it can need, so that no later turn allocates.
+    // All the room that the list can need is reserved, so that no later turn allocates.
     let most = 2 * view.extent().players * usize::from(REMEMBERED_TURNS);
     heard.reserve_exact(most.saturating_sub(heard.len()));
     for sender in view.ids().filter(|&other| other != id) {

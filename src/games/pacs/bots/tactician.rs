@@ -6,7 +6,7 @@ use super::positioning::Path;
 use super::{Strategy, positioning, reports};
 use crate::core::clone_in_place;
 use crate::games::pacs::{Action, Decision, Direction, Element, Role, Spot, View, Way};
-use crate::{Chance, Options, Result};
+use crate::{Options, Result, Rng};
 
 /// The maze is cut into this many bands each way, to remember where the player has been.
 const ZONES: usize = 5;
@@ -35,7 +35,7 @@ struct Memory {
     /// A goal, the steps of this go that were chosen for it, and where they start. An adviser's
     /// player may have gone elsewhere.
     plan: Option<(Spot, Path, Spot)>,
-    /// One more than the turn of the last visit.
+    /// For each zone, one more than the turn of the last visit.
     visits: [[u32; ZONES]; ZONES],
     progress: Progress,
 }
@@ -89,7 +89,7 @@ impl Strategy for Tactician {
         2
     }
 
-    fn decide(&mut self, view: View, chance: &mut Chance) -> Decision {
+    fn decide(&mut self, view: View, rng: &mut Rng) -> Decision {
         let memory = &mut *self.memory;
         if memory.turn.replace(view.turn()) != Some(view.turn()) {
             memory.plan = None;
@@ -105,7 +105,7 @@ impl Strategy for Tactician {
         let is_news = memory.notes.look(view);
         *memory.visit(view, view.spot()) = view.turn() + 1;
 
-        let action = match memory.next_step(view, is_news, chance) {
+        let action = match memory.next_step(view, is_news, rng) {
             Some(direction) if self.mines && memory.is_good_for_a_mine(view) => {
                 memory.notes.add_own_mine(view);
                 Action::Mine(direction)
@@ -129,22 +129,22 @@ impl Memory {
     }
 
     /// Follows the plan for as long as nothing new comes into sight.
-    fn next_step(&mut self, view: View, is_news: bool, chance: &mut Chance) -> Option<Direction> {
+    fn next_step(&mut self, view: View, is_news: bool, rng: &mut Rng) -> Option<Direction> {
         let is_open =
             |path: Path| path.first().is_none_or(|way| view.legal_actions().moves.contains(way));
         let still_good = self.plan.filter(|&(goal, path, start)| {
             !is_news && goal != view.spot() && start == view.spot() && is_open(path)
         });
         let (goal, path) = still_good.map(|(goal, path, _)| (goal, path)).unwrap_or_else(|| {
-            let goal = self.target(view).unwrap_or_else(|| self.roam(view, chance));
+            let goal = self.target(view).unwrap_or_else(|| self.roam(view, rng));
             let (habits, caution) = (self.doctrine.habits(), self.progress.caution);
-            (goal, positioning::plan(view, &self.notes, habits, caution, goal, chance))
+            (goal, positioning::plan(view, &self.notes, habits, caution, goal, rng))
         });
         self.plan = path.first().map(|way| (goal, path.rest(), view.spot().step(way)));
         path.first()
     }
 
-    /// The nearest of a kind that is worth the walk.
+    /// The nearest noted thing of a kind, if it is worth the walk.
     fn nearest(&self, view: View, kind: Kind) -> Option<Spot> {
         let range = self.doctrine.habits().chase_range[view.id().role() as usize];
         let distance = |&spot: &Spot| view.maze().distance(view.id().team(), view.spot(), spot);
@@ -162,7 +162,8 @@ impl Memory {
         }
     }
 
-    /// One more apple is worth only so many turns: fewer with a ghost about, none as time runs out.
+    /// Chooses between one more apple and home. An apple is worth fewer turns with a ghost about, and
+    /// none as time runs out.
     fn apple_or_home(&self, view: View) -> Option<Spot> {
         let (maze, team, here, load) = (view.maze(), view.id().team(), view.spot(), view.load());
         let turns = |steps: u32, load: u32| steps as f32 / f32::from(Role::Eater.moves(load));
@@ -193,8 +194,9 @@ impl Memory {
         }
     }
 
-    /// With no target: the eater and the explorer scout, and the killers patrol round their posts.
-    fn roam(&mut self, view: View, chance: &mut Chance) -> Spot {
+    /// Chooses a goal when there is no target: the eater and the explorer scout, and the killers patrol
+    /// round their posts.
+    fn roam(&mut self, view: View, rng: &mut Rng) -> Spot {
         let (maze, id, here) = (view.maze(), view.id(), view.spot());
         let distance = |from: Spot, to: Spot| maze.distance(id.team(), from, to) as f32;
         if let Some(waypoint) = self.waypoint.filter(|&waypoint| {
@@ -205,7 +207,7 @@ impl Memory {
         let eater = self.notes.spots(Kind::OwnEater).first().copied();
         let mut best = (f32::MIN, here);
         for _ in 0..maze.ground().len().min(WAYPOINTS_TRIED) {
-            let spot = chance.pick(maze.ground());
+            let spot = rng.pick(maze.ground());
             let staleness =
                 (view.turn() + 1).saturating_sub(*self.visit(view, spot)).min(12) as f32;
             let walk = distance(here, spot);

@@ -9,7 +9,7 @@ use crate::core::processor::{accelerated, prefetch};
 use crate::games::pacs::env::observations::destinations::{self, List, talk};
 use crate::games::pacs::{Action, Decision, LINE, Packing, Pair, Spot, View};
 
-/// After so many turns, a cell is as unknown as one that was never seen.
+/// After this many turns, a cell is as unknown as one that was never seen.
 const OLDEST: u8 = 20;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -19,16 +19,17 @@ pub struct Walker {
     pub ages: Vec<u8>,
     /// The turn of the last go.
     turn: Option<u32>,
-    /// The steps that are left, and where they start. An adviser's player may have gone elsewhere.
+    /// The steps that are left, and where they start. When a bot only advises, its player may have gone
+    /// elsewhere.
     path: Path,
     start: Spot,
     pub voice: Voice,
-    /// While it chooses what to say.
+    /// The move that waits while the player chooses what to say.
     pub utterance: Option<Utterance>,
     pub notes: Notes,
-    /// The oldest first.
+    /// The mentions that the player remembers, oldest first.
     pub heard: Vec<Mention>,
-    /// While it has no walk, where it can go.
+    /// The cells that the player can go to. They are listed while it has no walk.
     #[serde(skip)]
     destinations: List,
 }
@@ -42,7 +43,7 @@ impl Walker {
         Self { notes, ages, turn, path, start, voice, utterance, heard, destinations }
     }
 
-    /// One that knows nothing but this view, with the messages that can be heard in it.
+    /// A walker that knows nothing but this view, with the messages that can be heard in it.
     pub fn without_past(view: View, voice: Voice) -> Self {
         let mut walker = Self::new(voice);
         walker.look(view);
@@ -106,7 +107,8 @@ impl Walker {
         self.path.first().is_some()
     }
 
-    /// Asks for the memory that `describe` will read of its destinations, with one for each item taken.
+    /// Prefetches what `describe` will read, for one destination with each item that is taken from the
+    /// iterator.
     pub fn prefetching(&self, view: View) -> impl Iterator<Item = ()> {
         let (maze, team) = (view.maze(), view.id().team());
         prefetch(self.ages.as_ptr(), 3 * 64);
@@ -145,7 +147,7 @@ impl Walker {
         self.utterance.map_or(listed.len(), |said| talk::write_things(view, self, said, rows, mask))
     }
 
-    /// It has not, for one, after it has been loaded.
+    /// Whether the destinations were listed from this spot. After unpickling, they were not.
     fn has_listed_from(&self, spot: Spot) -> bool {
         self.destinations.first().is_some_and(|stop| stop.spot == spot)
     }

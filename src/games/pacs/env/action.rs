@@ -14,7 +14,7 @@ pub(crate) fn mask_len(talk: bool) -> usize {
     action_sizes(talk).iter().sum::<i64>() as usize
 }
 
-/// Three spaces, the digits 0, are silence.
+/// Reads a move and a message. Three spaces, which are the digits 0, mean silence.
 #[inline(always)]
 pub(crate) fn read_action(action: &[i64], view: View) -> Decision {
     let letters =

@@ -114,7 +114,7 @@ impl Encoding<Game> for Modes {
         bot.talks().then(|| format!("its messages. {remedy}"))
     }
 
-    /// To a player that chooses what to say, it advises silence.
+    /// A player that chooses what to say is advised to be silent.
     fn advise(&self, asked: Option<(&mut Bot, View)>, guide: Option<&Guide>, into: &mut [i64]) {
         let walker = guide.and_then(|guide| guide.walker.as_deref());
         let speaks = walker.is_some_and(|walker| walker.utterance.is_some());

@@ -22,7 +22,7 @@ impl Environment for Game {
     type Answer = Decision;
     type Encoding = Modes;
     type Assistant = Guide;
-    type Manner = Speech;
+    type MemberOption = Speech;
 
     const REWARDS: &[&str] = &["lead"];
     const COUNTS: &[&str] = scoring::COUNTS;
@@ -73,10 +73,10 @@ impl Environment for Game {
             }
         };
         if decision.message.is_some() {
-            match round.manner(id.index()) {
+            match round.member_option(id.index()) {
                 (Speech::Free, _) => {}
                 (Speech::Mute, _) => decision.message = None,
-                (Speech::Scramble, chance) => decision.message = Some(Message::noise(chance)),
+                (Speech::Scramble, rng) => decision.message = Some(Message::noise(rng)),
             }
         }
         self.step(decision)?;
@@ -100,7 +100,7 @@ impl Environment for Game {
     }
 
     #[inline(always)]
-    fn remind(&self, seats: &mut Seats<Self>) {
+    fn update_memories(&self, seats: &mut Seats<Self>) {
         let Some(id) = self.to_act() else { return };
         if let Some(Guide { walker: Some(walker), .. }) = seats.assistant_mut(id.index()) {
             walker.look(self.view_of(id));
@@ -111,7 +111,7 @@ impl Environment for Game {
         PlayerId(player as u8).role() as usize
     }
 
-    /// Once the game is over, it is the learners' last mover.
+    /// Once the game is over, the observer is the learners' last mover.
     #[inline(always)]
     fn observer(&self, agent: usize, seats: &Seats<Self>) -> Option<usize> {
         self.to_act()

@@ -29,7 +29,7 @@ impl Assistant for Guide {
 
     #[inline(always)]
     fn prefetch(&self) {
-        // The spots of its notes lie at the front.
+        // The spots of a walker's notes lie at its front.
         self.walker.iter().for_each(|walker| prefetch(&raw const **walker, 8 * 64));
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Chance;
+use crate::Rng;
 use crate::core::error::{Error, Result, invalid, within};
 use crate::games::pacs::{Direction, Directions};
 
@@ -72,8 +72,8 @@ impl Actions {
         std::array::from_fn(|index| self.bits() >> index & 1 == 1)
     }
 
-    pub fn pick(self, chance: &mut Chance) -> Action {
-        Action::from_index(chance.pick_bit(self.bits()))
+    pub fn pick(self, rng: &mut Rng) -> Action {
+        Action::from_index(rng.pick_bit(self.bits()))
     }
 }
 
@@ -83,7 +83,7 @@ impl Actions {
 pub struct Message([u8; 3]);
 
 impl Message {
-    /// How many characters there are to choose from.
+    /// The number of printable characters.
     pub const LETTERS: u32 = 95;
 
     /// Each digit counts from the space, and is below `LETTERS`.
@@ -91,8 +91,8 @@ impl Message {
         Self(digits.map(|digit| b' ' + (digit % Self::LETTERS) as u8))
     }
 
-    pub(crate) fn noise(chance: &mut Chance) -> Self {
-        Self::from_digits([(); 3].map(|()| chance.below(Self::LETTERS as usize) as u32))
+    pub(crate) fn noise(rng: &mut Rng) -> Self {
+        Self::from_digits([(); 3].map(|()| rng.below(Self::LETTERS as usize) as u32))
     }
 
     pub(crate) fn bytes(self) -> [u8; 3] {

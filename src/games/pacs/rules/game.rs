@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::players::Player;
 use super::replay::Tape;
-use crate::Chance;
+use crate::Rng;
 use crate::core::error::{Result, ensure, invalid};
 use crate::core::processor::prefetch;
 use crate::core::{clone_in_place, named};
@@ -39,7 +39,7 @@ pub(crate) struct State {
     pub ghosts: [u8; 2],
     pub players: Vec<Player>,
     pub elements: [Layer; 3],
-    /// `None` once the game is over.
+    /// The go in progress, or `None` once the game is over.
     pub go: Option<Go>,
 }
 
@@ -52,22 +52,22 @@ pub struct Game {
     pub(super) state: State,
     /// The rest of this turn's order, the next player last.
     pub(super) order: Vec<PlayerId>,
-    pub(super) chance: Chance,
+    pub(super) rng: Rng,
     /// Who stands on each cell, or `NOBODY`. Homes block nobody, and stay empty here.
     pub(super) occupants: Vec<PlayerId>,
     pub(super) events: Vec<Event>,
     pub(super) tape: Option<Box<Tape>>,
 }
 
-clone_in_place!(Game { maze, settings, state, order, chance, occupants, events, tape });
+clone_in_place!(Game { maze, settings, state, order, rng, occupants, events, tape });
 
 impl Game {
-    /// White's and black's.
+    /// The points of white and of black.
     pub fn score(&self) -> [i64; 2] {
         self.state.score
     }
 
-    /// `None` once the game is over.
+    /// The player that has the go, or `None` once the game is over.
     #[inline(always)]
     pub fn to_act(&self) -> Option<PlayerId> {
         self.state.go.as_ref().map(|go| go.player)
@@ -97,7 +97,7 @@ impl Game {
         Some(Packing { maze: &self.maze, symbols }.unpack(message.filter(|_| symbols > 0)?).rev())
     }
 
-    /// For a round in which nobody moves, so that the last move's events do not count twice.
+    /// Clears the events in a round in which nobody moves, so that the last move's do not count twice.
     pub(crate) fn forget_events(&mut self) {
         self.events.clear();
     }
@@ -107,7 +107,7 @@ impl Game {
         self.state.elements[element as usize].iter()
     }
 
-    /// Asks for the lists of a game of the usual size.
+    /// Prefetches the lists of a game of the usual size.
     #[inline(always)]
     pub(crate) fn prefetch_pieces(&self) {
         prefetch(self.state.players.as_ptr(), 4 * 64);
@@ -183,7 +183,7 @@ impl Game {
         }
     }
 
-    /// The victim has already been taken off `occupants`.
+    /// Scores a death. The victim must already have been taken off `occupants`.
     fn kill(&mut self, victim: PlayerId, killer: Option<PlayerId>) {
         let Player { spot, load, .. } = *self.player(victim);
         self.happen(Event::Killed { player: victim, killer, position: spot });
@@ -294,7 +294,7 @@ impl Game {
         Actions { moves: exits & Directions(!blocked), can_mine }
     }
 
-    /// No home, and no element.
+    /// Whether a spot is no home, and holds no element.
     #[inline(always)]
     pub(crate) fn is_bare(&self, spot: Spot) -> bool {
         self.maze.home(spot).is_none()

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::game::Go;
 use super::{Element, Game, PlayerId, Role, Snapshot, View};
 use crate::Rules;
-use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, invalid};
+use crate::core::rng::{Rng, Stream};
 use crate::games::pacs::{Spot, Team, Way};
 
 /// The most apples that another eater is imagined to carry.
@@ -18,28 +18,28 @@ impl Snapshot {
         let view = self.view();
         let mut game = Game::blank(Arc::clone(view.maze()), *view.settings())?;
         game.clear(seed);
-        let mut chance = Chance::new(seed, Stream::Seat(view.id().index()));
-        game.imagine_players(view, &mut chance)?;
-        game.imagine_elements(view, &mut chance)?;
+        let mut rng = Rng::new(seed, Stream::Seat(view.id().index()));
+        game.imagine_players(view, &mut rng)?;
+        game.imagine_elements(view, &mut rng)?;
         for id in view.ids() {
             game.player_mut(id).message = view.message(id);
         }
         (game.state.turn, game.state.score) = (view.turn(), Team::ALL.map(|team| view.score(team)));
-        game.imagine_order(view, &mut chance);
+        game.imagine_order(view, &mut rng);
         game.reseed(seed);
         Ok(game)
     }
 }
 
 /// A random one of the spots of the highest merit, which must be above 0.
-fn pick_best(view: View, chance: &mut Chance, merit: impl Fn(Spot) -> u8) -> Result<Spot> {
+fn pick_best(view: View, rng: &mut Rng, merit: impl Fn(Spot) -> u8) -> Result<Spot> {
     let best = view.maze().spots().map(&merit).max().filter(|&best| best > 0);
     let best = best.ok_or_else(|| invalid!("no game agrees with this view"))?;
-    Ok(chance.pick(&view.maze().spots().filter(|&spot| merit(spot) == best).collect::<Vec<_>>()))
+    Ok(rng.pick(&view.maze().spots().filter(|&spot| merit(spot) == best).collect::<Vec<_>>()))
 }
 
 impl Game {
-    fn imagine_players(&mut self, view: View, chance: &mut Chance) -> Result<()> {
+    fn imagine_players(&mut self, view: View, rng: &mut Rng) -> Result<()> {
         let (maze, own) = (view.maze(), view.id());
         if view.is_present() {
             self.place_player(own, view.spot())?;
@@ -61,7 +61,7 @@ impl Game {
                 {
                     break;
                 }
-                let spot = pick_best(view, chance, |spot| {
+                let spot = pick_best(view, rng, |spot| {
                     let is_open = !view.sees(spot)
                         && maze.home(spot) != Some(team.other())
                         && self.occupants[maze.index(spot)] == PlayerId::NOBODY;
@@ -77,7 +77,7 @@ impl Game {
             let is_laden = id.role() == Role::Eater && maze.home(self.player(id).spot).is_none();
             let player = self.player_mut(id);
             player.newborn = false;
-            player.load = chance.below(if is_laden {
+            player.load = rng.below(if is_laden {
                 1 + USUAL_LOAD
             } else {
                 1 + usize::from(id.role() == Role::Explorer)
@@ -89,7 +89,7 @@ impl Game {
     }
 
     /// Mines come last, since they fit wherever an apple or a bonus would.
-    fn imagine_elements(&mut self, view: View, chance: &mut Chance) -> Result<()> {
+    fn imagine_elements(&mut self, view: View, rng: &mut Rng) -> Result<()> {
         let mut seen = Vec::new();
         Element::ALL
             .into_iter()
@@ -97,7 +97,7 @@ impl Game {
         seen.into_iter().try_for_each(|(element, spot)| self.place_element(element, spot))?;
         for element in Element::ALL {
             while self.layer(element).count < view.count(element) {
-                let spot = pick_best(view, chance, |spot| {
+                let spot = pick_best(view, rng, |spot| {
                     let is_open = self.is_bare(spot) && view.finds(element, spot).is_none();
                     if is_open { 1 + u8::from(self.is_free(spot)) } else { 0 }
                 })?;
@@ -107,10 +107,10 @@ impl Game {
         Ok(())
     }
 
-    fn imagine_order(&mut self, view: View, chance: &mut Chance) {
+    fn imagine_order(&mut self, view: View, rng: &mut Rng) {
         let mut others: Vec<PlayerId> =
             self.ids().filter(|&id| id != view.id() && self.player(id).present).collect();
-        chance.shuffle(&mut others);
+        rng.shuffle(&mut others);
         let go = match view.moves_left() {
             _ if view.turns_left() == 0 => None,
             0 => others.pop().map(|id| (id, id.role().moves(self.load(id)), false)),
@@ -119,8 +119,8 @@ impl Game {
         let Some((player, moves_left, spoke)) = go else { return };
         self.state.go = Some(Go { player, moves_left, spoke, legal: self.find_actions(player) });
         others.extend(Some(view.id()).filter(|&id| id != player && view.is_present()));
-        chance.shuffle(&mut others);
-        others.truncate(chance.below(others.len() + 1));
+        rng.shuffle(&mut others);
+        others.truncate(rng.below(others.len() + 1));
         others.iter().for_each(|&id| self.player_mut(id).waiting = true);
         self.order = others;
     }

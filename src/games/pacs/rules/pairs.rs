@@ -11,12 +11,12 @@ pub type Pair = (Spot, u8);
 #[derive(Clone, Copy)]
 pub struct Packing<'a> {
     pub maze: &'a Maze,
-    /// From 1 to `MOST_SYMBOLS`.
+    /// The number of symbols, from 1 to `MOST_SYMBOLS`.
     pub symbols: u8,
 }
 
 impl Packing<'_> {
-    /// With so many, one pair still fits a message in the largest maze.
+    /// With this many symbols, one pair still fits a message in the largest maze.
     pub const MOST_SYMBOLS: u8 = 16;
 
     /// How many different pairs there are, and one more for silence.

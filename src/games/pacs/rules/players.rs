@@ -34,7 +34,7 @@ impl PlayerId {
     /// Stands on an empty cell. No game has so many players.
     pub(crate) const NOBODY: Self = Self(u8::MAX);
 
-    /// Of a role that a team has only one of, or its first ghost.
+    /// The player with this role. For the role of ghost, it is the team's first.
     pub fn of(team: Team, role: Role) -> Self {
         Self(2 * role as u8 + team as u8)
     }
@@ -68,7 +68,7 @@ impl PlayerId {
         self.kinds_of_victims() & victim.kind() != 0
     }
 
-    /// Whether the other is in its way, and neither a victim nor `NOBODY`.
+    /// Whether the other player is in this one's way, being neither a victim nor `NOBODY`.
     #[inline(always)]
     pub(crate) fn is_blocked_by(self, other: Self) -> bool {
         !self.kinds_of_victims() & other.kind() != 0
@@ -94,7 +94,7 @@ impl PlayerId {
         VICTIMS[self.kind().trailing_zeros() as usize % 8]
     }
 
-    /// Those that it kills, among the first `count` players.
+    /// The players that this one kills, among the first `count`.
     #[inline(always)]
     pub(crate) fn victims(self, count: usize) -> impl Iterator<Item = Self> + Clone {
         let pairs = match self.role() {
@@ -152,10 +152,10 @@ pub(crate) struct Player {
     /// As `Decision::symbols`, for its message. It is only for spectators.
     #[serde(skip)]
     pub symbols: u8,
-    /// Its last move since it appeared where it is.
+    /// The player's last move since it appeared where it is.
     pub heading: Option<Direction>,
-    /// It has yet to act for the first time.
+    /// The player has yet to act for the first time.
     pub newborn: bool,
-    /// Its go of this turn is still to come.
+    /// The player's go of this turn is still to come.
     pub waiting: bool,
 }

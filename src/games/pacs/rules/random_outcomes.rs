@@ -3,12 +3,12 @@
 use super::replay::Entry;
 use crate::games::pacs::{Game, PlayerId, Spot, Team};
 
-/// Blind tries at a free cell, before counting them all.
+/// The number of random tries at a free cell, before all free cells are counted.
 const TRIES: usize = 16;
 
 impl Game {
     pub(crate) fn draw_whether(&mut self, probability: f64) -> bool {
-        let drawn = self.chance.happens(probability);
+        let drawn = self.rng.happens(probability);
         let Some(tape) = &mut self.tape else { return drawn };
         let read = |entry: &Entry| match *entry {
             Entry::Whether(happens) => {
@@ -20,7 +20,7 @@ impl Game {
     }
 
     pub(crate) fn draw_home(&mut self, team: Team) -> Spot {
-        let drawn = self.chance.pick(self.maze.homes(team));
+        let drawn = self.rng.pick(self.maze.homes(team));
         self.taped_spot("a home of the team", Some(drawn), |game, spot| {
             game.maze.homes(team).contains(&spot)
         })
@@ -29,7 +29,7 @@ impl Game {
 
     pub(crate) fn draw_birthplace(&mut self) -> Option<Spot> {
         for _ in 0..TRIES.min(self.maze.ground().len()) {
-            let spot = self.chance.pick(self.maze.ground());
+            let spot = self.rng.pick(self.maze.ground());
             if self.is_free(spot) {
                 return self.taped_spot("a free cell", Some(spot), Self::is_free);
             }
@@ -42,7 +42,7 @@ impl Game {
         among: impl Iterator<Item = Spot> + Clone,
     ) -> Option<Spot> {
         let count = among.clone().filter(|&spot| self.is_free(spot)).count();
-        let index = self.chance.below(count);
+        let index = self.rng.below(count);
         let drawn = among.clone().filter(|&spot| self.is_free(spot)).nth(index);
         self.taped_spot("a free cell within reach", drawn, |game, spot| {
             game.is_free(spot) && among.clone().any(|other| other == spot)
@@ -57,7 +57,7 @@ impl Game {
                 self.order.push(id);
             }
         }
-        self.chance.shuffle(&mut self.order);
+        self.rng.shuffle(&mut self.order);
         let Some(tape) = &mut self.tape else { return };
         let write = |order: &Vec<PlayerId>| {
             Entry::Order(order.iter().rev().map(PlayerId::to_string).collect())

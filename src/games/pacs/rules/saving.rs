@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::game::{Go, State};
 use super::players::Player;
 use super::replay::Tape;
-use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure, invalid};
+use crate::core::rng::{Rng, Stream};
 use crate::core::snapshot;
 use crate::games::pacs::{Element, Event, Game, Hearing, Maze, PlayerId, Role, Settings, View};
 use crate::{Extent, Rules};
@@ -15,9 +15,9 @@ use crate::{Extent, Rules};
 pub struct Saved {
     state: State,
     order: Vec<PlayerId>,
-    chance: Chance,
+    rng: Rng,
     tape: Option<Box<Tape>>,
-    /// As JSON, since the compact format cannot read tagged values.
+    /// The events as JSON, since the compact format cannot read tagged values.
     events: String,
 }
 
@@ -99,10 +99,10 @@ impl Rules for Game {
     }
 
     fn reseed(&mut self, seed: u64) {
-        self.chance = Chance::new(seed, Stream::Imagination);
+        self.rng = Rng::new(seed, Stream::Imagination);
         // A tape already holds this turn's order.
         if self.tape.is_none() {
-            self.chance.shuffle(&mut self.order);
+            self.rng.shuffle(&mut self.order);
         }
     }
 
@@ -110,7 +110,7 @@ impl Rules for Game {
         Saved {
             state: self.state.clone(),
             order: self.order.clone(),
-            chance: self.chance.clone(),
+            rng: self.rng.clone(),
             tape: self.tape.clone(),
             events: serde_json::json!(self.events).to_string(),
         }
@@ -120,7 +120,7 @@ impl Rules for Game {
     fn restore(
         maze: Arc<Maze>,
         settings: Settings,
-        Saved { state, order, chance, tape, events }: Saved,
+        Saved { state, order, rng, tape, events }: Saved,
     ) -> Result<Self> {
         let mut game = Self::blank(maze, settings)?;
         state.check_shape(&game.maze, &settings)?;
@@ -148,7 +148,7 @@ impl Rules for Game {
             "the saved game breaks the rules"
         );
         game.state.go = state.go.map(|go| Go { legal: game.find_actions(go.player), ..go });
-        (game.state.turn, game.state.score, game.chance) = (state.turn, state.score, chance);
+        (game.state.turn, game.state.score, game.rng) = (state.turn, state.score, rng);
         game.order.extend(order);
         game.tape = tape;
         game.events = serde_json::from_str(&events)
@@ -158,7 +158,7 @@ impl Rules for Game {
 }
 
 impl State {
-    /// Enough for a view of it to be safe.
+    /// Checks just enough that a view of the saved game is safe to read.
     pub(crate) fn check_shape(&self, maze: &Maze, settings: &Settings) -> Result<()> {
         let fits = self.players.len() == settings.players()
             && self.players.iter().all(|player| maze.contains(player.spot))

@@ -18,7 +18,7 @@ named! {
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     pub max_turns: i64,
-    /// At the start, for white and for black.
+    /// The ghosts at the start, for white and for black.
     pub ghosts: [i64; 2],
     pub max_ghosts: i64,
     pub apple_rate: f64,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::game::State;
 use super::players::Player;
-use crate::core::chance::{Chance, Stream};
 use crate::core::error::{Result, ensure, within};
+use crate::core::rng::{Rng, Stream};
 use crate::games::pacs::{Element, Game, Maze, PlayerId, Role, Settings, Spot, Team};
 
 /// The most events of one step: a kill by a ghost, seven apples, a mine, and the births.
@@ -57,7 +57,7 @@ impl Game {
         Ok(Self {
             state: State::default(),
             order: Vec::new(),
-            chance: Chance::new(0, Stream::Rules),
+            rng: Rng::new(0, Stream::Rules),
             occupants: Vec::new(),
             tape: None,
             events: Vec::new(),
@@ -76,7 +76,7 @@ impl Game {
     }
 
     pub(super) fn clear(&mut self, seed: u64) {
-        self.chance = Chance::new(seed, Stream::Rules);
+        self.rng = Rng::new(seed, Stream::Rules);
         (self.state.turn, self.state.score, self.state.ghosts) = Default::default();
         self.state.players.clear();
         self.state.players.resize(self.settings.players(), Player::default());

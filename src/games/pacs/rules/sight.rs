@@ -20,7 +20,8 @@ static BELOW: [u128; Maze::MAX_SIDE + 1] = {
 pub(crate) struct Sight {
     row: i32,
     col: i32,
-    /// North, east, south, west. Like the radius, -1 takes in not even the centre.
+    /// The lengths of the rays to the north, east, south and west. With -1, as for the radius, not even
+    /// the centre is seen.
     rays: [i32; 4],
     radius: i32,
 }
@@ -73,7 +74,8 @@ impl Sight {
         (self.rays, self.radius)
     }
 
-    /// How far it sees to the west and the east, so many rows below its own. -1 for not at all.
+    /// How far the player sees to the west and the east, `rows` rows below its own. -1 means not at
+    /// all.
     #[inline(always)]
     fn reach(&self, rows: i32) -> (i32, i32) {
         let [north, east, south, west] = self.rays;

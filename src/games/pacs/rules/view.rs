@@ -78,7 +78,7 @@ impl<'a> View<'a> {
         self.state.ghosts[team as usize]
     }
 
-    /// How many lie on the board, in sight or not.
+    /// How many of this element lie on the board, in sight or not.
     pub fn count(self, element: Element) -> u32 {
         self.state.elements[element as usize].count
     }
@@ -107,7 +107,7 @@ impl<'a> View<'a> {
         self.own().newborn
     }
 
-    /// 0 unless it has the go.
+    /// The moves left in the player's go, or 0 unless it has the go.
     #[inline(always)]
     pub fn moves_left(self) -> u8 {
         self.go().map_or(0, |go| go.moves_left)
@@ -118,7 +118,7 @@ impl<'a> View<'a> {
         self.go().map(|go| go.legal).unwrap_or_default()
     }
 
-    /// The cells that players in sight keep it from. Any number may share a home.
+    /// The cells that players in sight block for this one. Any number of players may share a home.
     #[inline(always)]
     pub(crate) fn blocked(self) -> impl Iterator<Item = Spot> {
         let blocks = move |&(other, spot): &(PlayerId, Spot)| {
@@ -228,7 +228,7 @@ impl<'a> View<'a> {
             .then(|| self.state.elements[element as usize].contains(spot))
     }
 
-    /// A copy that lasts, from which all that the view hides has been removed.
+    /// An owned copy of the view, from which all that the view hides has been removed.
     pub fn snapshot(self) -> Snapshot {
         let mut state = State { go: self.go().copied(), ..self.state.clone() };
         for (id, player) in self.ids().zip(&mut state.players) {
@@ -248,7 +248,7 @@ impl<'a> View<'a> {
     }
 }
 
-/// A view that outlives its moment.
+/// A view that owns its data, and so outlives the position.
 pub struct Snapshot {
     maze: Arc<Maze>,
     settings: Settings,
@@ -261,7 +261,7 @@ impl Snapshot {
         View::new(&self.maze, &self.settings, &self.state, self.id)
     }
 
-    /// All but the maze.
+    /// Serialises everything except the maze.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let Actions { moves, can_mine } = self.view().legal_actions();
         snapshot::save(&(self.settings, &self.state, self.id, moves.0, can_mine))

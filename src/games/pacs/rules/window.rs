@@ -35,7 +35,7 @@ pub(crate) struct Window<'a> {
     in_sight: [u16; LINES],
     state: &'a State,
     viewer: PlayerId,
-    /// Of the top left cell. They wrap round below 0.
+    /// The coordinates of the top left cell. They wrap round below 0.
     corner: (usize, usize),
 }
 
@@ -69,7 +69,7 @@ impl<'a> Window<'a> {
         std::array::from_fn(|line| self.in_sight[line])
     }
 
-    /// Apples or bonuses.
+    /// The apples or the bonuses in the window, a line of bits for each row.
     #[inline(always)]
     pub fn elements(&self, element: Element) -> [u16; WINDOW] {
         debug_assert_ne!(element, Element::Mine);

@@ -128,7 +128,7 @@ struct Mark {
 }
 
 impl Mark {
-    /// The table holds every offset on a map of the usual size.
+    /// The table holds every offset of up to this many steps, which covers a map of the usual size.
     const REACH: i32 = 15;
 
     #[inline(always)]

@@ -27,7 +27,7 @@ const UNIT: f32 = 8.0;
 const MOST: f32 = 4.0;
 /// Steps beyond which a lead, or a lag, makes no difference.
 const DECISIVE: f32 = 3.0;
-/// Of a rate that is uniform from 1 to 2.
+/// The mean of a rate that is uniform from 1 to 2, over its standard deviation.
 const RATE_OVER_DEVIATION: f32 = 5.196;
 /// Where the groups of numbers start, among the player's own and among a leprechaun's.
 const STANDING: usize = 14;
@@ -44,7 +44,7 @@ pub(super) static ENTITIES: Observation = Observation {
 #[derive(Default)]
 pub(crate) struct Entities {
     pub own: [f32; 23],
-    /// Nearest first, as are the rivals.
+    /// The features of the leprechauns, nearest first. The rivals are in that order too.
     pub leprechauns: [[f32; 29]; LANES],
     pub leprechaun_mask: [i8; LANES],
     pub rivals: [[f32; 7]; RIVALS],
@@ -171,7 +171,7 @@ impl Entities {
         into.get(9).copy_from_slice(self.costs.as_flattened().as_flattened());
     }
 
-    /// From all arrays but the action mask, flat and in the order of their names.
+    /// Reads the entities from all arrays but the action mask, flat and in the order of their names.
     #[cfg(feature = "python")]
     pub fn from_row(mut row: &[f32]) -> Option<Self> {
         let (mut seen, mut masks) = (Self::default(), ([0.0; LANES], [0.0; RIVALS]));
@@ -412,7 +412,7 @@ impl Entities {
         }
     }
 
-    /// What the rivals have in mind, as far as their places and their last steps tell.
+    /// Describes the rivals' likely targets, as far as their cells and their last steps tell.
     #[inline(always)]
     fn describe_contests(&mut self, view: View, race: &Race, arrivals: &Lanes) {
         let mut is_new = i16x8::ZERO;
@@ -448,7 +448,7 @@ impl Entities {
                     rival_onward[lane].min(if other < FAR { other + leg } else { FAR });
             }
         }
-        // Each adds to the lanes from which it could still be reached in time.
+        // Each leprechaun adds to the lanes from which it could still be reached in time.
         let mut options = [-0.0f32; LANES];
         for (next, &arrival) in arrivals.iter().enumerate().take(race.targets) {
             let legs = race.distances(race.target(next));
@@ -488,9 +488,9 @@ impl Entities {
 /// A rival's way to each leprechaun.
 struct Rival {
     steps: Lanes,
-    /// The same, with `FAR` for those that it has just walked away from.
+    /// The same steps, with `FAR` for the leprechauns that the rival has just walked away from.
     pursuit: Lanes,
-    /// The steps to its nearest and its next nearest, with their lanes.
+    /// The steps to the rival's nearest and next nearest leprechauns, with their lanes.
     nearest: [(i16, usize); 2],
     trades: f32,
 }

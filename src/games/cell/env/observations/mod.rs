@@ -53,7 +53,7 @@ pub(crate) struct Observation {
 /// How a trained network runs natively over an observation.
 #[derive(Clone, Copy)]
 pub(crate) enum Runner {
-    /// The function writes one view's mask, and the perceptron's other inputs.
+    /// A perceptron. The function writes one view's mask, and the perceptron's other inputs.
     Perceptron(fn(TradeMode, View, &mut [i8], &mut [f32])),
     Entities,
 }

@@ -105,7 +105,7 @@ fn write_colors(grid: &[i8], planes: &mut [u8]) {
 #[inline(always)]
 fn write_pieces(view: View<impl Access>, corner: Cell, width: usize, planes: &mut [u8]) {
     planes.fill(0);
-    // Without branches, which positions make unpredictable: a piece that is not shown adds nothing.
+    // This has no branches, which would be unpredictable: a piece that is not shown adds nothing.
     let mut add = |plane: usize, cell: Cell| {
         let (row, col) = (
             usize::from((cell.row - corner.row) as u16),

@@ -17,7 +17,7 @@ pub(super) const OWN_FEATURES: usize = 28;
 const TARGETS: usize = 4;
 const TARGET_FEATURES: usize = 18;
 const VECTOR_FEATURES: usize = OWN_FEATURES + TARGETS * TARGET_FEATURES;
-/// A row's memory is asked for this long before it is written.
+/// A row is prefetched this many rows before it is written.
 const ROWS_AHEAD: usize = 8;
 /// Steps and marbles are counted in units of this many, so that usual values are near 1.
 const UNIT: f32 = 8.0;
@@ -159,7 +159,7 @@ fn write_own(view: View<impl Access>, features: &mut [f32; OWN_FEATURES]) {
         [1, 1, centre, centre],
     );
     let sack = i32x8::from(counts).round_float() * clock.as_array()[0];
-    // Whole vectors, whose spare lanes the later ones overwrite.
+    // Whole vectors are written, and later writes overwrite their spare lanes.
     features[..8].copy_from_slice(sack.fast_min(2.0.into()).as_array());
     features[6..14].copy_from_slice(&supplies);
     features[12..21].fill(0.0);
@@ -208,7 +208,7 @@ fn write_targets(
     let leads = (within(leads, 3) * (1.0 / 3.0)).to_array();
     for lane in 0..TARGETS {
         let (Route { cost, ways, .. }, features) = (routes[lane], &mut features[lane]);
-        // Whole vectors, whose spare lanes the later ones overwrite.
+        // Whole vectors are written, and later writes overwrite their spare lanes.
         features[10..].copy_from_slice(&units_of(PackedSack(cost.0 << 16).lanes(), FAR));
         let is_affordable = sack.covers(cost) & (cost.0 != 0);
         features[4..12].copy_from_slice(floats_of(ways.0 << 2 | u8::from(is_affordable) << 1));

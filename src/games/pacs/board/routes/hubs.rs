@@ -13,7 +13,7 @@ const LANES: usize = 16;
 /// The bits of a Morton code, and so the number of nested cuts.
 const LEVELS: usize = 2 * Maze::MAX_SIDE.ilog2() as usize;
 
-/// From a place in it, a vector that hides the lanes from some lane on.
+/// A slice of this table is a mask that hides all lanes from some lane on.
 static HIDING: [u16; 2 * LANES] = {
     let (mut masks, mut lane) = ([u16::MAX; 2 * LANES], 0);
     while lane < LANES {
@@ -25,9 +25,9 @@ static HIDING: [u16; 2 * LANES] = {
 
 #[derive(Debug, Default)]
 pub(super) struct Hubs {
-    /// By team and cell. The hubs of the largest region come first.
+    /// The hub labels, by team and cell. The hubs of the largest region come first.
     labels: Vec<[u16; LANES]>,
-    /// The vectors of one label.
+    /// The number of vectors in one label.
     stride: usize,
     /// By the level of the cut that parts two cells, how many places of their labels mean the same hubs.
     shared: [usize; LEVELS + 1],

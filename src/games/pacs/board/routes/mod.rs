@@ -22,14 +22,14 @@ const MOST_CELLS_WITH_OWN_FIRST_STEPS: usize = 448;
 /// A cell's pull on another fades with the way between them, to nothing at this many steps.
 pub(crate) const PULL_RANGE: u16 = 12;
 
-/// A distance above four bits for the first steps. Ways order by distance.
+/// A shortest path: its distance, above four bits for its first steps, so that ways sort by distance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Way(u16);
 
 impl Way {
     pub const NONE: Self = Self(0xfff0);
 
-    /// Counted up to 4094. It is 4095 where there is no way.
+    /// The distance, up to 4094. It is 4095 where there is no way.
     #[inline(always)]
     pub const fn distance(self) -> u32 {
         (self.0 >> 4) as u32
@@ -42,7 +42,7 @@ impl Way {
     }
 }
 
-/// A distance of the hubs' as a `Way` counts it.
+/// Converts a distance from the hub labels to that of a `Way`.
 #[inline(always)]
 fn counted(distance: u16) -> u16 {
     distance.min(4094) + u16::from(distance == u16::MAX)
@@ -53,14 +53,14 @@ pub(crate) fn pull(distance: u16) -> u16 {
     PULL_RANGE.saturating_sub(distance).pow(2)
 }
 
-/// Each part is built when it is first needed.
+/// A maze's tables of shortest paths. Each is built when it is first needed.
 #[derive(Debug, Default)]
 pub(crate) struct Routes {
-    /// `None` if the maze does not suit one.
+    /// The table of all distances, or `None` if the maze is too large or too winding for one.
     table: OnceLock<Option<Table>>,
     hubs: OnceLock<Hubs>,
     neighbourhoods: OnceLock<Neighbourhoods>,
-    /// By cell and team. These are always there.
+    /// The steps from the nearest home, by cell and team. They are built with the maze.
     steps_from_home: Vec<[u16; 2]>,
     /// Whether the maze is generated anew for each game.
     pub is_own: bool,
@@ -84,7 +84,8 @@ impl Maze {
         }
     }
 
-    /// For a maze that has been rebuilt: the parts that the last one needed are built in their old memory.
+    /// Rebuilds the tables after the maze has been regenerated: those that the last maze needed, in
+    /// their old memory.
     pub(super) fn renew_routes(&mut self) {
         fn renew<T>(old: Option<T>, rebuild: impl FnOnce(T) -> T) -> OnceLock<T> {
             old.map(rebuild).map_or_else(OnceLock::new, OnceLock::from)
@@ -116,7 +117,7 @@ impl Maze {
         self.routes.table.get_or_init(|| self.build_table(Table::default())).as_ref()
     }
 
-    /// There is no way from or to a spot outside the maze.
+    /// The shortest way between two spots. There is none from or to a spot outside the maze.
     #[inline(always)]
     pub(crate) fn way(&self, team: Team, from: Spot, to: Spot) -> Way {
         self.look_up(team, from, to, true)
@@ -164,7 +165,7 @@ impl Maze {
     #[inline(always)]
     pub(crate) fn way_home(&self, team: Team, from: Spot) -> (Way, Spot) {
         let mut best = (Way::NONE, from);
-        // Backwards, so that the first of equals stays.
+        // The homes are tried backwards, so that the first of equally near ones wins.
         for &home in self.homes(team).iter().rev() {
             let way = self.way(team, from, home);
             best = if way.distance() <= best.0.distance() { (way, home) } else { best };
@@ -179,7 +180,8 @@ impl Maze {
         steps.map_or(Way::NONE.distance(), |steps| steps[team as usize].into())
     }
 
-    /// For the cells within a few rows of a spot, in a maze of the usual size.
+    /// Prefetches `steps_from_home` for the cells within a few rows of a spot, in a maze of the usual
+    /// size.
     pub(crate) fn prefetch_steps_from_home(&self, near: Spot) {
         let first = self.index(near).saturating_sub(64);
         prefetch(self.routes.steps_from_home.as_ptr().wrapping_add(first), 8 * 64);

@@ -14,7 +14,7 @@ pub(super) struct Neighbourhoods {
 }
 
 impl Neighbourhoods {
-    /// For each cell of a generated maze.
+    /// The typical memory for each cell of a generated maze.
     pub const USUAL_BYTES: usize = 400;
 
     pub fn rebuilt(mut self, maze: &Maze) -> Self {

@@ -19,7 +19,8 @@ pub(crate) const LINE: usize = 64;
 #[repr(align(64))]
 pub(super) struct Line(pub [u8; LINE]);
 
-/// Both lists go by team, start and end. Each row is padded to whole lines. The second may be empty.
+/// All distances and first steps, by team, start and end. Each row is padded to whole cache lines. The
+/// first steps may be left out.
 #[derive(Debug, Default)]
 pub(super) struct Table {
     distances: Vec<Line>,
@@ -31,7 +32,7 @@ impl Table {
         2 * (1 + usize::from(with_first_steps)) * cells * cells.next_multiple_of(LINE)
     }
 
-    /// `None` if a way is too long for a byte.
+    /// Rebuilds the table for a maze. Returns `None` if a way is too long for a byte.
     pub fn rebuilt(mut self, maze: &Maze, with_first_steps: bool) -> Option<Self> {
         let half = maze.grid().len() * maze.grid().len().div_ceil(LINE);
         self.distances.clear();
@@ -84,7 +85,7 @@ impl Table {
         &self.distances[Self::start(maze, team, from)..][..maze.grid().len().div_ceil(LINE)]
     }
 
-    /// Asks for the front of a row, which is all of it in a maze of the usual size.
+    /// Prefetches the front of a row, which is all of it in a maze of the usual size.
     #[inline(always)]
     pub fn prefetch(&self, maze: &Maze, team: Team, from: Spot, with_first_steps: bool) {
         let start = Self::start(maze, team, from);
@@ -101,7 +102,7 @@ impl Table {
     }
 }
 
-/// A distance of the table's as a `Way` counts it.
+/// Converts a distance from the table to that of a `Way`.
 #[inline(always)]
 pub(super) fn widened(distance: u8) -> u16 {
     if distance == NO_WAY { Way::NONE.distance() as u16 } else { distance.into() }
@@ -122,7 +123,7 @@ fn relax(maze: &Maze, team: Team, rows: &mut [Line], first_steps: &mut [Line]) -
         neighbours
             .push(from_fn(|way| (if is_open(way) { beside[way] } else { index } * len) as u32));
     }
-    // It counts the ways from 1, so that `NO_WAY` wraps round to 0.
+    // Distances are counted from 1 here, so that `NO_WAY` wraps round to 0.
     let mut longest = [0; LINE];
     for column in 0..len {
         let rows = &mut rows[column..];

@@ -5,7 +5,7 @@ use crate::Extent;
 use crate::batch::{Dtype, Field, Label, Row};
 use crate::games::pacs::{ALL_WALLS, Element, HOME_BITS, Message, PlayerId, Spot, Team, View};
 
-/// Numbers stop here, which a float32 holds exactly.
+/// Numbers are clipped at this value, which a float32 holds exactly.
 const MOST: f32 = (1u64 << 40) as f32;
 type Number = (&'static str, fn(View) -> f64);
 

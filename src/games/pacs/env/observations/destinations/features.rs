@@ -19,7 +19,7 @@ const WAY: usize = 10;
 const CELL: usize = 12;
 /// Two for each kind of note, and three more for each of the three kinds of opponent.
 const KNOWN: usize = 2 * Kind::ALL.len() + 3 * 3;
-/// Features are scaled so that usual values are near 1, and stop here.
+/// Features are scaled so that usual values are near 1, and are clipped at this value.
 const MOST: f32 = 4.0;
 const FULL_PULL: f32 = (PULL_RANGE * PULL_RANGE) as f32;
 /// The distance of what no way leads to.
@@ -126,7 +126,7 @@ struct Block<'a> {
     view: View<'a>,
     walker: &'a Walker,
     to: [Destination; BLOCK],
-    /// The lanes that are not spare.
+    /// The number of lanes that hold a destination.
     count: usize,
     ways: Ways<'a, BLOCK>,
 }

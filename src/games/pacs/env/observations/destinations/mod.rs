@@ -15,7 +15,7 @@ use crate::games::pacs::bots::{Kind, Notes, Path, THINGS, Walker};
 use crate::games::pacs::{Action, Direction, Guide, Packing, Role, Spot, View, Voice};
 use crate::policy::Architecture;
 
-/// The most destinations. They hold all cells within four steps, even without walls.
+/// The most destinations in an observation. They hold all cells within four steps, even without walls.
 const ROWS: usize = 48;
 pub(crate) const MOST_ROWS: usize = 1 + THINGS * Packing::MOST_SYMBOLS as usize;
 const MOST_MOVES: usize = 6;
@@ -82,7 +82,7 @@ pub(crate) struct Destination {
     /// The player's apples, bonuses or victims, whichever its role takes.
     taken: u8,
     delivered: u8,
-    /// On arrival, up to a full load of apples.
+    /// The player's load on arrival, up to a full load of apples.
     load: u8,
 }
 

@@ -4,12 +4,12 @@ use rand::TryRng;
 use rand::distr::Distribution;
 use rand::rngs::SysRng;
 use rand_xoshiro::Xoroshiro128PlusPlus;
-use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use crate::core::error::{Error, Result, ensure, invalid};
 
-/// The independent streams that one seed gives rise to.
+/// The independent RNG streams that one seed gives rise to.
 #[derive(Clone, Copy)]
 pub(crate) enum Stream {
     Rules,
@@ -17,7 +17,7 @@ pub(crate) enum Stream {
     NextSeed,
     Imagination,
     ImaginedPast,
-    /// Stands in for illegal actions and scrambled messages.
+    /// Replaces illegal actions, and scrambles messages.
     Substitute,
     Seat(usize),
     /// The draw among boards.
@@ -36,10 +36,10 @@ pub(crate) enum Stream {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Xoroshiro128PlusPlus")]
-pub struct Chance(Xoroshiro128PlusPlus);
+pub struct Rng(Xoroshiro128PlusPlus);
 
-impl Chance {
-    /// The rules' own stream of the game with this seed.
+impl Rng {
+    /// The RNG of the rules themselves, for the game with this seed.
     pub fn of_rules(seed: u64) -> Self {
         Self::new(seed, Stream::Rules)
     }
@@ -74,7 +74,7 @@ impl Chance {
         ((u128::from(self.bits()) * count as u128) >> 64) as usize
     }
 
-    /// Uniform in `[0, 1)`, in steps that survive adding 1.
+    /// Uniform in `[0, 1)`, on a grid so coarse that adding 1 is exact.
     #[inline(always)]
     pub fn unit(&mut self) -> f64 {
         f64::from_bits(1f64.to_bits() | self.bits() >> 12) - 1.0
@@ -110,7 +110,7 @@ impl Chance {
     }
 }
 
-impl TryFrom<Xoroshiro128PlusPlus> for Chance {
+impl TryFrom<Xoroshiro128PlusPlus> for Rng {
     type Error = Error;
 
     fn try_from(generator: Xoroshiro128PlusPlus) -> Result<Self> {
