@@ -79,11 +79,10 @@ class PacsTraining(Training):
     def speech(self, labels: Sequence[str]) -> Speech | None:
         if "speaks" not in labels:
             return None
-        speaks = labels.index("speaks")
-        things, symbols = (
-            sum(label.startswith(prefix) for label in labels) for prefix in ("thing_", "symbol_")
+        heard, speaks, things, symbols = map(
+            labels.index, ["teammate_0_nearness", "speaks", "thing_apple", "symbol_0"]
         )
-        return Speech(slice(labels.index("teammate_0_nearness"), speaks), speaks, things, symbols)
+        return Speech(slice(heard, speaks), speaks, symbols - things, len(labels) - symbols)
 
     def discounts_by_turn(self, obs: str) -> bool:
         return obs == DESTINATIONS
