@@ -9,7 +9,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -119,8 +118,14 @@ def _take_a_core(free):
 def _train(run):
     method, name, seed = run
     task = next(task for task in method.chosen() if task.name == name)
-    folder, start = method.folder(task, seed), time.perf_counter()
+    folder, start = method.folder(task, seed), _processor_seconds()
     shutil.rmtree(folder, ignore_errors=True)
     method.train(task, seed)
-    (folder / "done").write_text(f"{time.perf_counter() - start:.0f}", encoding="utf-8")
-    print(f"{folder}: {time.perf_counter() - start:.0f} s", flush=True)
+    seconds = round(_processor_seconds() - start)
+    (folder / "done").write_text(str(seconds), encoding="utf-8")
+    print(f"{folder}: {seconds} s", flush=True)
+
+
+def _processor_seconds():
+    """They include those of an example's own process."""
+    return sum(os.times()[:4])

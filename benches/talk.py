@@ -4,16 +4,11 @@ from leprechaun import arena
 from methods import FIXED_CODE, MUTE, Method, Outsider, train_all
 
 (TASK,) = MUTE.chosen()
-CREDIT, SIGNALLING, LISTENING = (
-    {"hearer_coef": 1.0},
-    {"signalling_coef": 0.1},
-    {"listening_coef": 0.02},
-)
+CREDIT = {"hearer_coef": 1.0}
 REMEDIES = {
     "credit": CREDIT,
-    "signalling": SIGNALLING,
-    "listening": LISTENING,
-    "signalling-and-credit": SIGNALLING | CREDIT,
+    "signalling": {"signalling_coef": 0.1},
+    "listening": {"listening_coef": 0.02},
 }
 FROM_NOTHING = [
     MUTE,

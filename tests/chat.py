@@ -17,7 +17,7 @@ def first_listed(messages):
 
 
 class ChatServer(ThreadingHTTPServer):
-    """`fault(number)` may give a request another fate: a status, or seconds of silence."""
+    """`fault(number)` may give a request another fate: a status, seconds of silence, or a body."""
 
     request_queue_size = 64
 
@@ -26,7 +26,8 @@ class ChatServer(ThreadingHTTPServer):
         self.address = f"http://127.0.0.1:{self.server_port}/v1"
         self.reply, self.finish, self.fault, self.seconds = first_listed, "stop", lambda _: None, 0
         self.requests, self.keys, self.open, self.most_open = [], set(), 0, 0
-        self.lock, self.model = threading.Lock(), None
+        self.lock, self.model, self.headers = threading.Lock(), None, set()
+        self.count_tokens = lambda _: 100
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -47,6 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
         with server.lock:
             server.requests.append(request)
             server.keys.add(key)
+            server.headers.update(self.headers.values())
             fault = server.fault(len(server.requests))
             server.open += 1
             server.most_open = max(server.most_open, server.open)
@@ -55,10 +57,13 @@ class _Handler(BaseHTTPRequestHandler):
             server.open -= 1
         if isinstance(fault, int):
             self._send(fault, {"error": {"message": f"fault {fault} for the key {key}"}})
+        elif isinstance(fault, dict | bytes):
+            self._send(200, fault)
         else:
+            tokens = server.count_tokens("".join(each["content"] for each in request["messages"]))
             message = {"role": "assistant", "content": server.reply(request["messages"])}
             choice = {"index": 0, "message": message, "finish_reason": server.finish}
-            usage = {"prompt_tokens": 100, "completion_tokens": 3, "total_tokens": 103}
+            usage = {"prompt_tokens": tokens, "completion_tokens": 3}
             self._send(200, {"choices": [choice], "usage": usage, "model": server.model})
 
     def _send(self, status, body):
@@ -66,7 +71,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "application/json")
         self.send_header("Retry-After-Ms", "1")
         self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
+        self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
 
     def log_message(self, *_):
         pass

@@ -10,6 +10,7 @@ os.environ["SDL_VIDEODRIVER"] = "dummy"
 
 def pytest_addoption(parser):
     parser.addoption("--refresh-golden", action="store_true", help="rewrite tests/golden")
+    parser.addoption("--screenshots", help="a folder for pictures of the pages that tests visit")
 
 
 @pytest.fixture(scope="session")

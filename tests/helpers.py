@@ -50,7 +50,7 @@ def assert_refused(done, *words):
 
 
 @contextlib.contextmanager
-def serving(*args, **options):
+def serving(*args, port=0, **options):
     """`leprechaun serve` on a free port of loopback: its process and its address."""
     command = [
         sys.executable,
@@ -58,7 +58,7 @@ def serving(*args, **options):
         "leprechaun",
         "serve",
         *map(str, args),
-        "--port=0",
+        f"--port={port}",
         "--no-browser",
     ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:

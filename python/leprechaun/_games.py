@@ -55,8 +55,8 @@ class Description(ABC):
     """Those of an `Encoding` that decide the shape of a network."""
     seat_settings: tuple[str, ...]
     """The settings that name one player, or a list of them."""
-    guest_settings: Mapping[str, Any] = {}
-    """Those that say whom a person or a model plays in a live game, with their defaults."""
+    outsider_settings: Mapping[str, Any] = {}
+    """The settings that say whom a person or a model plays in a live game, with their defaults."""
     settings: type
     """The `TypedDict` of all settings of a single environment."""
     versions: Sequence[Mapping[str, object]] = ({},)
@@ -113,11 +113,11 @@ class Description(ABC):
         """The native lineup, from whoever the `seat_settings` name."""
 
     @abstractmethod
-    def with_guest(self, guest: Any, settings: Mapping[str, Any]) -> tuple[int, list[Any]]:
-        """The guest's side in a live game, and the players of all sides."""
+    def with_outsider(self, outsider: Any, settings: Mapping[str, Any]) -> tuple[int, list[Any]]:
+        """Seats the outside player of a live game. Returns its side, and the players of all sides."""
 
     def is_one_player(self, settings: Mapping[str, Any]) -> bool:
-        """Whether the guest of a live game is."""
+        """Whether these settings give the outside player of a live game a single piece to move."""
         return True
 
     @abstractmethod

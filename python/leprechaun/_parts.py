@@ -2,8 +2,10 @@
 
 import importlib.util
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
+
+from leprechaun._config.task import Outcome
 
 PartT = TypeVar("PartT")
 Cases = Mapping[str, Mapping[str, Any]]
@@ -29,6 +31,7 @@ class Part(Generic[PartT]):
 class Terminal(Protocol):
     def draw(self, thing: Any) -> Any: ...
     def describe(self, game: Any) -> list[str]: ...
+    def last_turn(self, game: Any, side: int) -> int: ...
     def viewer_of(self, view: Any) -> str: ...
     def results(
         self, game: Any, names: Sequence[str], forfeits: Mapping[int, str]
@@ -52,6 +55,16 @@ class Order(NamedTuple):
     answer: Any
     rest: Callable[[Any], Any] | None = None
     """Gives the answer to each further view of the same go, and `None` once it has arrived."""
+    goal: tuple[int, int] | None = None
+    """The cell that such a go is meant to end on."""
+
+
+class Played(NamedTuple):
+    """An order that has been carried out, with the last view that it answered, and that answer."""
+
+    order: Order
+    view: Any
+    answer: Any
 
 
 class Prompts(Protocol):
@@ -74,6 +87,18 @@ class Prompts(Protocol):
         """Whether it has just taken the name of a player that is gone."""
 
     def reward(self, game: Any, side: int) -> float: ...
+    def reward_for_quitting(self, view: Any) -> float:
+        """It grows with each turn played, and stays below any reward that playing on could bring."""
+
+
+class Narrator(Protocol):
+    """Follows one person's game, through the views of that person's players alone."""
+
+    marks: dict[str, Any]
+    """What the page draws from memory, beside the view."""
+
+    def follow(self, before: Any, played: Played | None, after: Any) -> Iterator[str]:
+        """Says what happened to one player between two of its views. `played` is its order, if any."""
 
 
 class Serving(Protocol):
@@ -81,6 +106,9 @@ class Serving(Protocol):
     def first_player(self, side: int) -> int | str: ...
     def shown(self, view: Any) -> dict[str, Any]: ...
     def preview(self, view: Any, answer: Any) -> dict[str, Any]: ...
+    def ending(self, outcomes: Sequence[Outcome], side: int) -> str: ...
+    @property
+    def Narrator(self) -> Callable[[], Narrator]: ...
 
 
 class Networks(Protocol):
@@ -103,7 +131,7 @@ class Commands(Protocol):
     @property
     def training_settings(self) -> Callable[..., dict[str, Any]]: ...
     @property
-    def guest_settings(self) -> Callable[..., dict[str, Any]]: ...
+    def outsider_settings(self) -> Callable[..., dict[str, Any]]: ...
 
 
 def conform(

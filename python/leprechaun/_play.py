@@ -80,7 +80,7 @@ def play_games(
         return referee(side, error)
 
     with closing(Seating(game, most, is_environment=False)) as seating:
-        recipe = _recipe(game, boards, seating.entries(players, "players"), numbers)
+        recipe = recipe_of(game, boards, seating.entries(players, "players"), numbers)
         sides = [
             list(dict.fromkeys(seat for seat in seats_of([entry]) if isinstance(seat, Seat)))
             for entry in recipe.lineup
@@ -117,10 +117,10 @@ def recipe_at(position: Any, players: Any) -> Recipe:
     """For players that take over a `Game`."""
     game = game_of(position)
     lineup = Seating(game, 1, is_environment=False).entries(players, "players")
-    return _recipe(game, getattr(position, game.board_setting), lineup, {})
+    return recipe_of(game, getattr(position, game.board_setting), lineup, {})
 
 
-def _recipe(
+def recipe_of(
     game: Description, boards: Any, lineup: list[Choices], numbers: Mapping[str, Any]
 ) -> Recipe:
     if game.sides not in (None, len(lineup)):

@@ -74,7 +74,7 @@ def test_listening_in_pays():
 
 
 def test_only_a_team_with_reports_can_eavesdrop():
-    with pytest.raises(ValueError, match="no setting .eavesdrop"):
+    with pytest.raises(ValueError, match=r"no setting .eavesdrop"):
         pacs.bot("learned", eavesdrop=True)
 
 

@@ -24,7 +24,9 @@ def read_json(name):
 def test_a_replay_plays_to_its_result_and_branches(game, version):
     name = f"{game}-v{version}.json"
     stored, replay = read_json(name), Replay.load(FILES / name)
-    standard = {"goal": 4, "max_rate": 2, "collision": "scare"} if game == "cell" else {"hearing": "all"}
+    standard = (
+        {"goal": 4, "max_rate": 2, "collision": "scare"} if game == "cell" else {"hearing": "all"}
+    )
     newest = {"version": 3, "settings": stored["settings"] | standard}
     assert json.loads(replay.to_json()) == {"forfeits": []} | stored | newest
     assert list(replay.forfeits.values()) == ["it gave up"] * (version == 2)

@@ -1,74 +1,18 @@
 """The real server on loopback, without a browser."""
 
-import http.client
 import json
 import re
-import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urljoin
 
 import pytest
 from helpers import assert_refused, run_cli, serving
-from leprechaun import Replay, cell, pacs
+from leprechaun import cell, pacs
 from leprechaun._games import GAMES
-from leprechaun._live import live_settings
-from leprechaun.serve._tables import House, Tables
+from people import CELL, PACS, Person, logged, send
 
 pytestmark = pytest.mark.extras
-CELL = ["cell", "--map", "pond", "--opponents", "planner,greedy", "--set", "max_turns=25"]
-PACS = ["pacs", "--opponents", "tactician", "--team", "black", "--set", "max_turns=12"]
-
-
-def send(address, path, body=None, **headers):
-    connection = http.client.HTTPConnection(address.removeprefix("http://"), timeout=60)
-    try:
-        payload = body if isinstance(body, bytes | None) else json.dumps(body)
-        connection.request("GET" if body is None else "POST", path, payload, headers)
-        response = connection.getresponse()
-        return response.status, response.getheader("Location") or response.read().decode()
-    finally:
-        connection.close()
-
-
-class Person:
-    def __init__(self, address, query=""):
-        self.address, (_, self.path) = address, send(address, f"/games{query}", b"")
-        self.states, self.actions = [json.loads(self.ask("state")[1])], []
-
-    def ask(self, route, **body):
-        return send(self.address, f"{self.path}/{route}", body or None)
-
-    def choose(self, taste):
-        view = self.states[-1]["view"]
-        if "reach" in view:
-            return "go {} {}".format(*view["reach"][-1 - taste % len(view["reach"])])
-        if view["offer"]:
-            return "sack " + " ".join(map(str, view["offer"]["suggested"]["sack"]))
-
-        def gap(move):
-            offsets = [
-                (row - move["cell"][0], col - move["cell"][1]) for row, col in view["leprechauns"]
-            ]
-            return [max(abs(r), abs(c), abs(r - c)) for r, c in offsets][taste % len(offsets)]
-
-        return min((move for move in view["moves"] if move["isLegal"]), key=gap)["action"]
-
-    def play(self, taste=0, most=None):
-        while not self.states[-1]["isOver"] and len(self.actions) != most:
-            self.actions.append(self.choose(taste))
-            status, state = self.ask("act", step=self.states[-1]["step"], action=self.actions[-1])
-            assert status == 200, state
-            self.states.append(json.loads(state))
-        return self
-
-
-def logged(folder):
-    """Each game's replay, header and decisions."""
-    for path in sorted(folder.glob("*.json")):
-        header, *decisions = map(
-            json.loads, path.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
-        )
-        yield Replay.load(path), header, decisions
 
 
 @pytest.mark.parametrize("options", [CELL, [*PACS, "--control", "explorer,ghost"]])
@@ -91,11 +35,16 @@ def test_no_response_holds_anything_that_the_view_hides(options, tmp_path):
     assert len(views) > 15
     for step, (state, view) in enumerate(zip(person.states[:-1], views.values(), strict=True)):
         shown = json.loads(json.dumps(game.serving.shown(view)))
-        assert state == {"step": step, "view": shown, "isOver": False, "results": None}
+        assert (state["step"], state["view"], state["results"], state["ending"]) == (
+            step,
+            shown,
+            None,
+            None,
+        )
     data = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
     assert data.pop("state") == person.states[5]
     board = game.page.board(getattr(view, game.board_setting))
-    assert data.keys() == {"game", "lesson", "opponents", "participant", "palette", *board}
+    assert data.keys() == {"game", "lesson", "opponents", "participant", "root", "palette", *board}
     assert "918273645" not in page
 
 
@@ -127,44 +76,6 @@ def test_a_served_game_is_the_game_of_play(tmp_path):
     again = pacs.play("orchard", "tactician", team, seed=7, max_turns=12)
     assert again.game.key() == replay.game_at(12).key()
     assert decisions[0]["seconds"] >= 0.3
-
-
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
-def test_abandoned_games_are_kept(tmp_path, how):
-    with serving(*CELL, "--log", tmp_path) as (process, address):
-        Person(address).play(most=2).ask("leave", step=2)
-        Person(address).play(most=3)
-        process.send_signal(how)
-        process.wait(60)
-    ends = {(len(decisions), replay.forfeits[0]) for replay, _, decisions in logged(tmp_path)}
-    assert ends == {(2, "the human gave up"), (3, "the server was stopped")}
-
-
-def test_an_idle_game_is_abandoned(tmp_path):
-    game = GAMES["cell"]
-    tables = Tables(House(game, live_settings(game, {}), "greedy", tmp_path, 0, 1))
-    table = tables[tables.open(None)]
-    tables.abandon("idle", idle_minutes=1)
-    assert not table.is_over
-    tables.abandon("idle", idle_minutes=1e-9)
-    assert [replay.forfeits for replay, *_ in logged(tmp_path)] == [{0: "idle"}]
-    assert tables.open(None)
-
-
-def test_a_killed_server_leaves_only_whole_files(tmp_path):
-    def keep_playing(address):
-        while True:
-            Person(address).ask("leave", step=0)
-
-    with serving(*CELL, "--log", tmp_path) as (process, address), ThreadPoolExecutor(4) as pool:
-        for _ in range(4):
-            pool.submit(keep_playing, address)
-        while len(list(tmp_path.iterdir())) < 60:
-            time.sleep(0.01)
-        process.kill()
-    assert len(list(logged(tmp_path))) > 20
-    for path in tmp_path.glob("*.jsonl"):
-        assert json.loads(path.read_text(encoding="utf-8"))["format"] == "leprechaun-decisions"
 
 
 def test_refusals_are_clear_and_cost_nothing(tmp_path):
@@ -200,7 +111,73 @@ def test_an_opponents_error_is_its_forfeit(tmp_path):
         address,
     ):
         results = Person(address).play().states[-1]["results"]
-    assert [row[3] for row in results[1:]] == ["playing", "disqualified"]
+    assert [row[3] for row in results[1:]] == ["ran out of time", "forfeited"]
+
+
+def test_a_participant_holds_one_table_and_so_does_a_tab():
+    with serving(*CELL, "--max-games", 3) as (_, address), ThreadPoolExecutor(8) as pool:
+        (path,) = set(
+            pool.map(lambda _: send(address, "/games?participant=-a.b_", b"")[1], range(8))
+        )
+        unnamed = Person(address)
+        held = f"?held={unnamed.path.split('/')[-1]}"
+        assert Person(address, held).path == unnamed.path
+        assert Person(address, f"{held}&participant=bob").path not in (path, unnamed.path)
+        send(address, f"{path}/leave", b"")
+        assert Person(address, "?participant=-a.b_").path != path
+
+
+def test_a_slow_opponent_delays_only_its_own_games(tmp_path):
+    (tmp_path / "slow.py").write_text(
+        "import os, time\n"
+        "def move(view):\n"
+        "    while view.turn == 1 and not os.path.exists('go'): time.sleep(0.01)\n"
+        "    return view.legal_moves().argmax()\n",
+        encoding="utf-8",
+    )
+    options = ["--opponents", "slow.py", "--set", "leprechauns=1", "--seed", 0]
+    with serving("cell", *options, cwd=tmp_path) as (_, address), ThreadPoolExecutor() as pool:
+        slow = Person(address).play(most=1)
+        waiting = pool.submit(slow.play, most=2)
+        while not json.loads(slow.ask("state")[1])["isBusy"]:
+            time.sleep(0.01)
+        assert send(address, slow.path)[0] == 200
+        assert "still thinking" in slow.ask("act", step=2, action="east")[1]
+        assert Person(address).play(most=1).states[-1]["step"] == 1
+        (tmp_path / "go").touch()
+        assert waiting.result().states[-1]["step"] == 2
+
+
+def test_no_page_shows_a_path_or_an_address(tmp_path, chat_server):
+    (folder := tmp_path / "private").mkdir()
+    (folder / "bad.py").write_text("def move(view): open(__file__ + 'x')\n", encoding="utf-8")
+    (folder / "map.txt").write_text(cell.Map.load("pond").to_text(), encoding="utf-8")
+    model = f"openai:mock:base_url={chat_server.address}"
+    options = ["--opponents", f"{folder}/bad.py,{model}", "--advice", f"{folder}/bad.py"]
+    with serving("cell", *options, "--map", folder / "map.txt", "--set", "max_turns=2") as (
+        _,
+        address,
+    ):
+        person = Person(address).play()
+        paths = ["/", person.path, f"{person.path}/state", f"{person.path}/replay", "/games/x"]
+        shown = [send(address, path) for path in paths]
+    assert [status for status, _ in shown] == [200, 200, 200, 200, 404]
+    assert all("openai:mock" in text for _, text in shown)
+    assert not any(secret in text for _, text in shown for secret in ("private", "127.0.0.1"))
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"X-Forwarded-Prefix": "/proxy", "X-Forwarded-Host": "hub.invalid"},
+        {"Accept": "text/html", "Sec-Fetch-Site": "same-origin"},
+    ],
+)
+def test_a_new_game_stays_under_a_proxys_path(headers):
+    with serving(*CELL) as (_, address):
+        status, target = send(address, "/games", b"", Origin="https://hub.invalid", **headers)
+    assert status == 303
+    assert urljoin("/proxy/games", target).startswith("/proxy/games/")
 
 
 def test_a_trade_is_previewed_as_the_solver_makes_it():

@@ -50,8 +50,21 @@ def test_the_default_is_legal_declared_and_seeded():
     assert set(moves()) == set(view().legal_moves().nonzero()[0])
     assert "drawn at random" in text.rules(view())
     agent = text.Agent(lambda _: "?", retries=0)
-    assert cell.play("pond", [agent], seed=0).status != ["disqualified"]
-    assert agent.counts["defaults"] == agent.counts["calls"] > 20
+    assert cell.play("pond", [agent], max_turns=15, seed=0).status != ["disqualified"]
+    assert agent.counts["defaults"] == agent.counts["calls"] >= 15
+
+
+@pytest.mark.parametrize(("usable", "drawn"), [(0, 20), (1, 50)])
+def test_a_model_that_gives_nothing_usable_stops_the_run(usable, drawn):
+    script = Script(*["ACTION: south_east"] * usable, *["?"] * 999)
+    agent = text.Agent(script, retries=0)
+    with pytest.raises(text.ModelError, match=r'no usable reply.*"\?"'):
+        arena.tournament("cell", [agent], seeds=30, threads=1, **SHORT)
+    assert agent.counts["defaults"] == drawn
+
+
+def seldom_usable(messages):
+    return first_listed(messages) if len(messages[-1]["content"]) % 3 == 0 else "?"
 
 
 def test_the_history_is_bounded_and_ends_with_the_game():
@@ -86,12 +99,12 @@ def test_a_new_ghost_has_no_past():
     starts = [
         line for line in agent.transcript if line["role"] == "system" and "ghost" in line["player"]
     ]
-    assert len(starts) == births > 3
+    assert len(starts) == births >= 2
 
 
 class Wanderer:
     def __init__(self, agent):
-        agent.ask = lambda _: "?"
+        agent.ask = seldom_usable
         self.move = agent.move
 
 
@@ -219,7 +232,7 @@ def test_bad_options(options):
 
 
 def test_drawn_moves_show_in_payoffs_and_comparisons():
-    mute = text.Agent(lambda _: "?")
+    mute = text.Agent(seldom_usable, retries=0)
     assert " defaults" in repr(arena.payoffs("cell", [mute, "greedy"], seeds=1, **SHORT))
     scores = arena.benchmark(mute, "cell-v0", tasks=["solo"], seeds=2)
     assert "of its moves drawn at random" in repr(arena.compare(scores, "greedy"))

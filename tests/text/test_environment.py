@@ -1,11 +1,8 @@
 """The class for TRL, and real libraries on the other side."""
 
-import gc
 import socket
 import subprocess
 import sys
-import threading
-import time
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -44,30 +41,40 @@ def test_a_bad_action_costs_nothing_and_an_abandoned_game_has_a_score():
     environment = text.Environment("cell")
     environment.reset(seed=0)
     assert environment.act("up").startswith('That cannot be played: "up" is not')
-    assert environment.get_reward() == environment.get_reward() == 0.125
+    assert environment.get_reward() == environment.get_reward() == -1
     assert "the game is over" in environment.act("east")
 
 
-def test_a_player_of_a_team_cannot_stop_the_clock_by_leaving():
-    environment = text.Environment(
-        "pacs", team="black", control="hunter", opponent="tactician", max_turns=30
-    )
-    assert "You are black_hunter" in environment.reset(seed=0)
-    idle = pacs.Lineup("greedy", hunter=lambda _: 4)
-    white, black = pacs.play("orchard", "tactician", idle, seed=0, max_turns=30).score
-    assert environment.get_reward() == black - white < 0
+@pytest.mark.parametrize(
+    ("game", "settings"),
+    [
+        ("cell", {"map": "generated:side=4", "opponents": ["greedy"], "marbles": 2}),
+        (
+            "pacs",
+            {"team": "black", "control": "hunter", "opponent": "tactician", "kill_points": 50},
+        ),
+    ],
+)
+def test_playing_on_always_pays_more_than_quitting(game, settings):
+    environment = text.Environment(game, max_turns=15, **settings)
+
+    def reward(seed, decisions):
+        news = environment.reset(seed=seed)
+        for _ in range(decisions):
+            if "The game is over" not in news:
+                news = environment.act(first_listed([{"content": news}]))
+        return environment.get_reward()
+
+    for seed in range(8):
+        rewards = [reward(seed, decisions) for decisions in range(25)]
+        assert rewards == sorted(rewards)
+        assert rewards[0] < rewards[-1] == reward(seed, 99)
 
 
-def test_games_that_are_dropped_leave_no_thread():
-    before, environment = threading.active_count(), text.Environment("pacs")
-    for seed in range(20):
-        environment.reset(seed=seed)
-    del environment
-    gc.collect()
-    deadline = time.monotonic() + 30
-    while threading.active_count() > before and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert threading.active_count() <= before
+@pytest.mark.parametrize("game", ["cell", "pacs"])
+def test_a_script_may_end_in_the_middle_of_a_game(game):
+    script = f"from leprechaun import text; kept = text.Environment({game!r}); kept.reset(seed=0)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 @pytest.mark.parametrize(
@@ -105,7 +112,7 @@ def test_trl_takes_a_step(tmp_path):
         [sys.executable, script, *options], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    assert "Steps: 1. Mean reward: 0.125" in done.stdout
+    assert "Steps: 1. Mean reward: -1" in done.stdout
 
 
 @pytest.mark.extras

@@ -159,7 +159,7 @@ def test_it_needs_a_key_or_an_address(chat_server, monkeypatch):
 
 
 def test_an_answer_that_is_no_completion_is_no_move(chat_server):
-    chat_server.fault = lambda _: 200
+    chat_server.fault = lambda _: b"<html>"
     with pytest.raises(text.ModelError, match="no chat completion"):
         rate()
 

@@ -44,7 +44,8 @@ def going(name="white_explorer", **options):
         "ACTION: east\nNo, a rival is nearer.\nACTION: north_west",
         "<think>\nACTION: east\n</think>\nACTION: north_west",
         "ACTION: north_west\n<THINK>\nACTION: east\n</THINK>",
-        "ACTION: north_west\n<think>or rather\nACTION: east",
+        "ACTION: north_west\nNorth west brings me closer to the leprechaun.",
+        "<answer>ACTION: north_west</answer><|im_end|>",
         "ACTION: east\n</think>ACTION: north_west",
     ],
 )
@@ -74,6 +75,57 @@ def test_marks_are_forgiven_and_the_last_line_counts(reply):
 def test_a_bad_move_gets_its_reason(reply, fault, words):
     with pytest.raises(fault, match=words):
         text.parse(moving().view(0), reply)
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("<thinking>", "</thinking>"),
+        ("<seed:think>", "</seed:think>"),
+        ("<reasoning>", "</reasoning>"),
+        ("[THINK]", "[/THINK]"),
+        ("◁think▷", "◁/think▷"),
+        ("<|begin_of_thought|>", "<|end_of_thought|>"),
+        ("<|START_THINKING|>", "<|END_THINKING|>"),
+        ("<|channel>thought", "<channel|>"),
+        ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+        ("Here is my thought process:", "Here is my response:"),
+    ],
+)
+def test_no_draft_is_played_however_thoughts_are_marked(opening, closing):
+    view, draft = moving().view(0), "\nACTION: east\n"
+    for start in (opening, ""):
+        assert text.parse(view, f"{start}{draft}{closing}ACTION: north_west") == NORTH_WEST
+    for reply in (f"{opening}{draft}", f"{draft}{opening}", f"{opening}{draft}{closing}I pass."):
+        with pytest.raises((Empty, Unreadable)):
+            text.parse(view, reply)
+
+
+@pytest.mark.parametrize(
+    "afterword",
+    [
+        "Wait, a rival is there.",
+        "That won't do.",
+        "I prefer south-west.",
+        "My final ACTION: something else",
+        "<unknown_mark>ACTION: north_west",
+        "不对",
+        "and so on " * 50,
+    ],
+)
+def test_an_action_that_may_have_been_withdrawn_is_not_played(afterword):
+    with pytest.raises(Unreadable, match="goes on after its action"):
+        text.parse(moving().view(0), f"ACTION: east\n{afterword}")
+
+
+@pytest.mark.parametrize(
+    "piece", [", ", "say “a ", "<think>", "</think>", "1", "*", "\n", "<|channel|>final"]
+)
+def test_a_reply_of_megabytes_is_read(piece):
+    """At a cost that grew with the square of its length, this would never end."""
+    for reply in (f"ACTION: go 1 2{piece * 200_000}then", f"{piece * 200_000}then"):
+        with pytest.raises((Empty, Unreadable)):
+            text.parse(going(), reply)
 
 
 def test_an_illegal_step_says_what_is_missing():

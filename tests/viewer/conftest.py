@@ -69,3 +69,14 @@ def visit(tab, tmp_path):
 
     yield visit
     assert incidents == []
+
+
+@pytest.fixture
+def photograph(tab, request):
+    """With `--screenshots FOLDER`, it saves what the page shows, for a person to look at."""
+
+    def save(name):
+        if folder := request.config.getoption("--screenshots"):
+            tab.screenshot(path=f"{folder}/{name}-{request.node.callspec.params['tab']}.png")
+
+    return save

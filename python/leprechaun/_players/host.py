@@ -69,7 +69,7 @@ class Host:
             view = self._restorers[place](state)
             questions.append((place, deal, (method, view, *map(np.array, arrays))))
         if seat.is_batched:
-            return list(map(_plain, seat(questions)))
+            return list(map(plain, seat(questions)))
         for question, (place, deal, board, *_) in zip(questions, sent, strict=True):
             try:
                 if board:  # making the agent has a time limit of its own
@@ -77,7 +77,7 @@ class Host:
                     seat.agent(place, deal)
                     self._has_seeded |= luck != _luck()
                     self.tick()
-                answers.append(_plain(seat([question])[0]))
+                answers.append(plain(seat([question])[0]))
             except Stopped:
                 raise
             except BaseException as error:
@@ -107,14 +107,14 @@ def _luck() -> object:
     return random.getstate(), state[1].tobytes(), state[2:]
 
 
-def _plain(answer: Any) -> object:
-    """Without any class that the owner would have to import."""
+def plain(answer: Any) -> object:
+    """The answer in built-in types, without any class that another process would have to import."""
     if answer is None or answer is NotImplemented or type(answer) in (int, bool, float, str):
         return answer
     if isinstance(answer, np.integer):
         return int(answer)
     if hasattr(answer, "tolist"):
-        return _plain(answer.tolist())
+        return plain(answer.tolist())
     if isinstance(answer, tuple | list):
-        return (tuple if isinstance(answer, tuple) else list)(map(_plain, answer))
+        return (tuple if isinstance(answer, tuple) else list)(map(plain, answer))
     return "".join(answer) if isinstance(answer, str) else operator.index(answer)

@@ -4,7 +4,7 @@ An agent's object plays one seat of one game at a time. Any further seat or game
 """
 
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from leprechaun._config.one_of import is_one_of
@@ -105,6 +105,15 @@ def seats_of(lineup: Iterable[Choices]) -> Iterator[object]:
     """All that the native code may seat. A team by role is a tuple of seats, each with its speech."""
     for choice in (choice for entry in lineup for choice in entry.native):
         yield from (seat for seat, _ in choice) if isinstance(choice, tuple) else [choice]
+
+
+def each_seat(lineup: Iterable[Choices], change: Callable[[object], object]) -> list[Choices]:
+    def changed(choice: object) -> object:
+        if isinstance(choice, tuple):
+            return tuple((change(seat), speech) for seat, speech in choice)
+        return change(choice)
+
+    return [entry._replace(native=list(map(changed, entry.native))) for entry in lineup]
 
 
 def side_names(game: Description, recipe: Recipe, drawn: Sequence[int]) -> list[str]:

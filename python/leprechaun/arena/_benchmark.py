@@ -170,10 +170,10 @@ def _plans(task: Task, player: object, enter: Callable[[object], Entrant]) -> li
     numbers = {name: value for name, value in task.test_settings.items() if name in game.numbers}
     # Seats at a table all look alike to a player. The sides of a game of teams do not.
     kind: Kind = "first stays" if isinstance(test.get("team"), str) else "rotations"
-    first = {"team": team for team in game.teams[:1]}
+    first = {"team": game.teams[0]} if game.teams else {}
     for drawn in itertools.product(*(as_one_of(test[name]).choices for name in game.seat_settings)):
         seated = dict(zip(game.seat_settings, drawn, strict=True))
-        _, (own, *names) = game.with_guest(player, test | seated | first)
+        _, (own, *names) = game.with_outsider(player, test | seated | first)
         rivals = [
             Entrant(game, Entry(f"{name} {at}", name), None) for at, name in enumerate(names, 1)
         ]

@@ -41,7 +41,7 @@ def training_settings(
     return {"trade": trade, "trader": trader}
 
 
-def guest_settings() -> dict[str, Any]:
+def outsider_settings() -> dict[str, Any]:
     return {}
 
 

@@ -105,8 +105,8 @@ class Cell(Description):
     def lineup(self, seated: Mapping[str, Any], learner: SeatT, agents: int) -> list[SeatT]:
         return [*[learner] * agents, *seated["opponents"]]
 
-    def with_guest(self, guest: Any, settings: Mapping[str, Any]) -> tuple[int, list[Any]]:
-        return 0, [guest, *as_list(settings["opponents"])]
+    def with_outsider(self, outsider: Any, settings: Mapping[str, Any]) -> tuple[int, list[Any]]:
+        return 0, [outsider, *as_list(settings["opponents"])]
 
     def outcomes(self, game: _native.Game, forfeits: Mapping[int, str]) -> list[Outcome]:
         turns = [turn or game.turn for turn in game.exit_turn]

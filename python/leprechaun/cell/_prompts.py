@@ -10,6 +10,8 @@ from leprechaun.cell._ways import Cell, beside, distance
 from leprechaun.text._replies import Illegal, Unreadable, numbers, plain, quoted
 
 PASS = ""
+STUCK = -0.5
+"""The lowest reward of a game that is played to its end."""
 WAYS = {
     spelling: way
     for way, name in enumerate(DIRECTIONS)
@@ -141,8 +143,12 @@ def is_new(view: View) -> bool:
 
 
 def reward(game: Game, side: int) -> float:
-    """The score whose changes the environment pays as `progress`. Whoever left keeps its wealth."""
+    """The score whose changes the environment pays as `progress`."""
     if game.status[side] == "won":
         return 1 - (game.exit_turn[side] or 0) / (4 * game.max_turns)
     wealth = min(1.0, int(game.sacks[side].sum()) / (len(COLORS) * game.goal))
-    return -0.5 if game.status[side] == "stuck" else wealth / 2
+    return STUCK if game.status[side] == "stuck" else wealth / 2
+
+
+def reward_for_quitting(view: View) -> float:
+    return STUCK - (1 - view.turn / view.max_turns) / 2

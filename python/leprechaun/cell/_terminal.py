@@ -8,6 +8,12 @@ from leprechaun.cell._native import Game, Map, View
 from leprechaun.viewer._palette import DARK, LETTERS, LIGHT, MARBLES, ON_MARBLES
 
 Cell = tuple[int, int]
+ENDS = {
+    "won": "won",
+    "playing": "ran out of time",
+    "stuck": "got stuck",
+    "disqualified": "forfeited",
+}
 
 
 def draw(thing: Map | Game | View) -> Text:
@@ -42,18 +48,19 @@ def describe(game: Game | View) -> list[str]:
 
 def results(game: Game, names: Sequence[str], forfeits: Mapping[int, str]) -> list[list[str]]:
     turns = [turn or "-" for turn in game.exit_turn]
-    rows = zip(
-        game.ranks(),
-        range(len(names)),
-        names,
-        game.status,
-        turns,
-        game.sacks.sum(axis=1),
-        strict=True,
-    )
-    return [["rank", "seat", "player", "status", "turn", "marbles"]] + [
+    ends = [
+        "reached the goal" if status == "won" and rank > 1 else ENDS[status]
+        for status, rank in zip(game.status, game.ranks(), strict=True)
+    ]
+    marbles = game.sacks.sum(axis=1)
+    rows = zip(game.ranks(), range(len(names)), names, ends, turns, marbles, strict=True)
+    return [["rank", "seat", "player", "result", "turn", "marbles"]] + [
         list(map(str, row)) for row in sorted(rows)
     ]
+
+
+def last_turn(game: Game, side: int) -> int:
+    return game.exit_turn[side] or game.turn
 
 
 def viewer_of(view: View) -> str:

@@ -34,6 +34,15 @@ function drawBoard({ frame, followed }) {
   return drawn;
 }
 
+/** How a player's game has ended by this frame, or nothing. */
+function fateOf(player, frame) {
+  const [status, turn] = data.exits[player];
+  if (!turn) return frame === lastFrame && data.ranks ? "ran out of time" : "";
+  const isBeaten = data.exits.some(([other, when]) => other === "won" && when < turn) || data.ranks?.[player] > 1;
+  const words = { won: isBeaten ? "reached the goal" : "won", stuck: "got stuck", disqualified: "forfeited" }[status];
+  return turn <= frame ? `${words} on turn ${turn}` : "";
+}
+
 function sackRow(player) {
   const heading = [element("span", { className: "badge" }, player), element("span", { className: "name" }, data.names[player]), element("span", { className: "state" })];
   return [element("span", { className: "line" }, ...heading), element("span", { className: "bars" }, ...sackBars())];
@@ -42,8 +51,7 @@ function sackRow(player) {
 function buildPanel() {
   const { rows, draw } = playersPart(`Sacks (goal ${data.goal}). Click to follow.`, "", sackRow, follow);
   parts.push(draw, ({ frame }) => rows.forEach((row, player) => {
-    const [status, turn] = data.exits[player];
-    const words = [frame === lastFrame && data.ranks && `#${data.ranks[player]}`, turn && turn <= frame && `${status} on turn ${turn}`];
+    const words = [frame === lastFrame && data.ranks && `#${data.ranks[player]}`, fateOf(player, frame)];
     row.querySelector(".state").textContent = words.filter(Boolean).join(" ");
     fillBars(row.querySelectorAll(".bar"), data.frames[frame].sacks[player], data.goal);
   }));
@@ -69,5 +77,7 @@ start({
   }),
   legend: [["player", (...at) => drawToken(...at, 0)], ["leprechaun", drawHat], ["trade", drawTrade], ["collision", burst]],
   details: tradeChips,
-  cellOf, drawBoard, buildPanel,
+  shownCell: ({ frame, followed }) => cellOf(followed, frame),
+  caption: ({ frame, followed }, place) => `Following ${data.players[followed]}${place ? `, at ${place}` : ""}${fateOf(followed, frame) ? `, who ${fateOf(followed, frame)}` : ""}`,
+  drawBoard, buildPanel,
 });

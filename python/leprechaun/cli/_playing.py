@@ -56,7 +56,16 @@ def play_series(
         check_writable(save)
         if said.exists():
             raise ValueError(f"{said} belongs to an earlier game: save this one under another name")
-    board, summaries, reports, failures = pin_board(game, series.board), [], [], list[str]()
+    board, summaries, reports, failures = (
+        pin_board(game, series.board),
+        [],
+        [],
+        list[tuple[int, str]](),
+    )
+
+    def failure(when: str = "") -> str:
+        side, reason = failures[0]
+        return f"in the game of {', '.join(names)} with seed {seed}: {names[side]} failed{when} with {reason}"
 
     def referee(side: int, error: BaseException) -> str:
         if names[side] == "human" and isinstance(error, SystemExit | KeyboardInterrupt):
@@ -66,11 +75,9 @@ def play_series(
                 each.has_left = True  # they share the keyboard
             return "the human left the game"
         reason = forfeit(side, error)
-        failures.append(
-            f"in the game of {', '.join(names)} with seed {seed}: {names[side]} failed with {reason}"
-        )
+        failures.append((side, reason))
         if not save:
-            raise ValueError(failures[0]) from error
+            raise ValueError(failure()) from error
         return reason
 
     with _printing_to_stderr() if as_json else contextlib.nullcontext(), resumable(None):
@@ -106,7 +113,8 @@ def play_series(
             Report.total(last.reports).save_transcript(said)
         Replay.of(last.game, names, last.forfeits).save(save)
         if failures:
-            raise ValueError(f"{failures[0]}. The game was saved to {save}")
+            turn = game.terminal.last_turn(last.game, failures[0][0])
+            raise ValueError(f"{failure(f' in turn {turn}')}. The game was saved to {save}")
         if last.forfeits:
             console(as_json).print(f"The game was saved to {printable(str(save))}.")
     return summaries, last.game

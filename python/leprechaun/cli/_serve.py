@@ -1,6 +1,8 @@
 """`leprechaun serve`."""
 
 import contextlib
+import os
+import signal
 import socket
 import threading
 import webbrowser
@@ -26,11 +28,12 @@ from leprechaun.cli._options import (
     split_names,
     with_options_of,
 )
-from leprechaun.serve._tables import House, Tables
+from leprechaun.serve._service import Service
+from leprechaun.serve._tables import Tables
 
-LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
+SECONDS_TO_STOP = 2
 EVERY_ADDRESS = ("0.0.0.0", "::")
-OF_GAMES = [game.commands.guest_settings for game in games_with("commands")]
+OF_GAMES = [game.commands.outsider_settings for game in games_with("commands")]
 
 
 @with_options_of(OF_GAMES)
@@ -46,7 +49,9 @@ def serve(
         list[str] | None, Option("--set", help="NAME=NUMBER, a number of the rules.")
     ] = None,
     advice: Annotated[str, Option(help="Whose choices a game's replay shows.")] = "champion-v1",
-    log: Annotated[Path | None, Option(help="A folder for the replay of every game.")] = None,
+    log: Annotated[
+        Path | None, Option(help="A folder that keeps every game, also over a restart.")
+    ] = None,
     seed: Annotated[
         int | None, Option(help="Of the first game; each further one takes the next. Else random.")
     ] = None,
@@ -79,20 +84,20 @@ def serve(
         raise ValueError(f"--host {host} needs --allow-host, with the name that people will type")
     with resumable(None):
         settings = live_settings(description, {k: v for k, v in given.items() if v is not None})
-        _check(house := House(description, settings, advice, log, seed, max_games))
-    _listen(Tables(house), host, port, allow_host or [], browser)
+        _check(service := Service(description, settings, advice, log, seed, max_games))
+    _listen(Tables(service), host, port, allow_host or [], browser)
 
 
-def _check(house: House) -> None:
+def _check(service: Service) -> None:
     """A mistake shows now, and not when the first person comes."""
-    game, settings = house.game, house.settings
-    _, players = game.with_guest(game.strategies[0], settings)
+    game, settings = service.game, service.settings
+    _, players = game.with_outsider(game.strategies[0], settings)
     numbers = {name: settings[name] for name in game.numbers}
     play_games(game, settings[game.board_setting], players, numbers, [], False)
-    resolve(game, house.adviser, "--advice")
-    if house.log:
-        house.log.mkdir(parents=True, exist_ok=True)
-        check_writable(house.log / "game.json")
+    resolve(game, service.adviser, "--advice")
+    if service.log:
+        service.log.mkdir(parents=True, exist_ok=True)
+        check_writable(service.log / "game.json")
 
 
 def _listen(tables: Tables, host: str, port: int, allowed: list[str], browser: bool) -> None:
@@ -103,7 +108,7 @@ def _listen(tables: Tables, host: str, port: int, allowed: list[str], browser: b
     if wild := [name for name in allowed if "*" in name or name.count(":") == 1 or "/" in name]:
         raise ValueError(f"--allow-host takes a host's name alone, not {wild[0]!r}")
     family, shown = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
-    app = make_app(tables, [*LOOPBACK, shown, *allowed])
+    app = make_app(tables, shown, allowed)
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
@@ -112,5 +117,11 @@ def _listen(tables: Tables, host: str, port: int, allowed: list[str], browser: b
     print(f"Play at {address} and stop with Ctrl-C.", flush=True)
     if browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=SECONDS_TO_STOP)
+    if (hangup := getattr(signal, "SIGHUP", None)) and signal.getsignal(hangup) == signal.SIG_DFL:
+        signal.signal(hangup, lambda *_: signal.raise_signal(signal.SIGTERM))
     with listener, contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        uvicorn.Server(config).run([listener])
+    tables.save()
+    if tables.are_busy:  # Python would abort at its exit, with a thread inside the engine
+        os._exit(0)

@@ -52,7 +52,10 @@ REMEDIES = ("hearer_coef", "signalling_coef", "listening_coef")
 
 @dataclass(frozen=True)
 class Hyper:
-    """They mean what they do in Stable-Baselines3, but for the `REMEDIES`. Counts are of all processes together."""
+    """PPO's hyper-parameters, named as in Stable-Baselines3, and the `REMEDIES`.
+
+    Counts are of all processes together.
+    """
 
     n_envs: Count = 1024
     n_steps: Count = 16

@@ -133,7 +133,7 @@ class Learner:
     def _batches(
         self, columns: Sequence[NDArray[np.generic]], size: int, epochs: int
     ) -> Iterator[tuple[MaskedParts, Tensor, list[Tensor], Tensor]]:
-        """Shuffled: what the network makes of the decisions by now, their part of each column, and their indices."""
+        """Yields shuffled minibatches: the present policy and values, the columns, and the indices."""
         device = self.optimizer.means.device
         flat = [torch.as_tensor(column, device=device).flatten(0, 1) for column in columns]
         # Every process must make as many. One step that is left over would have no spread to normalise by.

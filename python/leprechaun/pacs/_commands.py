@@ -76,7 +76,7 @@ def training_settings(
     }
 
 
-def guest_settings(
+def outsider_settings(
     control: Annotated[
         str | None, Option(help="PACS: the person's roles, separated by commas. By default, eater.")
     ] = None,

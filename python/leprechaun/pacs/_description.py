@@ -100,7 +100,7 @@ class Pacs(Description):
     size_numbers = ("ghosts", "max_ghosts")
     shaping_settings = ("obs", "talk", "symbols")
     seat_settings = ("teammates", "opponent")
-    guest_settings = MappingProxyType({"team": "white", "control": "eater"})
+    outsider_settings = MappingProxyType({"team": "white", "control": "eater"})
     settings = Settings
     versions = (
         {},
@@ -146,14 +146,14 @@ class Pacs(Description):
     def lineup(self, seated: Mapping[str, Any], learner: SeatT, agents: int) -> list[SeatT]:
         return [seated["teammates"], seated["opponent"], learner] if seated else [learner] * 2
 
-    def with_guest(self, guest: Any, settings: Mapping[str, Any]) -> tuple[int, list[Any]]:
+    def with_outsider(self, outsider: Any, settings: Mapping[str, Any]) -> tuple[int, list[Any]]:
         team, roles = settings["team"], as_list(settings["control"])
         if team not in TEAMS:
             raise ValueError(f"team must be white or black, not {team!r}")
         if not roles or not set(roles) <= set(self.roles):
             raise ValueError(f"control must name some of {', '.join(self.roles)}, not {roles}")
-        own = assemble(self.roles, settings["teammates"], dict.fromkeys(roles, guest), name_of)
-        players = [guest if set(roles) == set(self.roles) else own, settings["opponent"]]
+        own = assemble(self.roles, settings["teammates"], dict.fromkeys(roles, outsider), name_of)
+        players = [outsider if set(roles) == set(self.roles) else own, settings["opponent"]]
         return TEAMS.index(team), players if team == TEAMS[0] else players[::-1]
 
     def is_one_player(self, settings: Mapping[str, Any]) -> bool:

@@ -8,6 +8,8 @@ from functools import partial
 from importlib.resources import files
 from typing import Any
 
+import numpy as np
+
 from leprechaun._parts import Order
 from leprechaun.pacs._description import TEAMS
 from leprechaun.pacs._native import DIRECTIONS, ROLES, Game, View
@@ -25,6 +27,8 @@ from leprechaun.text._replies import Illegal, Unreadable, numbers, plain, quoted
 
 PASS = "stop"
 MESSAGE_LENGTH = 3
+MOST_APPLES, MOST_BONUSES = 7, 6
+"""What one go can deliver, and pick up."""
 SAYING = re.compile(r"""\bsay[\s*_`]*(?:"((?:\\.|[^"\\])*)"|“([^”]*)”|'([^']*)')""", re.I)
 ACTION = re.compile(r"(?:stop|go(?![a-z])([^a-z]*?))(?:[ ,]+(mine))?[ ,]*")
 HEARD_BY = {"all": "both teams hear", "team": "only the sender's team hears"}
@@ -121,7 +125,7 @@ def read(view: View, action: str) -> Order:
             raise Illegal(
                 "only an explorer with a bonus can lay a mine, on an empty cell that is no home"
             )
-    return Order((first, message), partial(_towards, goal))
+    return Order((first, message), partial(_towards, goal), goal)
 
 
 def _message(view: View, saying: re.Match[str]) -> str:
@@ -163,3 +167,17 @@ def is_new(view: View) -> bool:
 
 def reward(game: Game, side: int) -> float:
     return game.score[side] - game.score[1 - side]
+
+
+def reward_for_quitting(view: View) -> float:
+    """The lead, less the most that the opponents could score in the turns that are left."""
+    settings, side = view.settings, TEAMS.index(view.team)
+    players = len(ROLES) - 1 + max(settings["max_ghosts"], *np.ravel(settings["ghosts"]))
+    # Between two goes of the quitter, each other player has at most two.
+    most = 2 * (
+        MOST_APPLES * settings["apple_points"]
+        + MOST_BONUSES * settings["bonus_points"]
+        + players * settings["kill_points"]
+    )
+    lead = view.score[side] - view.score[1 - side]
+    return float(lead - most * (settings["max_turns"] - view.turn))

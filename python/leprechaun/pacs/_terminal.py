@@ -41,8 +41,19 @@ def turn_shown(game: Game | View) -> int:
 def results(game: Game, names: Sequence[str], forfeits: Mapping[int, str]) -> list[list[str]]:
     rows = zip(TEAMS, names, PACS.outcomes(game, forfeits), strict=True)
     return [["team", "player", "score", "result", "turn"]] + [
-        [team, name, str(own.score), own.status, str(own.turn)] for team, name, own in rows
+        [
+            team,
+            name,
+            str(own.score),
+            own.status.replace("disqualified", "forfeited"),
+            str(turn_shown(game)),
+        ]
+        for team, name, own in rows
     ]
+
+
+def last_turn(game: Game, side: int) -> int:
+    return turn_shown(game)
 
 
 def viewer_of(view: View) -> str:

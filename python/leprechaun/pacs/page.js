@@ -79,6 +79,20 @@ function drawBoard({ frame: at, followed }) {
   return drawn.map((token) => ({ ...token, player: data.ids.indexOf(token.name) }));
 }
 
+const deathOf = (player, at) => kills.find(({ frame, players }) => frame === at && players[0] === player);
+
+/** At its death, a player is shown where it died, and not at the home to which it has returned. */
+function shownCell({ frame, followed }) {
+  return deathOf(followed, frame)?.position ?? cellOf(followed, frame);
+}
+
+function caption({ frame, followed }, place) {
+  const viewer = data.ids.indexOf(eyes.value);
+  if (viewer >= 0 && !shownCell({ frame, followed: viewer })) return `The ${data.players[viewer]} is not on the board, so it sees nothing`;
+  const where = deathOf(followed, frame) ? `who is killed at ${place}` : place ? `at ${place}` : "who is not on the board";
+  return `Following ${data.players[followed]}, ${where}`;
+}
+
 function playerRow(player) {
   const id = data.ids[player];
   return [element("span", { className: "line" }, element("span", { className: `badge ${id.split("_")[0]}` }, initials(id)),
@@ -115,5 +129,5 @@ start({
   }),
   legend: [...PIECES, ["kill", burst], ["has the go", (...at) => disc(...at, palette.BONUS)], ...(hasPairs ? [["named by a symbol", drawSymbol]] : [])],
   details: ({ message }) => (message === undefined ? [] : [element("code", {}, message)]),
-  cellOf, drawBoard, buildPanel,
+  shownCell, caption, drawBoard, buildPanel,
 });

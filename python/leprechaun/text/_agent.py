@@ -18,7 +18,7 @@ from leprechaun._players.members import Report, Traits
 from leprechaun._players.processes import describe
 from leprechaun._players.spec import name_of
 from leprechaun.text import _prompts
-from leprechaun.text._replies import Empty, Illegal, Unreadable, spoken
+from leprechaun.text._replies import Empty, Illegal, Unreadable, quoted, spoken
 
 Message = dict[str, str]
 Line = dict[str, Any]
@@ -27,12 +27,14 @@ COUNTS = (
     *("cut_off", "empty", "unreadable", "illegal", "defaults"),
 )
 MOST_REMEMBERED = 2000
-"""Characters from the end of a reply, when it is sent back."""
+"""How many characters from the end of an earlier reply go into later prompts."""
+MOST_DRAWN_AT_FIRST, MOST_DRAWN = 20, 50
+"""Choices that may be drawn in a row: before a model's first usable reply, and after it."""
 _COUNTING = threading.Lock()
 
 
 class CutOff(ValueError):
-    """Its last action may be a draft, or half of a number."""
+    """The reply reached its token limit, so its last action may be a draft, or half of a number."""
 
 
 FAULTS = {CutOff: "cut_off", Empty: "empty", Unreadable: "unreadable", Illegal: "illegal"}
@@ -44,6 +46,8 @@ class Reply(str):
     cut_off, tokens_in, tokens_out = False, 0, 0
     _served = ""
     """The name of the model, as its server gave it."""
+    _tokens_cached = 0
+    """Tokens of the prompt that some servers count apart from `tokens_in`."""
 
     def __new__(
         cls, text: str, cut_off: bool = False, tokens_in: int = 0, tokens_out: int = 0
@@ -60,7 +64,7 @@ class _Conversation:
     moment: tuple[int, int]
     """When its player was last asked."""
     rest: Callable[[Any], Any] | None = None
-    """Of its go."""
+    """Gives the remaining moves of the player's go."""
 
 
 class Agent(Declaring):
@@ -86,6 +90,8 @@ class Agent(Declaring):
         self.name = name_of(ask)
         self.counts = dict.fromkeys(COUNTS, 0)
         """Over all its games, those of its copies too."""
+        self._draws_left = [MOST_DRAWN_AT_FIRST]
+        """A list, so that copies share it."""
         self._forget()
 
     def _forget(self) -> None:
@@ -143,7 +149,7 @@ class Agent(Declaring):
         if own.rest and own.moment[0] == view.turn:
             answer = own.rest(view) or prompts.read(view, prompts.PASS).answer
         else:
-            answer, own.rest = self._decide(view, own)
+            answer, own.rest, _ = self._decide(view, own)
         own.moment = moment
         return answer
 
@@ -175,11 +181,19 @@ class Agent(Declaring):
             except (CutOff, Empty, Unreadable, Illegal) as fault:
                 self._note(view, whole, counts | {FAULTS[type(fault)]: 1})
                 messages.append(said)
-                asked = {"role": "user", "content": _prompts.objection(str(fault))}
+                reason = str(fault)
+                asked = {"role": "user", "content": _prompts.objection(reason)}
             else:
                 self._note(view, whole, counts)
+                self._draws_left[0] = MOST_DRAWN
                 break
         else:
+            self._draws_left[0] -= 1
+            if self._draws_left[0] < 0:
+                raise ModelError(
+                    f"{self.name} gives no usable reply, so its games would be played at random. "
+                    f"The last one was {quoted(reply)}, and {reason}"
+                )
             luck = random.Random(f"{self.seed} {question['content']}")
             choices = _prompts.prompts_for(view).choices(view)
             drawn = f"ACTION: {choices[int(luck.random() * len(choices))]}"
@@ -209,6 +223,9 @@ class Agent(Declaring):
                 self.counts[name] += count
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        shared, twin = memo | {id(each): each for each in (self.ask, self.counts)}, copy.copy(self)
+        shared, twin = (
+            memo | {id(each): each for each in (self.ask, self.counts, self._draws_left)},
+            copy.copy(self),
+        )
         vars(twin).update(copy.deepcopy(vars(self), shared))
         return twin

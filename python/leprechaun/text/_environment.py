@@ -1,5 +1,6 @@
 """A game as TRL's `GRPOTrainer` takes it."""
 
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any
 
@@ -35,6 +36,8 @@ class Environment:
             raise ValueError(f"each row needs a whole number as its seed, not {seed!r}")
         given = {name: row[name] for name in self._settings if row.get(name) is not None}
         self._live: LiveGame = LiveGame(self._game, self._settings | given, int(seed), "model")
+        self._reward: float | None = None
+        self._go_on(self._live.start)
         view = self._live.view
         rules = [] if view is None else [self._game.prompts.rules(view), HOW_TO_PLAY]
         return "\n\n".join(["", *rules, self._news()])
@@ -55,21 +58,25 @@ class Environment:
             )
         except ValueError as error:
             return f"That cannot be played: {error}."
-        self._live.play(order)
+        self._go_on(lambda: self._live.play(order))
         return self._news()
 
     def get_reward(self) -> float:
-        """Ends the game. A model that has stopped playing passes if the game allows it, or leaves."""
-        live, prompts = self._live, self._game.prompts
-        while live.view is not None and prompts.PASS:
-            live.play(live.read(prompts.PASS))
-        live.leave("it stopped playing")
-        if not live.finished:
+        """Ends the game. A model that has stopped playing gets less than playing on could have brought."""
+        if (view := self._live.view) is not None:
+            self._reward, self._live.view = self._game.prompts.reward_for_quitting(view), None
+        if self._reward is None:
             raise ValueError("the game has failed, so it has no reward")
-        return prompts.reward(live.finished.game, live.side)
+        return self._reward
+
+    def _go_on(self, play: Callable[[], object]) -> None:
+        play()
+        if self._live.view is None:
+            self._reward = self._game.prompts.reward(self._live.so_far().game, self._live.side)
 
     def _news(self) -> str:
-        if finished := self._live.finished:
-            own = self._game.outcomes(finished.game, finished.forfeits)[self._live.side]
+        if self._live.view is None:
+            end = self._live.so_far()
+            own = self._game.outcomes(end.game, end.forfeits)[self._live.side]
             return f"The game is over. Your rank is {own.rank}, and your status: {own.status}."
         return self._game.prompts.describe(self._live.view)

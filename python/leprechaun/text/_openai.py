@@ -1,24 +1,26 @@
 """Any server that speaks OpenAI's chat protocol."""
 
+import ast
+import contextlib
 import functools
 import inspect
 import json
 import math
 import os
-import threading
+from collections.abc import Callable
 from numbers import Integral, Real
-from typing import Any
+from types import UnionType
+from typing import Any, Literal, Union, cast, get_args, get_origin, get_type_hints
 from urllib.parse import urlsplit
 
 from leprechaun._extras import require
 from leprechaun._native import unknown
-from leprechaun._play import ModelError
 from leprechaun._players.spec import Spec
-from leprechaun.text._agent import Agent, Message, Reply
+from leprechaun.text._agent import Agent
+from leprechaun.text._server import OPENAI, Options, Server
 
 # Some would change the form of a reply. Others may hold a key, and results record all settings.
 REFUSED = ("messages", "n", "stream", "stream_options", "tools", "extra_headers", "extra_query")
-MOST_SHOWN = 300
 
 
 def openai(
@@ -29,20 +31,22 @@ def openai(
     max_calls: int | None = None,
     timeout: float = 120,
     max_retries: int = 6,
-    key_variable: str = "OPENAI_API_KEY",
+    key_variable: str | None = None,
     **sampling: Any,
-) -> "Server":
+) -> Server:
     """An `ask` for `Agent`. It needs the extra `text`.
 
     Args:
         model: Its name at the server.
         base_url: It usually ends in `/v1`. By default it is `OPENAI_BASE_URL`, or OpenAI's own.
         connections: The most requests at a time, and so the most games of a tournament.
-        max_calls: One more call raises `ModelError`.
+        max_calls: The most requests in this process, with retries and those of copies. One more
+            raises `ModelError`.
         timeout: In seconds, for one request.
         max_retries: How often a request is sent again after a time-out, a lost connection, a rate
             limit or a server's fault. The waits grow, or are as long as the server asks.
-        key_variable: The environment variable that holds the key. A server of your own may need none.
+        key_variable: The environment variable that holds the key. By default, `OPENAI_API_KEY` goes to
+            OpenAI and to `OPENAI_BASE_URL`, and any other server gets no key.
         sampling: Sent with each request, such as `temperature`, `max_tokens` or `extra_body`.
     """
     if not (isinstance(model, str) and model):
@@ -57,19 +61,25 @@ def openai(
     if not (isinstance(timeout, Real) and 0 < timeout < math.inf):
         raise ValueError(f"timeout must be a number above 0, not {timeout!r}")
     _check_sampling(sampling)
-    base_url = base_url or os.environ.get("OPENAI_BASE_URL")
-    if base_url:
-        _check_address(base_url)
-    elif not os.environ.get(key_variable):
-        raise ValueError(f"set {key_variable}, or give the base_url of a server that needs no key")
-    options = {"base_url": base_url, "timeout": timeout, "max_retries": max_retries}
-    return Server(model, sampling, options, key_variable, connections, max_calls)
+    usual = os.environ.get("OPENAI_BASE_URL", "").strip().rstrip("/")
+    if address := str(base_url or usual).strip().rstrip("/"):
+        _check_address(address)
+    is_usual = address in (usual, OPENAI)
+    variable = key_variable or ("OPENAI_API_KEY" if is_usual else None)
+    if not address and not os.environ.get(str(variable)):
+        raise ValueError(f"set {variable}, or give the base_url of a server that needs no key")
+    limits = connections, max_calls, timeout, max_retries
+    return Server(Options(model, address, is_usual, variable, *limits, sampling))
+
+
+def _create() -> Callable[..., object]:
+    """The library's own function, whose parameters are the settings of a request."""
+    return cast(Callable[..., object], require("openai.resources.chat", "text").Completions.create)
 
 
 def _check_sampling(sampling: dict[str, Any]) -> None:
-    create = require("openai.resources.chat", "text").Completions.create
     known = [
-        name for name in inspect.signature(create).parameters if name not in ("self", *REFUSED)
+        name for name in inspect.signature(_create()).parameters if name not in ("self", *REFUSED)
     ]
     for name in sampling:
         if name == "api_key":
@@ -79,6 +89,10 @@ def _check_sampling(sampling: dict[str, Any]) -> None:
                 f"{name} cannot be set" if name in REFUSED else unknown("setting", name, known)
             )
     json.dumps(sampling)  # results record them
+    if isinstance(body := sampling.get("extra_body"), dict) and (
+        strays := body.keys() & {*REFUSED}
+    ):
+        raise ValueError(f"{min(strays)} cannot be set")
 
 
 def _check_address(base_url: str) -> None:
@@ -90,72 +104,37 @@ def _check_address(base_url: str) -> None:
         raise ValueError("base_url cannot hold a user, a password or a query")
 
 
-class Server:
-    def __init__(
-        self,
-        model: str,
-        sampling: dict[str, Any],
-        options: dict[str, Any],
-        key_variable: str,
-        connections: int,
-        max_calls: int | None,
-    ) -> None:
-        self.name, self.settings = f"openai:{model}", {"model": model, "sampling": sampling}
-        self.connections, self.max_calls = connections, max_calls
-        self.address = (options["base_url"] or "").rstrip("/")
-        self._made_from = model, sampling, options, key_variable, connections, max_calls
-        self._request, self._options = {"model": model, **sampling}, options
-        self._key_variable, self._calls = key_variable, 0
-        self._lock, self._free = threading.Lock(), threading.Semaphore(connections)
-        self._client: Any = None
-
-    def __call__(self, messages: list[Message]) -> Reply:
-        library, key = require("openai", "text"), os.environ.get(self._key_variable, "").strip()
-        with self._lock:
-            if self._calls == self.max_calls:
-                raise ModelError(f"{self.name} has made all {self._calls} calls of its max_calls")
-            self._calls += 1
-            self._client = self._client or library.OpenAI(api_key="none", **self._options)
-        try:
-            with self._free:
-                client = self._client.with_options(api_key=key or "none")
-                answer = client.chat.completions.create(messages=messages, **self._request)
-            choice, usage = answer.choices[0], answer.usage
-            tokens = [getattr(usage, f"{part}_tokens", 0) or 0 for part in ("prompt", "completion")]
-            reply = Reply(choice.message.content or "", choice.finish_reason == "length", *tokens)
-            reply._served = str(answer.model or "")
-            return reply
-        except library.OpenAIError as error:
-            problem = str(error)
-            if isinstance(error, library.AuthenticationError):
-                problem = f"it refuses the key in {self._key_variable}. {problem}"
-        except (AttributeError, LookupError, TypeError, ValueError):
-            problem = "its answer is no chat completion. Does the address lack /v1?"
-        # Servers repeat a wrong key, so the library's error must not be chained to ours either.
-        problem = (problem.replace(key, "KEY") if key else problem)[:MOST_SHOWN]
-        raise ModelError(f"{self.name} at {self._client.base_url} gave no reply: {problem}")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Server, self._made_from
-
-
 def agent_named(spec: Spec) -> Agent:
-    """From `openai:MODEL:setting=value:...`."""
+    """Makes the agent of the name `openai:MODEL:setting=value:...`."""
     model, given = spec.source.partition(":")[2], dict(spec.settings)
-    own = {name: _value(given.pop(name)) for name in ("retries", "history") if name in given}
-    agent = Agent(_shared(model, tuple(given.items()), os.environ.get("OPENAI_BASE_URL")), **own)
+    own = {name: given.pop(name) for name in ("retries", "history") if name in given}
+    server = _shared(model, tuple(given.items()), os.environ.get("OPENAI_BASE_URL"))
+    agent = Agent(server, **{name: _value(name, text, int) for name, text in own.items()})
     agent.name = spec.text.strip()
     return agent
 
 
 @functools.cache
 def _shared(model: str, given: tuple[tuple[str, str], ...], usual_address: str | None) -> Server:
-    """So that the limits of a name hold for all its seats and tasks together."""
-    return openai(model, **{name: _value(text) for name, text in given})
+    """One server for each name, so that its limits hold for all its seats and tasks together."""
+    hints = get_type_hints(_create()) | get_type_hints(openai)
+    return openai(model, **{name: _value(name, text, hints.get(name)) for name, text in given})
 
 
-def _value(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
+def _value(name: str, text: str, hint: object) -> Any:
+    """Reads a setting as the type that its parameter takes: `stop=1` is text, and `top_p=.9` a number."""
+    kinds = get_args(hint) if get_origin(hint) in (Union, UnionType) else [hint]
+    takes_text = any(kind is str or get_origin(kind) is Literal for kind in kinds)
+    if hint is None or (takes_text and text != "null" and not text.startswith(("[", '"', "{"))):
         return text
+    scalars = tuple(kind for kind in (bool, int, float) if kind in kinds) + (int,) * (
+        float in kinds
+    )
+    for read in (json.loads, ast.literal_eval):
+        with contextlib.suppress(ValueError, SyntaxError):
+            if (value := read(text.strip())) is None or not scalars or type(value) in scalars:
+                return value
+    if takes_text:
+        return text
+    wanted = {bool: "true or false", int: "a whole number", float: "a number"}
+    raise ValueError(f"{name} must be {wanted[scalars[0]] if scalars else 'JSON'}, not {text!r}")

@@ -44,7 +44,8 @@ def parse(view: Any, reply: str) -> Any:
 def order_in(view: Any, reply: str) -> Order:
     if not isinstance(reply, str):
         raise TypeError(f"a reply is text, not {type(reply).__name__}")
-    return prompts_for(view).read(view, action_in(reply))
+    prompts = prompts_for(view)
+    return prompts.read(view, action_in(reply, prompts.choices(view)))
 
 
 def objection(reason: str) -> str:

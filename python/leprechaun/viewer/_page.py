@@ -20,7 +20,11 @@ def to_html(replay: Recorded, advice: Any = None) -> str:
     """The viewer of a replay, as one page that needs no network. `advice` is a player whose choices
     are shown beside those that were made."""
     game = game_called(replay.game)
-    adviser = None if advice is None else Adviser(game, replay, advice)
+    return advised_page(replay, None if advice is None else Adviser(game, replay, advice))
+
+
+def advised_page(replay: Recorded, adviser: Adviser | None) -> str:
+    game = game_called(replay.game)
     names = [printable(name) for name in replay.players]
     data = game.page.data(replay, names, adviser) | {
         "names": names,

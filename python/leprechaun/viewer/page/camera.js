@@ -7,7 +7,7 @@ const WIDEST_CELL = 130;
 /** `board` has its `width` and `height`, its `cells`, and `centre(cell)` from its middle, all in widths of a cell. */
 class Camera {
   zoom = 1;
-  /** Once the board has been dragged, it no longer follows the player. */
+  /** Where the board has been dragged to. It follows the player again once it has been zoomed right out. */
   dragged = null;
   pointed = null;
   /** A finger, unlike a mouse, does not stay on its cell. */
@@ -42,7 +42,8 @@ class Camera {
   }
 
   zoomTo(zoom) {
-    this.zoom = clamp(zoom, 1, Math.max(2, WIDEST_CELL / this.fit));
+    this.zoom = zoom < 1.01 ? 1 : Math.min(zoom, Math.max(2, WIDEST_CELL / this.fit));
+    if (this.zoom === 1) this.dragged = null;
     byId("board").classList.toggle("zoomed", this.zoom > 1);
   }
 

@@ -51,13 +51,11 @@ function boardPart(game) {
     else draw();
   };
   const draw = () => {
-    const own = game.cellOf(state.followed, state.frame);
+    const own = game.shownCell(state);
     camera.aim(own);
     tokens = game.drawBoard(state);
     const where = (cell) => `(${cell[0]}, ${cell[1]})${game.describeCell(cell)}`;
-    byId("place").textContent = camera.pointed
-      ? `Cell ${where(camera.pointed)}`
-      : `Following ${data.players[state.followed]}, ${own ? `at ${where(own)}` : "who is not on the board"}`;
+    byId("place").textContent = camera.pointed ? `Cell ${where(camera.pointed)}` : game.caption(state, own && where(own));
   };
   camera = new Camera(game.board, draw, pick);
   return draw;

@@ -16,12 +16,12 @@ function useDarkScheme(isDark) {
   for (const name of ["paper", "ink", "muted", "floor", "wall", "unseen", "follow", "advice"]) theme[name] = style.getPropertyValue(`--${name}`);
 }
 
-/** Starts in the system's scheme, and follows it and the button. */
-function followScheme(onChange) {
+/** Starts in the system's scheme unless `startsDark` is given, and follows the system and the button. */
+function followScheme(onChange, startsDark) {
   const [system, use] = [matchMedia("(prefers-color-scheme: dark)"), (isDark) => (useDarkScheme(isDark), onChange())];
   system.onchange = () => use(system.matches);
   byId("dark").onclick = () => use(byId("dark").ariaPressed !== "true");
-  use(system.matches);
+  use(startsDark ?? system.matches);
 }
 
 function element(tag, properties = {}, ...children) {

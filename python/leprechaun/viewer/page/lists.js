@@ -50,8 +50,11 @@ class Moments {
     // Tab stops at one row, and the arrow keys reach the others.
     if (this.stop) this.stop.tabIndex = -1;
     (this.stop = current).tabIndex = 0;
-    // Rows must not slide away under the pointer.
-    if (hasMoved && !this.node.matches(":hover")) this.node.scrollTop = current.offsetTop + (current.offsetHeight - this.node.clientHeight) / 2;
+    // Under the pointer, rows stay put during playback, and otherwise as long as the current one is in view.
+    const below = current.offsetTop - this.node.scrollTop;
+    const isInView = below >= 0 && below + current.offsetHeight <= this.node.clientHeight;
+    const staysPut = this.node.matches(":hover") && (isInView || timer !== null);
+    if (hasMoved && !staysPut) this.node.scrollTop = current.offsetTop + (current.offsetHeight - this.node.clientHeight) / 2;
   }
 
   choose({ frame }) {
