@@ -17,7 +17,7 @@ CROSS := target/rust-$(CROSS_RUST)
 TARGETS := x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu aarch64-apple-darwin
 install_wheel = $(1)/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
 
-.PHONY: demo test test-oldest test-arm test-extras lint format golden docs notebooks pictures bench bench-release bench-training experiments scaling grid baselines fuzz miri build wheel wheels
+.PHONY: demo test test-oldest test-arm test-extras lint format golden docs notebooks pictures bench bench-release bench-training experiments scaling grid baselines suites talk fuzz miri build wheel wheels
 
 demo: build
 	$(BIN)/leprechaun play cell
@@ -111,9 +111,9 @@ scaling: build
 grid: build
 	$(BIN)/python benches/grid.py
 
-baselines: wheel .venv-extras/ready
+baselines suites talk: wheel .venv-extras/ready
 	$(call install_wheel,.venv-extras)
-	.venv-extras/bin/python benches/baselines.py
+	.venv-extras/bin/python benches/$@.py
 
 # Needs `cargo install cargo-fuzz`. Without a sanitizer, it runs on stable Rust.
 fuzz: build

@@ -111,7 +111,7 @@ def test_an_opponents_error_is_its_forfeit(tmp_path):
         address,
     ):
         results = Person(address).play().states[-1]["results"]
-    assert [row[3] for row in results[1:]] == ["ran out of time", "forfeited"]
+    assert [row[3] for row in results[1:]] == ["out of time", "forfeited"]
 
 
 def test_a_participant_holds_one_table_and_so_does_a_tab():

@@ -119,7 +119,7 @@ def test_an_action_that_may_have_been_withdrawn_is_not_played(afterword):
 
 
 @pytest.mark.parametrize(
-    "piece", [", ", "say “a ", "<think>", "</think>", "1", "*", "\n", "<|channel|>final"]
+    "piece", [", ", "say “a ", "<think>", "</think>", "1", "*", " \t", "<|channel|>final"]
 )
 def test_a_reply_of_megabytes_is_read(piece):
     """At a cost that grew with the square of its length, this would never end."""

@@ -76,9 +76,11 @@ def test_a_key_goes_only_to_its_own_server(chat_server, monkeypatch):
     secrets = {"OPENAI_API_KEY": "secret-key", "OPENAI_ORG_ID": "secret-org", "OTHER": "other-key"}
     for name, value in (secrets | {"OPENAI_CUSTOM_HEADERS": "X-Token: secret-token"}).items():
         monkeypatch.setenv(name, value)
+    chat_server.reply = str
     text.openai("mock", f"{chat_server.address}/")(HELLO)
     assert (chat_server.keys, "secret-org" in chat_server.headers) == ({"secret-key"}, True)
     with ChatServer() as other:
+        other.reply = str
         text.openai("mock", other.address)(HELLO)
         text.openai("mock", other.address, key_variable="OTHER")(HELLO)
         other.fault = lambda _: 401

@@ -36,6 +36,7 @@ def tab(request):
     browser, size = request.param.split("-")
     page = request.getfixturevalue(browser).new_page(viewport=SIZES[size], **TOUCH[size])
     errors = []
+    page.set_default_timeout(20_000)
     page.on("pageerror", lambda error: errors.append(error))
     page.is_phone = size == "phone"
     yield page

@@ -5,6 +5,7 @@ import json
 import re
 from pathlib import Path
 
+import gymnasium
 import pytest
 from leprechaun import Replay, arena, cell, pacs
 from leprechaun.cli import app
@@ -128,7 +129,7 @@ def test_the_end_shows_what_play_prints_and_nobody_is_stuck_early(visit, tmp_pat
     page = visit(Replay.load(tmp_path / "game.json").to_html())
     assert not page.is_visible("#results")
     _, seat, _, _, stuck, _ = next(row for row in map(str.split, printed) if row[3] == "stuck")
-    for at, state in [(int(stuck) - 1, ""), (int(stuck), f"stuck on turn {stuck}")]:
+    for at, state in [(int(stuck) - 1, ""), (int(stuck), f"got stuck on turn {stuck}")]:
         page.fill("#scrub", str(at))
         assert re.sub(r"#\d ", "", texts(page, ".state")[int(seat)]) == state
     page.click("#last")
@@ -390,7 +391,7 @@ def test_forfeits_and_refused_moves_are_logged(visit):
         page = visit(standings.replay(row).to_html())
         page.click("#last")
         assert "forfeits: KeyError: 'lost'" in page.inner_text("#log")
-        assert "disqualified" in page.inner_text("#results")
+        assert "forfeited" in page.inner_text("#results")
     assert "white eater tries north, which is not allowed and ends its go" in page.inner_text(
         "#log"
     )
@@ -479,3 +480,93 @@ def test_no_two_parts_of_the_panel_overlap_in_a_notebooks_frame(visit):
     boxes = [each.bounding_box() for each in page.locator("aside section").all()]
     for above, below in itertools.pairwise(boxes):
         assert above["x"] < below["x"] or above["y"] + above["height"] <= below["y"]
+
+
+@pytest.mark.parametrize("size", [(844, 340), (568, 300)])
+def test_a_phone_on_its_side_has_a_whole_board(visit, photograph, size):
+    page = visit(pacs.play(seed=0, max_turns=9).replay.to_html(advice="tactician"))
+    page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    page.click("#next-turn")
+    photograph(f"viewer-{size[0]}")
+    stage, footer, panel = (
+        page.locator(each).bounding_box() for each in ("#stage", "footer", "aside")
+    )
+    assert 0.9 * size[1] < stage["height"] <= size[1] - stage["y"]
+    assert stage["x"] + stage["width"] <= footer["x"]
+    assert footer["y"] + footer["height"] <= size[1]
+    assert panel["height"] >= 90
+
+
+def test_the_current_entry_stays_in_view_under_the_pointer(visit):
+    page = visit(pacs.play(seed=0, max_turns=60).replay.to_html())
+    page.click("#log .entry >> nth=1")
+    for _ in range(40):
+        page.keyboard.press("n")
+    log, entry = page.locator("#log").bounding_box(), page.locator("#log .now").last.bounding_box()
+    assert log["y"] <= entry["y"] <= log["y"] + log["height"] - entry["height"] + 1
+
+
+def test_the_end_of_a_crowded_game_says_how_each_fared(visit, photograph):
+    result = cell.play("meadow", ["planner", *["greedy"] * 11], max_turns=70, seed=1)
+    page = visit(result.replay.to_html(advice="planner"))
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.keyboard.press("End")
+    photograph("viewer-crowd")
+    assert page.evaluate("byId('results').scrollHeight <= byId('results').clientHeight")
+    for seat, words in [
+        (result.ranks.index(1), "who won"),
+        (result.status.index("playing"), "ran out of time"),
+    ]:
+        page.click(f"#players [data-player='{seat}']")
+        assert words in page.inner_text("#place")
+    assert "playing" not in page.inner_text("#results")
+
+
+def test_zooming_right_out_follows_the_player_again(visit):
+    page = visit(pacs.play(seed=0, max_turns=3).replay.to_html())
+    page.click("#zoom-in")
+    followed, box = board(page), page.locator("#board").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] - 20)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 20, steps=3)
+    page.mouse.up()
+    assert board(page) != followed
+    for button in ("#zoom-out", "#zoom-in"):
+        page.click(button)
+    assert board(page) == followed
+
+
+def test_the_caption_names_a_death_and_a_ghost_that_is_absent(visit):
+    page = visit(pacs.play("orchard", "greedy", "tactician", seed=0, max_turns=40).replay.to_html())
+    page.select_option("#eyes", "white_ghost_2")
+    assert "white ghost 2 is not on the board" in page.inner_text("#place")
+    kill = page.evaluate("kills.find(({ players }) => players[0] === 0)")
+    page.select_option("#eyes", "white_eater")
+    page.fill("#scrub", str(kill["frame"]))
+    assert f"who is killed at {tuple(kill['position'])}" in page.inner_text("#place")
+
+
+def test_a_forfeit_has_one_turn(visit):
+    game = pacs.Game(seed=0, record=True)
+    while game.turn < 4:
+        game.step(4)
+    page = visit(Replay.of(game, ["a", "b"], {0: "it failed"}).to_html())
+    page.keyboard.press("End")
+    assert texts(page, "#log .entry")[-1].startswith("Turn 5: white forfeits")
+    assert texts(page, "#results td:last-child") == ["5", "5"]
+
+
+def test_symbols_are_drawn_on_the_cells_that_they_name(visit, photograph):
+    env = gymnasium.make(
+        "leprechaun/Pacs-v1", talk=True, code="fixed", max_turns=12, record=True
+    ).unwrapped
+    env.reset(seed=0)
+    while not env.step(env.advice("tactician", partial=True))[2]:
+        pass
+    page = visit(env.replay().to_html())
+    page.click("#messages .entry >> nth=6")
+    photograph("viewer-symbols")
+    assert re.search(r"says \d of \(\d+, \d+\)", page.inner_text("#messages"))
+    with_symbols = board(page)
+    page.evaluate("drawPairs = () => {}; redraw()")
+    assert board(page) != with_symbols

@@ -33,6 +33,13 @@ def data_of(replay, **options):
     return json.loads(re.search(r'"application/json">(.*?)</script>', replay.to_html(**options))[1])
 
 
+def in_words(result, seat):
+    won = "won" if result.ranks[seat] == 1 else "finished"
+    return {"won": won, "playing": "out of time", "disqualified": "forfeited"}.get(
+        result.status[seat], "stuck"
+    )
+
+
 def test_a_hundred_games_of_cell():
     kinds = set()
     for seed in range(100):
@@ -62,7 +69,7 @@ def test_a_hundred_games_of_cell():
             (int(seat), int(rank), status, turn)
             for rank, seat, _, status, turn, _ in data["results"][1:]
         ) == [
-            (seat, result.ranks[seat], result.status[seat], str(result.exit_turn[seat] or "-"))
+            (seat, result.ranks[seat], in_words(result, seat), str(result.exit_turn[seat] or "-"))
             for seat in range(len(players))
         ]
         for game in (game for game in result.replay.positions() if game.phase != "trade"):

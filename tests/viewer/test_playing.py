@@ -67,7 +67,7 @@ def finish(tab, folder):
     opened.value.wait_for_selector("text=Advice of champion-v1")
     followed = opened.value.inner_text("#place")
     opened.value.close()
-    tab.click("text=New game")
+    press(tab, "#new-game button")
     tab.wait_for_selector("#clock:has-text('Turn 1 of')")
     assert (tab.url != ended, tab.evaluate("data.participant")) == (True, "P-7")
     return Replay.load(path), followed

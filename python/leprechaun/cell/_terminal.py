@@ -10,8 +10,8 @@ from leprechaun.viewer._palette import DARK, LETTERS, LIGHT, MARBLES, ON_MARBLES
 Cell = tuple[int, int]
 ENDS = {
     "won": "won",
-    "playing": "ran out of time",
-    "stuck": "got stuck",
+    "playing": "out of time",
+    "stuck": "stuck",
     "disqualified": "forfeited",
 }
 
@@ -49,12 +49,12 @@ def describe(game: Game | View) -> list[str]:
 def results(game: Game, names: Sequence[str], forfeits: Mapping[int, str]) -> list[list[str]]:
     turns = [turn or "-" for turn in game.exit_turn]
     ends = [
-        "reached the goal" if status == "won" and rank > 1 else ENDS[status]
+        "finished" if status == "won" and rank > 1 else ENDS[status]
         for status, rank in zip(game.status, game.ranks(), strict=True)
     ]
     marbles = game.sacks.sum(axis=1)
     rows = zip(game.ranks(), range(len(names)), names, ends, turns, marbles, strict=True)
-    return [["rank", "seat", "player", "result", "turn", "marbles"]] + [
+    return [["rank", "seat", "player", "status", "turn", "marbles"]] + [
         list(map(str, row)) for row in sorted(rows)
     ]
 

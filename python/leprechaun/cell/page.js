@@ -39,7 +39,7 @@ function fateOf(player, frame) {
   const [status, turn] = data.exits[player];
   if (!turn) return frame === lastFrame && data.ranks ? "ran out of time" : "";
   const isBeaten = data.exits.some(([other, when]) => other === "won" && when < turn) || data.ranks?.[player] > 1;
-  const words = { won: isBeaten ? "reached the goal" : "won", stuck: "got stuck", disqualified: "forfeited" }[status];
+  const words = { won: isBeaten ? "finished" : "won", stuck: "got stuck", disqualified: "forfeited" }[status];
   return turn <= frame ? `${words} on turn ${turn}` : "";
 }
 

@@ -23,7 +23,7 @@ const [rates, owned, after] = [0, 1, 2].map(() => data.colorNames.map(() => elem
 const row = (heading, cells) => element("tr", {}, element("th", {}, heading), ...cells);
 const worth = element("div", { id: "worth" });
 const trade = element("button", { id: "trade", className: "main", onclick: accept }, "Trade");
-section("offer", "Say how many to keep. The rest buys all the marbles that it can.",
+section("offer", `Say how many to keep, and the rest buys all that it can. The goal is ${state.view.goal} of each.`,
   element("table", {},
     row("", data.colorNames.map((name, color) => element("th", { title: name }, marble(color), ` ${letter(color)}`))),
     row("rate", rates), row("own", owned), row("keep", reserves.map((input) => element("td", {}, input))), row("after", after)),

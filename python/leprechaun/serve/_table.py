@@ -209,7 +209,8 @@ class Table:
 
     def _follow(self, live: LiveGame, played: Played | None, step: int) -> None:
         position, player_of = live.so_far().game, self.service.game.prompts.player
-        mover, turn = player_of(self._view), self._view.turn + 1
+        mover = player_of(self._view)
+        turn = min(position.turn + 1, position.settings["max_turns"])
         for player, before in self._views.items():
             after = self._views[player] = position.view(player)
             for text in self._narrator.follow(before, played if player == mover else None, after):

@@ -80,7 +80,7 @@ function showStep(before) {
   if (state.isOver) byId("results").replaceChildren(resultsTable(state.results));
   byId("replay").href = `${table}/replay#${state.view.player}`;
   byId("story").hidden = !state.news.length;
-  byId("news").replaceChildren(...state.news.toReversed().map(({ turn, text }) => element("div", {}, `Turn ${turn}: ${text}`)));
+  byId("news").replaceChildren(...state.news.toReversed().map(({ turn, text }) => element("div", {}, `By turn ${turn}: ${text}`)));
   const [advice, latest] = [game.update(state.view, before), state.news.filter(({ step }) => step === state.step)];
   hint = state.isOver ? state.ending : [...latest.map(({ text }) => text), advice].join(" ");
   drawTable();
