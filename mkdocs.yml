@@ -13,6 +13,7 @@ nav:
   - pacs.md
   - environments.md
   - agents.md
+  - strategies.md
   - recipes.md
   - maps.md
   - tournaments.md

@@ -1,5 +1,5 @@
-"""Remakes the baselines: `make baselines`. It trains three seeds of each learner, scores them and every
-built-in player, and rewrites the tables of the manual's page.
+"""Remakes the baselines: `make baselines`. It trains the learners, scores them and every built-in
+player, and rewrites the shipped scores and the manual's tables of the newest suites.
 """
 
 import argparse
@@ -19,7 +19,7 @@ LEARNERS = [
     Example("cell-v1", "ppo_cell", tasks=FROM_THE_GRID),
     Example("cell-v1", "ppo_jax", tasks=FROM_THE_GRID),
     Method("pacs-v1", "train"),
-    Example("pacs-v1", "ppo_pacs"),
+    Example("pacs-v1", "ppo_pacs", seeds=range(1)),
     MUTE,
     FIXED_CODE,
     Method("cell-v0", "train", {"obs": "vector"}),
@@ -43,25 +43,26 @@ def score_all(suite):
 
 
 def figure(task):
-    digits = {"rank": 2, "share of the points": 3}.get(task.figure, 1)
-    if len(task.raw) > 1:
-        return ", ".join(f"{raw.value:.{digits}f}" for raw in task.raw)
-    return f"{task.raw[0].value:.{digits}f} ± {task.raw[0].high - task.raw[0].value:.{digits}f}"
+    """A strategy's score with its margin, or the score of each of a learner's seeds."""
+    if len(task.score) > 1:
+        return "/".join(f"{score.value:.2f}" for score in task.score)
+    return f"{task.score[0].value:.2f}±{(task.score[0].high - task.score[0].low) / 2:.2f}"
 
 
 def table(suite, results):
     """A learner that plays only some of the tasks has no overall score, and comes last."""
     tasks = [task.name for task in arena.suite(suite)]
-    headings = ["player", "score", *(name.split("/")[1] for name in tasks)]
-    rows = [headings, ["---"] * len(headings)]
+    headings = ["player", "overall", *(name.split("/")[1] for name in tasks)]
+    rows = []
     for name in sorted(
         results, key=lambda name: (-len(results[name].tasks), -results[name].score.value)
     ):
         scores = results[name]
-        overall = "{:.2f} ({:.2f} to {:.2f})".format(*scores.score)
+        overall = f"{scores.score.value:.2f}±{(scores.score.high - scores.score.low) / 2:.2f}"
         figures = (figure(scores.tasks[task]) if task in scores.tasks else "" for task in tasks)
         rows.append([f"`{name}`", overall * (len(scores.tasks) == len(tasks)), *figures])
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
+    lines = [f"| {' | '.join(cells)} |\n" for cells in [headings, *rows]]
+    return "".join([lines[0], "|---" * len(headings) + "|\n", *lines[1:]])
 
 
 if __name__ == "__main__":

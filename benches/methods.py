@@ -65,15 +65,11 @@ class Method:
         return replace(scores, players=[f"{self.name}, seed {seed}" for seed in self.seeds])
 
 
-class Outsider(Method):
+class OutsideTheRules(Method):
     """It plays a task's games for its budget, with options that the task would refuse."""
 
     def train(self, task, seed):
-        options = {
-            name: value.folder(task, seed) if isinstance(value, Method) else value
-            for name, value in self.options.items()
-        }
-        self._learn(task, seed, **task.settings | options)
+        self._learn(task, seed, **task.settings | self.options)
 
 
 class Example(Method):
@@ -91,8 +87,8 @@ class Example(Method):
         subprocess.run([sys.executable, script, *flags], check=True, stdout=subprocess.DEVNULL)
 
 
-MUTE = Outsider("pacs-v1", "mute", {"talk": False, "symbols": None, "reports": False}, ("code",))
-FIXED_CODE = Outsider("pacs-v1", "fixed-code", {"code": "fixed"}, ("code",))
+MUTE = OutsideTheRules("pacs-v1", "mute", {"talk": False, "symbols": None, "reports": False}, ("code",))
+FIXED_CODE = OutsideTheRules("pacs-v1", "fixed-code", {"code": "fixed"}, ("code",))
 
 
 def train_all(methods):

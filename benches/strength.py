@@ -92,7 +92,6 @@ def against_the_class(folder, name, games=1000):
 def cell_champions():
     for name in cell.STRATEGIES:
         print(f"| three `{name}` | {against_three('champion-v1', name)} |", flush=True)
-    print(f"`champion` against three `planner`: {against_three('champion', 'planner')}")
 
 
 def cell_others():
@@ -103,7 +102,6 @@ def cell_others():
         print(f"{name}: {1e3 * costs[name]:.3f} ms a move")
     for name in ("planner", "search") if len(sys.argv) > 1 else ():
         against_the_class(Path(sys.argv[1]), name)
-    show("cell", ["search", "planner", "planner", "planner"], 1000)
     show("cell", ["search", "planner", "greedy", "random"], 400)
     show("cell", ["learned", "greedy", "greedy", "greedy"], 500)
 

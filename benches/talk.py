@@ -1,22 +1,20 @@
 """What talk is worth on the task `pacs-v1/code`, and what helps a team to learn it: `make talk`."""
 
 from leprechaun import arena
-from methods import FIXED_CODE, MUTE, Method, Outsider, train_all
+from methods import FIXED_CODE, MUTE, Method, train_all
 
 (TASK,) = MUTE.chosen()
-CREDIT = {"hearer_coef": 1.0}
 REMEDIES = {
-    "credit": CREDIT,
+    "credit": {"hearer_coef": 1.0},
     "signalling": {"signalling_coef": 0.1},
     "listening": {"listening_coef": 0.02},
 }
-FROM_NOTHING = [
+TEAMS = [
     MUTE,
     FIXED_CODE,
     Method("pacs-v1", "train", tasks=("code",)),
     *(Method("pacs-v1", name, {"ppo": ppo}, ("code",)) for name, ppo in REMEDIES.items()),
 ]
-HEARERS_FIRST = Outsider("pacs-v1", "hearers-first", {"init": FIXED_CODE, "ppo": CREDIT}, ("code",))
 
 
 def won(player):
@@ -33,10 +31,9 @@ def won(player):
 
 
 if __name__ == "__main__":
-    train_all(FROM_NOTHING)
-    train_all([HEARERS_FIRST])
+    train_all(TEAMS)
     print("| team | games won | with its messages scrambled |\n|---|---|---|")
-    for method in [*FROM_NOTHING, HEARERS_FIRST]:
+    for method in TEAMS:
         runs = [method.player(TASK, seed) for seed in method.seeds]
         wins = (", ".join(won(f"{run}{how}") for run in runs) for how in ("", "+messages=scramble"))
         print(f"| {method.name} |", *(f"{each} |" for each in wins), flush=True)

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 def box(field: _Field) -> spaces.Box:
     dtype, shape = np.dtype(field["dtype"]), field["shape"]
     by_label = [[label["low"], label["high"]] for label in field["labels"]]
-    bounds = np.array(by_label or [field["bounds"]], dtype).T
-    if field["has_planes"]:
+    bounds = np.array(by_label or field["bounds"], dtype).T
+    if by_label and field["has_planes"]:
         bounds = bounds[..., None, None]
     low, high = (np.broadcast_to(bound, shape).copy() for bound in bounds)
     return spaces.Box(low, high, dtype=dtype.type)

@@ -136,7 +136,7 @@ class Plan:
 
     def is_taped(self, table: Table) -> bool:
         settings = defaults(self.game.settings) | self.rules.settings[table.settings]
-        return not self.is_native(table) and should_record(None, settings["max_turns"])
+        return not self.is_native(table) and should_record(None, settings.get("max_turns", 0))
 
     def usual(self, number: int) -> Fixture:
         """The game of that number if no entrant has joined late. That of a sample has no seats."""

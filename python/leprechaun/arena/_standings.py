@@ -24,7 +24,7 @@ from leprechaun.viewer._league import Board, Listed, write_league
 
 Place = str | os.PathLike[str] | None
 FIGURES = {"rank": ".2f", "win_rate": ".1%", "turns_to_win": ".1f", "rating": ".1f"}
-HEADINGS = ["entrant", "games", "mean rank", "won", "turns to win", "rating"]
+HEADINGS = {"rank": "mean rank", "win_rate": "won", "turns_to_win": "turns to win"}
 ERRORS_SHOWN = 3
 
 
@@ -139,10 +139,12 @@ class Standings(Tabular):
         return require("pandas", "pandas").DataFrame(records).set_index("entrant")
 
     def _cells(self) -> list[list[str]]:
-        def figures(one: Standing) -> list[str]:
-            return [show(getattr(one, name), form) for name, form in FIGURES.items()]
-
-        return [HEADINGS] + [[one.entrant, str(one.games), *figures(one)] for one in self.table]
+        shown = [name for name in FIGURES if name != "turns_to_win" or self._plan.game.times_wins]
+        rows = [
+            [one.entrant, str(one.games), *(show(getattr(one, name), FIGURES[name]) for name in shown)]
+            for one in self.table
+        ]
+        return [["entrant", "games", *(HEADINGS.get(name, name) for name in shown)], *rows]
 
     def _notes(self) -> list[str]:
         notes = [note for one in self.table for note in forfeits(one.entrant, one.errors)]

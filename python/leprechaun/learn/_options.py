@@ -25,7 +25,7 @@ Cores = Annotated[int, Meta(ge=1, le=1024)]
 class Options:
     """Of one session: a start or a resumption."""
 
-    task: Annotated[str | None, "Train by the rules of a task, such as cell-v0/contested."] = None
+    task: Annotated[str | None, "Train by the rules of a task, such as cell-v1/grid."] = None
     minutes: Annotated[Positive | None, "How long to train. 10 unless steps are given."] = None
     steps: Annotated[Count | None, "Stop after this many steps."] = None
     seed: Annotated[Seed | None, "By default 0, or that of the run that is resumed."] = None

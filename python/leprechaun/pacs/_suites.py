@@ -168,7 +168,7 @@ SUITES = {
             train=POOL,
             test={},
             deals=50,
-            baselines={"greedy": 0.0, "champion-v1": 1.0},
+            baselines={"greedy": 0.306467, "champion-v1": 0.551554},
         ),
         _v1_task(
             "code",
@@ -176,7 +176,7 @@ SUITES = {
             train=BY_SYMBOLS | {"hearing": "team", "opponent": "tactician"},
             test={},
             deals=150,
-            baselines={"mute": 0.0, "fixed-code": 1.0},
+            baselines={"mute": 0.519507, "fixed-code": 0.571559},
         ),
         _v1_task(
             "overheard",
@@ -189,7 +189,7 @@ SUITES = {
             },
             test={},
             deals=150,
-            baselines={"greedy": 0.0, "champion-v1": 1.0},
+            baselines={"greedy": 0.323385, "champion-v1": 0.479449},
         ),
         _v1_task(
             "teammates",
@@ -202,7 +202,7 @@ SUITES = {
             validation={"teammates": OneOf(["raider", "learned", "tactician:talk=false"])},
             test={"teammates": OneOf(["champion", "tactician-v1", "champion-v1"])},
             deals=50,
-            baselines={"greedy": 0.0, "champion-v1": 1.0},
+            baselines={"greedy": 0.334191, "champion-v1": 0.494171},
         ),
         _v1_task(
             "mazes",
@@ -212,7 +212,7 @@ SUITES = {
                 "maze": ["generated:width=11:height=9:test", "generated:width=21:height=15:test"]
             },
             deals=30,
-            baselines={"greedy": 0.0, "champion-v1": 1.0},
+            baselines={"greedy": 0.322014, "champion-v1": 0.550086},
         ),
     ),
 }

@@ -209,14 +209,15 @@ class Table:
 
     def _follow(self, live: LiveGame, played: Played | None, step: int) -> None:
         position, player_of = live.so_far().game, self.service.game.prompts.player
-        mover = player_of(self._view)
-        turn = min(position.turn + 1, position.settings["max_turns"])
+        mover, told = player_of(self._view), list[str]()
         for player, before in self._views.items():
             after = self._views[player] = position.view(player)
-            for text in self._narrator.follow(before, played if player == mover else None, after):
-                self._news.append({"step": step, "turn": turn, "text": text})
+            told += self._narrator.follow(before, played if player == mover else None, after)
         self._view = live.view or position.view(mover)
         self._views[player_of(self._view)] = self._view
+        for text in told:
+            turn = self.service.game.serving.shown(self._view)["turn"]
+            self._news.append({"step": step, "turn": turn, "text": text})
 
     def _show(self) -> None:
         game, side, ending, results = self.service.game, self.log.header.side, None, None
