@@ -87,7 +87,9 @@ class Example(Method):
         subprocess.run([sys.executable, script, *flags], check=True, stdout=subprocess.DEVNULL)
 
 
-MUTE = OutsideTheRules("pacs-v1", "mute", {"talk": False, "symbols": None, "reports": False}, ("code",))
+MUTE = OutsideTheRules(
+    "pacs-v1", "mute", {"talk": False, "symbols": None, "reports": False}, ("code",)
+)
 FIXED_CODE = OutsideTheRules("pacs-v1", "fixed-code", {"code": "fixed"}, ("code",))
 
 

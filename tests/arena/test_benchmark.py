@@ -18,7 +18,12 @@ from typer.testing import CliRunner
 ROOT = Path(__file__).parents[2]
 QUICK = {"tasks": ["contested"], "progress": False}
 # A released suite never changes. A digest that no longer fits calls for a suite with a new name.
-DIGESTS = {"cell-v0": "fe3975f1ce2e", "pacs-v0": "c07e037c38bb"}
+DIGESTS = {
+    "cell-v0": "fe3975f1ce2e",
+    "pacs-v0": "c07e037c38bb",
+    "cell-v1": "ff83f2106cca",
+    "pacs-v1": "daa3ea338ef2",
+}
 
 
 @pytest.mark.parametrize("suite", DIGESTS)
@@ -40,7 +45,7 @@ def test_a_suite_is_frozen_and_its_tasks_make_environments(suite):
     assert all(task.settings for task in arena.suite(suite))
 
 
-@pytest.mark.parametrize("suite", DIGESTS)
+@pytest.mark.parametrize("suite", ["cell-v0", "pacs-v0"])
 def test_the_baselines_score_0_and_1_as_the_manual_says(suite):
     for expected, name in enumerate(arena.suite(suite)[0].baselines):
         scores = arena.benchmark(name, suite, progress=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from leprechaun import arena, learn
+from leprechaun import arena, learn, pacs
 from leprechaun._runs.record import Run
 from leprechaun.cli import app
 from typer.testing import CliRunner
@@ -68,3 +68,50 @@ def test_a_team_that_chooses_destinations_trains_on_a_task_with_messages(tmp_pat
     )
     assert (run.steps, run.settings["radius"], run.settings["reports"]) == (1024, 0, True)
     assert learn.train("pacs", tmp_path, resume=True, steps=512, **SMALL).steps == 1536
+
+
+@pytest.mark.parametrize("options", [{"obs": "vector"}, {"trade": "reserves"}, {"goal": 2}])
+def test_a_newer_task_also_fixes_the_observation_and_the_actions(options, tmp_path):
+    with pytest.raises(ValueError, match=f"{next(iter(options))} cannot be set"):
+        learn.train("cell", tmp_path / "run", task="cell-v1/grid", **options)
+
+
+def test_a_remedy_needs_a_team_that_talks(tmp_path):
+    with pytest.raises(ValueError, match="signalling_coef applies only to a team that talks"):
+        learn.train("pacs", tmp_path / "run", ppo={"signalling_coef": 0.1})
+
+
+@pytest.mark.extras
+def test_each_remedy_changes_what_a_talking_team_learns_and_the_team_runs_natively(tmp_path):
+    files = set()
+    for remedy in [{}, {"hearer_coef": 1}, {"signalling_coef": 1}, {"listening_coef": 1}]:
+        out, small = tmp_path / str(len(files)), SMALL | {"ppo": SMALL["ppo"] | remedy}
+        learn.train(
+            "pacs", out, task="pacs-v1/code", steps=4096, callback=lambda p: p.updates < 7, **small
+        )
+        files.add((out / "model.safetensors").read_bytes())
+    assert len(files) == 4
+    replay = pacs.play("orchard", out / "policy.safetensors", "greedy", max_turns=9, seed=0).replay
+    assert any(position.pairs for position in replay.positions())
+
+
+@pytest.mark.extras
+def test_signalling_is_the_information_that_a_symbol_gives_of_its_thing():
+    import torch
+    from leprechaun._config.training import Speech
+    from leprechaun.learn._talk import signalling
+
+    speech = Speech(slice(0), 0, things=2, symbols=2)
+    telling, alike = torch.eye(5)[[1, 4]], torch.eye(5)[[1, 3]]
+    assert float(signalling(speech, telling)) == pytest.approx(np.log(2), abs=1e-4)
+    assert float(signalling(speech, alike)) == pytest.approx(0, abs=1e-4)
+
+
+@pytest.mark.extras
+def test_a_run_keeps_the_variants_that_it_trained_on(tmp_path):
+    variants = {"goal": 2, "max_rate": 3.0, "collision": "lottery"}
+    learn.train("cell", tmp_path, steps=512, **variants, **SMALL)
+    assert (
+        variants.items()
+        <= learn.train("cell", tmp_path, resume=True, steps=512, **SMALL).settings.items()
+    )

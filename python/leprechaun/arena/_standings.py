@@ -141,7 +141,11 @@ class Standings(Tabular):
     def _cells(self) -> list[list[str]]:
         shown = [name for name in FIGURES if name != "turns_to_win" or self._plan.game.times_wins]
         rows = [
-            [one.entrant, str(one.games), *(show(getattr(one, name), FIGURES[name]) for name in shown)]
+            [
+                one.entrant,
+                str(one.games),
+                *(show(getattr(one, name), FIGURES[name]) for name in shown),
+            ]
             for one in self.table
         ]
         return [["entrant", "games", *(HEADINGS.get(name, name) for name in shown)], *rows]
