@@ -26,7 +26,8 @@ if _native.DEBUG_BUILD:
 
 
 def __getattr__(name: str) -> ModuleType:
-    """Each agent's process imports this package, and needs neither of these."""
+    """Imports `arena` and `learn` on first use. Each agent's process imports this package, and needs
+    neither."""
     if name not in ("arena", "learn"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return importlib.import_module(f"{__name__}.{name}")

@@ -39,7 +39,7 @@ def read_document(
 
 
 def write_document(path: str | os.PathLike[str], fields: dict[str, Any]) -> None:
-    """JSON has no infinity and no NaN, so those become `null`."""
+    """Writes JSON. It has no infinity and no NaN, so those become `null`."""
     text = json.dumps(fields, default=lambda number: number.item())
     text = json.dumps(json.loads(text, parse_constant=lambda _: None), indent=1)
     text = re.sub(r",\n +(?=-?\d)", ", ", text)  # a list's numbers share a line
@@ -60,7 +60,7 @@ def typed(value: Any, kind: type[RecordT]) -> RecordT:
 
 
 def record(fields: dict[str, Any], kind: Any) -> Any:
-    """A dataclass. A field that it lacks is refused, since the next save would lose it."""
+    """Makes a dataclass from its fields. An unknown field is refused, since the next save would lose it."""
     known = [field.name for field in dataclasses.fields(kind)]
     if strays := [name for name in fields if name not in known]:
         raise ValueError(unknown("field", strays[0], known))

@@ -26,7 +26,8 @@ def check_writable(path: str | os.PathLike[str]) -> Path:
 
 @contextmanager
 def replacing(path: str | os.PathLike[str], ending: str = "") -> Iterator[Path]:
-    """A scratch file that takes the place of `path` once it is whole. Libraries go by its suffix."""
+    """Yields a scratch file that replaces `path` once it is whole. It keeps the suffix, which libraries go
+    by."""
     import tenacity
 
     target = check_writable(path)
@@ -56,7 +57,8 @@ def _removing(scratch: Path) -> Iterator[None]:
 
 @contextmanager
 def naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    """The system's error for a full disk names no file, or only a scratch file."""
+    """Makes an `OSError` name `path`. The system's error for a full disk names no file, or only a scratch
+    file."""
     try:
         yield
     except OSError as error:
@@ -68,7 +70,8 @@ def naming(path: str | os.PathLike[str]) -> Iterator[None]:
 
 
 def write_whole(path: str | os.PathLike[str], text: str) -> None:
-    """What a kill leaves of it has a suffix of its own, so that no search for results finds it."""
+    """Writes a file whole, or not at all. What a kill leaves ends in `.part`, so no search for results
+    finds it."""
     with replacing(path, ".part") as scratch:
         scratch.write_bytes(text.encode())
 

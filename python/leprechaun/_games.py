@@ -41,18 +41,18 @@ Tape = Iterator[dict[str, Any]]
 
 
 class Description(ABC):
-    """Each game's package makes one, and registers it."""
+    """All that shared code knows of a game. Each game's package makes one, and registers it."""
 
     name: str
     board_setting: str
-    """Also the attribute of a game or a view that holds its board."""
+    """The name of the board's setting, and of the attribute of a game or a view that holds it."""
     default_board: str
     numbers: tuple[str, ...]
     """The settings of the rules. A `Game` has them as its `settings`."""
     size_numbers: tuple[str, ...] = ()
-    """Those of them that the shape of an observation depends on."""
+    """The settings of the rules that the shape of an observation depends on."""
     shaping_settings: tuple[str, ...] = ("obs",)
-    """Those of an `Encoding` that decide the shape of a network."""
+    """The settings of an `Encoding` that decide the shape of a network."""
     seat_settings: tuple[str, ...]
     """The settings that name one player, or a list of them."""
     outsider_settings: Mapping[str, Any] = {}
@@ -66,12 +66,12 @@ class Description(ABC):
     teams: tuple[str, ...] = ()
     """The names of two sides, if the setting `team` chooses which of them the agent plays."""
     roles: tuple[str, ...] = ()
-    """Those of a team, if it can be put together by role."""
+    """The roles of a team, if it can be put together by role."""
     teammates_setting: str | None = None
     """The setting that names who plays the roles that the agent does not."""
     render_fps: int = 4
     statuses: tuple[str, ...]
-    """Those of an `Outcome`."""
+    """The statuses that an `Outcome` can have."""
     taped_actions: tuple[str, ...]
     """The kinds of entry of a replay's tape that hold what the players did."""
     times_wins = False
@@ -98,7 +98,7 @@ class Description(ABC):
 
     @abstractmethod
     def encoding(self, settings: Mapping[str, Any]) -> dict[str, object]:
-        """Those of an environment's settings that make an `Encoding`."""
+        """Picks the settings that make an `Encoding` from those of an environment."""
 
     def crowd(self, settings: Mapping[str, Any]) -> tuple[int, int]:
         """The most players and pieces that these settings name, beyond what `size_numbers` imply."""
@@ -122,18 +122,18 @@ class Description(ABC):
 
     @abstractmethod
     def outcomes(self, game: Any, forfeits: Mapping[int, str]) -> list[Outcome]:
-        """Of a `Game` that has ended. `forfeits` has the reasons by side."""
+        """Each side's outcome in a `Game` that has ended. `forfeits` has the reasons by side."""
 
     @abstractmethod
     def answers(self, game: Any, tape: Tape) -> list[Answer]:
-        """Takes the action that follows a position from the `taped_actions`, without those who gave none."""
+        """Reads from the tape the answers that follow this position. Players who gave none are left out."""
 
     def side_names(self, names: list[str]) -> list[str]:
-        """From the names of a lineup's filled entries."""
+        """The names of the sides, from those of a lineup's filled entries."""
         return names
 
     def player_names(self, players: int, agents: int, team: Any = None) -> tuple[str, ...]:
-        """`team` is the setting, where there is one."""
+        """The names of the agents' players. `team` is the setting of that name, if the game has one."""
         return tuple(f"player_{seat}" for seat in range(players))
 
     def actions(self, modes: Mapping[str, Any], sizes: Sequence[int]) -> "Actions":
@@ -155,7 +155,8 @@ class Actions:
         return MaskedMultiDiscrete(self.sizes)
 
     def encode(self, actions: Any, library: ModuleType = np) -> Any:
-        """`library` is numpy, or another with its functions."""
+        """Turns actions into the native code's numbers. `library` is numpy, or another with its
+        functions."""
         return actions
 
     def decode(self, numbers: Any) -> Any:
@@ -163,7 +164,7 @@ class Actions:
 
 
 class MaskedMultiDiscrete(gymnasium.spaces.MultiDiscrete):
-    """Also samples with the flat mask that observations carry."""
+    """A `MultiDiscrete` that also samples with the flat mask that observations carry."""
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
         if getattr(mask, "shape", None) == (self.nvec.sum(),):
@@ -197,7 +198,7 @@ def game_called(name: str) -> Description:
 
 
 def games_with(part: str) -> list[Description]:
-    """Those that have this `Part`, since a game needs none of them."""
+    """The games that have this `Part`. Every part is optional."""
     return [game for game in GAMES.values() if vars(Description)[part].belongs_to(game.name)]
 
 

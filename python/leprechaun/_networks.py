@@ -135,7 +135,7 @@ class VectorNetwork(Network):
         return logits.T, values[0]
 
     def perceptron(self) -> nn.Sequential:
-        """The actor alone, as a native policy runs it."""
+        """The actor's layers alone, as a native policy runs them."""
         return nn.Sequential(*self.trunk, self.actor)
 
     @classmethod
@@ -170,7 +170,7 @@ def our_class(game: Description, name: str) -> type[Network] | None:
 
 
 def network_class(encoding: Encoding) -> type[Network]:
-    """The default for an observation."""
+    """The default network of an encoding's observation."""
     if (kind := our_class(encoding.game, encoding.observation.network or "")) is None:
         raise ValueError(f"obs={encoding.obs!r} has no default network: pass your own as network")
     return kind
@@ -190,7 +190,8 @@ def network_for(observation_space: spaces.Space[Any], action_space: spaces.Space
 
 
 def _fits(field: "_Field", space: spaces.Space[Any]) -> bool:
-    """Sizes vary with the settings, but the axes and the number of planes do not."""
+    """Whether a space could be this field. Sizes vary with the settings, but the axes and the planes do
+    not."""
     shape, own = space.shape or (), field["shape"]
     return len(shape) == len(own) and (not field["has_planes"] or shape[0] == own[0])
 

@@ -36,7 +36,7 @@ class Terminal(Protocol):
     def results(
         self, game: Any, names: Sequence[str], forfeits: Mapping[int, str]
     ) -> list[list[str]]:
-        """As a table, headings first."""
+        """A finished game's results as a table, headings first."""
 
 
 class Picture(Protocol):
@@ -77,18 +77,19 @@ class Prompts(Protocol):
         """The actions from which a default is drawn."""
 
     def read(self, view: Any, action: str) -> Order:
-        """Raises `Unreadable` or `Illegal`."""
+        """Reads an action. It raises `Unreadable` or `Illegal`."""
 
     def player(self, view: Any) -> int | str: ...
     def moment(self, view: Any) -> tuple[int, int]:
         """The turn, and a number that grows with each of the player's answers in it."""
 
     def is_new(self, view: Any) -> bool:
-        """Whether it has just taken the name of a player that is gone."""
+        """Whether the view's player has just taken the name of one that is gone."""
 
     def reward(self, game: Any, side: int) -> float: ...
     def reward_for_quitting(self, view: Any) -> float:
-        """It grows with each turn played, and stays below any reward that playing on could bring."""
+        """The reward for stopping here. It grows with each turn, and stays below what playing on could
+        bring."""
 
 
 class Narrator(Protocol):

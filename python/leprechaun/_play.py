@@ -39,9 +39,9 @@ class Finished(NamedTuple):
     seed: int
     names: list[str]
     forfeits: dict[int, str]
-    """The reasons, by side."""
+    """The reason for each forfeit, by side."""
     reports: Sequence[Report] = ()
-    """By side, if this was the only game, and some player reports."""
+    """Each side's report. There are none unless this was the only game, and some player reports."""
 
 
 class ModelError(OSError):
@@ -71,7 +71,7 @@ def play_games(
     referee: Referee | None = None,
     one_by_one: bool = False,
 ) -> list[Finished]:
-    """Once `stop()` is true, it returns the games that are finished."""
+    """Plays a game for each seed. Once `stop()` is true, it returns those that are finished."""
     most = min(MOST_AT_ONCE, len(seeds)) if hasattr(seeds, "__len__") else 1
 
     def judge(side: int, error: BaseException) -> str:
@@ -114,7 +114,7 @@ def play_games(
 
 
 def recipe_at(position: Any, players: Any) -> Recipe:
-    """For players that take over a `Game`."""
+    """The recipe for players that take over a `Game`."""
     game = game_of(position)
     lineup = Seating(game, 1, is_environment=False).entries(players, "players")
     return recipe_of(game, getattr(position, game.board_setting), lineup, {})

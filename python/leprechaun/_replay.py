@@ -30,7 +30,7 @@ class Replay:
 
     @classmethod
     def of(cls, game: Any, players: Sequence[str], forfeits: dict[int, str] | None = None) -> Self:
-        """Of a `Game` made with `record=True`, as far as it has come."""
+        """The replay of a `Game` made with `record=True`, as far as it has come."""
         return cls._holding(Recording.of(game, players, forfeits or {}))
 
     @classmethod

@@ -33,7 +33,8 @@ def show(estimate: Sequence[float], form: str) -> str:
 
 
 def mean(seeds: ArrayLike, values: ArrayLike, bounds: Bounds = NO_BOUNDS) -> Estimate:
-    """Games with one seed share their luck, so the seeds count as the independent samples."""
+    """A mean with its interval. Games with one seed share their luck, so seeds are the independent
+    samples."""
     if not len(numbers := np.asarray(values, float)):
         return UNKNOWN
     groups, centre = np.unique(seeds, return_inverse=True)[1], math.fsum(numbers) / len(numbers)
@@ -63,7 +64,7 @@ def unseen(by_seed: NDArray[np.float64], bounds: Bounds) -> Bounds:
 
 
 def widened(estimate: Estimate, least: Bounds, bounds: Bounds) -> Estimate:
-    """It reaches at least so far down and up, and stays within what is possible."""
+    """Widens an interval to reach at least `least` down and up, and clips it to what is possible."""
     value, low, high = estimate
     low, high = (
         max(bounds[0], min(low, value - least[0])),
@@ -73,7 +74,7 @@ def widened(estimate: Estimate, least: Bounds, bounds: Bounds) -> Estimate:
 
 
 def interquartile_mean(values: Any) -> Any:
-    """Along the first axis, without the lowest and the highest quarter."""
+    """The mean along the first axis, without the lowest and the highest quarter."""
     cut = len(values) // 4
     return np.sort(values, axis=0)[cut : len(values) - cut].mean(axis=0)
 

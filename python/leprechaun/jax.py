@@ -50,7 +50,7 @@ class TimeStep(NamedTuple):
     """What a reset or a step gives. Arrays have an axis for games, and in self-play one for agents."""
 
     observation: Arrays
-    """After an end, it is the first one of the next game."""
+    """The observation. After a game's end, it is the first one of the next game."""
     reward: jax.Array
     terminated: jax.Array
     truncated: jax.Array
@@ -114,9 +114,9 @@ class Env:
         self.num_envs = operator.index(_options.num_envs)
         """How many games."""
         self.single_observation_space = _sample.single_observation_space
-        """The observations of one game."""
+        """The observation space of one game."""
         self.single_action_space = _sample.single_action_space
-        """The actions of one game."""
+        """The action space of one game."""
         self.feature_names, self.plane_names = _sample.feature_names, _sample.plane_names
         self.entity_names, self.player_names = _sample.entity_names, _sample.player_names
         self.status_names = _sample.status_names
@@ -254,7 +254,7 @@ def _words(seed: int | jax.Array) -> jax.Array:
 
 
 def _free(_batch: JaxBatch) -> None:
-    """The batch goes with its last reference, after the calls that JAX has queued have run."""
+    """Drops the last reference to a batch, after the calls that JAX has queued have run."""
     # A call that failed has told its own caller.
     with contextlib.suppress(jax.errors.JaxRuntimeError):
         jax.effects_barrier()

@@ -25,7 +25,7 @@ class Labels(tuple[str, ...]):
     """The names of an array's planes, or of the numbers along its last axis."""
 
     def between(self, first: str, last: str) -> slice:
-        """Both ends are included."""
+        """The slice from the label `first` to the label `last`, both included."""
         return slice(self.index(first), self.index(last) + 1)
 
     def starting(self, prefix: str) -> slice:
@@ -37,13 +37,14 @@ class Labels(tuple[str, ...]):
 class Encoding:
     game: Description
     settings: Mapping[str, object]
-    """Those that decide what is seen and how actions are read. Policy files and runs store them."""
+    """The settings that decide what is seen and how actions are read. Policy files and runs store them."""
     room: Extent = NO_ROOM
     """Arrays are padded to at least these sizes."""
 
     @classmethod
     def of(cls, game: Description, given: Mapping[str, object]) -> Self:
-        """From an environment's settings, most of which it passes over. It refuses wrong ones."""
+        """Makes the encoding from an environment's settings, most of which it ignores. It refuses wrong
+        ones."""
         known = defaults(game.settings)
         check_names(given, known)
         modes = cls(game, settings := game.encoding(known | dict(given))).modes
@@ -51,7 +52,7 @@ class Encoding:
 
     @classmethod
     def of_environment(cls, game: Description, given: Mapping[str, object]) -> Self:
-        """With the very room that an environment with these settings has."""
+        """As `of`, but padded exactly as an environment with these settings is."""
         return cls.of(game, defaults(game.settings) | dict(given))
 
     @functools.cached_property
@@ -77,7 +78,7 @@ class Encoding:
         return self._described[0]
 
     def spaces(self) -> tuple[gymnasium.spaces.Dict, gymnasium.Space[object]]:
-        """Of observations and of actions."""
+        """The observation space and the action space."""
         return dict_of(self.fields), self.actions.space()
 
     def labels(self, key: str) -> Labels:
@@ -98,7 +99,8 @@ class Encoding:
 
 
 def _room(game: Description, given: Mapping[str, object], modes: dict[str, object]) -> Extent:
-    """Only what is `given` asks for room, so that arrays otherwise fit the games at hand."""
+    """The sizes to pad to. Only the `given` settings count, so that arrays otherwise fit the games at
+    hand."""
     boards = board_choices(game, given.get(game.board_setting, game.default_board))
     numbers = {name: given[name] for name in game.size_numbers if name in given}
     lineup = [Choices.of(game.Bot(game.strategies[0]))] * (game.sides or 1)

@@ -66,10 +66,10 @@ def _listed(items: Any, name: str) -> list[Any]:
 
 
 def is_one_of(value: Any) -> bool:
-    """Also true of one that has been through JSON."""
+    """Whether a value is a `OneOf`, also one that has been through JSON."""
     return isinstance(value, dict) and value.keys() == {"one_of", "weights"}
 
 
 def as_one_of(value: Any) -> OneOf[Any]:
-    """A fixed value is the only choice."""
+    """Treats a fixed value as a `OneOf` with a single choice."""
     return OneOf(value["one_of"], value["weights"]) if is_one_of(value) else OneOf([value])

@@ -51,7 +51,7 @@ def is_generated(source: Any) -> bool:
 
 
 def pin_board(game: Description, source: Any) -> Any:
-    """The source with its file read, so that copies and other machines need none."""
+    """Reads a board's file now, so that copies and other machines do not need it."""
     board = game.Board.load(source, 0)
     return source if is_generated(source) else board
 

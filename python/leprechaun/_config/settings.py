@@ -59,7 +59,8 @@ def takes(*tables: type, **other_defaults: Any) -> Callable[[FunctionT], Functio
 
 
 def copied(setting: Any) -> Any:
-    """Safe from what the caller does to its lists and dicts later. A player stays the same object."""
+    """Copies a setting, so that later edits of the caller's lists and dicts do not reach it. Players are
+    not copied."""
     if callable(setting) or hasattr(setting, "move") or hasattr(setting, "move_all"):
         return setting
     if isinstance(setting, OneOf):

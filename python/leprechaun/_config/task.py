@@ -25,7 +25,7 @@ class Figure(NamedTuple):
     name: str
     of: Callable[[Sequence[Outcome], int], float]
     bounds: Callable[[Mapping[str, Any]], Bounds] = lambda _: NO_BOUNDS
-    """The least and the most that it can be with a test's settings."""
+    """Gives the least and the most that the figure can be, from a test's settings."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class Task:
     test_settings: dict[str, Any]
     """Each seed is played on each board of a list, and with each player of a `OneOf`."""
     seeds: range
-    """Each is played from every seat of a table. A team plays in the colours of the test's `team`."""
+    """The test's seeds. Each is played from every seat of a table, or in each colour of the test's
+    `team`."""
     baselines: dict[str, float]
     """The floor and the mark: the players that score 0 and 1, with their raw figures."""
     _figure: Figure = field(repr=False)
@@ -52,7 +53,7 @@ class Task:
 
     @property
     def figure(self) -> str:
-        """What its raw figure is the mean of."""
+        """The name of the quantity whose mean is the task's raw figure."""
         return self._figure.name
 
 

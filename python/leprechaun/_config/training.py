@@ -27,7 +27,7 @@ class Training(ABC):
     best_obs: str
     """The observation from which the strongest agents come."""
     arena: Mapping[str, object]
-    """The boards and the opponents on which that learner trains, unless it is told or has a task."""
+    """The default boards and opponents of the best learner."""
     reward_scale = 1.0
     figure: str
     """The key of the info that the learning curve follows."""
@@ -35,7 +35,7 @@ class Training(ABC):
     league: tuple[str, ...]
     """The strategies that a league starts with."""
     most_variety = 1.0
-    """The largest part of a league's seats that may go to others than the opponents that the run names."""
+    """The largest share of a league's seats that may go to other players than the run's named opponents."""
     own_reward: str | None = None
     """The reward that pays each player of a team for its own doing, if the game has one."""
     exploiting: Mapping[str, object] = {}
@@ -51,20 +51,20 @@ class Training(ABC):
 
     @abstractmethod
     def defeat(self, info: Arrays, players: int) -> NDArray[Any]:
-        """For games that have ended: from 0 for the best result to 1 for the worst."""
+        """How badly each ended game went for the learner, from 0 for the best result to 1 for the worst."""
 
     @abstractmethod
     def seeing_and_acting(
         self, obs: str, given: Mapping[str, object], has_task: bool
     ) -> dict[str, object]:
-        """A new run's defaults with this observation."""
+        """The default encoding settings of a new run with this observation."""
 
     @abstractmethod
     def ppo_for(self, obs: str, is_shared: bool) -> dict[str, object]:
         """The hyper-parameters that differ from the usual ones, in one process or in several."""
 
     def bounds(self, players: int) -> dict[str, Bounds]:
-        """The least and the most of those `figures` that have bounds."""
+        """The least and the most of each of the `figures` that has bounds."""
         return {}
 
     def usual_obs(self, given: Mapping[str, object]) -> str:
@@ -74,7 +74,7 @@ class Training(ABC):
         """Refuses an encoding that no trained policy can have."""
 
     def settings_to_imitate(self, strategy: str) -> list[dict[str, object]]:
-        """Changes of which one may let the learner's actions carry that strategy's play."""
+        """Changes of settings to try, until one lets the learner's actions express that strategy's play."""
         return []
 
     def fixed_by(self, task: Mapping[str, object], obs: str) -> dict[str, object]:

@@ -31,7 +31,7 @@ class Environment(Generic[GameT]):
         self.metadata = {**self.metadata, "render_fps": engine.game.render_fps}
 
     def configure(self, **settings: Any) -> None:
-        """Each game takes these settings up at its next reset. What would change a space is refused."""
+        """Changes settings. Each game adopts them at its next reset. A change of a space is refused."""
         self._engine.configure(settings)
 
     @property
@@ -51,12 +51,13 @@ class Environment(Generic[GameT]):
 
     @property
     def status_names(self) -> tuple[str, ...]:
-        """What the full info's `status` stands for."""
+        """The names that the full info's `status` indexes."""
         return tuple(self._engine.layout["statuses"])
 
     @property
     def player_names(self) -> tuple[str, ...]:
-        """The seats in CELL. In PACS, the agents' players, white's first, with no colour if that varies."""
+        """The names of CELL's seats, or of the agents' players in PACS: white's first, or with no colour if
+        that varies."""
         engine = self._engine
         players = engine.layout["extent"]["players"]
         return engine.game.player_names(players, engine.agents, engine.settings.get("team"))
@@ -80,7 +81,7 @@ class Environment(Generic[GameT]):
         return None
 
     def _show(self) -> None:
-        """Each reset and step ends with this."""
+        """Draws the window, if there is one. Each reset and step ends with this call."""
         if self.render_mode == "human":
             self._render(0)
 

@@ -135,7 +135,8 @@ class NativeVectorEnv(PerGame, Environment[GameT], VectorEnv[Arrays, Any, Any]):
     def step(
         self, actions: Any, out: Out | None = None
     ) -> tuple[Arrays, NDArray[np.float64], Flags, Flags, Arrays]:
-        """With `out`, it writes to those arrays and returns them. Rewards may be float32 there."""
+        """Steps every game. With `out`, it writes to those arrays and returns them, and rewards may be
+        float32."""
         engine = self._engine
         (observations, full), rewards, terminated, truncated, over, results, finals = (
             engine.batch.step(
@@ -170,7 +171,7 @@ class NativeVectorEnv(PerGame, Environment[GameT], VectorEnv[Arrays, Any, Any]):
 
     @property
     def state_space(self) -> spaces.Box:
-        """Of one game's row of `state()`."""
+        """The space of one game's row of `state()`."""
         return self._state_space
 
     def state(self) -> NDArray[np.float32]:
@@ -196,7 +197,8 @@ class NativeVectorEnv(PerGame, Environment[GameT], VectorEnv[Arrays, Any, Any]):
         self._close()
 
     def _masked(self, info: Arrays, rows: Flags) -> Arrays:
-        """As Gymnasium gathers infos: beside each key, which games have it, and zeros for the others."""
+        """Lays an info out as Gymnasium does: a mask beside each key, and zeros for the games that lack
+        it."""
         masked, others = {}, None if rows.all() else ~rows
         for name, values in info.items():
             if others is not None:

@@ -52,7 +52,8 @@ class Engine:
     def _write_recipe(
         self, settings: Mapping[str, Any], changed: Mapping[str, Any], old: Recipe | None
     ) -> Recipe:
-        """Only what has `changed` is read anew, so other files need not exist any more."""
+        """Builds the recipe. Only the settings that have `changed` are read anew, so other files need not
+        exist any more."""
         game, seated = self.game, dict(old.seated if old else {})
         kept = [each for name, each in seated.items() if name not in changed]
         seat = self._seating.entries if game.sides is None else self._seating.entry
@@ -135,7 +136,7 @@ class Engine:
         return drawn
 
     def names(self, index: int, previous: bool = False) -> list[str]:
-        """Of the sides, for pictures and replays."""
+        """The names of the sides, for pictures and replays."""
         recipe, _, _, lineup, is_swapped = self.batch.drawn(index, previous)
         return side_names(self.game, recipe, lineup)[:: -1 if is_swapped else 1]
 

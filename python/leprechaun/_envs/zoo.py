@@ -40,7 +40,7 @@ class ZooEnvironment(OneGame[GameT]):
         )
 
     def _advice(self, strategy: str, partial: bool) -> list[Any]:
-        """For each of the native batch's agents."""
+        """The strategy's action for each of the native batch's agents."""
         numbers = self._engine.advised_numbers(strategy, partial)[0]
         return list(map(self._engine.actions.decode, numbers))
 

@@ -14,7 +14,7 @@ Question = tuple[int, int, tuple[Any, ...]]
 """The game's place in its batch, how many games were dealt there, and a method with its arguments."""
 
 
-class Declaring(ABC):
+class ReportingAgent(ABC):
     """An agent that states its own traits, and reports on each game."""
 
     @abstractmethod
@@ -41,7 +41,7 @@ class Agent(Member):
         # A function cannot be copied, and may keep a memory in its closure.
         interleaves = is_batched or (self.is_fresh and not inspect.isfunction(source))
         usual = Traits(is_batched, interleaves, needs_main_thread=True, is_signed=False)
-        self.traits = source._traits() if isinstance(source, Declaring) else usual
+        self.traits = source._traits() if isinstance(source, ReportingAgent) else usual
 
     def seat(self, games: int, shared: dict[object, object]) -> "AgentSeat":
         return AgentSeat(self, [] if self.is_fresh or self.is_class else [self.source])
@@ -52,7 +52,7 @@ class Agent(Member):
         return Agent(self.source, is_fresh=True)
 
     def vouch(self, stored: Sequence[Fields]) -> bool | None:
-        return self.source._vouch(stored) if isinstance(self.source, Declaring) else None
+        return self.source._vouch(stored) if isinstance(self.source, ReportingAgent) else None
 
     def new(self) -> object:
         if self.is_class:
@@ -64,17 +64,18 @@ class Agent(Member):
                 f"{name_of(self.source)} cannot be copied for another seat or game ({error}): "
                 "pass its class, or another object for each seat"
             ) from error
-        if isinstance(twin, Declaring):
+        if isinstance(twin, ReportingAgent):
             twin._forget()
         return twin
 
 
 class AgentSeat(Seat):
     owner: object = None
-    """Stands for the environment that plays the very object that it was given."""
+    """A token for the environment that plays the very object that it was given."""
 
     def __init__(self, member: Agent, lasting: list[object]) -> None:
-        """`lasting` has an object for each place, or one for all, unless they are made when needed."""
+        """`lasting` has an agent for each game, or one for all. If it is empty, each game gets a new
+        one."""
         self.member, self.lasting = member, lasting
         self.traits, self.is_batched = member.traits, member.traits.is_batched
         self._made: dict[int, tuple[int, object]] = {}
@@ -105,7 +106,7 @@ class AgentSeat(Seat):
 
     def report(self) -> Report:
         agents = [*self.lasting, *(agent for _, agent in self._made.values())]
-        return Report.total(each._report() for each in agents if isinstance(each, Declaring))
+        return Report.total(each._report() for each in agents if isinstance(each, ReportingAgent))
 
 
 def _answer(agent: object, method: str, *arguments: object) -> object:

@@ -24,7 +24,7 @@ class Ensemble:
 
 
 def is_text(ensemble: Ensemble) -> bool:
-    """Whether its name alone makes it again."""
+    """Whether the ensemble can be made again from its name alone."""
     return all(isinstance(member, str | os.PathLike) for member in ensemble.members)
 
 
@@ -42,7 +42,7 @@ def assemble(
 
 
 def read_ensemble(roles: Sequence[str], text: str) -> Ensemble | None:
-    """From `DEFAULT+ROLE=PLAYER+...+messages=...`, if it has that form."""
+    """Reads `DEFAULT+ROLE=PLAYER+...+messages=...`. Returns `None` for text of another form."""
     default, *rest = (part.strip() for part in re.split(r"\+\s*(\w+)\s*=", text))
     if not (roles and rest) or os.path.exists(text):
         return None
@@ -52,7 +52,7 @@ def read_ensemble(roles: Sequence[str], text: str) -> Ensemble | None:
 
 
 def members_of(player: Any) -> tuple[Any, ...]:
-    """Also those of each choice of a `OneOf`, or of each player in a list."""
+    """A player's members, also those of each choice of a `OneOf`, or of each player in a list."""
     if isinstance(player, OneOf | list):
         listed = player.choices if isinstance(player, OneOf) else player
         return tuple(member for each in listed for member in members_of(each))

@@ -73,9 +73,9 @@ class Host:
         for question, (place, deal, board, *_) in zip(questions, sent, strict=True):
             try:
                 if board:  # making the agent has a time limit of its own
-                    luck = _luck()
+                    luck = _global_rng_state()
                     seat.agent(place, deal)
-                    self._has_seeded |= luck != _luck()
+                    self._has_seeded |= luck != _global_rng_state()
                     self.tick()
                 answers.append(plain(seat([question])[0]))
             except Stopped:
@@ -101,7 +101,7 @@ class Host:
         return self._members[member].vouch(stored)
 
 
-def _luck() -> object:
+def _global_rng_state() -> object:
     """The state of the generators that all objects of a process share."""
     state: Any = np.random.get_state()
     return random.getstate(), state[1].tobytes(), state[2:]

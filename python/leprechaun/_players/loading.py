@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from leprechaun._games import Description
-from leprechaun._players.agents import Agent, Declaring
+from leprechaun._players.agents import Agent, ReportingAgent
 from leprechaun._players.ensembles import Ensemble, each_choice, each_member
 from leprechaun._players.members import Member, in_python, traits_of
 from leprechaun._players.policy import Batched, BatchedPolicy
@@ -130,7 +130,8 @@ class NoAgent(ValueError):
 
 
 def _agent_in(module: ModuleType, path: Path) -> str:
-    """`Agent` or `agent`, or else the file's one class with `move` that no other builds on, or `move`."""
+    """The name of a file's agent: `agent` or `Agent`, or its one class with `move` that has no subclass, or
+    `move`."""
     everything = vars(module)
     own = {
         name: each
@@ -139,7 +140,7 @@ def _agent_in(module: ModuleType, path: Path) -> str:
     }
     last = [name for name, each in own.items() if not set(each.__subclasses__()) & {*own.values()}]
     agent = everything.get("agent")
-    is_agent = isinstance(agent, Declaring | Ensemble) or (
+    is_agent = isinstance(agent, ReportingAgent | Ensemble) or (
         _moves(agent) and not inspect.ismodule(agent)
     )
     names = ["agent"] * is_agent or ["Agent"] * ("Agent" in last) or last

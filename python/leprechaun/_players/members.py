@@ -19,21 +19,21 @@ class Traits(NamedTuple):
     """What a player declares. The defaults are those of a native one."""
 
     is_batched: bool = False
-    """It is asked once for all the games that wait for it."""
+    """The player is asked once for all the games that wait for it."""
     interleaves: bool = True
     """Games may go side by side without one memory seeing two of them."""
     needs_main_thread: bool = False
     connections: int = 0
-    """If it waits for a server, how many of its games may do so at once."""
+    """If the player waits for a server, how many of its games may do so at once."""
     repeats: bool = True
-    """Asking it again is free, and should give the same answers."""
+    """Asking the player again is free, and should give the same answers."""
     is_signed: bool = True
     """`identity` covers all that decides how it plays."""
     identity: tuple[str, ...] = ()
     pinned: str = ""
-    """Why it must stay in one process, if it must."""
+    """Why the player must stay in one process, if it must."""
     untimed: str = ""
-    """Why no time limit can apply to it, if none can."""
+    """Why no time limit can apply to the player, if none can."""
     settings: tuple[Fields, ...] = ()
     counted: tuple[str, ...] = ()
     """The names of the counts in its reports."""
@@ -78,20 +78,21 @@ class Seat:
         """Raises `Lost` if the games that went side by side must be played again one by one."""
 
     def close(self) -> None:
-        """Lets go of what it has borrowed."""
+        """Releases the process that the seat has borrowed, if any."""
 
 
 class Member(ABC):
-    """A player is a native bot, one of these, or an `Ensemble` of both."""
+    """A player that Python runs. Any player is a native bot, one of these, or an `Ensemble` of both."""
 
     traits: Traits
 
     @abstractmethod
     def seat(self, games: int, shared: dict[object, object]) -> Seat:
-        """`shared` is for what the members of one team have in common."""
+        """Makes its seat for a batch of `games`. `shared` holds what the members of one team have in
+        common."""
 
     def afresh(self) -> "Member":
-        """The same, with a new object for each game."""
+        """A version of this member that makes a new object for each game."""
         return self
 
     def vouch(self, stored: Sequence[Fields]) -> bool | None:
@@ -104,7 +105,7 @@ def in_python(player: object) -> list[Member]:
 
 
 def traits_of(player: object) -> Traits:
-    """Of a team or a mixture, those that suit all its members."""
+    """The traits of a team or a mixture, which suit all its members."""
     each = [member.traits for member in in_python(player)]
     return Traits(
         any(one.is_batched for one in each),

@@ -46,7 +46,7 @@ def observe_views(game: Description, views: Sequence[Any], **settings: Any) -> d
 
 
 class Slots:
-    """A run of a policy's slots, which are free again once nobody holds this."""
+    """A range of a policy's slots. They are free again once nobody holds this object."""
 
     def __init__(self, start: int, count: int) -> None:
         self.start, self.end = start, start + count
@@ -98,7 +98,7 @@ class BatchedPolicy:
         return Encoding.of(self._game, settings)
 
     def _reserve(self, count: int) -> Slots:
-        """The lowest that are free, so that no two games ever share a memory."""
+        """Reserves the lowest slots that are free, so that no two games ever share a memory."""
         start = 0
         for taken in sorted(self._slots, key=lambda slots: slots.start):
             if start + count > taken.start:

@@ -60,7 +60,7 @@ def describe(error: BaseException) -> str:
 
 class Worker:
     def __init__(self, kind: type, env: Mapping[str, str], is_quiet: bool = False) -> None:
-        """A quiet one reads nothing, and prints to standard error."""
+        """Starts the process. A quiet one reads nothing, and prints to standard error."""
         import multiprocessing.util  # its exit handler waits for all processes, so ours must run first
 
         from loky.backend import get_context
@@ -86,7 +86,7 @@ class Worker:
         return self._owner == os.getpid() and not self._channel.closed
 
     def send(self, *call: object) -> None:
-        """A method's name, and its arguments."""
+        """Sends a call: a method's name, and its arguments."""
         with contextlib.suppress(OSError):  # `receive` will say so
             self._channel.send_bytes(pickle.dumps(call))
 
@@ -116,7 +116,8 @@ class Worker:
         raise Lost(CRASHED)
 
     def close(self, patience: float = SECONDS_TO_EXIT) -> None:
-        """With patience, the process exits as a script does, so that its files are whole."""
+        """Ends the process. For `patience` seconds it may exit as a script does, so that its files are
+        whole."""
         if not self.is_open:
             return
         process = self._process
@@ -175,7 +176,7 @@ if sys.platform == "win32":
 else:
 
     def _signal(process: Any, number: int) -> bool:
-        """Whether anyone of its group was there to get it."""
+        """Signals a process's group, and returns whether any member of it was left."""
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, number)
             return True
@@ -226,7 +227,8 @@ def _serve(kind: type, channel: "Connection", lifeline: "Connection", is_quiet: 
 
 
 def portable(error: BaseException) -> BaseException:
-    """The owner must not have to import a user's class, nor take an agent's exit for its own."""
+    """Makes an error fit to send. The owner must not have to import a user's class, nor take an agent's
+    exit for its own."""
     described, trace = describe(error), "".join(traceback.format_exception(error))
     sent: BaseException = Failure(described)
     package = type(error).__module__.split(".")[0]
@@ -243,7 +245,7 @@ def usable_cores() -> int:
 
 
 def packed(value: object) -> bytes:
-    """Also holds the classes and functions of a script or a notebook."""
+    """Pickles a value, with any classes and functions of a script or a notebook."""
     import cloudpickle
 
     return bytes(cloudpickle.dumps(value))

@@ -28,7 +28,7 @@ _spare: list[tuple[str, Worker]] = []
 
 
 class Program:
-    """`load` gives the player, in each of its processes."""
+    """A player's code, and the pool of processes that run it. `load` makes the player in each of them."""
 
     def __init__(
         self, load: Callable[[], object], seconds: float | None, is_quiet: bool, file: str = ""
@@ -42,7 +42,7 @@ class Program:
         self._load, self.seconds, self._is_quiet, self._file = state
         self.idle, self.stop = list[Worker](), threading.Event()
         self.interleaves = True
-        """Until it has crashed, or has shown a memory outside its objects."""
+        """It is true until the player has crashed, or has shown a memory outside its objects."""
         weakref.finalize(
             self, _retire, self.idle, "" if self._is_quiet else self._file
         ).atexit = False
@@ -91,7 +91,8 @@ class Program:
 
 
 def _key(file: str) -> str:
-    """A process keeps the environment and the search path that it started with."""
+    """Says which spare processes fit a file. A process keeps the environment and the search path that it
+    started with."""
     return repr([file, dict(os.environ), sys.path, sys.argv])
 
 
@@ -110,7 +111,7 @@ class Lease:
         self.program, self._games, self._saved = program, games, saved
         self._held: list[Worker] = []
         self.boards: dict[int, int] = {}
-        """By place, the deal whose board the process has."""
+        """For each game's slot, the deal whose board the process has been sent."""
         self.close = functools.partial(_give_back, self._held, program.idle)
         weakref.finalize(self, self.close).atexit = False
 

@@ -29,7 +29,8 @@ class Seating:
 
     @contextmanager
     def beside(self, kept: Iterable[Choices]) -> Iterator[None]:
-        """For a new lineup. The objects of the old one are free to sit again, except those `kept`."""
+        """Seats a new lineup within the block. The objects of the old one are free to sit again, except
+        those `kept`."""
         self._seats = list(seats_of(kept))
         try:
             yield
@@ -37,7 +38,7 @@ class Seating:
             self._seats = []
 
     def drop_policies(self, lineup: Iterable[Choices]) -> None:
-        """Lets go of those that a league no longer has."""
+        """Forgets the policies that this lineup no longer has."""
         seated = set(map(id, seats_of(lineup)))
         self._policies = [policy for policy in self._policies if id(policy) in seated]
 
@@ -97,7 +98,7 @@ class Seating:
 
 
 def _holder(agent: object) -> object:
-    """Of the memory. Each mention of a bound method makes a new one."""
+    """The object that holds an agent's memory. Each mention of a bound method makes a new method object."""
     return getattr(agent, "__self__", agent)
 
 

@@ -29,12 +29,12 @@ class Sources:
             raise ValueError(f"{path}: no such file")
         self.given, self.path = path, path.resolve()
         self.files: dict[Path, bytes] = {}
-        """By their path from the folder. The first is the file itself."""
+        """The files' contents, by their path from the folder. The first is the agent's file itself."""
         self._read(Path(self.path.name))
 
     @property
     def digest(self) -> str:
-        """Line ends differ between checkouts of one file, and do not count."""
+        """A hash of the files. Line ends differ between checkouts of one file, and do not count."""
         texts = [code.splitlines() for code in self.files.values()]
         return hashlib.sha256(repr(texts).encode()).hexdigest()
 
@@ -48,7 +48,7 @@ class Sources:
                         self._read(other)
 
     def run(self) -> ModuleType:
-        """Imports it anew. Its folder joins the search path."""
+        """Imports the file anew. Its folder joins the search path."""
         folder, name = self.path.parent, self.path.stem
         _Beside.folders = [self._folder_as_read(), str(folder)]
         sys.meta_path[:] = dict.fromkeys([_Beside, *sys.meta_path])
@@ -70,7 +70,8 @@ class Sources:
         return module
 
     def _folder_as_read(self) -> str:
-        """Its own, unless a file there has changed since, or this is another machine."""
+        """The file's own folder, or a copy as it was read if a file has changed since, or this is another
+        machine."""
         paths = {self.path.parent / file: code for file, code in self.files.items()}
         if all(path.is_file() and path.read_bytes() == code for path, code in paths.items()):
             return str(self.path.parent)
@@ -109,7 +110,8 @@ def _imported_from(folder: Path) -> list[str]:
 
 
 def memory_of_modules() -> list[object]:
-    """It changes with the variables of the modules that have been run, and with those of their classes."""
+    """A snapshot that changes with the variables of the modules that have been run, and of their
+    classes."""
     found: list[object] = []
     for name in (name for folder in _folders for name in _imported_from(folder)):
         variables = vars(sys.modules[name])

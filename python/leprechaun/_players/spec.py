@@ -60,7 +60,7 @@ def parse(game: Description, given: str | os.PathLike[str]) -> Spec:
 
 
 def spec_of(game: Description, given: object) -> Spec | None:
-    """`None` for a player that is an object, and not a name."""
+    """Parses a player's name. Returns `None` for a player that is an object."""
     return parse(game, given) if isinstance(given, str | os.PathLike) else None
 
 

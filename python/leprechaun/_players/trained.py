@@ -37,7 +37,8 @@ def flattened(observations: Mapping[str, NDArray[np.generic]]) -> NDArray[np.flo
 
 
 def logits_of(policy: Any, observations: Mapping[str, Any]) -> NDArray[np.float32]:
-    """From one of our networks, or an actor of Stable-Baselines3. They may be off by a constant."""
+    """The logits of one of our networks, or of an actor of Stable-Baselines3. They may be off by a
+    constant."""
     import torch
 
     from leprechaun._networks import decide, prepare
@@ -73,7 +74,7 @@ class Chooser:
         return actions if len(self.sizes) > 1 else actions[:, 0]
 
     def weights(self, policy: BatchedPolicy) -> bytes | None:
-        """`None` if the policy has been given another function."""
+        """The network's weights as bytes, or `None` if the policy has been given another function."""
         tensors = (each.cpu().float().numpy() for each in self.network.state_dict().values())
         return (
             b"".join([bytes([self.sample]), *(each.tobytes() for each in tensors)])
@@ -83,7 +84,8 @@ class Chooser:
 
 
 def as_player(encoding: Encoding, network: "nn.Module", sample: bool = True) -> BatchedPolicy:
-    """`encoding` has the room of the environment that the network learned in."""
+    """Wraps a network as a `Policy`. `encoding` is padded as the environment was that the network learned
+    in."""
     if type(network).__name__ == encoding.observation.network:
         # The observation's own network takes any board.
         encoding = dataclasses.replace(encoding, room=(0, 0, *encoding.room[2:]))
@@ -101,7 +103,7 @@ class Trained(NamedTuple):
     """A native bot or a `Policy`."""
 
     def seated(self, roles: Sequence[str], given: Mapping[str, object] | None = None) -> object:
-        """For those of the game's roles that it is to fill. `given` may name its team-mates again."""
+        """The player for these roles. `given` may name its team-mates again."""
         run, game = self.run, game_called(self.run.game)
         learned, name = as_list(run.encoding.get("control", [])), game.teammates_setting
         if name is None or set(roles) <= set(learned) or name not in run.settings:
@@ -145,7 +147,8 @@ def run_player(game: Description, spec: Spec) -> Trained:
 
 
 def trained(run: Run, sample: bool, network: "Maker | str | None", **changes: bool) -> Trained:
-    """It plays by its native policy if it has one, which needs no torch. `changes` are to its encoding."""
+    """Loads a run, by its native policy if it has one, which needs no torch. `changes` apply to its
+    encoding."""
     if not (
         run.architecture and (run.steps or run.imitation_steps or (run.folder / POLICY).exists())
     ):
@@ -195,7 +198,7 @@ def torch_policy(
 
 
 def encoding_of(run: Run) -> Encoding:
-    """With the room of the run's environment. Only the number of its opponents counts, not who they are."""
+    """A run's encoding, padded as its environment was. Only the number of its opponents counts."""
     game = game_called(run.game)
     settings = located(run, {**run.settings, **run.encoding})
     if needs_code(game, game.board_setting, run.settings.get(game.board_setting)):
@@ -204,7 +207,7 @@ def encoding_of(run: Run) -> Encoding:
 
 
 def maker_of(network: "Maker | str | None") -> "Maker | None":
-    """A text is `FILE.py:Class`. Its user has named it, so it may run."""
+    """Resolves a network's maker. Text is `FILE.py:Class`, which may run since the user has named it."""
     if not isinstance(network, str):
         return network
     file, _, name = network.rpartition(":")

@@ -96,7 +96,7 @@ def located(run: Run, settings: Settings) -> dict[str, object]:
 
 
 def _copy_of_run(run: Run, source: Path) -> str:
-    """Of all that it needs to play."""
+    """Copies all that another run needs to play into this run's folder."""
     from leprechaun._runs.model import remove_pickles
 
     own = [
@@ -113,7 +113,7 @@ def _copy_of_run(run: Run, source: Path) -> str:
 
 
 def _write(run: Run, files: Mapping[str, bytes], suffix: str) -> str:
-    """A copy is named by its content, so that it never replaces another."""
+    """Writes a copy under a name made from its content, so that it never replaces another."""
     copy = f"{KEPT}/{hashlib.sha256(b''.join(files.values())).hexdigest()[:12]}{suffix}"
     for name, content in files.items():
         (path := run.folder / copy / name).parent.mkdir(parents=True, exist_ok=True)
@@ -128,7 +128,7 @@ def _is_board_file(game: Description, board: object) -> bool:
 
 
 def each_value(value: object, change: Callable[[object], object]) -> object:
-    """Goes through lists and the choices of a `OneOf`."""
+    """Applies `change` to a value, or to each within lists and the choices of a `OneOf`."""
     if is_one_of(value):
         one_of = as_one_of(value)
         return OneOf([each_value(choice, change) for choice in one_of.choices], one_of.weights)
@@ -140,7 +140,7 @@ def each_value(value: object, change: Callable[[object], object]) -> object:
 
 
 def _specs(game: Description, value: object) -> list[Spec]:
-    """Of the players in a stored setting, with the members of a lineup one by one."""
+    """The specs of the players in a stored setting, with the members of a lineup one by one."""
     found: list[object] = []
     each_value(value, found.append)
     specs = (parse(game, text) for text in found if isinstance(text, str))

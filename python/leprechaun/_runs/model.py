@@ -20,7 +20,7 @@ from leprechaun._runs.record import MODEL, OLD_MODEL, Run
 
 
 class Model(NamedTuple):
-    """In its file, each tensor's name starts with that of its group."""
+    """A run's `model.safetensors`, in which each tensor's name starts with that of its group."""
 
     weights: Tensors
     means: Tensors
@@ -65,7 +65,7 @@ def save_tensors(path: Path, tensors: Tensors) -> None:
 
 
 def network_of(run: Run, encoding: Encoding, weights: Tensors, own: Maker | None) -> nn.Module:
-    """`own` is the user's network, if the run has one."""
+    """Builds a run's network with these weights. `own` is the user's network, if the run has one."""
     architecture, spaces = run.architecture, encoding.spaces()
     kind = (
         architecture and not architecture.is_own and our_class(encoding.game, architecture.network)
@@ -92,7 +92,7 @@ def network_of(run: Run, encoding: Encoding, weights: Tensors, own: Maker | None
 
 
 def checkpoint_weights(run: Run, step: int) -> Tensors:
-    """Of a network that does not run natively."""
+    """Reads a checkpoint of a network that does not run natively."""
     if (path := run.checkpoint(step)).exists():
         return load_tensors(path)
     return _of_any_release(
@@ -119,7 +119,7 @@ def _within(tensors: Tensors, prefix: str) -> dict[str, Tensor]:
 
 
 def _plain_data(content: bytes, path: Path) -> dict[str, Tensor]:
-    """With `weights_only`, a parser of torch's own reads tensors and containers, and refuses all else."""
+    """Reads a file of torch. With `weights_only`, it takes tensors and containers, and refuses all else."""
     try:
         return cast(dict[str, Tensor], torch.load(io.BytesIO(content), "cpu", weights_only=True))
     except (pickle.UnpicklingError, RuntimeError, EOFError) as error:
@@ -127,7 +127,7 @@ def _plain_data(content: bytes, path: Path) -> dict[str, Tensor]:
 
 
 def _migrate(run: Run) -> list[Tensors]:
-    """From a checkpoint of Stable-Baselines3, whose pickled classes and spaces are never read."""
+    """Reads the tensors of a checkpoint of Stable-Baselines3, and never its pickled classes and spaces."""
     path = run.folder / OLD_MODEL
     try:
         with zipfile.ZipFile(path) as archive:

@@ -30,9 +30,9 @@ GENTLE = 0.3
 @dataclass
 class Architecture:
     network: str
-    """The name of its class. The sizes of its layers follow from its weights."""
+    """The name of the network's class. The sizes of its layers follow from its weights."""
     is_own: bool = False
-    """Whether it is a user's, which has to be named whenever the run is opened."""
+    """Whether the network is a user's, which has to be named whenever the run is opened."""
     is_native: bool = False
     """Whether the run's policy file and checkpoints are native policies."""
     activation: str = "relu"
@@ -46,7 +46,7 @@ class Run:
     settings: dict[str, Any]
     seed: int
     steps: int = 0
-    """Those of reinforcement learning."""
+    """The steps of reinforcement learning, without those of imitation."""
     imitation_steps: int = 0
     seconds: float = 0.0
     env_seconds: float = 0.0
@@ -62,7 +62,7 @@ class Run:
     league: dict[str, float] | None = None
     """How much each member beats the learner, from 0 to 1."""
     checkpoints: list[int] = field(default_factory=list)
-    """The steps of those that this run has written."""
+    """The steps at which this run has written a checkpoint."""
     kept: dict[str, str] = field(default_factory=dict)
     """For each file or run that the settings name, its copy in this folder."""
     task: str | None = None

@@ -114,7 +114,8 @@ def benchmark(
 def _play(
     tasks: list[Task], plans: Mapping[str, list[Plan]], options: Options, who: list[object]
 ) -> list[Played]:
-    """A player that has changed gets new files for all tasks, though a sample may show it in only one."""
+    """Plays one player's tasks. If it has changed, all get new files, though the check may show it in only
+    one."""
 
     def play(task: Task, plan: Plan, version: int) -> Played:
         out, said, table = options.out, options.transcripts, plans[task.name].index(plan)
@@ -138,7 +139,7 @@ def _play(
 
 
 def _method(game: Description, player: Any) -> object:
-    """It is the same for all training seeds of one method."""
+    """A key that is the same for all training seeds of one method."""
     player = spec_of(game, player) or player
     if not isinstance(player, Spec):
         if len(members := members_of(player)) > 1:
@@ -155,7 +156,7 @@ def _method(game: Description, player: Any) -> object:
 
 
 def _limit(seeds: int | None, tasks: Sequence[Task]) -> int | None:
-    """None, unless it shortens a task."""
+    """The limit on test seeds, or `None` unless it shortens a task."""
     if seeds is None:
         return None
     if not isinstance(seeds, Integral) or seeds < FEWEST_SEEDS:
@@ -164,7 +165,7 @@ def _limit(seeds: int | None, tasks: Sequence[Task]) -> int | None:
 
 
 def _plans(task: Task, player: object, enter: Callable[[object], Entrant]) -> list[Plan]:
-    """One for each choice of team-mates and opponents."""
+    """A plan for each choice of team-mates and opponents."""
     game, plans = game_called(task.game), []
     test = defaults(game.settings) | task.test_settings
     numbers = {name: value for name, value in task.test_settings.items() if name in game.numbers}

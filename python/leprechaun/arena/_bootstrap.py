@@ -32,7 +32,8 @@ class Variance(NamedTuple):
 
     @classmethod
     def of(cls, resamples: NDArray[Any], count: int) -> Self:
-        """A bootstrap of `count` things is too narrow, as a sample's plain variance is."""
+        """Corrects the variance of a bootstrap of `count` things, which is too small as a sample's plain
+        variance is."""
         return cls(float(resamples.var()) * count / (count - 1), count - 1)
 
 
@@ -40,21 +41,21 @@ class Method(NamedTuple):
     """The scores of a method's players."""
 
     tasks: Sequence[NDArray[Any]]
-    """For each task, by player and seed."""
+    """For each task, the scores by player and seed."""
     bounds: NDArray[Any]
     """By task, the least and the most that a score can be."""
     is_trained: bool
     """Whether its players are training seeds."""
     means: NDArray[Any]
-    """By task and player."""
+    """The mean scores, by task and player."""
     redrawn: NDArray[Any]
-    """The same on other test seeds, by task, player and resample."""
+    """The mean scores on resampled test seeds, by task, player and resample."""
 
     @classmethod
     def of(
         cls, tasks: Sequence[NDArray[Any]], bounds: Sequence[Bounds] = (), is_trained: bool = True
     ) -> Self:
-        """Methods with as many seeds get the same draws."""
+        """Resamples the scores. Methods with the same number of seeds get the same draws."""
         weights = _draws_of_seeds([scores.shape[1] for scores in tasks])
         redrawn = np.array([each @ weights[: each.shape[1]] / each.shape[1] for each in tasks])
         means = np.array([scores.mean(axis=1) for scores in tasks])
@@ -62,7 +63,7 @@ class Method(NamedTuple):
 
     @property
     def seeds(self) -> int:
-        """Those of its smallest task."""
+        """The number of seeds of the method's smallest task."""
         return int(min(scores.shape[1] for scores in self.tasks))
 
     def task(self, index: int) -> "Method":
@@ -80,7 +81,7 @@ class Method(NamedTuple):
         """Draws whole players, since one run may serve several tasks. One player has no variance."""
         if (players := self.means.shape[1]) == 1 or not self.is_trained:
             return []
-        drawn = _chance(1).randint(players, size=(players, RESAMPLES), dtype=np.int64)
+        drawn = _rng(1).randint(players, size=(players, RESAMPLES), dtype=np.int64)
         return [Variance.of(statistic(self.means[:, drawn].reshape(-1, RESAMPLES)), players)]
 
 
@@ -115,13 +116,14 @@ def difference(a: Method, b: Method, statistic: Statistic) -> Estimate:
 def _truthful(
     estimate: Estimate, by_seed: Sequence[NDArray[Any]], bounds: NDArray[Any]
 ) -> Estimate:
-    """A bootstrap knows only the outcomes that its seeds have shown."""
+    """Widens an interval as a mean's is, since a bootstrap knows only the outcomes that its seeds have
+    shown."""
     least = np.hypot.reduce(list(map(unseen, by_seed, map(tuple, bounds)))) / len(by_seed)
     return widened(estimate, tuple(least), (bounds.min(), bounds.max()))
 
 
 def _half_width(parts: Sequence[Variance]) -> float:
-    """By Student's t, with Welch's degrees of freedom."""
+    """Half an interval's width, by Student's t with Welch's degrees of freedom."""
     if not (total := sum(part.value for part in parts)):
         return 0.0
     freedom = 1 / sum((variance / total) ** 2 / freedom for variance, freedom in parts)
@@ -131,7 +133,7 @@ def _half_width(parts: Sequence[Variance]) -> float:
 def _draws_of_seeds(counts: Sequence[int]) -> NDArray[Any]:
     """How often each resample draws each seed. A suite's tasks start from the same seed, and so share
     boards and luck: a seed is drawn for all its tasks at once, from the seeds of just those tasks."""
-    chance, weights = _chance(0), np.zeros((max(counts), RESAMPLES))
+    chance, weights = _rng(0), np.zeros((max(counts), RESAMPLES))
     for start, end in pairwise(sorted({0, *counts})):
         size = end - start
         drawn = chance.randint(size, size=(size, RESAMPLES), dtype=np.int64)
@@ -140,6 +142,6 @@ def _draws_of_seeds(counts: Sequence[int]) -> NDArray[Any]:
     return weights
 
 
-def _chance(stream: int) -> np.random.RandomState:
-    """The one generator that NumPy promises never to change."""
+def _rng(stream: int) -> np.random.RandomState:
+    """A `RandomState`, the one generator that NumPy promises never to change."""
     return np.random.RandomState(stream)

@@ -47,7 +47,7 @@ def check_stored(plan: Plan, records: Sequence[Record], trust: bool, source: obj
 
 
 def _is_same(plan: Plan, who: int, records: list[Record]) -> bool | None:
-    """`None` if that cannot be told."""
+    """Whether an entrant plays as it did in these stored games, or `None` if that cannot be told."""
     entrant = plan.entrants[who]
     if not entrant.traits.repeats:
         stored = plan.report(records, who).settings
@@ -87,13 +87,15 @@ def _sample(plan: Plan, who: int, records: list[Record]) -> Iterator[Record]:
 
 
 def _was_cut_short(record: Record, who: int) -> bool:
-    """A crash or a delay may be the machine's doing. With a tape, that of a rival is played back."""
+    """Whether a crash or a delay ended a game, which may be the machine's doing. With a tape, a rival's is
+    played back."""
     seats = zip(record.table.seats, record.outcomes, strict=True)
     return any(is_lost(outcome.error) for each, outcome in seats if each == who or not record.tape)
 
 
 def _asked_again(plan: Plan, who: int, record: Record) -> Record | None:
-    """Its rivals in Python follow the tape, so it meets the stored positions while it answers alike."""
+    """Plays a stored game again. The Python rivals follow the tape, so the entrant meets the stored
+    positions."""
     players = [entrant.player for entrant in plan.seated(record.table)]
     for seat, each in enumerate(record.table.seats):
         if record.tape and each != who and not plan.entrants[each].is_native:
@@ -105,7 +107,7 @@ def _asked_again(plan: Plan, who: int, record: Record) -> Record | None:
 
 
 def _course(record: Record, stored: Record) -> object:
-    """As much as is known of the stored game."""
+    """The part of a game's record that can be compared with the stored one."""
     return ending(record), stored.tape and json.loads(zlib.decompress(record.tape))["tape"]
 
 

@@ -23,7 +23,7 @@ class Comparison(Tabular):
     suite: str
     names: tuple[str, str]
     difference: Estimate
-    """Of the interquartile means over the tasks that both have played."""
+    """The difference of the interquartile means, over the tasks that both have played."""
     tasks: dict[str, Estimate]
     """The difference of the mean scores, by the task's name."""
     seeds: int | None
@@ -91,7 +91,7 @@ def compare(
 
 
 def _read(given: Sequence[Given], suite: str | None) -> tuple[str, list[Scores]]:
-    """A baseline's name counts before a file's, as a strategy's does among players."""
+    """Loads both sides and their suite. A baseline's name counts before a file's, as a strategy's does."""
     shipped = {
         folder.name: [path.stem for path in sorted(folder.glob("*.json"))]
         for folder in sorted(BASELINES.iterdir())

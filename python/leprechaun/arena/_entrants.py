@@ -47,7 +47,7 @@ class Entrant:
 
 class Field(NamedTuple):
     entrants: list[Entrant]
-    """An entrant that was given twice stands twice."""
+    """The entrants in order. One that was given twice stands twice."""
     left_out: dict[str, str]
     """Why each of a folder's files did not load."""
 
@@ -104,7 +104,7 @@ def is_code(game: Description, given: object) -> bool:
 def enrolled(
     game: Description, entries: list[Entry], move_seconds: float | None
 ) -> Iterator[Field]:
-    """Loads them. Their processes end with the block."""
+    """Loads the entrants. Their processes end with the block."""
     distinct, loaded, failed = {entry.name: entry for entry in entries}, {}, {}
 
     def enrol(entry: Entry) -> None:

@@ -21,15 +21,16 @@ MOST_SEATS, MOST_ENTRIES = 16, 10_000_000
 @dataclass(frozen=True, eq=False)
 class Payoffs:
     players: list[str]
-    """Their names, in the order of each axis."""
+    """The players' names, in the order of each axis."""
     table: NDArray[np.float64]
     """`table[a, b, ..., seat]` is that seat's mean payoff with `a` in seat 0, `b` in seat 1, and so on."""
     margins: NDArray[np.float64] = field(repr=False)
     """How far each entry's 95% interval reaches from it, on its longer side."""
     rows: list[Row] = field(repr=False)
-    """One for each game, as in a tournament's file."""
+    """A row for each game, as in a tournament's file."""
     notes: list[str] = field(default_factory=list)
-    """On forfeits, which count as games lost, and on the moves that were drawn for a language model."""
+    """Notes on forfeits, which count as games lost, and on the moves that were drawn for a language
+    model."""
 
 
 def payoffs(
@@ -69,7 +70,7 @@ def payoffs(
         records = play_out(plan := Plan(rules, entered, "profiles"), options)
 
     def key(profile: Sequence[int], seat: int) -> tuple[tuple[int, ...], int]:
-        """Entries with one key share their games."""
+        """Identifies an entry of the table. Entries with one key share their games."""
         return (
             (tuple(profile), seat) if description.teams else (tuple(sorted(profile)), profile[seat])
         )

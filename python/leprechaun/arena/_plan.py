@@ -35,7 +35,7 @@ class Record(NamedTuple):
     outcomes: Sequence[Outcome]
     reports: Sequence[Report] = ()
     tape: bytes = b""
-    """Its replay, compressed. A game between native players needs none, since its seed fixes it."""
+    """The game's replay, compressed. A game between native players needs none, since its seed fixes it."""
     release: str = __version__
     unsigned: str = ""
     """If the file did not record who its entrants were: the digest that its tournament had."""
@@ -86,7 +86,7 @@ class Rules:
         self.identity = [game.name, int(seats), self.board_names, self.settings_texts, texts]
 
     def full_size(self, entrants: int, kind: Kind) -> int:
-        """At most so many games."""
+        """An upper bound on the games of a full tournament."""
         rotations = 1 if kind == "first stays" and self.game.sides else self.seats
         lineups = _schedule.count_lineups(entrants, self.seats, kind)
         return lineups * rotations * len(self.setups) * len(self.seeds)
@@ -139,7 +139,8 @@ class Plan:
         return not self.is_native(table) and should_record(None, settings.get("max_turns", 0))
 
     def usual(self, number: int) -> Fixture:
-        """The game of that number if no entrant has joined late. That of a sample has no seats."""
+        """The game with this number, if no entrant has joined late. In a sample, its seats are still
+        open."""
         setups, seeds = self.rules.setups, self.rules.seeds
         if self.tables:
             deal, table = divmod(number, len(self.tables))
@@ -148,7 +149,8 @@ class Plan:
         return Table(*setups[setup], ()), seeds[deal % len(seeds)]
 
     def missing(self, stored: Mapping[int, Record]) -> dict[int, Fixture]:
-        """By number. Stored games keep theirs, and the others take the free ones in order."""
+        """The games still to play, by number. Stored games keep their numbers, and the others take the free
+        ones."""
         if self.tables:
             done = {(record.table, record.seed) for record in stored.values()}
             every = ((table, seed) for seed in self.rules.seeds for table in self.tables)
@@ -170,7 +172,7 @@ class Plan:
         return Report.total(report for seats in seated for who, report in seats if who == entrant)
 
     def row(self, record: Record) -> Row:
-        """Only a tournament with players that report has columns for that."""
+        """A game's row. It has columns for reports only if some player of the tournament reports."""
         table = record.table
         row = {
             "version": VERSION,

@@ -26,7 +26,8 @@ def play(
     stop: Callable[[], bool] | None = None,
     players: Sequence[object] = (),
 ) -> list[Record]:
-    """Once `stop()` is true, only the finished games. `players` stand in for the table's."""
+    """Plays a table's games, or those finished when `stop()` becomes true. `players` replace the table's
+    own."""
     (table, numbers, seeds), rules, seated = chunk, plan.rules, plan.seated(chunk.table)
     board, settings = rules.boards[table.board], rules.settings[table.settings]
     players = players or [entrant.player for entrant in seated]
@@ -54,7 +55,7 @@ def ending(record: Record) -> list[object]:
 
 
 def replay_of(plan: Plan, record: Record) -> Replay:
-    """A game without a tape is played again."""
+    """A game's replay. A game without a tape is played again."""
     if not record.tape:
         seated = plan.seated(record.table)
         found = again(plan, record) if all(entrant.traits.repeats for entrant in seated) else None

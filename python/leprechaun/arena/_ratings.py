@@ -40,7 +40,7 @@ def rate(who: NDArray[Any], ranks: NDArray[Any], seeds: NDArray[Any], count: int
 
 
 def _chances(strengths: NDArray[Any]) -> NDArray[Any]:
-    """That the entrant of a row finishes ahead of that of a column."""
+    """The probability that the entrant of a row finishes ahead of that of a column."""
     return np.asarray(0.5 + np.tanh((strengths[:, None] - strengths) / 2) / 2)
 
 

@@ -30,7 +30,7 @@ def count_lineups(entrants: int, seats: int, kind: Kind) -> int:
 
 
 def seatings(places: Sequence[int], seats: int, kind: Kind) -> list[tuple[int, ...]]:
-    """`places` has each entrant as often as it was given."""
+    """Yields the seatings of a table. `places` has each entrant as often as it was given."""
     if kind == "profiles":
         lineups = list(itertools.combinations_with_replacement(places, seats))
     elif (count := len(places)) >= seats:

@@ -29,7 +29,7 @@ class Played(NamedTuple):
     """One player's games of one task."""
 
     figures: NDArray[Any]
-    """By seed and seat."""
+    """The task's figure, by seed and seat."""
     errors: list[str]
     report: Report
 
@@ -48,7 +48,7 @@ class TaskScores:
     games: int
     raw: list[Estimate]
     score: list[Estimate]
-    """0 at the first baseline, and 1 at the second."""
+    """The raw figure on a scale from 0 at the floor to 1 at the mark."""
     forfeits: list[int]
     first_error: str
     by_seed: list[list[float]] = field(default_factory=list, repr=False, compare=False)
@@ -56,7 +56,7 @@ class TaskScores:
     models: list[dict[str, Any]] = field(default_factory=list)
     """The settings of the players' language models."""
     counts: dict[str, int] = field(default_factory=dict)
-    """Their calls, tokens and bad replies, over all players."""
+    """The models' calls, tokens and bad replies, over all players."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,7 +95,7 @@ class Scores(Tabular):
         return replace(found, score=rounded(overall(found._method(dict.fromkeys(summaries)))))
 
     def _method(self, seeds: Mapping[str, int | None]) -> Method:
-        """On some of its tasks, each with its first seeds."""
+        """The scores on some of the tasks, each with its first seeds."""
         scales = [self.tasks[name].baselines for name in seeds]
         raw = [np.array(self.tasks[name].by_seed)[:, :count] for name, count in seeds.items()]
         bounds = map(normalised, scales, (np.array(_bounds(name)) for name in seeds))
@@ -182,7 +182,8 @@ def check_replaceable(
 
 
 def _migrate(fields: Fields, version: int) -> Fields:
-    """These pooled any players. Copies and built-in strategies can be told by their figures and names."""
+    """Older versions pooled any players. Copies and built-in strategies can be told by their figures and
+    names."""
     names = typed(fields.get("players"), list[str])
     tasks = typed(fields.get("tasks"), dict[str, Fields])
     strategies = {name for game in GAMES.values() for name in game.strategies}
@@ -206,7 +207,7 @@ def _bounds(name: str) -> Bounds:
 
 
 def short_run(seeds: int | None) -> list[str]:
-    """The note that goes with every figure of one."""
+    """The note that goes with every figure of a short run."""
     note = f"SHORT RUN: at most {seeds} test seeds of each task, not the suite's test."
     return [note] if seeds else []
 

@@ -20,14 +20,16 @@ def _check_unique(columns: Sequence[str], ours: Sequence[str]) -> None:
 
 
 class CsvSheet:
-    """It is written again with the separator, the byte-order mark and the order of columns that it had."""
+    """A CSV file, which is written again with the separator, byte-order mark and order of columns that it
+    had."""
 
     def __init__(self, ours: Sequence[str]) -> None:
         self._ours, self._header, self._columns = ours, list(ours), list(ours)
         self._separator, self._encoding = ",", "utf-8"
 
     def read(self, path: Path) -> list[tuple[str, Fields]]:
-        """Each record, with its place in the file. The others' cells are under their position."""
+        """Reads each record, with its place in the file. Cells of the user's own columns are keyed by
+        position."""
         content = path.read_bytes()
         try:
             text = content.decode("utf-8-sig")
@@ -106,7 +108,8 @@ class ParquetSheet:
         self._ours, self._columns, self._table = ours, list(ours), None
 
     def read(self, path: Path) -> list[tuple[str, Fields]]:
-        """The others' cells stay in the table, where a record's `"row"` finds them."""
+        """Reads each record. The user's own columns stay in the table, where a record's `"row"` finds
+        them."""
         self._table = table = self._parquet.ParquetFile(io.BytesIO(path.read_bytes())).read()
         _check_unique(table.column_names, self._ours)
         self._columns = table.column_names + [
@@ -133,7 +136,7 @@ class ParquetSheet:
         self._parquet.write_table(self._arrow.table(columns, self._columns), path)
 
     def _column(self, values: list[Any]) -> Any:
-        """A seed may be too large for Parquet's usual numbers, or for any."""
+        """Makes a column of values. A seed may be too large for Parquet's usual numbers, or for any."""
         largest = max(values) if isinstance(values[0], int) else 0
         if largest >= 2**64:
             return self._arrow.array(map(str, values))

@@ -37,11 +37,11 @@ class Standing:
     turns_to_win: Estimate
     rating: Estimate
     errors: dict[str, int]
-    """How often each error made it forfeit."""
+    """How often each error made the entrant forfeit."""
     models: list[dict[str, Any]] = field(default_factory=list)
     """The settings of its language models."""
     counts: dict[str, int] = field(default_factory=dict)
-    """Their calls, tokens and bad replies."""
+    """The models' calls, tokens and bad replies."""
 
 
 class Standings(Tabular):

@@ -206,7 +206,7 @@ def _migrate(cells: Fields, version: int) -> Fields:
 
 
 def _find(place: str, cells: Fields, column: str, names: Sequence[str], usual: int) -> int:
-    """Which of the names a cell holds."""
+    """Finds which of the names a cell holds."""
     if (cell := _text(cells.get(column))) == names[usual]:
         return usual
     found = [at for at, name in enumerate(names) if cell == name]
@@ -250,7 +250,8 @@ def _whole(cells: Fields, name: str, place: str) -> int:
 
 
 def _is_same(cell: str, expected: str) -> bool:
-    """Tools take some names for numbers, truth values or missing ones, and save them so."""
+    """Whether a cell holds the expected text. Tools save some names as numbers, truth values or missing
+    ones."""
     cell, expected = (
         unicodedata.normalize("NFC", text).strip().casefold() for text in (cell, expected)
     )

@@ -25,7 +25,7 @@ class Tapes:
         check_writable(self._path)
 
     def read(self) -> None:
-        """A line that a kill has cut short belongs to no row."""
+        """Reads the tapes. A line that a kill has cut short belongs to no row."""
         with contextlib.suppress(FileNotFoundError), self._path.open("rb") as file:
             if not HEADER.startswith(file.readline(len(HEADER) + 2).strip()):
                 raise ValueError(f"{self._path} is not a file of tapes that this release can read")

@@ -23,7 +23,7 @@ FEW_LINEUPS, FEW_GAMES, FEW_GAMES_IN_PYTHON = 100, 1_000_000, 10_000
 
 
 class _Default(int):
-    """It can be told from the same number given by a user."""
+    """A default number, which can be told from the same number given by a user."""
 
 
 USUAL_SEEDS = _Default(100)
@@ -42,7 +42,7 @@ class Options:
     trust: bool = False
     title: str = "games"
     is_kept: bool = True
-    """Without it, games have no tapes, and go in the largest batches."""
+    """Whether games are kept. If not, they have no tapes, and go in the largest batches."""
 
     def __post_init__(self) -> None:
         if self.threads is not None and not 1 <= self.threads <= 1024:
@@ -176,7 +176,7 @@ def play_out(plan: Plan, options: Options) -> list[Record]:
 
 
 def _without_lines(plan: Plan, record: Record, folder: Place) -> Record:
-    """They go to the folder of transcripts, under a name that is still free."""
+    """Moves a record's transcript to the folder of transcripts, under a name that is still free."""
     if folder is not None:
         stems = (
             f"{plan.identity}-{record.number}{f'-{count}' * (count > 1)}"

@@ -48,7 +48,8 @@ def _connections(plan: Plan) -> int:
 
 
 def _is_whole(record: Record) -> bool:
-    """The signal that stops a run may have ended an agent's process too, which is no forfeit."""
+    """Whether a game counts. The signal that stops a run may have ended an agent's process too, which is no
+    forfeit."""
     return not any(is_lost(outcome.error) for outcome in record.outcomes)
 
 

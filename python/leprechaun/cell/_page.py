@@ -68,7 +68,7 @@ def data(replay: Recorded, names: list[str], adviser: Adviser | None) -> Record:
 
 
 def _frame(game: Game, cells: Sequence[Cell], turn: int) -> Record:
-    """Those who leave in this turn are still shown."""
+    """One frame of the page. Players who leave in this turn are still shown."""
     return {
         "cells": [
             cell if (left or turn) >= turn else None

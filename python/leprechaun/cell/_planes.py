@@ -81,7 +81,8 @@ def find_sets(planes: Tensor, features: Tensor, with_colors: bool) -> dict[str, 
 
 
 def _locate(plane: Tensor, here: Tensor | None) -> tuple[Tensor, Tensor]:
-    """`(2, pieces, rows)` coordinates and whether each is real. Of too many, those nearest to `here`."""
+    """Finds pieces: `(2, pieces, rows)` coordinates, and whether each is real. If there are too many, the
+    nearest count."""
     # numpy does this several times faster than torch.
     rows, height, width = plane.shape
     row, cell = np.divmod(
@@ -107,5 +108,5 @@ def _distance(first: Tensor, second: Tensor) -> Tensor:
 
 
 def _rows_first(values: Tensor) -> Tensor:
-    """From `(pieces, ..., rows)`, padded to `MOST` pieces."""
+    """Turns `(pieces, ..., rows)` into rows first, padded to `MOST` pieces."""
     return pad(values, (0, 0) * (values.ndim - 1) + (0, MOST - len(values))).movedim(-1, 0)

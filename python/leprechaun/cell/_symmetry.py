@@ -75,7 +75,7 @@ def transform(observations: Mapping[str, Any], k: int) -> dict[str, Any]:
 
 
 def _hexagon(width: int, radius: int) -> NDArray[np.bool_]:
-    """In the top left corner of a square."""
+    """The mask of a hexagon in the top left corner of a square."""
     row, col = np.indices((width, width))
     return np.asarray((np.maximum(row, col) <= 2 * radius) & (abs(row - col) <= radius))
 
@@ -88,7 +88,7 @@ def _turn(planes: Array, radius: int, k: int) -> Array:
 
 
 def _turn_boards(planes: Array, on_board: ArrayLike, k: int) -> Array:
-    """Smaller maps of a list are padded, and each turns about its own centre."""
+    """Turns boards. Smaller maps of a list are padded, and each turns about its own centre."""
     turned, cells, width = np.zeros_like(planes), np.asarray(on_board), planes.shape[-1]
     radii = cells[:, 0].sum(axis=1) - 1
     for radius in np.unique(radii).tolist():

@@ -102,7 +102,7 @@ class _WithoutState:
 
 
 class CellAECEnv(parallel_to_aec_wrapper[str, ByAgent, Any]):
-    """Refuses a bad action when it is given, not when the last agent has chosen."""
+    """The AEC form. It refuses a bad action when it is given, not when the last agent has chosen."""
 
     env: CellParallelEnv
 

@@ -33,7 +33,7 @@ class Human:
 
 
 def choose(word: str, keys: tuple[str, ...], legal: Any) -> int:
-    """By its key or by its number."""
+    """Reads a choice that is named by its key or by its number."""
     options = {
         key: index for index in np.flatnonzero(legal).tolist() for key in (keys[index], str(index))
     }

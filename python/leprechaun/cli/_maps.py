@@ -76,7 +76,8 @@ def generate(
 
 
 def _load(source: str) -> Any:
-    """Whichever game reads it. If none does, the error is that of the game whose boards it is most like."""
+    """Loads a board by whichever game reads it. If none does, the error is that of the game that it is most
+    like."""
     errors = {}
     for game in games_with("commands"):
         try:

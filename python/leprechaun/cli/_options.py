@@ -93,7 +93,8 @@ def resumable(out: Path | None) -> Iterator[None]:
 
 
 def split_names(text: str) -> list[str]:
-    """At commas, except those within a setting's JSON, or the path of a file or a folder that exists."""
+    """Splits at commas, except those within a setting's JSON, or in the path of a file or a folder that
+    exists."""
     parts, names = text.split(","), []
     while parts:
         joined = (",".join(parts[:count]) for count in range(len(parts), 1, -1))
@@ -115,7 +116,7 @@ def _ends_within_json(name: str) -> bool:
 
 
 def _names_a_path(name: str) -> bool:
-    """A class or settings may follow the path, after its last comma."""
+    """Whether a name with commas is a path that exists. A class or settings may follow it."""
     ends = [end for end, char in enumerate(f"{name}:") if char == ":" and end > name.rindex(",")]
     return any(os.path.exists(name[:end]) for end in ends)
 

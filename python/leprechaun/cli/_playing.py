@@ -122,7 +122,7 @@ def play_series(
 
 @contextlib.contextmanager
 def _printing_to_stderr() -> Iterator[None]:
-    """Also what C libraries and worker processes print."""
+    """Sends standard output to standard error, also that of C libraries and worker processes."""
     sys.stdout.flush()
     kept = os.dup(1)
     os.dup2(2, 1)

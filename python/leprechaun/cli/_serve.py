@@ -89,7 +89,7 @@ def serve(
 
 
 def _check(service: Service) -> None:
-    """A mistake shows now, and not when the first person comes."""
+    """Seats the players once, so that a mistake shows now, and not when the first person comes."""
     game, settings = service.game, service.settings
     _, players = game.with_outsider(game.strategies[0], settings)
     numbers = {name: settings[name] for name in game.numbers}

@@ -26,7 +26,7 @@ from leprechaun.learn._train import OPTIONS
 
 
 def _options(**given: object) -> dict[str, object]:
-    """Its signature has the options of `learn.train`."""
+    """Passes on the options of `learn.train`, which its signature is given."""
     return given
 
 

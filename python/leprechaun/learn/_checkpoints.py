@@ -17,7 +17,7 @@ from leprechaun.learn._optimizer import Optimizer
 
 @dataclass
 class Checkpoints:
-    """One is a native policy if the network runs natively, and else its weights."""
+    """A run's checkpoints. Each is a native policy if the network runs natively, and else its weights."""
 
     run: Run
     encoding: Encoding

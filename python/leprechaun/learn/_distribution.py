@@ -51,11 +51,12 @@ class MaskedParts:
         return first.index_add(0, self._rows, rest.sum(dim=0))
 
     def chances(self) -> Tensor:
-        """Of each option of the first part, by row."""
+        """The probability of each option of an action's first part, by row."""
         return self._first.clamp(min=-30).exp().T
 
     def entropy(self) -> Tensor:
-        """The mean over the later parts counts as much as the first, or they would drown it."""
+        """The entropy. The mean of the later parts counts as much as the first part, or they would drown
+        it."""
         first = _entropy(self._first)
         if not self._others:
             return first

@@ -108,7 +108,7 @@ def save_policy(
 
 
 def _in_order(file: bytes) -> bytes:
-    """safetensors writes the metadata in another order each time."""
+    """Sorts a file's metadata, which safetensors writes in another order each time."""
     end = 8 + int.from_bytes(file[:8], "little")
     header = json.dumps(json.loads(file[8:end]), sort_keys=True, separators=(",", ":")).encode()
     header += b" " * (-len(header) % 8)

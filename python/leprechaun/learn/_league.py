@@ -20,7 +20,7 @@ LEAST_WEIGHT = 0.02
 
 
 class League:
-    """A member keeps its index for good, since games in progress report their opponents by it."""
+    """The opponents of a league. Each keeps its index for good, since games in progress report it."""
 
     def __init__(
         self,
@@ -55,7 +55,7 @@ class League:
         return dict(zip(self._names, self._defeats, strict=True))
 
     def add(self, step: int, player: object) -> None:
-        """Once there are enough checkpoints, it replaces the one that troubles the learner least."""
+        """Adds a checkpoint. Once there are enough, it replaces the one that troubles the learner least."""
         name, index = self._free_name(f"step {step}"), len(self._names)
         if index == self._strategies + MOST_CHECKPOINTS:
             index = self._strategies + int(np.argmin(self._defeats[self._strategies :]))
@@ -65,7 +65,7 @@ class League:
         self._members[name] = player
 
     def note(self, finished: Arrays, processes: int) -> None:
-        """Each process keeps records of its own games, which stand for those of all."""
+        """Records results. Each process records its own games, which stand for those of all."""
         training = self._game.training
         opponents = finished[training.opponent_setting].reshape(len(finished["status"]), -1)
         defeats = training.defeat(finished, 1 + opponents.shape[1])

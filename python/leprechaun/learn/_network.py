@@ -95,7 +95,7 @@ class ActorCritic(MaskableActorCriticPolicy):
         return self._decide(observation, action_masks)[0].get_actions(deterministic)
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
-        """The library's own kind, which the other methods do without, for speed."""
+        """Gives the library's own kind of distribution. The other methods do without it, for speed."""
         distribution = copy.copy(self.action_dist).proba_distribution(self._outputs(obs)[0])
         if action_masks is not None:
             distribution.apply_masking(action_masks)

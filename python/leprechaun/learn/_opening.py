@@ -32,7 +32,7 @@ def is_follower() -> bool:
 
 
 def open_init(game: Description, source: str) -> tuple[Run | bytes, Settings]:
-    """A run with its model, which has a critic too, or else a policy file. And how it sees and acts."""
+    """Opens a run, whose model has a critic too, or else a policy file. Its encoding comes with it."""
     if source not in game.strategies and not source.endswith(".safetensors"):
         if not Path(source, RUN).is_file():
             raise ValueError(f"init: {source} is no run's folder, policy file or shipped network")
@@ -102,7 +102,7 @@ def open_session(
 
 
 def processes(options: Options, hyper: Hyper) -> int:
-    """How many will share the training."""
+    """The number of processes that will share the training."""
     if is_under_torchrun():
         return int(os.environ["WORLD_SIZE"])
     minutes, steps = options.minutes or math.inf, options.steps or math.inf
@@ -113,7 +113,8 @@ def processes(options: Options, hyper: Hyper) -> int:
 
 
 def hyper_of(game: Description, run: Run, options: Options, obs: str, given: Settings) -> Hyper:
-    """What is `given` replaces what the run has recorded, and that the usual values."""
+    """The hyper-parameters: those `given`, or else those that the run has recorded, or else the
+    defaults."""
     alone = checked(Hyper, {**game.training.ppo_for(obs, False), **given}, "hyper-parameter")
     is_shared = processes(options, alone) > 1
     try:
@@ -133,7 +134,7 @@ def hyper_of(game: Description, run: Run, options: Options, obs: str, given: Set
 
 
 def with_budget(run: Run, options: Options, hyper: Hyper) -> Options:
-    """A task's budget is a limit, which no step may pass."""
+    """Settles the session's budget. A task's budget is a limit, which no step may pass."""
     steps = options.steps
     if run.task:
         if (left := (whole := task_called(run.task).steps) - run.steps) <= 0:
@@ -151,7 +152,7 @@ def with_budget(run: Run, options: Options, hyper: Hyper) -> Options:
 
 
 def _of_task(game: Description, name: str, obs: str, given: Settings, options: Options) -> Settings:
-    """A task fixes the rules, and with its `obs` all of how the learner sees and acts."""
+    """The settings that a task fixes: the rules and, if it has an `obs`, how the learner sees and acts."""
     if (task := task_called(name)).game != game.name:
         raise ValueError(f"{task.name} is a task of {task.game}, not {game.name}")
     usual = defaults(game.settings)
@@ -168,7 +169,7 @@ def _of_task(game: Description, name: str, obs: str, given: Settings, options: O
 
 
 def _carrying(game: Description, teacher: str, settings: Settings, fixed: Settings) -> Settings:
-    """The change of settings with which the learner's actions carry all of the teacher's play."""
+    """The change of settings with which the learner's actions can express all of the teacher's play."""
 
     def loss(change: Settings) -> str | None:
         return make(game, 1, {**settings, **change})._engine.batch.loss_in_advice(teacher)

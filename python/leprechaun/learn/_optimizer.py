@@ -15,7 +15,8 @@ NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
 class Optimizer:
-    """torch's own Muon works in bfloat16, which most processors only emulate, and takes no vectors."""
+    """Muon, with Adam for the rest. torch's own Muon works in bfloat16, which most processors only
+    emulate."""
 
     def __init__(self, network: nn.Module, inner: Collection[str] = ()) -> None:
         """Muon moves the `inner` weights."""
@@ -74,7 +75,8 @@ def _trained(network: nn.Module) -> dict[str, Tensor]:
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
-    """It has the size of Adam's moves, so that one rate serves both."""
+    """Orthogonalises an update, and scales it to the size of Adam's, so that one learning rate serves
+    both."""
     is_tall = matrix.shape[0] > matrix.shape[1]
     wide: Tensor = (matrix.T if is_tall else matrix) / (matrix.norm() + 1e-7)
     linear, cubic, quintic = NEWTON_SCHULZ

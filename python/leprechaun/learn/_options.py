@@ -23,7 +23,7 @@ Cores = Annotated[int, Meta(ge=1, le=1024)]
 
 @dataclass(frozen=True)
 class Options:
-    """Of one session: a start or a resumption."""
+    """The options of one session, which is a start or a resumption."""
 
     task: Annotated[str | None, "Train by the rules of a task, such as cell-v1/grid."] = None
     minutes: Annotated[Positive | None, "How long to train. 10 unless steps are given."] = None
@@ -78,7 +78,7 @@ class Hyper:
 
     @property
     def steps(self) -> int:
-        """Of one update."""
+        """The steps of one update."""
         return self.n_envs * self.n_steps
 
 
@@ -90,11 +90,11 @@ class Progress:
     """The run's steps of PPO, earlier sessions' included."""
     imitation_steps: int
     seconds: float
-    """Of the whole run."""
+    """The time of the whole run so far."""
     spent: float
     """The part of this session's budget, from 0 to 1."""
     updates: int
-    """PPO's, in this session."""
+    """PPO's updates in this session."""
     learning_rate: float
     figures: Mapping[str, float]
     """The means of `return`, `won`, and CELL's `rank` or PACS's `score`, over the last thousand games.

@@ -20,7 +20,7 @@ POINTS = 200
 
 
 class Curves(Figure):
-    """It shows in a notebook that has not imported pyplot."""
+    """A figure that shows even in a notebook that has not imported pyplot."""
 
     def _repr_png_(self) -> bytes:
         self.savefig(picture := io.BytesIO(), format="png")
@@ -69,7 +69,7 @@ def save_curve(run: Run, names: Sequence[str]) -> None:
 
 
 def _runs(name: str, given: Any) -> dict[str, Run]:
-    """By what an error calls them."""
+    """A method's runs, by the names that an error would give them."""
     is_one = isinstance(given, str | os.PathLike | Run) or not isinstance(given, Iterable)
     runs = {}
     for index, run in enumerate([given] if is_one else given):
@@ -94,7 +94,7 @@ def _points(where: str, run: Run, by: str, metric: str) -> NDArray[np.float64]:
 
 
 def _on_one_grid(name: str, curves: list[NDArray[np.float64]]) -> tuple[Any, Any]:
-    """Over the stretch that all of them cover, so that every point has the same seeds."""
+    """Resamples curves over the stretch that all of them cover, so that every point has the same seeds."""
     first, last = max(xs[0] for xs, _ in curves), min(xs[-1] for xs, _ in curves)
     if first >= last:
         raise ValueError(f"the curves of {name} do not overlap")

@@ -26,7 +26,7 @@ LOSSES = (*_TERMS, "approx_kl", "clip_fraction")
 
 
 class Learner:
-    """In each process, one plays its share of the games. All of them make the same updates."""
+    """PPO in one process, which plays its share of the games. All processes make the same updates."""
 
     def __init__(
         self,
@@ -64,7 +64,8 @@ class Learner:
         return dict(zip(LOSSES, torch.stack(losses).mean(dim=0).tolist(), strict=True))
 
     def imitate(self, strategy: str, done: float, rate: float) -> dict[str, float]:
-        """A round of lessons. As `done` grows the pupil takes over, and so learns to mend its mistakes."""
+        """One round of imitation. As `done` grows, the network's own actions take over, so it learns to
+        mend its mistakes."""
         advice, losses = [], []
         for step in range(LESSON_STEPS):
             advice.append(self.games.envs.advice(strategy).reshape(self.games.envs.num_envs, -1))

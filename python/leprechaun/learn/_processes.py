@@ -27,7 +27,7 @@ class LostWorker(ValueError):
 
 
 class Group:
-    """Its first process leads, and alone writes to the run's folder."""
+    """The processes of one training. The first leads, and alone writes to the run's folder."""
 
     def __init__(
         self, store: Store | None = None, rank: int = 0, size: int = 1, is_local: bool = False

@@ -14,7 +14,7 @@ class Seen:
         self._packed, self._end = torch.empty(0), 0
 
     def put(self, step: int, steps: int, prepared: Tensors, masks: Tensor) -> Tensors:
-        """Returns the inputs as they are kept, which is contiguous."""
+        """Stores a step's inputs, and returns the stored copy, which is contiguous."""
         device = next(iter(prepared.values())).device
         rows = {**prepared, self.MASKS: masks.to(device).view(torch.bool)}
         packed = {PACKED: rows.pop(PACKED)} if PACKED in rows else {}

@@ -35,7 +35,7 @@ STOPPING = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM"
 
 
 class Session:
-    """It has read all its files, so a copy of it trains on any machine."""
+    """One session of training. It has read all its files, so a copy of it trains on any machine."""
 
     def __init__(
         self, checkpoints: Checkpoints, model: Model | None, options: Options, new: Settings
@@ -80,7 +80,7 @@ class Session:
         return is_whole
 
     def help(self, group: Group) -> Run:
-        """Its league's checkpoints go to a folder of its own."""
+        """Trains as a helper process, whose league's checkpoints go to a folder of its own."""
         folder, self.run.evaluation = self.run.folder, []
         with _noting_signals() as signals, tempfile.TemporaryDirectory() as scratch:
             self.run.folder = Path(scratch)
@@ -112,7 +112,7 @@ class Session:
 
 
 def follow() -> Run:
-    """What each process of torchrun but the first does."""
+    """Trains as any process of torchrun but the first."""
     try:
         group = Group.of_torchrun()
         return cast(Session, group.announce()).help(group)
@@ -121,7 +121,7 @@ def follow() -> Run:
 
 
 def _pinned(game: Description, settings: Mapping[str, object]) -> dict[str, object]:
-    """With the files of their boards and players read."""
+    """The settings with the files of their boards and players read."""
 
     def player(given: object) -> object:
         return resolve(game, given, str(given)) if isinstance(given, str | os.PathLike) else given
@@ -134,7 +134,8 @@ def _pinned(game: Description, settings: Mapping[str, object]) -> dict[str, obje
 
 @contextmanager
 def _noting_signals() -> Iterator[list[int]]:
-    """They only join the list, so that no update and no file is left half done. nohup still holds."""
+    """Collects stop signals in a list, so that no update and no file is left half done. nohup still
+    holds."""
     heard: list[int] = []
     with ExitStack() as held:
         for each in STOPPING if threading.current_thread() is threading.main_thread() else ():
@@ -147,7 +148,7 @@ def _noting_signals() -> Iterator[list[int]]:
 
 @contextmanager
 def own_torch(threads: int, seed: int) -> Iterator[None]:
-    """The caller gets back its own threads and luck."""
+    """Sets torch's threads and seed within the block. The caller gets its own back."""
     with torch.random.fork_rng(devices=[]), ExitStack() as held:
         held.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(threads)

@@ -96,7 +96,7 @@ def train(
 
 
 def player_of(run: Run, network: "Maker | str | None", settings: Mapping[str, object]) -> object:
-    """What the run's name stands for."""
+    """The player that the run's name stands for."""
     return trained(run, True, network).seated(game_called(run.game).roles, settings)
 
 

@@ -107,7 +107,7 @@ class Trainer:
         return Progress(*totals, min(1, self._spent()), log["updates"], rate, figures, losses)
 
     def _compare_notes(self) -> tuple[float, dict[str, float]]:
-        """The leader's seconds, and the means over the recent games of all processes."""
+        """Gathers the leader's seconds, and the means over the recent games of all processes."""
         if finished := self.learner.games.take_finished():
             newest = np.column_stack([finished[name] for name in self._names])
             self._recent = np.vstack([self._recent, newest])[-RECENT_GAMES // self.group.size :]

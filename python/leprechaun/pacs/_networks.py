@@ -170,7 +170,7 @@ def _window(planes: Tensor) -> Tensor:
 
 
 def _flood(window: Tensor) -> Tensor:
-    """`(first step, row, col, rows)`: how near each cell is by way of that step, fading to 0."""
+    """How near each cell is by way of each first step, fading to 0, as `(first step, row, col, rows)`."""
     north, east, south, west = (1 - window[WALLS]) * FADING
     is_open = 1 - window[OTHER_HOME]
     is_open[RADIUS, RADIUS] = 0

@@ -116,7 +116,7 @@ def _draw_player(canvas: Canvas, x: float, y: float, radius: float, name: str, l
 def _draw_panel(
     canvas: Canvas, game: Game | View, names: Sequence[str], loads: dict[str, int]
 ) -> None:
-    """It lists the players of `loads`."""
+    """Draws the score, and lists the players of `loads`."""
     left, labels = BOARD_WIDTH + 4, shortened(names, WIDTH - BOARD_WIDTH - MARGIN, 12)
     canvas.text(
         left, 26, f"Turn {turn_shown(game)} of {game.settings['max_turns']}", 18, anchor="lm"

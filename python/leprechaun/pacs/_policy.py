@@ -17,7 +17,8 @@ class Policy(BatchedPolicy):
     _game = PACS
 
     def _encoding_of(self, settings: Mapping[str, Any]) -> Encoding:
-        """It plays whichever roles it is seated in, though its environment's `control` was passed along."""
+        """A policy plays whichever roles it is seated in, even if its environment's `control` was passed
+        along."""
         return Encoding.of(PACS, {**settings, "control": ROLES})
 
     @functools.cached_property

@@ -77,7 +77,7 @@ def ending(outcomes: Sequence[Outcome], side: int) -> str:
 
 
 class Narrator:
-    """It marks the mines that the person has laid and not seen go, and where a player has just died."""
+    """Marks the mines that the person has laid and not seen go, and where a player has just died."""
 
     def __init__(self) -> None:
         self.marks: dict[str, Any] = {"mines": [], "deaths": {}}

@@ -36,7 +36,8 @@ def _lead(outcomes: Sequence[Outcome], seat: int) -> float:
 
 
 def _share(outcomes: Sequence[Outcome], seat: int) -> float:
-    """It is above a half just when the team wins. Unlike the lead, it pays nothing for hiding at home."""
+    """The team's share of the points, which is above a half just when it wins. Unlike the lead, it does not
+    reward hiding."""
     own, other = outcomes[seat], outcomes[1 - seat]
     if own.status == "disqualified":
         return 0

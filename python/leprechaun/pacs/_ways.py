@@ -33,7 +33,8 @@ def homes(maze: Maze, team: str) -> list[Cell]:
 
 
 def in_reach(view: View) -> Ways:
-    """The cells where this go can end, round the players in sight. Its own comes first."""
+    """The cells where this go can end, with ways round the players in sight. The player's own cell comes
+    first."""
     if view.position is None or not view.moves_left:
         return {}
     closed = set(view._blocked)
@@ -43,7 +44,7 @@ def in_reach(view: View) -> Ways:
 
 
 def distances(view: View, starts: list[Cell]) -> dict[Cell, int]:
-    """In moves of this team, if nobody were in the way."""
+    """The distances from the `starts`, in moves of this team, if nobody were in the way."""
     return {cell: len(way) for cell, way in _flood(view, starts, lambda *_: True).items()}
 
 

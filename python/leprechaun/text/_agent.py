@@ -13,7 +13,7 @@ from typing import Any, Self
 from leprechaun._documents import Fields
 from leprechaun._parts import Order
 from leprechaun._play import ModelError
-from leprechaun._players.agents import Declaring
+from leprechaun._players.agents import ReportingAgent
 from leprechaun._players.members import Report, Traits
 from leprechaun._players.processes import describe
 from leprechaun._players.spec import name_of
@@ -67,7 +67,7 @@ class _Conversation:
     """Gives the remaining moves of the player's go."""
 
 
-class Agent(Declaring):
+class Agent(ReportingAgent):
     """Plays either game by asking a model. Each seat, and each player of a team, has its own conversation.
 
     Args:
@@ -89,9 +89,9 @@ class Agent(Declaring):
         self.ask, self.retries, self.history, self.seed = ask, int(retries), int(history), int(seed)
         self.name = name_of(ask)
         self.counts = dict.fromkeys(COUNTS, 0)
-        """Over all its games, those of its copies too."""
+        """The counts over all the agent's games, and those of its copies."""
         self._draws_left = [MOST_DRAWN_AT_FIRST]
-        """A list, so that copies share it."""
+        """How many more choices may be drawn in a row. It is a list, so that copies share it."""
         self._forget()
 
     def _forget(self) -> None:
@@ -120,7 +120,8 @@ class Agent(Declaring):
         return Report([self.settings | served], counts, self.transcript)
 
     def _vouch(self, stored: Sequence[Fields]) -> bool | None:
-        """One short call shows which model an address serves by now. A function could ask anything."""
+        """Checks by one short call which model the address serves now. A plain function cannot be
+        checked."""
         if not hasattr(self.ask, "address"):
             return None
         own = (each for each in stored if self.settings.items() <= each.items())

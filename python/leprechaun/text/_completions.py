@@ -21,7 +21,7 @@ class Fault(Exception):
     def __init__(
         self, problem: str, is_passing: bool = False, seconds: float | None = None
     ) -> None:
-        """A passing one is worth another request, after the `seconds` that the server asks for."""
+        """A passing fault is worth another request, after the `seconds` that the server asks for."""
         super().__init__(problem)
         self.is_passing, self.seconds = is_passing, seconds
 

@@ -96,7 +96,7 @@ def _check_sampling(sampling: dict[str, Any]) -> None:
 
 
 def _check_address(base_url: str) -> None:
-    """The message does not repeat it, since it may hold a key."""
+    """Refuses a bad address. The message does not repeat it, since it may hold a key."""
     parts = urlsplit(str(base_url))
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("base_url must start with http:// or https:// and a host")

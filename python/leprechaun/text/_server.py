@@ -40,7 +40,7 @@ class Options:
     max_retries: int
     sampling: Mapping[str, object]
     token: str = field(default_factory=secrets.token_hex)
-    """It is the same in all copies."""
+    """Identifies one call of `text.openai`, and is the same in all its copies."""
 
 
 @dataclass

@@ -12,7 +12,7 @@ from leprechaun.viewer._recorded import Recorded
 
 
 class Adviser:
-    """It takes every side's seat, and so keeps a memory for each."""
+    """An adviser takes every side's seat, and so keeps a memory for each."""
 
     def __init__(self, game: Description, replay: Recorded, given: Any) -> None:
         self.name, player = name_of(given), load(game, given, "advice", Hosting())
@@ -28,7 +28,8 @@ class Adviser:
         self._advice = replay._recording.advice(recipe)
 
     def actions(self, game: Any) -> list[dict[str, Any]]:
-        """As entries of a tape. Ask once for each position that an action follows, in order."""
+        """The advised actions, as entries of a tape. Ask once for each position that an action follows, in
+        order."""
         try:
             return next(self._advice)
         except (Exception, SystemExit) as error:
@@ -37,6 +38,6 @@ class Adviser:
             ) from error
 
     def probabilities(self, view: Any) -> list[float] | None:
-        """Of each move, if it is a native policy."""
+        """The probability of each move, if the adviser is a native policy."""
         found = self._bot and self._bot._probabilities(view)
         return found and [round(chance, 3) for chance in found]

@@ -85,7 +85,7 @@ def write_league(folder: Path, board: Board, replay: Callable[[int], Recorded]) 
 
 
 def _chosen(games: Sequence[Listed]) -> list[Listed]:
-    """Games from its best to its worst, and the first with each error."""
+    """An entrant's games from its best to its worst, and the first with each error."""
     whole = sorted((game for game in games if not game.error), key=lambda game: game.rank)
     spread = {at * (len(whole) - 1) // (GAMES_SHOWN - 1) for at in range(GAMES_SHOWN) if whole}
     errors = {game.error: game for game in reversed(games) if game.error}

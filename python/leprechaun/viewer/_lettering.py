@@ -18,7 +18,7 @@ LETTERS_OF_CONTEXT = 10
 
 @functools.lru_cache(64)
 def font(size: int) -> ImageFont.FreeTypeFont:
-    """Pillow's own has no accents."""
+    """A font with accents, which Pillow's own lacks."""
     file = files("font_source_sans_pro") / "files" / "SourceSansPro-Semibold.ttf"
     return ImageFont.truetype(
         BytesIO(file.read_bytes()), size, layout_engine=ImageFont.Layout.BASIC
@@ -39,7 +39,7 @@ def drawable(text: str) -> str:
 
 
 def shortened(names: Sequence[str], room: float, size: int) -> list[str]:
-    """Each fits in that many pixels, and keeps the part that tells it from the others."""
+    """Shortens names to `room` pixels. Each keeps the part that tells it from the others."""
     whole = list(map(drawable, names))
     labels = [_shortened(name, whole, room, size) for name in whole]
     # Names that differ in several distant places can still come out alike.
