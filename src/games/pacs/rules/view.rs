@@ -133,8 +133,15 @@ impl<'a> View<'a> {
 
     #[inline(always)]
     pub fn message(self, sender: PlayerId) -> Option<Message> {
+        let message = self.state.players[sender.index()].message?;
         let is_audible = self.settings.hearing == Hearing::All || sender.team() == self.id.team();
-        self.state.players[sender.index()].message.filter(|_| is_audible)
+        is_audible.then_some(message)
+    }
+
+    /// Whether any message stands, even one that this player cannot hear. It only spares work.
+    #[inline(always)]
+    pub(crate) fn is_anybody_speaking(self) -> bool {
+        self.state.players.iter().fold(false, |any, player| any | player.message.is_some())
     }
 
     pub fn ids(self) -> impl Iterator<Item = PlayerId> + Clone + use<> {

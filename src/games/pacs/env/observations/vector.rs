@@ -102,6 +102,20 @@ fn flags(Directions(bits): Directions) -> &'static [f32] {
     &floats_of(bits)[..4]
 }
 
+/// This is not inlined, so that a silent game pays nothing for it.
+#[inline(never)]
+fn write_messages(view: View, messages: &mut [f32]) {
+    for sender in view.ids().take(messages.len() / 3) {
+        if let Some(message) = view.message(sender) {
+            // Flipping the team's bit puts the own team first.
+            let start = 3 * (sender.index() ^ view.id().team() as usize);
+            messages[start..][..3].copy_from_slice(
+                &message.digits().map(|digit| (digit + 1) as f32 / Message::LETTERS as f32),
+            );
+        }
+    }
+}
+
 /// There is room for the messages of the first `senders` players.
 #[inline(always)]
 pub(crate) fn write_features(view: View, senders: usize, features: &mut [f32]) {
@@ -110,14 +124,8 @@ pub(crate) fn write_features(view: View, senders: usize, features: &mut [f32]) {
     write_own(view, own);
     let (messages, rest) = rest.split_at_mut(3 * senders);
     messages.fill(0.0);
-    for sender in view.ids().take(senders) {
-        if let Some(message) = view.message(sender) {
-            // Flipping the team's bit puts the own team first.
-            let start = 3 * (sender.index() ^ view.id().team() as usize);
-            messages[start..][..3].copy_from_slice(
-                &message.digits().map(|digit| (digit + 1) as f32 / Message::LETTERS as f32),
-            );
-        }
+    if view.is_anybody_speaking() {
+        write_messages(view, messages);
     }
     if let Some((rays, targets)) = rest.split_first_chunk_mut() {
         targets.fill(0.0);
