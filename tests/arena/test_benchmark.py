@@ -22,7 +22,7 @@ DIGESTS = {
     "cell-v0": "fe3975f1ce2e",
     "pacs-v0": "c07e037c38bb",
     "cell-v1": "ff83f2106cca",
-    "pacs-v1": "daa3ea338ef2",
+    "pacs-v1": "b6e5091ccbe8",
 }
 
 

@@ -27,6 +27,8 @@ WHOLE_TEAM = {
 }
 # A forfeit ends the game before the other team has scored, and must not pay.
 FORFEITED_LEAD = -1000
+# About what a strong team scores in a game.
+SMOOTHING = 150
 
 
 def _lead(outcomes: Sequence[Outcome], seat: int) -> float:
@@ -36,12 +38,15 @@ def _lead(outcomes: Sequence[Outcome], seat: int) -> float:
 
 
 def _share(outcomes: Sequence[Outcome], seat: int) -> float:
-    """The team's share of the points, which is above a half just when it wins. Unlike the lead, it does not
-    reward hiding."""
+    """The team's share of the points, after both teams have been given `SMOOTHING` more.
+
+    It is above a half just when the team wins. The lead would reward hiding at home, and the plain share
+    would rank a team that trades many deaths above a careful one that beats it.
+    """
     own, other = outcomes[seat], outcomes[1 - seat]
     if own.status == "disqualified":
         return 0
-    return own.score / (own.score + other.score) if own.score + other.score else 0.5
+    return (own.score + SMOOTHING) / (own.score + other.score + 2 * SMOOTHING)
 
 
 LEAD, SHARE = Figure("lead", _lead), Figure("share of the points", _share, lambda _: (0, 1))
@@ -169,7 +174,7 @@ SUITES = {
             train=POOL,
             test={},
             deals=50,
-            baselines={"greedy": 0.306467, "champion-v1": 0.551554},
+            baselines={"greedy": 0.389923, "champion-v1": 0.525783},
         ),
         _v1_task(
             "code",
@@ -177,7 +182,7 @@ SUITES = {
             train=BY_SYMBOLS | {"hearing": "team", "opponent": "tactician"},
             test={},
             deals=150,
-            baselines={"mute": 0.519507, "fixed-code": 0.571559},
+            baselines={"mute": 0.508266, "fixed-code": 0.535663},
         ),
         _v1_task(
             "overheard",
@@ -190,7 +195,7 @@ SUITES = {
             },
             test={},
             deals=150,
-            baselines={"greedy": 0.323385, "champion-v1": 0.479449},
+            baselines={"greedy": 0.397278, "champion-v1": 0.487896},
         ),
         _v1_task(
             "teammates",
@@ -203,7 +208,7 @@ SUITES = {
             validation={"teammates": OneOf(["raider", "learned", "tactician:talk=false"])},
             test={"teammates": OneOf(["champion", "tactician-v1", "champion-v1"])},
             deals=50,
-            baselines={"greedy": 0.334191, "champion-v1": 0.494171},
+            baselines={"greedy": 0.41019, "champion-v1": 0.496304},
         ),
         _v1_task(
             "mazes",
@@ -212,8 +217,8 @@ SUITES = {
             test={
                 "maze": ["generated:width=11:height=9:test", "generated:width=21:height=15:test"]
             },
-            deals=30,
-            baselines={"greedy": 0.322014, "champion-v1": 0.550086},
+            deals=50,
+            baselines={"greedy": 0.400894, "champion-v1": 0.523879},
         ),
     ),
 }
