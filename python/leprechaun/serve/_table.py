@@ -28,7 +28,7 @@ MOST_NEWS = 30
 
 
 class Table:
-    """Reading its state never waits for an opponent. A new game is opened as an empty log is resumed."""
+    """Reading its state never waits for an opponent. A new game starts by resuming an empty log."""
 
     def __init__(self, service: Service, log: GameLog) -> None:
         self.service, self.log, self._lock = service, log, threading.Lock()
@@ -168,10 +168,8 @@ class Table:
             self._check(live, checkpoint, len(log.choices))
 
     def _check(self, live: LiveGame, checkpoint: Checkpoint, step: int) -> None:
-        if step == checkpoint.choices and checkpoint.position not in (
-            "",
-            _digest(_replay_of(live)),
-        ):
+        is_due = checkpoint.position and step == checkpoint.choices
+        if is_due and checkpoint.position != _digest(_replay_of(live)):
             raise self._lost()
 
     def _lost(self) -> Refusal:
@@ -200,10 +198,8 @@ class Table:
         self._show()
 
     def _begin_story(self) -> None:
-        self._narrator, self._news = (
-            self.service.game.serving.Narrator(),
-            deque[Fields](maxlen=MOST_NEWS),
-        )
+        self._narrator = self.service.game.serving.Narrator()
+        self._news = deque[Fields](maxlen=MOST_NEWS)
         self._views: dict[int | str, Any] = {}
         """The latest of each player that the person has moved."""
 

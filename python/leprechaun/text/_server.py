@@ -70,10 +70,8 @@ class Server:
     def __call__(self, messages: list[Message]) -> Reply:
         import tenacity
 
-        key, backoff = (
-            self._key(),
-            tenacity.wait_exponential(0.5, 8) + tenacity.wait_random(0, 0.25),
-        )
+        key = self._key()
+        backoff = tenacity.wait_exponential(0.5, 8) + tenacity.wait_random(0, 0.25)
 
         def wait(state: "tenacity.RetryCallState") -> float:
             seconds = getattr(state.outcome and state.outcome.exception(), "seconds", None)
