@@ -27,7 +27,7 @@ def width(estimate):
 
 
 def test_a_tasks_difference_is_the_paired_t_test():
-    found = arena.compare("stubborn", "gambler")
+    found = arena.compare("stubborn", "gambler", suite="cell-v0")
     a, b = (baseline(name).tasks[CONTESTED] for name in found.names)
     greedy, planner = a.baselines.values()
     gaps = (np.array(a.by_seed[0]) - b.by_seed[0]) / (planner - greedy)
@@ -103,7 +103,7 @@ def test_the_command_works_in_any_folder(tmp_path, monkeypatch):
     [
         ("greedy", "random", {}, "name the suite"),
         ("shy", "raider", {}, "no suite has both"),
-        ("greedy", "random", {"suite": "cell"}, "did you mean 'cell-v0'"),
+        ("greedy", "random", {"suite": "cel-v0"}, "did you mean 'cell-v0'"),
         (OLD, "raider", {}, "cell-v0: .*no baseline 'raider'"),
         (OLD, "champoin", {}, "no file champoin, and .* did you mean 'champion'"),
         (OLD, BASELINES / "pacs-v0/greedy.json", {}, "not cell-v0 and pacs-v0"),

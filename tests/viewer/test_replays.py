@@ -236,7 +236,7 @@ def test_playing_cell_by_hand():
     assert "'up' is not one of the legal moves" in done.stdout
     assert "suggested" in done.stdout
     assert "more than your sack" in done.stdout
-    assert done.stdout.splitlines()[-1].split()[2:4] == ["human", "playing"]
+    assert done.stdout.splitlines()[-1].split()[2:6] == ["human", "out", "of", "time"]
 
 
 def test_playing_pacs_by_hand(tmp_path):
