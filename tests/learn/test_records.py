@@ -100,7 +100,7 @@ def test_our_loss_is_that_of_stable_baselines(ppo):
     (batch,) = model.rollout_buffer.get(64)  # its update has moved the policy away from it
     with torch.no_grad():
         choices, values = model.policy._decide(batch.observations, batch.action_masks)
-    rollout = batch.actions, batch.old_log_prob, batch.old_values, batch.advantages
+    rollout = batch.actions, batch.old_log_prob, batch.old_values, batch.returns, batch.advantages
     ours = ppo_loss(Hyper(**ppo), choices, values[:, 0], rollout)[1].tolist()
     model.train()
     assert ours == pytest.approx(

@@ -66,7 +66,7 @@ def test_a_team_that_chooses_destinations_trains_on_a_task_with_messages(tmp_pat
     run = learn.train(
         "pacs", tmp_path, task="pacs-v0/talk", obs="destinations", steps=1024, **SMALL
     )
-    assert (run.steps, run.settings["radius"], run.settings["reports"]) == (1024, 0, True)
+    assert (run.steps, run.settings["radius"], run.encoding["reports"]) == (1024, 0, True)
     assert learn.train("pacs", tmp_path, resume=True, steps=512, **SMALL).steps == 1536
 
 
