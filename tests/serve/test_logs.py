@@ -104,7 +104,10 @@ def test_a_failed_model_loses_nothing_and_is_asked_again(tmp_path, chat_server):
 def test_a_full_disk_is_reported_and_costs_at_most_the_last_choice(tmp_path):
     import resource
 
-    with serving(*CELL, "--log", tmp_path, stderr=subprocess.PIPE) as (process, address):
+    with serving(*CELL, "--log", tmp_path, "--seed", 3, stderr=subprocess.PIPE) as (
+        process,
+        address,
+    ):
         long, short = Person(address).play(most=15), Person(address).play(most=1)
         size = max(path.stat().st_size for path in tmp_path.glob("*.jsonl"))
         usual = resource.prlimit(process.pid, resource.RLIMIT_FSIZE)
