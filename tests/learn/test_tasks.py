@@ -82,6 +82,12 @@ def test_a_remedy_needs_a_team_that_talks(tmp_path):
 
 
 @pytest.mark.extras
+def test_talk_alone_trains_a_team_that_speaks_by_symbols(tmp_path):
+    run = learn.train("pacs", tmp_path, talk=True, steps=1024, **SMALL)
+    assert (run.encoding["obs"], run.encoding["symbols"]) == ("destinations", 5)
+
+
+@pytest.mark.extras
 def test_each_remedy_changes_what_a_talking_team_learns_and_the_team_runs_natively(tmp_path):
     files = set()
     for remedy in [{}, {"hearer_coef": 1}, {"signalling_coef": 1}, {"listening_coef": 1}]:

@@ -67,9 +67,6 @@ class Training(ABC):
         """The least and the most of each of the `figures` that has bounds."""
         return {}
 
-    def usual_obs(self, given: Mapping[str, object]) -> str:
-        return self.best_obs
-
     def check(self, encoding: Mapping[str, object]) -> None:  # noqa: B027
         """Refuses an encoding that no trained policy can have."""
 

@@ -76,7 +76,7 @@ def open_session(
             f"{options.init or folder} was trained with {misfit}={fixed.get(misfit)!r}, "
             f"and its network cannot take {misfit}={given[misfit]!r}"
         )
-    usual_obs = "vector" if has_network else training.usual_obs(given)
+    usual_obs = "vector" if has_network else training.best_obs
     usual_obs = task_called(run.task).settings.get("obs", usual_obs) if run.task else usual_obs
     obs, usual = str(given.get("obs") or fixed.get("obs") or usual_obs), dict(learned or {})
     if not options.resume:

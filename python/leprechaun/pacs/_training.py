@@ -56,10 +56,6 @@ class PacsTraining(Training):
     def figures(self, outcomes: Sequence[Outcome], seat: int) -> dict[str, float]:
         return {"score": outcomes[seat].score, "opponent_score": outcomes[1 - seat].score}
 
-    def usual_obs(self, given: Mapping[str, object]) -> str:
-        has_symbols = given.get("symbols") or given.get("code")
-        return "vector" if given.get("talk") and not has_symbols else DESTINATIONS
-
     def seeing_and_acting(
         self, obs: str, given: Mapping[str, object], has_task: bool
     ) -> dict[str, object]:
