@@ -1,6 +1,7 @@
 """The real client, against a server of our own on loopback."""
 
 import csv
+import gc
 import json
 import subprocess
 import sys
@@ -45,6 +46,16 @@ def test_how_a_reply_ended_is_counted(chat_server, fault, finish, content):
     chat_server.finish, chat_server.reply = finish, lambda _: content
     counts = rate(seeds=1)["model"].counts
     assert (counts[fault], counts["defaults"]) == (2 * TURNS, TURNS)
+
+
+def test_a_dropped_model_closes_its_connections(chat_server):
+    ask = text.openai("mock")
+    cell.play("meadow", [text.Agent(ask)], seed=0, **NUMBERS)
+    client = ask._client
+    assert not client.is_closed()
+    del ask
+    gc.collect()
+    assert client.is_closed()
 
 
 @pytest.mark.parametrize("fault", [429, 500, 3.0])

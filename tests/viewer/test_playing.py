@@ -252,7 +252,9 @@ def test_ordinary_input_costs_no_go(tab):
             tab.keyboard.press("ArrowDown" if [row + 1, col] in view["reach"] else "ArrowUp")
         tab.keyboard.press(" ")
         assert (view_of(tab)["turn"], "already ended" in tab.inner_text("#note")) == (2, True)
-        tab.dblclick("#stop", delay=100)
+        # Playwright gives Firefox two single clicks in place of a double one.
+        is_firefox = "Firefox" in tab.evaluate("navigator.userAgent")
+        tab.click("#stop", delay=100, click_count=1 if is_firefox else 2)
         tab.keyboard.press("Enter")
         assert view_of(tab)["turn"] == 3
         tab.click("#spare")

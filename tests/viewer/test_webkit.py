@@ -72,7 +72,7 @@ def test_a_whole_game_and_its_replay(webkit, game, tmp_path):
             )
         webkit.get(find("#replay").get_attribute("href"))
         find("#last").click()
-        assert "human" in find("#results").get_attribute("textContent")
+        assert "you" in find("#results").get_attribute("textContent")
     (log,) = tmp_path.glob("*.jsonl")
     assert [
         json.loads(line)["action"] for line in log.read_text(encoding="utf-8").splitlines()[1:]

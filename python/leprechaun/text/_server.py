@@ -4,6 +4,7 @@ import contextlib
 import os
 import secrets
 import threading
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
@@ -42,6 +43,9 @@ class Options:
     token: str = field(default_factory=secrets.token_hex)
     """Identifies one call of `text.openai`, and is the same in all its copies."""
 
+    def key(self) -> str:
+        return os.environ.get(self.key_variable or "", "").strip()
+
 
 @dataclass
 class _Shared:
@@ -70,7 +74,7 @@ class Server:
     def __call__(self, messages: list[Message]) -> Reply:
         import tenacity
 
-        key = self._key()
+        key = self._options.key()
         backoff = tenacity.wait_exponential(0.5, 8) + tenacity.wait_random(0, 0.25)
 
         def wait(state: "tenacity.RetryCallState") -> float:
@@ -119,24 +123,25 @@ class Server:
     def _new_client(self) -> "openai.OpenAI":
         import openai
 
+        options = self._options
+
         def without_secrets(request: object) -> None:
             headers = vars(request)["headers"]
             for name in list(headers):
                 if name not in PLAIN_HEADERS and not name.startswith("content-"):
                     del headers[name]
-            headers["authorization"] = f"Bearer {self._key() or 'none'}"
+            headers["authorization"] = f"Bearer {options.key() or 'none'}"
 
-        hooks = {"request": [] if self._options.is_usual else [without_secrets]}
-        return openai.OpenAI(
+        hooks = {"request": [] if options.is_usual else [without_secrets]}
+        client = openai.OpenAI(
             api_key="none",
             base_url=self.address or OPENAI,
-            timeout=self._options.timeout,
+            timeout=options.timeout,
             max_retries=0,
             http_client=openai.DefaultHttpxClient(event_hooks=hooks, follow_redirects=False),
         )
-
-    def _key(self) -> str:
-        return os.environ.get(self._options.key_variable or "", "").strip()
+        weakref.finalize(self, client.close)
+        return client
 
     def _refusal(self, error: "openai.APIStatusError") -> Fault:
         problem, status, headers = str(error), error.status_code, error.response.headers
