@@ -17,7 +17,7 @@ CROSS := target/rust-$(CROSS_RUST)
 TARGETS := x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu aarch64-apple-darwin
 install_wheel = $(1)/bin/pip install --quiet --no-deps --force-reinstall target/wheel/*.whl
 
-.PHONY: demo test test-oldest test-arm test-extras lint format golden docs notebooks pictures bench bench-release bench-training experiments scaling grid baselines suites talk fuzz miri build wheel wheels
+.PHONY: demo test test-oldest test-arm test-installs test-extras lint format golden docs notebooks pictures bench bench-release bench-training experiments scaling grid baselines suites talk fuzz miri build wheel wheels
 
 demo: build
 	$(BIN)/leprechaun play cell
@@ -34,6 +34,9 @@ test-oldest: wheel .venv-oldest/ready
 # Needs Debian and its qemu-user.
 test-arm: wheel-aarch64-unknown-linux-gnu
 	.ci/arm dist/*manylinux*aarch64.whl
+
+test-installs: wheel
+	.ci/installs target/wheel/*.whl
 
 # Real learners, Ray, a language model, the notebooks and browsers.
 # Chromium, Firefox, WebKitWebDriver, Xvfb and LaTeX must be on PATH.
