@@ -73,6 +73,24 @@ def test_a_resumed_optimizer_goes_on_from_its_state(tmp_path):
     assert first.means["critic.weight"].any()
 
 
+@pytest.mark.parametrize(
+    ("name", "obs", "inner"),
+    [
+        ("EntitiesNetwork", "entities", ["own", "target", "inner", "summary"]),
+        ("BoardNetwork", "board", ["own", "target", "inner", "summary"]),
+        ("VectorNetwork", "centered", ["trunk.0", "trunk.2"]),
+    ],
+)
+def test_muon_moves_every_inner_layer_of_our_networks(name, obs, inner):
+    from leprechaun._networks import prepare
+    from leprechaun.learn._optimizer import inner_weights
+
+    envs = gymnasium.make_vec("leprechaun/Cell-v1", 2, obs=obs)
+    network = getattr(learn.networks, name)(envs.single_observation_space, envs.single_action_space)
+    sample = prepare(network, envs.reset(seed=0)[0])
+    assert inner_weights(network, sample) == [f"{layer}.weight" for layer in inner]
+
+
 def test_muon_leaves_a_users_output_layers_alone():
     import torch
     from leprechaun.learn._optimizer import inner_weights

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import torch
 from torch import Tensor, nn
 
-from leprechaun._networks import Tensors, decide
+from leprechaun._networks import Network, Tensors, decide
 from leprechaun._runs.model import Model
 
 MOMENTUM, DECAY, EPSILON = 0.9, 0.999, 1e-5
@@ -57,13 +57,16 @@ class Optimizer:
 def inner_weights(network: nn.Module, sample: Tensors) -> list[str]:
     """The matrices of the layers that feed another layer."""
     layers = [each for each in network.modules() if isinstance(each, nn.Linear | nn.Conv2d)]
+    matrices = {id(each.weight) for each in layers if not hasattr(each, "is_head")}
+    weights = {name: each for name, each in _trained(network).items() if id(each) in matrices}
+    # Ours mark their heads, and some use a layer's weights without the call that a hook would see.
+    if isinstance(network, Network):
+        return list(weights)
     fed: list[Tensor] = []
     with ExitStack() as hooks:
         for layer in layers:
             hooks.enter_context(layer.register_forward_pre_hook(lambda _, given: fed.extend(given)))
         decide(network, sample)
-    matrices = {id(each.weight) for each in layers if not hasattr(each, "is_head")}
-    weights = {name: each for name, each in _trained(network).items() if id(each) in matrices}
     if not (weights and (sums := [each.sum() for each in fed if each.requires_grad])):
         return []
     reached = torch.autograd.grad(sums, list(weights.values()), allow_unused=True)
