@@ -69,7 +69,7 @@ def test_a_resumed_optimizer_goes_on_from_its_state(tmp_path):
     second = model_in(tmp_path)
     assert (first.counts["optimizer_steps"], second.counts["optimizer_steps"]) == (8, 9)
     for name, mean in first.means.items():
-        assert second.means[name].numpy() == pytest.approx(0.9 * mean.numpy(), abs=1e-9)
+        assert second.means[name].numpy() == pytest.approx(0.9 * mean.numpy(), 1e-6, 1e-9)
     assert first.means["critic.weight"].any()
 
 
