@@ -42,11 +42,15 @@ def score_all(suite):
         yield learner.name, scores
 
 
+def with_margin(score):
+    return f"{score.value:z.2f}±{(score.high - score.low) / 2:.2f}"
+
+
 def figure(task):
     """A strategy's score with its margin, or the score of each of a learner's seeds."""
     if len(task.score) > 1:
         return "/".join(f"{score.value:z.2f}" for score in task.score)
-    return f"{task.score[0].value:z.2f}±{(task.score[0].high - task.score[0].low) / 2:.2f}"
+    return with_margin(task.score[0])
 
 
 def table(suite, results):
@@ -58,7 +62,7 @@ def table(suite, results):
         results, key=lambda name: (-len(results[name].tasks), -results[name].score.value)
     ):
         scores = results[name]
-        overall = f"{scores.score.value:z.2f}±{(scores.score.high - scores.score.low) / 2:.2f}"
+        overall = with_margin(scores.score)
         figures = (figure(scores.tasks[task]) if task in scores.tasks else "" for task in tasks)
         rows.append([f"`{name}`", overall * (len(scores.tasks) == len(tasks)), *figures])
     lines = [f"| {' | '.join(cells)} |\n" for cells in [headings, *rows]]

@@ -123,6 +123,7 @@ class Server:
     def _new_client(self) -> "openai.OpenAI":
         import openai
 
+        # A hook that held `self` would keep it alive, and the client would never be closed.
         options = self._options
 
         def without_secrets(request: object) -> None:
