@@ -81,7 +81,8 @@ def test_a_resumed_optimizer_goes_on_from_its_state(tmp_path):
         ("VectorNetwork", "centered", ["trunk.0", "trunk.2"]),
     ],
 )
-def test_muon_moves_every_inner_layer_of_our_networks(name, obs, inner):
+def test_muon_moves_every_inner_layer_of_our_networks_alone_or_wrapped(name, obs, inner):
+    import torch
     from leprechaun._networks import prepare
     from leprechaun.learn._optimizer import inner_weights
 
@@ -89,6 +90,17 @@ def test_muon_moves_every_inner_layer_of_our_networks(name, obs, inner):
     network = getattr(learn.networks, name)(envs.single_observation_space, envs.single_action_space)
     sample = prepare(network, envs.reset(seed=0)[0])
     assert inner_weights(network, sample) == [f"{layer}.weight" for layer in inner]
+
+    class Wrapper(learn.networks.Network):
+        def __init__(self):
+            super().__init__()
+            self.ours, self.scale = network, torch.nn.Linear(1, 1)
+
+        def decide(self, prepared):
+            logits, values = self.ours.decide(prepared)
+            return logits, self.scale(values[:, None])
+
+    assert inner_weights(Wrapper(), sample) == [f"ours.{layer}.weight" for layer in inner]
 
 
 def test_muon_leaves_a_users_output_layers_alone():

@@ -59,18 +59,21 @@ def inner_weights(network: nn.Module, sample: Tensors) -> list[str]:
     layers = [each for each in network.modules() if isinstance(each, nn.Linear | nn.Conv2d)]
     matrices = {id(each.weight) for each in layers if not hasattr(each, "is_head")}
     weights = {name: each for name, each in _trained(network).items() if id(each) in matrices}
-    # Ours mark their heads, and some use a layer's weights without the call that a hook would see.
-    if isinstance(network, Network):
-        return list(weights)
     fed: list[Tensor] = []
     with ExitStack() as hooks:
         for layer in layers:
             hooks.enter_context(layer.register_forward_pre_hook(lambda _, given: fed.extend(given)))
         decide(network, sample)
+    # Ours mark their heads, and some use a layer's weights without the call that a hook would see.
+    fed += [each for part in network.modules() if _is_ours(part) for each in part.parameters()]
     if not (weights and (sums := [each.sum() for each in fed if each.requires_grad])):
         return []
     reached = torch.autograd.grad(sums, list(weights.values()), allow_unused=True)
     return [name for name, gradient in zip(weights, reached, strict=True) if gradient is not None]
+
+
+def _is_ours(module: nn.Module) -> bool:
+    return isinstance(module, Network) and module.decide.__module__.startswith("leprechaun.")
 
 
 def _trained(network: nn.Module) -> dict[str, Tensor]:
