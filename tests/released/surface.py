@@ -1,7 +1,7 @@
 """The names that the manual shows, with their parameters, and the command's flags.
 
 At a release, `python tests/released/surface.py > tests/released/surface.txt` pins them. It needs
-the extra `train`.
+the extras `train` and `jax`.
 """
 
 import dataclasses
@@ -17,7 +17,7 @@ from leprechaun.cli import app
 
 ROOT = Path(__file__).parents[2]
 MODULES = ["", ".cell", ".pacs", ".arena", ".learn", ".text", ".viewer"]
-MODULES_OF_EXTRAS = [".learn.networks"]
+MODULES_OF_EXTRAS = [".learn.networks", ".jax"]
 
 
 def words_of_the_manual():
