@@ -65,6 +65,7 @@ def inner_weights(network: nn.Module, sample: Tensors) -> list[str]:
             hooks.enter_context(layer.register_forward_pre_hook(lambda _, given: fed.extend(given)))
         decide(network, sample)
     # Ours mark their heads, and some use a layer's weights without the call that a hook would see.
+    # A weight has a gradient with respect to itself, so listing theirs makes all but the heads inner.
     fed += [each for part in network.modules() if _is_ours(part) for each in part.parameters()]
     if not (weights and (sums := [each.sum() for each in fed if each.requires_grad])):
         return []
